@@ -1,0 +1,119 @@
+import type { AnyEventObject, AnyStateMachine, InspectionEvent, SnapshotFrom } from 'xstate';
+import { type CampaignError, toCampaignError } from '../../machines/errors.ts';
+import type { Timed } from '../../machines/events.ts';
+import type { Clock } from '../ports/clock.ts';
+import type { Jobs } from '../ports/jobs.ts';
+import type { OwnedState, Store } from '../ports/store.ts';
+import type { Effects } from './effects.ts';
+import { createEventStream } from './event-stream.ts';
+import { type ActorTree, createHost, type Halt } from './host.ts';
+
+/** A running campaign, round, arm or optimizer. Starting it again on the same folder resumes it. */
+export interface Run<Event, Result> {
+  /** Every event of this run, for any number of readers. It ends when the run does, and never throws. */
+  events: AsyncIterable<Timed<Event>>;
+  /** Rejects with a `CampaignError` when the run is refused or its infrastructure fails. */
+  result: Promise<Result>;
+  /** Lets running agents finish, starts no new ones, then ends the run. */
+  pause(): Promise<Result>;
+  /** Ends every job now, and keeps what has finished. */
+  stop(): Promise<Result>;
+  /** Ends the run and leaves its jobs running, for the next start to adopt. */
+  detach(): Promise<Result>;
+}
+
+export interface RunOptions {
+  /** Aborting it is the same as `stop`. */
+  signal?: AbortSignal;
+  /** Receives XState's inspection events for the whole actor tree. */
+  inspect?: (event: InspectionEvent) => void;
+}
+
+export interface Preparation<Event> {
+  effects: Effects<Event>;
+  /** Takes the state folder for the length of the run. Jobs under it are ended with the run. */
+  own(folder: string): OwnedState;
+  pause(): void;
+  send(event: AnyEventObject): void;
+}
+
+export interface Blueprint<Machine extends AnyStateMachine, Result> extends ActorTree<Machine> {
+  conclude(halt: Halt, snapshot: SnapshotFrom<Machine>): Result | Promise<Result>;
+}
+
+export interface RunDefinition<Machine extends AnyStateMachine, Event, Result> extends RunOptions {
+  ports: { clock: Clock; store: Store; jobs: Jobs };
+  prepare(preparation: Preparation<Event>): Promise<Blueprint<Machine, Result>>;
+  /** The last event of the run. */
+  lastEvent?(ending: { result: Result } | { error: CampaignError }): Event;
+}
+
+/** Starts or resumes a durable actor tree, and cleans up after it however it ends. */
+export function startRun<Machine extends AnyStateMachine, Event extends object, Result>(
+  definition: RunDefinition<Machine, Event, Result>,
+): Run<Event, Result> & { send(event: AnyEventObject): void } {
+  const { ports, signal } = definition;
+  const stream = createEventStream<Timed<Event>>();
+  const host = createHost<Event>({ clock: ports.clock, inspect: definition.inspect, deliver: stream.push });
+  const stop = (): void => host.interrupt('stopped');
+  let owned: { folder: string; state: OwnedState } | undefined;
+
+  function own(folder: string): OwnedState {
+    owned = { folder, state: ports.store.open(folder) };
+    return owned.state;
+  }
+
+  async function runToTheEnd(): Promise<Result> {
+    const blueprint = await definition.prepare({ effects: host.effects, own, pause: host.pause, send: host.send });
+    if (!owned) throw new Error('A run must own a state folder.');
+    const { folder, state } = owned;
+    const { halt, snapshot } = await host.run(blueprint, state, folder).catch(async (error: CampaignError) => {
+      // Jobs of a snapshot that was refused belong to the release that can read it.
+      if (error.code !== 'BAD_STATE') await ports.jobs.endAll(folder);
+      throw error;
+    });
+    if (halt !== 'detached') await ports.jobs.endAll(folder);
+    return blueprint.conclude(halt, snapshot);
+  }
+
+  function finish(ending: { result: Result } | { error: CampaignError }): void {
+    const event = definition.lastEvent && { ...definition.lastEvent(ending), time: ports.clock.now() };
+    try {
+      if (event) host.recordLast(event);
+    } finally {
+      signal?.removeEventListener('abort', stop);
+      owned?.state.close();
+      stream.push(event ? [event] : []);
+      stream.close();
+    }
+  }
+
+  if (signal?.aborted) stop();
+  signal?.addEventListener('abort', stop, { once: true });
+  const result = runToTheEnd().then(
+    (value) => {
+      finish({ result: value });
+      return value;
+    },
+    (cause: unknown) => {
+      const error = toCampaignError(cause);
+      finish({ error });
+      throw error;
+    },
+  );
+  // A caller that only reads events must not be killed by an unhandled rejection.
+  result.catch(() => {});
+
+  const after = (action: () => void) => (): Promise<Result> => {
+    action();
+    return result;
+  };
+  return {
+    events: stream,
+    result,
+    send: host.send,
+    pause: after(host.pause),
+    stop: after(stop),
+    detach: after(() => host.interrupt('detached')),
+  };
+}

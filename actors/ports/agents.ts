@@ -1,0 +1,52 @@
+import type { Confinement } from './jobs.ts';
+
+export interface AgentCall {
+  /** The call's key, and where its output is kept. */
+  folder: string;
+  /** A unit can write and run commands. A judge (an SL or the CMDR) can only read. */
+  role: 'unit' | 'judge';
+  model: string;
+  effort?: string;
+  promptPath: string;
+  /** The JSON Schema of the answer, when it is structured. */
+  schema?: object;
+  cwd: string;
+  /** The `CAMPAIGN_*` variables. What appears at `CAMPAIGN_WARNING_PATH` is pushed to the model where the program allows. */
+  env: Record<string, string>;
+  /** A folder outside `cwd` that the unit has to write in. */
+  outputFolder?: string;
+  timeoutMs: number;
+  /** A probe of the backend, which should fail fast instead of retrying. */
+  probe?: boolean;
+  confinement?: Confinement;
+}
+
+export type AgentOutcome =
+  /** `structured` is whatever the model gave for the schema: unchecked, and possibly missing. */
+  | { status: 'answered'; text: string; structured?: unknown }
+  /** A usage limit. `resetsAt` is in epoch milliseconds. */
+  | { status: 'limited'; message: string; resetsAt: number | null }
+  | { status: 'failed'; message: string }
+  | { status: 'timeout' };
+
+export type AgentResult = AgentOutcome & {
+  finishedAt: number;
+  /** All input and output tokens, less cache reads. */
+  tokens: number;
+  /** The size of the conversation at its largest. */
+  contextTokens: number;
+  stderrPath?: string;
+};
+
+export interface RunningAgent {
+  startedAt: number;
+  /** Aborting rejects, and only stops watching. */
+  wait(signal: AbortSignal): Promise<AgentResult>;
+}
+
+/** The models. The three methods mean what they do for jobs. */
+export interface Agents {
+  adopt(call: Pick<AgentCall, 'folder' | 'role'>): Promise<RunningAgent | undefined>;
+  start(call: AgentCall): Promise<RunningAgent>;
+  end(folder: string): Promise<void>;
+}

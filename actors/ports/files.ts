@@ -1,0 +1,15 @@
+/** Evidence on disk. Reads give `undefined` for a missing file; writes create their folder and are atomic. */
+export interface Files {
+  read(path: string): string | undefined;
+  readBytes(path: string): Uint8Array | undefined;
+  /** At most the last `bytes` of a file, or nothing. */
+  tail(path: string, bytes: number): string;
+  size(path: string): number | undefined;
+  write(path: string, content: string | Uint8Array): void;
+  /** Also survives a power loss, at the cost of two fsyncs. */
+  writeDurably(path: string, content: string | Uint8Array): void;
+  list(folder: string): string[];
+  /** Does nothing when `from` is missing. */
+  move(from: string, to: string): void;
+  remove(path: string): void;
+}

@@ -1,0 +1,58 @@
+/** What a confined job may touch. The rest of the machine is read-only, with a private temporary folder. */
+export interface Confinement {
+  /** These two win over `hidden`, also for paths inside a hidden folder. */
+  writable: string[];
+  readable: string[];
+  /** Hidden on top of the usual credential folders. */
+  hidden: string[];
+  /** Which agent program's login the job needs. Commands that run a candidate's code get none. */
+  login?: 'claude' | 'codex';
+}
+
+/** Plain data, so that another engine can serve it. */
+export interface Job {
+  /** The job's key, and where its output is kept. */
+  folder: string;
+  argv: string[];
+  cwd: string;
+  /** Laid over the inherited environment. */
+  env?: Record<string, string>;
+  /** Whether the job inherits model credentials. Only agents do. */
+  credentials: boolean;
+  stdinPath?: string;
+  /** The job ends itself after this long, watched or not. */
+  timeoutMs: number;
+  /** Yields the processor to other jobs, so that busy agents cannot time out a scoring run. */
+  background?: boolean;
+  confinement?: Confinement;
+}
+
+export interface JobResult {
+  /** `ended` means by `end` or `endAll`; `lost` means that it vanished and left no exit code. */
+  outcome: 'exited' | 'timeout' | 'ended' | 'lost';
+  exitCode: number | null;
+  startedAt: number;
+  finishedAt: number;
+  stdoutPath: string;
+  stderrPath: string;
+  /** Output past the cap was dropped from the middle; its start and its end are kept. */
+  truncated: boolean;
+}
+
+export interface RunningJob {
+  startedAt: number;
+  /** Settles once nothing of the job is alive. Aborting rejects, and only stops watching. */
+  wait(signal: AbortSignal): Promise<JobResult>;
+}
+
+/** Detached processes that outlive their coordinator. */
+export interface Jobs {
+  /** The job in this folder if it is running, exited or timed out. One that was ended or lost has to be started anew. */
+  adopt(folder: string): Promise<RunningJob | undefined>;
+  /** Starts a job, replacing an ended or lost one. When this resolves, `adopt` finds it, from any process. */
+  start(job: Job): Promise<RunningJob>;
+  /** Ends the job and all that it started. A finished job keeps its result. */
+  end(folder: string): Promise<void>;
+  /** Ends every job whose folder is under `root`, whichever process started it. */
+  endAll(root: string): Promise<void>;
+}

@@ -1,0 +1,30 @@
+export interface RepositoryFacts {
+  /** The top of the checkout. */
+  root: string;
+  /** The folder with the objects and refs, which a linked worktree keeps elsewhere. */
+  gitFolder: string;
+  head: string;
+  /** What the user should know, such as uncommitted changes that are left out. */
+  notes: string[];
+}
+
+export interface CheckpointRequest {
+  branch: string;
+  parent: string;
+  /** A tree in the vault. Null makes no commit: the branch and the tag point at `parent`. */
+  tree: string | null;
+  message: string;
+  tag: string | null;
+}
+
+/** The user's repository. Only objects, the campaign's branch and its tags are ever written. */
+export interface Repository {
+  /** Throws `BAD_REPOSITORY` for one that a campaign cannot work from, or cannot commit to when it has to. */
+  inspect(options: { commits: boolean; pushes: boolean }): Promise<RepositoryFacts>;
+  /** Which of these full ref names exist, or cannot be created because of one that does. */
+  takenRefs(refs: string[]): Promise<string[]>;
+  /** Idempotent. Never moves a tag, or a branch that is not at `parent`. `pending` is the cause and its fix. */
+  checkpoint(request: CheckpointRequest): Promise<{ commit: string } | { pending: string }>;
+  /** Pushes these full ref names, never by force. */
+  push(refs: string[]): Promise<{ remote: string } | { pending: string }>;
+}

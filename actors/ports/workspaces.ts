@@ -1,0 +1,33 @@
+import type { Holdout } from './vault.ts';
+
+export interface Layout {
+  /** The tree that the workspace's own repository has as its one commit. It must not be a candidate. */
+  input: string;
+  /** The files to lay out: `input`, or a candidate that shows as uncommitted changes to it. */
+  tree: string;
+  /** Folders of held-out tests to leave out, of the files and of the objects. */
+  without: string[];
+  /** Held-out tests to lay over the files, for scoring. */
+  overlays: Holdout[];
+}
+
+export interface Workspace {
+  path: string;
+  /** What a confined occupant has to read beside `path`. */
+  readable: string[];
+}
+
+export type Lease = Workspace | { setupFailed: { logPath: string } };
+
+/** A pool of blind workspaces. A lease is held by key and survives a restart. */
+export interface Workspaces {
+  /** A clean workspace, with `setup` done. Leasing a key again cleans its workspace again. */
+  lease(key: string, layout: Layout, signal: AbortSignal): Promise<Lease>;
+  find(key: string): Workspace | undefined;
+  /** Paths that differ from the leased tree, with their size now. Ignored files and the output of `setup` are not listed. */
+  changedPaths(key: string): Promise<{ path: string; bytes: number }[]>;
+  /** Stores the leased tree with these paths as they are now, byte for byte, and with any left-out folders back in it. */
+  freeze(key: string, paths: string[]): Promise<string>;
+  /** Frees this key, and every key that starts with it and a slash. */
+  release(key: string): void;
+}

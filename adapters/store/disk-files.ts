@@ -1,0 +1,68 @@
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import type { Files } from '../../actors/ports/files.ts';
+
+export const diskFiles: Files = {
+  read: (path) => (sizeOf(path) === undefined ? undefined : readFileSync(path, 'utf8')),
+  readBytes: (path) => (sizeOf(path) === undefined ? undefined : readFileSync(path)),
+  tail(path, bytes) {
+    const size = sizeOf(path);
+    if (!size) return '';
+    const buffer = Buffer.alloc(Math.min(size, bytes));
+    withDescriptor(path, 'r', (descriptor) => readSync(descriptor, buffer, 0, buffer.length, size - buffer.length));
+    return buffer.toString();
+  },
+  size: sizeOf,
+  write: (path, content) => replace(path, content, false),
+  writeDurably(path, content) {
+    replace(path, content, true);
+    syncFolder(dirname(path));
+  },
+  list: (folder) => (existsSync(folder) ? readdirSync(folder).sort() : []),
+  move(from, to) {
+    if (!existsSync(from)) return;
+    mkdirSync(dirname(to), { recursive: true });
+    renameSync(from, to);
+  },
+  remove: (path) => rmSync(path, { recursive: true, force: true }),
+};
+
+export function syncFolder(folder: string): void {
+  // Windows cannot open a folder.
+  if (process.platform !== 'win32') withDescriptor(folder, 'r', fsyncSync);
+}
+
+/** Only regular files count: reading a pipe that an agent left would hang. */
+function sizeOf(path: string): number | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats?.isFile() ? stats.size : undefined;
+}
+
+function replace(path: string, content: string | Uint8Array, flush: boolean): void {
+  const draft = `${path}.draft`;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(draft, content, { flush });
+  renameSync(draft, path);
+}
+
+function withDescriptor(path: string, flags: string, use: (descriptor: number) => unknown): void {
+  const descriptor = openSync(path, flags);
+  try {
+    use(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}

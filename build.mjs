@@ -1,0 +1,35 @@
+import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = dirname(fileURLToPath(import.meta.url));
+const shared = { absWorkingDir: root, bundle: true, platform: 'node', format: 'esm', target: 'node20', write: false };
+
+// The library leaves its packages outside, so that an embedder's machines and ours share one XState.
+const library = { ...shared, entryPoints: ['index.ts'], outdir: 'dist', packages: 'external' };
+
+// Each command is a bundle of its own, so that it starts without reading the code of the others.
+const commands = readdirSync(join(root, 'adapters/cli/commands'))
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => `adapters/cli/commands/${file}`);
+const commandLine = {
+  ...shared,
+  entryPoints: ['adapters/cli/campaign.ts', ...commands],
+  outdir: 'dist/cli',
+  outbase: 'adapters/cli',
+  external: ['fs-native-extensions', '@viz-js/viz'],
+  minifySyntax: true,
+  minifyWhitespace: true,
+  banner: { js: "import{createRequire as __require_of}from'node:module';const require=__require_of(import.meta.url);" },
+};
+
+for (const { outputFiles } of await Promise.all([build(library), build(commandLine)])) {
+  for (const { path, contents } of outputFiles) {
+    // Renamed into place, because a campaign may be starting from the old build.
+    const draft = `${path}.${process.pid}`;
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(draft, contents, { mode: path.endsWith('campaign.js') ? 0o755 : 0o644 });
+    renameSync(draft, path);
+  }
+}

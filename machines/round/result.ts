@@ -1,0 +1,33 @@
+import type { Tally, Verdict } from './tally.ts';
+
+export type RoundKind = 'recon' | 'harness' | 'generate' | 'judge' | 'integrate' | 'repair' | 'refute' | 'advise';
+
+/** Where a round belongs. The commander's own rounds have no lineage, and its final ones no phase. */
+export interface Place {
+  phase?: string;
+  lineage?: string;
+  generation: number;
+}
+
+export type UnitStatus =
+  | Verdict['status']
+  | 'CULLED'
+  | 'NO_OUTPUT'
+  | 'PLACEHOLDER'
+  | 'PROTECTED'
+  | 'TOO_LARGE'
+  | 'IMPOSSIBLE'
+  | 'MALFORMED'
+  | 'LIMITED'
+  | 'VOID';
+
+export interface UnitResult {
+  unit: string;
+  status: UnitStatus;
+  reason: string;
+  tally: Tally | null;
+  /** The hash of what the unit produced: a Git tree for code, a SHA-256 for a file or a review. */
+  candidate: string | null;
+  /** Lines added and removed, or the length of a single file. */
+  lines: number;
+}

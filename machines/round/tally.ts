@@ -1,0 +1,35 @@
+export type TallyFormat = 'fitness' | 'tap' | 'junit' | 'exit';
+
+export interface Tally {
+  passed: number;
+  total: number;
+  metric: number | null;
+  /** Where the count came from. An exit code alone counts as one test. */
+  format: TallyFormat;
+}
+
+/** What a test command reported, before any rule is applied. */
+export interface Reading {
+  exitCode: number | null;
+  tally: Tally | null;
+  /** Set when the output cannot be believed or has no count, whatever the tally says. */
+  fault?: { status: 'BUILD_FAIL' | 'TIMEOUT' | 'CRASH' | 'NO_TALLY'; reason: string };
+}
+
+/** What a green run must show, beyond passing every test that it ran. */
+export interface Expectation {
+  exact?: number;
+  atLeast?: number;
+  /** How the trusted harness reports. A run that counts in another way, or not at all, is not believed. */
+  format?: TallyFormat;
+  metricAbove?: number;
+}
+
+export interface Verdict {
+  status: 'GREEN' | 'RED' | 'WRONG_TOTAL' | NonNullable<Reading['fault']>['status'];
+  tally: Tally | null;
+  /** One line for a person or a model. Empty when green. */
+  reason: string;
+}
+
+export const formatTally = (tally: Tally): string => `pass=${tally.passed}/${tally.total}`;

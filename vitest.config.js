@@ -1,0 +1,20 @@
+import { defineConfig } from 'vitest/config';
+
+const shared = { testTimeout: 180_000, hookTimeout: 180_000, setupFiles: ['test/support/no-real-models.js'] };
+
+export default defineConfig({
+  test: {
+    globalSetup: ['test/support/build.js'],
+    projects: [
+      {
+        test: {
+          ...shared,
+          name: 'main',
+          include: ['test/**/*.test.js'],
+          exclude: ['test/real-clis/**', 'test/packaging/**', '**/node_modules/**'],
+        },
+      },
+      { test: { ...shared, name: 'real-clis', include: ['test/real-clis/*.test.js'] } },
+    ],
+  },
+});
