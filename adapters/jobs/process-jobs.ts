@@ -1,0 +1,101 @@
+import type { ChildProcess } from 'node:child_process';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { abortable } from '../../actors/host/deferred.ts';
+import type { Job, JobResult, Jobs, RunningJob } from '../../actors/ports/jobs.ts';
+import { CampaignError, toCampaignError } from '../../machines/errors.ts';
+import { jobEnvironment } from './environment.ts';
+import { launch } from './launch.ts';
+import type { Marker } from './markers.ts';
+import { createProcessTable } from './process-table.ts';
+import { type JobRecord, noteEnded, readRecord, reread, resultOf } from './record.ts';
+import { isWrapperAlive, sweep } from './sweep.ts';
+import { untilStopping } from './watch.ts';
+
+/** Jobs as detached processes on this machine. They inherit `env`. */
+export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessEnv } = {}): Jobs {
+  const table = createProcessTable();
+  const turns = new Map<string, Promise<unknown>>();
+  // A wrapper shows no marker in its first instant.
+  const ownLiveJobs = new Set<Marker>();
+
+  /** Operations on one folder take turns, in the order in which they were asked for. */
+  function inTurn<Value>(path: string, operation: (folder: string) => Promise<Value>): Promise<Value> {
+    const folder = resolve(path);
+    const turn = Promise.resolve(turns.get(folder)).then(() => operation(folder));
+    const over = turn.catch(() => {}).then(() => turns.get(folder) === over && turns.delete(folder));
+    turns.set(folder, over);
+    return turn.catch(rethrow);
+  }
+
+  async function adopt(folder: string): Promise<RunningJob | undefined> {
+    const record = readRecord(folder);
+    if (!record) return undefined;
+    const reason = record.decision?.reason;
+    if (reason !== 'ended' && reason !== 'interrupted' && isWrapperAlive(table, record)) return watchOver(record);
+    const last = await sweep(table, reread(record));
+    const { outcome } = resultOf(last);
+    return outcome === 'exited' || outcome === 'timeout' ? watchOver(last) : undefined;
+  }
+
+  async function start(job: Job): Promise<RunningJob> {
+    if (job.confinement) throw new CampaignError('NO_SANDBOX', 'This build has no sandbox. Pass --no-sandbox.');
+    mkdirSync(job.folder, { recursive: true });
+    const folder = realpathSync.native(job.folder);
+    const { record, wrapper } = await launch(table, { ...job, folder }, jobEnvironment(env, job));
+    ownLiveJobs.add(record);
+    wrapper.once('exit', () => ownLiveJobs.delete(record));
+    return watchOver({ ...record, folder: job.folder }, wrapper);
+  }
+
+  async function end(record: JobRecord | undefined): Promise<void> {
+    if (!record) return;
+    const isRunning = !record.decision && isWrapperAlive(table, record);
+    try {
+      // Noted before any signal, so that a crash from here on cannot pass the kill off as the command's own exit.
+      if (isRunning) noteEnded(record);
+    } finally {
+      await sweep(table, reread(record), isRunning);
+    }
+  }
+
+  async function endAll(root: string): Promise<void> {
+    const prefixes = [resolve(root), existsSync(root) ? realpathSync.native(root) : resolve(root)];
+    const isUnderRoot = (folder: string): boolean => prefixes.some((prefix) => `${folder}/`.startsWith(`${prefix}/`));
+    await Promise.all([...turns].filter(([folder]) => isUnderRoot(folder)).map(([, turn]) => turn));
+    const markers = [...ownLiveJobs, ...(await table.scan()).flatMap((entry) => entry.markers())];
+    const live = new Map(markers.filter(({ folder }) => isUnderRoot(folder)).map((marker) => [marker.token, marker]));
+    await Promise.all([...live.values()].map((marker) => end(recordFor(marker))));
+  }
+
+  function watchOver(record: JobRecord, wrapper?: ChildProcess): RunningJob {
+    let result: Promise<JobResult> | undefined;
+    return {
+      startedAt: record.startedAt,
+      async wait(signal) {
+        if (!result) {
+          const stopping = await untilStopping(table, record, wrapper, signal);
+          result ??= sweep(table, stopping).then(resultOf, rethrow);
+        }
+        return abortable(result, signal);
+      },
+    };
+  }
+
+  return {
+    adopt: (path) => inTurn(path, adopt),
+    start: (job) => inTurn(job.folder, async (folder) => (await adopt(folder)) ?? start({ ...job, folder })),
+    end: (path) => inTurn(path, (folder) => end(readRecord(folder))),
+    endAll: (root) => endAll(root).catch(rethrow),
+  };
+}
+
+/** Processes can outlive their job's files. The marker alone is then enough to find them. */
+function recordFor({ token, folder }: Marker): JobRecord {
+  const blank = { commandPid: undefined, truncated: false, flushed: false, decision: undefined };
+  return reread({ token, folder, startedAt: 0, pid: 0, birth: 'unknown', ...blank });
+}
+
+function rethrow(error: unknown): never {
+  throw toCampaignError(error);
+}

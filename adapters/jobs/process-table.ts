@@ -1,0 +1,106 @@
+import { spawnSync } from 'node:child_process';
+import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { findMarkers, type Marker } from './markers.ts';
+
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  /** Where `ps` shows no sessions, the process group. */
+  session: number;
+  birth: string;
+  isAsleep: boolean;
+  markers(): Marker[];
+}
+
+/** The machine's live processes. Zombies are not among them. */
+export interface ProcessTable {
+  find(pid: number): ProcessEntry | undefined;
+  /** A list made after this call. Callers in one turn of the event loop share it. */
+  scan(): Promise<ProcessEntry[]>;
+}
+
+export function createProcessTable(): ProcessTable {
+  const source = process.platform === 'linux' ? procSource() : psSource();
+  let next: Promise<ProcessEntry[]> | undefined;
+  return {
+    find: source.find,
+    scan() {
+      next ??= setImmediate().then(() => {
+        next = undefined;
+        return source.list();
+      });
+      return next;
+    },
+  };
+}
+
+interface Source {
+  find(pid: number): ProcessEntry | undefined;
+  list(): ProcessEntry[];
+}
+
+const KERNEL_THREAD_FLAG = 0x0020_0000;
+
+function procSource(): Source {
+  const boot = readProc('/proc/sys/kernel/random/boot_id').trim();
+  const buffer = Buffer.allocUnsafe(2048);
+
+  function find(pid: number): ProcessEntry | undefined {
+    const stat = readProc(`/proc/${pid}/stat`, buffer);
+    // The name comes first, in brackets, and may hold anything.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
+    const [state, parent, , session, , , flags] = fields;
+    const isDead = (state === 'Z' || state === 'X') && Number(fields[17]) <= 1;
+    if (!stat || isDead || Number(flags) & KERNEL_THREAD_FLAG) return undefined;
+    let markers: Marker[] | undefined;
+    return {
+      pid,
+      parent: Number(parent),
+      session: Number(session),
+      birth: `${boot}/${fields[19]}`,
+      isAsleep: state === 'S',
+      markers: () => (markers ??= findMarkers(readProc(`/proc/${pid}/environ`))),
+    };
+  }
+
+  return { find, list: () => readdirSync('/proc').flatMap((name) => (Number(name) && find(Number(name))) || []) };
+}
+
+/** Empty when the process is gone or is another user's. A buffer saves a scan most of its system calls. */
+function readProc(path: string, buffer?: Buffer): string {
+  try {
+    if (!buffer) return readFileSync(path, 'utf8');
+    const descriptor = openSync(path, 'r');
+    try {
+      return buffer.toString('latin1', 0, readSync(descriptor, buffer));
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch (error) {
+    if (/^(ENOENT|ESRCH|EACCES|EPERM)$/.test((error as NodeJS.ErrnoException).code ?? '')) return '';
+    throw error;
+  }
+}
+
+function psSource(): Source {
+  function list(...selection: string[]): ProcessEntry[] {
+    const columns = 'pid=,ppid=,pgid=,state=,lstart=,command=';
+    const { stdout, error } = spawnSync('/bin/ps', [...selection, '-wwE', '-o', columns], {
+      encoding: 'utf8',
+      env: { LC_ALL: 'C', TZ: 'UTC' },
+      maxBuffer: Number.POSITIVE_INFINITY,
+    });
+    if (error) throw error;
+    const rows = stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +([^Z\s])\S* +(.{24})(.*)$/gm);
+    return [...rows].map(([, pid, parent, group, state, started = '', command = '']) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      session: Number(group),
+      birth: started.replaceAll(' ', '_'),
+      isAsleep: state === 'S' || state === 'I',
+      markers: () => findMarkers(command),
+    }));
+  }
+  return { find: (pid) => list('-p', String(pid))[0], list: () => list('-ax') };
+}
