@@ -23,7 +23,7 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
   function inTurn<Value>(path: string, operation: (folder: string) => Promise<Value>): Promise<Value> {
     const folder = resolve(path);
     const turn = Promise.resolve(turns.get(folder)).then(() => operation(folder));
-    const over = turn.catch(() => {}).then(() => turns.get(folder) === over && turns.delete(folder));
+    const over: Promise<unknown> = turn.catch(() => {}).then(() => turns.get(folder) === over && turns.delete(folder));
     turns.set(folder, over);
     return turn.catch(rethrow);
   }

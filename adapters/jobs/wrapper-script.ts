@@ -70,7 +70,8 @@ keep() {
   export LC_ALL=C
   while :; do
     _report=$(exec dd bs=${BLOCK_BYTES} count=${BLOCKS_PER_COPY} 2>&1 >>"$1") || kill -s KILL 0
-    [ $((\${_report%% *})) -lt ${BLOCKS_PER_COPY} ] && return
+    _report=\${_report%% records in*}
+    [ $((\${_report##*[!0-9+]})) -lt ${BLOCKS_PER_COPY} ] && return
     [ $(wc -c <"$1") -lt ${START_BYTES} ] || break
   done
   [ $(tail -c ${END_BYTES} | tee -a "$1" | wc -c) -lt ${END_BYTES} ] || note truncated
