@@ -9,6 +9,13 @@ const ATTEMPTS = 20;
 
 /** Takes a kernel lock, which dies with this process. Returns the function that releases it. */
 export function takeLock(path: string): () => void {
+  const lock = holdLock(path);
+  lock.sign();
+  return lock.release;
+}
+
+/** Takes the lock without writing to its file, until `sign` names this process as its owner. */
+export function holdLock(path: string): { sign(): void; release(): void } {
   const descriptor = openSync(path, constants.O_RDWR | constants.O_CREAT);
   for (let attempt = 1; !tryLock(descriptor); attempt++) {
     if (attempt === ATTEMPTS) {
@@ -20,9 +27,19 @@ export function takeLock(path: string): () => void {
     }
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
   }
-  ftruncateSync(descriptor);
-  writeSync(descriptor, `process ${process.pid} on ${hostname()}`, 0);
-  return () => closeSync(descriptor);
+  let isSigned = false;
+  return {
+    sign() {
+      ftruncateSync(descriptor);
+      writeSync(descriptor, `process ${process.pid} on ${hostname()}`, 0);
+      isSigned = true;
+    },
+    release() {
+      // The next holder may not sign, and must not be taken for this one.
+      if (isSigned) ftruncateSync(descriptor);
+      closeSync(descriptor);
+    },
+  };
 }
 
 /** Who holds the lock now, if anyone. */
