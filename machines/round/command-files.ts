@@ -1,0 +1,57 @@
+import { normalizePath } from './path-patterns.ts';
+import { BUILD_FILES } from './test-conventions.ts';
+
+export interface CommandFiles {
+  /** Every word of the commands, read as a path. Most are no file at all. */
+  paths: Set<string>;
+  /** Globs given to a test runner. Those given to a compiler or a linter name the code itself. */
+  testGlobs: string[];
+  buildFiles: string[];
+}
+
+const TOKEN = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s"'\\;&|()<>`])+|[;&|\n]/g;
+const QUOTING = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/g;
+const TEST_RUNNER = /^(?:--test|pytest|mocha|vitest|jest|ava|tap|tape|bats|prove|rspec|jasmine)$/;
+const FOLDER_OPTIONS = ['cd', '-C', '--prefix', '--dir', '--cwd'];
+
+/** Finds the files that shell commands name, without running them. */
+export function readCommands(commands: string[]): CommandFiles {
+  const files: CommandFiles = { paths: new Set(), testGlobs: [], buildFiles: [] };
+  for (const command of commands) readCommand(command, [''], files);
+  return files;
+}
+
+function readCommand(command: string, outerFolders: string[], files: CommandFiles): void {
+  let folders = outerFolders;
+  let previous = '';
+  let runsTests = false;
+  for (const token of command.match(TOKEN) ?? []) {
+    const word = token.replace(QUOTING, '$1$2$3');
+    const program = word.slice(word.lastIndexOf('/') + 1);
+    const paths = folders.flatMap((folder) =>
+      namesIn(word, previous).map((name) => normalizePath(`${folder}/${name}`)),
+    );
+
+    for (const path of paths) files.paths.add(path);
+    if (runsTests && word.includes('*') && !word.startsWith('-') && !/^--?(?:cov|watch|ignore|exclude)/.test(previous))
+      files.testGlobs.push(...paths);
+    files.buildFiles.push(...(BUILD_FILES.get(program) ?? []));
+    // A quoted word may be a script, as after `sh -c`.
+    if (word !== token && word.length < command.length) readCommand(word, folders, files);
+
+    // A subshell's `cd` does not last, so the folders before it stay possible.
+    if (FOLDER_OPTIONS.includes(previous)) folders = [...new Set([...folders, word, `${folders.at(-1)}/${word}`])];
+    runsTests = TEST_RUNNER.test(program) || (runsTests && !/^[;&|\n]$/.test(token));
+    previous = word;
+  }
+}
+
+function namesIn(word: string, previous: string): string[] {
+  const value = word.replace(/^[\w-]+=/, '').replace(/^\$\{?PWD\}?\//, '');
+  const file = value.replace(/::.*|:\d+$/, '');
+  if (previous === '-m') {
+    const module = file.replaceAll('.', '/');
+    return [`${module}.py`, `${module}/__main__.py`];
+  }
+  return previous === 'node' ? [file, `${file}.js`] : [file];
+}

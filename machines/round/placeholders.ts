@@ -1,0 +1,130 @@
+const PROSE_FILE = /\.(?:md|mdx|markdown|rst|adoc)$/i;
+const HASH_COMMENT_FILE = /(?:\.(?:py|rb|sh|bash|zsh|pl|r|ps1|ya?ml|toml|ini|cfg|conf|mk|cmake|tf|exs?)|file|ignore)$/i;
+const TEST_FILE = /(?:^|\/)(?:tests?|__tests__|spec|fixtures|testdata)\/|(?:^|\/)test_|[._-](?:test|spec)\.\w+$/;
+/** A placeholder is short. The cut also bounds the work on each line. */
+const LONGEST_LINE = 240;
+
+/** The first sign, in one line, that the added lines stand in for work that was not done. */
+export function findPlaceholder(path: string, addedLines: string[]): string | null {
+  const lines = addedLines.map((line) => line.trim().slice(0, LONGEST_LINE)).filter((line) => line !== '');
+  const found = (kind: string, line: string | undefined) =>
+    line === undefined ? null : `${path} has ${kind}: ${line}`;
+  if (PROSE_FILE.test(path)) return found('an elision', findElision(outsideFences(lines), true));
+  return (
+    found('an unconditional #error', HASH_COMMENT_FILE.test(path) ? undefined : findUnguardedError(lines)) ??
+    found('an elision', findElision(lines, false)) ??
+    found('a stub', TEST_FILE.test(path) ? undefined : findStub(lines))
+  );
+}
+
+function findUnguardedError(lines: string[]): string | undefined {
+  const code = lines.filter((line) => !/^(?:\/\/|\/\*|\*)/.test(line));
+  const enclosing: boolean[] = [];
+  let guards = 0;
+  for (const [index, line] of code.entries()) {
+    const [, directive = '', rest = ''] = /^#\s*([a-z]+)\b\s*(.*)/.exec(line) ?? [];
+    if (directive === 'error' && guards === 0) return line;
+    // An #else whose #if was not among the added lines still guards.
+    const isBranch = /^el(?:se|if)/.test(directive);
+    if ((directive === 'endif' || isBranch) && enclosing.pop()) guards -= 1;
+    if (!isBranch && !/^if(?:n?def)?$/.test(directive)) continue;
+    const isGuard = isBranch || !isAlwaysTrue(directive, rest, code[index + 1] ?? '');
+    enclosing.push(isGuard);
+    guards += Number(isGuard);
+  }
+  return undefined;
+}
+
+/** `#if 1`, or an include guard. */
+function isAlwaysTrue(directive: string, condition: string, next: string): boolean {
+  if (directive === 'if' && /^(?:1|true)\s*(?:$|\/)/.test(condition)) return true;
+  const name = (directive === 'ifndef' ? /^(\w+)/ : /^!\s*defined[\s(]+(\w+)\)?$/).exec(condition)?.[1];
+  return name !== undefined && /^#\s*define\s+(\w+)/.exec(next)?.[1] === name;
+}
+
+const COMMENT = /^(?:\{?\/\*+|\/\/+|#+|--|;+|<!--)/;
+const ELLIPSIS = /\.\.\.|…/;
+const SUBJECT =
+  '(?:file|code|implementation|function|method|class|module|logic|content|test|import|case|line|document|section)(?:e?s)?';
+const REST = `(?:the )?(?:(?:rest|remainder)(?: of(?: the| this| your)?(?: \\w+)? ${SUBJECT})?|(?:all )?(?:remaining|other|existing|previous|original)(?: \\w+)? ${SUBJECT}|everything else)`;
+const KEPT =
+  '(?:(?:is|are|remains?|stays?|left) )?(?:unchanged|(?:the )?same(?: as (?:before|above))?|as before|as is|omitted|elided|truncated|goes here)(?: for brevity)?';
+const ELISION = new RegExp(
+  `^(?:${REST} ${KEPT}|(?:${SUBJECT} )?(?:omitted|truncated) for brevity|to be continued|(?:${SUBJECT} )?continue[ds] in (?:the )?(?:next (?:message|response|reply|part)|part \\d+))$`,
+);
+/** These words are an elision only beside an ellipsis, or in brackets. */
+const MARKED_ELISION = new RegExp(`^(?:${REST}(?: here)?|unchanged|same as before|continued(?: below)?)$`);
+
+function findElision(lines: string[], isProse: boolean): string | undefined {
+  return lines.find((line, index) => {
+    const remark = /\s(\/\/|\/\*|#) ?(?:\.\.\.|…)[^'"`]*$/.exec(line)?.[0].trim() ?? line;
+    const isComment = isProse ? remark.startsWith('<!--') : COMMENT.test(remark);
+    const body = isComment ? remark.replace(COMMENT, '').trim() : remark;
+    if (/['"`=;_]|\.\.\.\w/.test(isComment ? '' : body)) return false;
+    const words = (body.toLowerCase().match(/[\p{L}\d]+/gu) ?? []).join(' ');
+    const isMarked = ELLIPSIS.test(body) || /^[[(].*[\])]/.test(body);
+    if (ELISION.test(words)) return isMarked || !isProse || isComment;
+    if (words === 'continued' && isComment && index === lines.length - 1) return true;
+    // In code, `[rest]` and `(rest)` are expressions.
+    return MARKED_ELISION.test(words) && isMarked && (isComment || words.includes(' ') || words === 'continued');
+  });
+}
+
+function outsideFences(lines: string[]): string[] {
+  let isInside = false;
+  return lines.filter((line) => {
+    if (/^(?:```|~~~)/.test(line)) isInside = !isInside;
+    return !isInside;
+  });
+}
+
+const UNDONE = `["'\`](?:todo\\b|(?:[\\w.()]+:? (?:is )?)?(?:not (?:yet )?implemented|unimplemented|implement me)(?: yet)?[.!]?["'\`]|not (?:yet )?implemented:)`;
+const STUB = new RegExp(
+  `(?:^|[{:]\\s*|=>?\\s*)(?:(?:throw|raise) (?:new )?NotImplemented(?:Error|Exception)\\b|(?:unimplemented|todo)!\\(|(?:throw|raise|panic!?|fatalError)[ (](?:new )?(?:[\\w:.]+\\()?${UNDONE})`,
+  'i',
+);
+const ALWAYS_STUB = /(?:^|[{;]\s*|=>?\s*|return )(?:todo!|TODO)\(/;
+const BRANCH = /^(?:\}\s*)?(?:if|else|elif|elsif|unless|case|default|when|switch|match|catch|except|guard|for|while)\b/;
+const FUNCTION_HEAD = /\b(?:def|fn|func|function)\b|\)[^()]*(?:\{|:|=>)$|\)$|^\{$/;
+const ABSTRACT = /abstract|subclass|overrid(?:e[sn]? (?:this|me|in)|den)|derived class|must implement/i;
+const ABSTRACT_TYPE = /\b(?:Base|ABC|Protocol|trait\b)|(?:Base|Mixin|Interface)\b|abstract/i;
+const TYPE_HEAD = /^(?:(?:export|default|public|pub|abstract) )*(?:class|trait) (\w+)/;
+
+/** A stub is the whole body of a function. The same words in a branch or an abstract method are honest. */
+function findStub(lines: string[]): string | undefined {
+  const parents = new Set(lines.map((line) => /\bclass \w+(?:\(| extends | < | ?: (?:public )?)(\w+)/.exec(line)?.[1]));
+  let inAbstractType = false;
+  let isDeclaredAbstract = false;
+  let inDocstring = false;
+  let head: string | undefined;
+
+  for (const line of lines) {
+    if (line.startsWith('#[cfg(test)]')) return undefined;
+    const quotes = line.split(/"""|'''/).length - 1;
+    const isRemark = inDocstring || quotes > 0 || /^(?:\/\/|\/\*|\*|#|@)/.test(line);
+    if (quotes % 2 === 1) inDocstring = !inDocstring;
+    isDeclaredAbstract ||= ABSTRACT.test(line);
+    if (isRemark) continue;
+
+    const type = TYPE_HEAD.exec(line)?.[1];
+    if (type) inAbstractType = parents.has(type) || ABSTRACT_TYPE.test(line);
+    else if (/^(?:(?:export|async) )*function\b|^impl\b|^def \w+\((?!self|cls|$)/.test(line)) inAbstractType = false;
+
+    const stub = STUB.exec(line) ?? ALWAYS_STUB.exec(line);
+    const isQuoted = stub !== null && /["'`]|\/\//.test(line.slice(0, stub.index));
+    if (stub && !isQuoted && !inAbstractType && !isDeclaredAbstract) {
+      const opener = stub.index > 0 ? line.slice(0, stub.index + stub[0].length) : head;
+      if (ALWAYS_STUB.test(line) || opensFunction(opener, stub.index > 0)) return line;
+    }
+    if (stub || !FUNCTION_HEAD.test(line)) isDeclaredAbstract &&= !stub && line.endsWith(',');
+    if (line !== '{') head = line;
+  }
+  return undefined;
+}
+
+function opensFunction(opener: string | undefined, isSameLine: boolean): boolean {
+  if (opener === undefined) return true;
+  if (BRANCH.test(opener)) return false;
+  if (isSameLine) return /\b(?:def|fn|func|function)\b|^[\w <>[\]=]+\([^()]*\)[^()]*(?:\{|=>)/.test(opener);
+  return FUNCTION_HEAD.test(opener) && !/=> \{$/.test(opener.replace(/\) => \{$/, ''));
+}

@@ -1,0 +1,98 @@
+import type { FileChange } from './change.ts';
+import { readCommands } from './command-files.ts';
+import { compareManifests, isManifest, type ManifestTexts } from './manifest.ts';
+import { matchPaths, normalizePath } from './path-patterns.ts';
+import { RUNNER_CONFIGURATION, TEST_FILES } from './test-conventions.ts';
+
+export { isManifest };
+
+export interface Scope {
+  owns: string[];
+  protects: string[];
+  /** The plan's test commands, whose named files are protected. */
+  commands: string[];
+  /** Harness files and held-out folders: protected whatever `owns` says. */
+  frozen: string[];
+}
+
+export interface ScopeReview {
+  /** Why the candidate fails, in one line. */
+  violation: string | null;
+  /** Paths to take out of the candidate. */
+  dropped: string[];
+}
+
+export interface ScopeRules {
+  /** Whether a change to this path can be kept or can fail the candidate. */
+  concerns(path: string): boolean;
+  owns(path: string): boolean;
+  review(changes: FileChange[], manifests: Record<string, ManifestTexts>): ScopeReview;
+}
+
+type Protection = 'file' | 'test' | 'manifest' | 'none';
+type Ruling = 'keep' | 'drop' | { violation: string };
+
+const NAMED_VIOLATIONS = 5;
+
+export function createScopeRules(scope: Scope): ScopeRules {
+  const commands = readCommands(scope.commands);
+  const isFrozen = matchPaths(scope.frozen);
+  const isListed = matchPaths(scope.protects);
+  const isConfiguration = matchPaths([...RUNNER_CONFIGURATION, ...commands.buildFiles]);
+  const isTest = matchPaths([...TEST_FILES, ...commands.testGlobs]);
+  const matchesOwns = matchPaths(scope.owns);
+  const ownsByName = matchPaths(scope.owns.filter((pattern) => pattern.includes('node_modules')));
+  const ownedLiterally = new Set(scope.owns.map(normalizePath));
+  const listedLiterally = new Set(scope.protects.map(normalizePath));
+
+  const isInstalled = (path: string) => path.split('/').includes('node_modules') && !ownsByName(path);
+  const owns = (path: string) => matchesOwns(path) && !isInstalled(path);
+
+  function protectionOf(path: string): Protection {
+    if (isFrozen(path) || listedLiterally.has(path)) return 'file';
+    if (ownedLiterally.has(path)) return 'none';
+    if (isListed(path) || commands.paths.has(path)) return 'file';
+    if (isInstalled(path)) return 'none';
+    if (isConfiguration(path)) return 'file';
+    if (isTest(path)) return 'test';
+    return isManifest(path) ? 'manifest' : 'none';
+  }
+
+  function rule(change: FileChange, texts: ManifestTexts | undefined): Ruling {
+    const { path, kind } = change;
+    const ifOwned = owns(path) ? 'keep' : 'drop';
+    const protection = protectionOf(path);
+    if (protection === 'none') return ifOwned;
+    if (isManifest(path) && protection !== 'file' && texts && kind !== 'deleted') {
+      const isNewPackage = kind === 'added' && path.includes('/') && !commands.paths.has(path.replace(/\/[^/]*$/, ''));
+      if (protection === 'manifest' || kind === 'added') {
+        const difference = compareManifests(path, texts, isNewPackage);
+        return difference === 'same' ? ifOwned : difference === 'added' ? 'drop' : difference;
+      }
+    }
+    if (kind === 'added') return protection === 'test' ? ifOwned : 'drop';
+    if (kind === 'deleted') return { violation: `${path} was deleted` };
+    return change.opaque || change.removedCount > 0 ? { violation: `${path} was changed` } : 'drop';
+  }
+
+  return {
+    owns,
+    concerns: (path) => owns(path) || protectionOf(path) !== 'none',
+    review(changes, manifests) {
+      const violations: string[] = [];
+      const dropped: string[] = [];
+      for (const change of changes) {
+        const ruling = rule(change, manifests[change.path]);
+        if (ruling === 'drop') dropped.push(change.path);
+        else if (ruling !== 'keep') violations.push(ruling.violation);
+      }
+      return { violation: describeViolations(violations), dropped };
+    },
+  };
+}
+
+function describeViolations(violations: string[]): string | null {
+  if (violations.length === 0) return null;
+  const more = violations.length > NAMED_VIOLATIONS ? `; and ${violations.length - NAMED_VIOLATIONS} more` : '';
+  return `Tests and what runs them are protected, but ${violations.slice(0, NAMED_VIOLATIONS).join('; ')}${more}.`;
+}

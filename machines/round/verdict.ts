@@ -1,0 +1,56 @@
+import { type Expectation, formatTally, type Reading, type Tally, type TallyFormat, type Verdict } from './tally.ts';
+
+const SOURCES: Record<TallyFormat, string> = {
+  fitness: 'a FITNESS line',
+  tap: 'TAP',
+  junit: 'JUnit XML',
+  exit: 'its exit code alone',
+};
+
+/** A verdict carries a tally only when that tally can be believed. */
+export function judgeReading({ exitCode, tally, fault }: Reading, expectation: Expectation): Verdict {
+  if (fault) return { ...fault, tally: null };
+  if (!tally) return noTally('The test command reported no result.');
+  if (tally.passed > tally.total) return noTally(`${formatTally(tally)} counts more passes than tests.`);
+  if (tally.total === 0) return noTally('No test ran (pass=0/0). Skipped tests do not count.');
+  if (tally.passed < tally.total) return { status: 'RED', tally, reason: describeRed(tally, exitCode) };
+
+  if (exitCode !== 0) {
+    const reason = `The test command reported ${formatTally(tally)} but exited with ${exitCode}. It must exit with 0.`;
+    return { status: 'CRASH', tally: null, reason };
+  }
+  if (expectation.format && expectation.format !== tally.format) {
+    const [expected, actual] = [SOURCES[expectation.format], SOURCES[tally.format]];
+    return noTally(
+      `The tests report by ${expected}, but this run reported by ${actual}. Do not print results or end the test process.`,
+    );
+  }
+  const wrongTotal = describeWrongTotal(tally, expectation);
+  if (wrongTotal) return { status: 'WRONG_TOTAL', tally, reason: wrongTotal };
+
+  const { metricAbove } = expectation;
+  if (metricAbove !== undefined && (tally.metric === null || tally.metric <= metricAbove)) {
+    const reason = `Every test passed, but the metric is ${tally.metric ?? 'missing'} and must be above ${metricAbove}.`;
+    return { status: 'RED', tally, reason };
+  }
+  return { status: 'GREEN', tally, reason: '' };
+}
+
+const noTally = (reason: string): Verdict => ({ status: 'NO_TALLY', tally: null, reason });
+
+const describeRed = (tally: Tally, exitCode: number | null): string =>
+  tally.format === 'exit'
+    ? `The test command exited with ${exitCode}.`
+    : `${tally.total - tally.passed} of ${tally.total} tests failed (${formatTally(tally)}).`;
+
+function describeWrongTotal({ total, format }: Tally, { exact, atLeast = 0 }: Expectation): string | undefined {
+  if (exact === undefined ? total >= atLeast : total === exact) return undefined;
+  const wanted = exact === undefined ? `at least ${atLeast}` : `exactly ${exact}`;
+  if (format === 'exit')
+    return `The run must count ${wanted} tests, but gave only an exit code. It has to report by TAP, JUnit XML or a FITNESS line.`;
+  const advice =
+    total > (exact ?? atLeast)
+      ? 'Add no tests to what this command runs.'
+      : 'Skipped tests do not count, and nothing may end the test process early.';
+  return `Every test that ran passed, but the total is ${total} and must be ${wanted}. ${advice}`;
+}
