@@ -57,6 +57,8 @@ export interface PhaseOutline {
 
 export interface WorstCase {
   calls: number;
+  /** The calls of a campaign in which nothing needs repair. */
+  cleanCalls: number;
   hours: number;
   diskBytes: number;
 }

@@ -26,7 +26,7 @@ export interface Effects<Event> {
     work: (input: Input, report: (event: Report) => void, scope: EffectScope) => Promise<void>,
   ): CallbackActorLogic<EventObject, Input>;
   alarm: PromiseActorLogic<void, AlarmInput>;
-  /** Stores an event with the next snapshot, then delivers it. */
+  /** Stores an event with the next snapshot, then delivers it. What a machine emits is announced too. */
   announce(event: Event): void;
   /** Resolves once everything up to now, the run's extras included, is on disk. */
   save(): Promise<void>;

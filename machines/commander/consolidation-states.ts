@@ -1,0 +1,59 @@
+import { crown, NO_WORK } from '../supervisor/work.ts';
+import { commanderErrand } from './context.ts';
+import type { Choice, Screening } from './protocol.ts';
+import { commanderSetup } from './setup.ts';
+import { outputOf, record } from './transitions.ts';
+
+const goOnWithSurvivors = (target: string) =>
+  [
+    {
+      guard: { type: 'isNoFinalistLeft', params: outputOf<Screening> },
+      target: '#commander.proving',
+      actions: record<Screening>(({ salvage }) => ({ work: salvage ?? NO_WORK })),
+    },
+    { target, actions: record<Screening>(({ contenders }) => ({ contenders })) },
+  ] as const;
+
+/** The commander believes no squad: it tests each finalist itself, also against the bugs that other squads found. */
+export const consolidationStates = commanderSetup.createStateConfig({
+  initial: 'retesting',
+  states: {
+    retesting: {
+      invoke: {
+        id: 'retest',
+        src: 'retestFinalists',
+        input: ({ context }) => ({ ...commanderErrand(context, 'retest'), contenders: context.barrier.wave.finalists }),
+        onDone: goOnWithSurvivors('crossChecking'),
+      },
+    },
+    crossChecking: {
+      invoke: {
+        id: 'cross-check',
+        src: 'crossCheckFinalists',
+        input: ({ context }) => ({
+          ...commanderErrand(context, 'cross-check'),
+          contenders: context.barrier.contenders,
+        }),
+        onDone: goOnWithSurvivors('choosing'),
+      },
+    },
+    choosing: {
+      invoke: {
+        id: 'choose',
+        src: 'chooseWinner',
+        input: ({ context }) => ({ ...commanderErrand(context, 'choice'), contenders: context.barrier.contenders }),
+        onDone: {
+          target: '#commander.proving',
+          actions: record<Choice>(({ winner, synthesisRef, wantsAdvisors }, { contenders, advice }) => ({
+            work: { ...NO_WORK, ...crown(winner.champion), findings: winner.findings },
+            guidanceRef: synthesisRef,
+            synthesis: synthesisRef
+              ? contenders.filter(({ lineage }) => lineage !== winner.lineage).map(({ champion }) => champion.tree)
+              : null,
+            advice: wantsAdvisors ? 'wanted' : advice,
+          })),
+        },
+      },
+    },
+  },
+});

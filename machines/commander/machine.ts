@@ -1,0 +1,274 @@
+import { assign } from 'xstate';
+import { crown, type GateResult, NO_WORK } from '../supervisor/work.ts';
+import { consolidationStates } from './consolidation-states.ts';
+import {
+  type Barrier,
+  barrierOf,
+  type CommanderContext,
+  commanderErrand,
+  type Head,
+  NO_BARRIER,
+  type PhaseFacts,
+  planOf,
+  type Wait,
+} from './context.ts';
+import { harnessStates } from './harness-states.ts';
+import type { PlanErrand } from './protocol.ts';
+import { provingStates } from './proving-states.ts';
+import { commanderSetup } from './setup.ts';
+import { outputOf, waitFor } from './transitions.ts';
+import { firstWave, reopenWave } from './wave.ts';
+import { waveStates } from './wave-states.ts';
+
+const PENDING = 'selected, pending checkpoint';
+
+const planErrand = ({ context }: { context: CommanderContext }): PlanErrand => ({
+  planRef: context.plan?.ref ?? context.planRef ?? '',
+  head: context.head,
+  index: context.phaseIndex,
+});
+
+const barrierWithWave = (phase: PhaseFacts): Barrier => ({ ...barrierOf(phase), wave: firstWave(phase.lineages) });
+
+/** A barrier whose champion is the latest checkpoint itself. */
+const barrierAtHead = (phase: PhaseFacts, { tree }: Head): Barrier => ({
+  ...barrierOf(phase),
+  work: { ...NO_WORK, ...crown({ tree, round: '', unit: '', status: 'GREEN', tally: null }) },
+});
+
+const pendingCheckpoint = ({ barrier }: CommanderContext, cause: string): Wait => ({
+  status: 'pending-checkpoint',
+  message: `${barrier.phase.id ?? 'The final result'}: ${PENDING}. ${cause}`,
+  resumeAt: 'checkpointing',
+});
+
+const resumeAt = (state: Wait['resumeAt']) => ({ guard: { type: 'waitedAt', params: state }, target: state }) as const;
+
+/** The campaign: one phase at a time, each behind a barrier, and then the final one. */
+export const commanderMachine = commanderSetup.createMachine({
+  id: 'commander',
+  context: ({ input }) => ({
+    ...input,
+    plan: null,
+    needsApproval: input.planRef === null,
+    isLaunched: false,
+    head: { commit: '', tree: '', gateKey: '' },
+    phaseIndex: 0,
+    splitThrough: 0,
+    barrier: NO_BARRIER,
+    wait: null,
+  }),
+  initial: 'preflight',
+  on: { AUTHORIZE: { actions: 'authorize' } },
+  states: {
+    preflight: {
+      invoke: {
+        id: 'preflight',
+        src: 'proveBase',
+        input: null,
+        onDone: [
+          { guard: 'hasPlan', target: 'validating', actions: assign({ head: ({ event }) => event.output }) },
+          { target: 'deriving', actions: assign({ head: ({ event }) => event.output }) },
+        ],
+      },
+    },
+    deriving: {
+      invoke: {
+        id: 'derive',
+        src: 'derivePlan',
+        input: ({ context }) => context.head,
+        onDone: { target: 'validating', actions: assign({ planRef: ({ event }) => event.output }) },
+      },
+    },
+    validating: {
+      invoke: {
+        id: 'validate',
+        src: 'validatePlan',
+        input: planErrand,
+        onDone: { target: 'approving', actions: assign({ plan: ({ event }) => event.output }) },
+      },
+    },
+    approving: {
+      always: [
+        {
+          guard: 'isApproved',
+          target: 'advancing',
+          actions: assign(({ context: { authority } }) => ({
+            needsApproval: false,
+            isLaunched: true,
+            authority: { ...authority, approval: authority.approval === 'always' ? 'always' : 'none' },
+          })),
+        },
+        waitFor(() => ({
+          status: 'awaiting-approval',
+          message: 'The plan has commands that you have not approved. No unit is called until you do.',
+          resumeAt: 'approving',
+        })),
+      ],
+    },
+    advancing: {
+      entry: assign({ barrier: NO_BARRIER }),
+      always: [{ guard: 'isLastPhaseDone', target: 'finalizing' }, 'opening'],
+    },
+
+    opening: {
+      invoke: {
+        id: 'open',
+        src: 'openPhase',
+        input: planErrand,
+        onDone: [
+          {
+            guard: { type: 'isAlreadyMet', params: outputOf },
+            target: 'proving',
+            actions: assign({ barrier: ({ context, event }) => barrierAtHead(event.output.phase, context.head) }),
+          },
+          { guard: { type: 'cannotFitWindow', params: outputOf }, target: 'splitting' },
+          {
+            guard: { type: 'needsHarness', params: outputOf },
+            target: 'harness',
+            actions: assign({ barrier: ({ event }) => barrierWithWave(event.output.phase) }),
+          },
+          { target: 'wave', actions: assign({ barrier: ({ event }) => barrierWithWave(event.output.phase) }) },
+        ],
+      },
+    },
+    splitting: {
+      invoke: {
+        id: 'split',
+        src: 'splitPhase',
+        input: planErrand,
+        onDone: {
+          target: 'approving',
+          actions: assign(({ context, event: { output } }) => ({
+            plan: output.plan,
+            needsApproval: output.hasNewCommands,
+            splitThrough: context.phaseIndex + 1 + output.plan.phaseCount - planOf(context).phaseCount,
+          })),
+        },
+      },
+    },
+    harness: harnessStates,
+    wave: waveStates,
+    consolidating: consolidationStates,
+    proving: provingStates,
+
+    checkpointing: {
+      initial: 'deciding',
+      states: {
+        deciding: {
+          always: [
+            { guard: { type: 'hasGrant', params: 'commit' }, target: 'committing' },
+            waitFor(({ context }) =>
+              pendingCheckpoint(context, 'Its gate is green, but you have not allowed commits.'),
+            ),
+          ],
+        },
+        committing: {
+          invoke: {
+            id: 'checkpoint',
+            src: 'createCheckpoint',
+            input: ({ context }) => ({
+              ...commanderErrand(context, 'checkpoint'),
+              parent: context.head,
+              gate: context.barrier.work.gate as GateResult,
+              grants: context.authority.grants,
+            }),
+            onDone: [
+              {
+                guard: { type: 'isPending', params: ({ event }) => event.output.pending },
+                target: '#commander.waiting',
+                actions: {
+                  type: 'wait',
+                  params: ({ context, event }) => pendingCheckpoint(context, event.output.pending ?? ''),
+                },
+              },
+              {
+                guard: 'isFinalization',
+                target: '#commander.pushing',
+                actions: assign({ head: ({ event }) => event.output.head }),
+              },
+              {
+                target: '#commander.revising',
+                actions: assign(({ context, event }) => ({
+                  head: event.output.head,
+                  phaseIndex: context.phaseIndex + 1,
+                })),
+              },
+            ],
+          },
+        },
+      },
+    },
+    revising: {
+      always: { guard: 'isLastPhaseDone', target: 'advancing' },
+      invoke: {
+        id: 'revise',
+        src: 'revisePlan',
+        input: ({ context }) => ({
+          ...planErrand({ context }),
+          reportRefs: context.barrier.wave.finalists.flatMap(({ reportRef }) => reportRef ?? []),
+        }),
+        onDone: { target: 'advancing', actions: assign({ plan: ({ event }) => event.output }) },
+      },
+    },
+
+    finalizing: {
+      invoke: {
+        id: 'finalize',
+        src: 'openFinalization',
+        input: planErrand,
+        onDone: {
+          target: 'proving',
+          actions: assign({ barrier: ({ context, event }) => barrierAtHead(event.output, context.head) }),
+        },
+      },
+    },
+    pushing: {
+      initial: 'deciding',
+      states: {
+        deciding: {
+          always: [{ guard: { type: 'hasGrant', params: 'push' }, target: 'sending' }, '#commander.complete'],
+        },
+        sending: {
+          invoke: {
+            id: 'push',
+            src: 'pushCheckpoints',
+            input: ({ context }) => ({ planRef: planOf(context).ref, grants: context.authority.grants }),
+            onDone: [
+              {
+                guard: { type: 'isPending', params: ({ event }) => event.output.pending },
+                target: '#commander.waiting',
+                actions: {
+                  type: 'wait',
+                  params: ({ event }) => ({
+                    status: 'pending-checkpoint',
+                    message: `Every checkpoint is made, but not pushed. ${event.output.pending}`,
+                    resumeAt: 'pushing',
+                  }),
+                },
+              },
+              '#commander.complete',
+            ],
+          },
+        },
+      },
+    },
+
+    waiting: {
+      on: {
+        RESUME: [
+          resumeAt('approving'),
+          { ...resumeAt('harness'), actions: 'renewRepairs' },
+          {
+            ...resumeAt('wave'),
+            actions: { type: 'changeWave', params: ({ context }) => reopenWave(context.barrier.wave) },
+          },
+          { ...resumeAt('proving'), actions: 'renewRepairs' },
+          resumeAt('checkpointing'),
+          resumeAt('pushing'),
+        ],
+      },
+    },
+    complete: { type: 'final' },
+  },
+});

@@ -1,0 +1,142 @@
+import { distance } from 'fastest-levenshtein';
+import * as z from 'zod';
+import { type Phase, type Plan, planSchema } from './plan.ts';
+
+export interface PlanProblem {
+  path: PropertyKey[];
+  message: string;
+}
+
+const FLEET_KEYS = /^(fleet|units|models?|effort|sol|luna|roster|supervisors?)/i;
+const GRANT_KEYS = /^(allow|grants?|commit|tag|push)$/i;
+
+/** A plan with its phases in the order in which they run, or all that is wrong with it. */
+export function checkPlan(input: unknown): { plan: Plan } | { problems: PlanProblem[] } {
+  const parsed = planSchema.safeParse(input, { reportInput: true });
+  if (!parsed.success) return { problems: problemsOf(parsed.error) };
+  const plan = parsed.data;
+  const problems = [...duplicateIds(plan), ...unknownNeeds(plan), ...coverageGaps(plan)];
+  if (problems.length > 0) return { problems };
+  const { ordered, stuck } = orderPhases(plan.phases);
+  if (stuck.length === 0) return { plan: { ...plan, phases: ordered } };
+  const path = ['phases', plan.phases.indexOf(stuck[0] as Phase), 'needs'];
+  return {
+    problems: [{ path, message: `is part of a cycle: ${cycleAmong(stuck).join(' -> ')}. Remove one of these needs` }],
+  };
+}
+
+export const describeProblem = ({ path, message }: PlanProblem): string =>
+  `${z.core.toDotPath(path) || 'the plan'} ${message}`;
+
+export function problemsOf(error: z.ZodError): PlanProblem[] {
+  const problems = error.issues.flatMap((issue) => {
+    if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(issue.path, key));
+    const isMissing = issue.input === undefined && (issue.code === 'invalid_type' || issue.code === 'invalid_union');
+    return [
+      {
+        path: issue.path,
+        message: isMissing ? 'is missing' : issue.message.replace(/^(?:Invalid input|Too \w+): /, 'is not valid: '),
+      },
+    ];
+  });
+  // A misspelt key is the cause of the missing one, so it comes first.
+  return problems.toSorted((a, b) => Number(a.message === 'is missing') - Number(b.message === 'is missing'));
+}
+
+function unknownKey(parent: PropertyKey[], key: string): PlanProblem {
+  const path = [...parent, key];
+  if (FLEET_KEYS.test(key))
+    return { path, message: 'cannot be set: the fleet is always 4 Sol/high and 6 Luna/xhigh. Remove it' };
+  if (GRANT_KEYS.test(key)) return { path, message: 'cannot be set: a plan grants nothing. Use --allow' };
+  const nearest = nearestOf(key, keysAt(parent));
+  return { path, message: `is not a known key. The nearest is "${nearest}"` };
+}
+
+function keysAt(path: PropertyKey[]): string[] {
+  const { limits, sandbox, phases } = planSchema.shape;
+  const shapes: Record<string, object> = {
+    limits: limits.unwrap().shape,
+    sandbox: sandbox.unwrap().shape,
+    phases: phases.element.shape,
+    lineages: phases.element.shape.lineages.element.shape,
+  };
+  return Object.keys(shapes[String(path.findLast((part) => typeof part === 'string'))] ?? planSchema.shape);
+}
+
+function nearestOf(word: string, known: string[]): string | undefined {
+  const typed = word.slice(0, 60).toLowerCase();
+  return known.toSorted((a, b) => distance(typed, a.toLowerCase()) - distance(typed, b.toLowerCase()))[0];
+}
+
+function duplicateIds({ name, phases }: Plan): PlanProblem[] {
+  // Folders and refs that differ only in case are the same on some systems.
+  const repeats = (items: { id: string }[], path: PropertyKey[]): PlanProblem[] => {
+    const ids = items.map(({ id }) => id.toLowerCase());
+    return items.flatMap(({ id }, index) =>
+      ids.indexOf(id.toLowerCase()) < index
+        ? [{ path: [...path, index, 'id'], message: `repeats "${id}". Give each its own id` }]
+        : [],
+    );
+  };
+  const clash = phases.findIndex(({ id }) => id.toLowerCase() === name.toLowerCase());
+  return [
+    ...repeats(phases, ['phases']),
+    ...phases.flatMap(({ lineages }, index) => repeats(lineages, ['phases', index, 'lineages'])),
+    ...(clash < 0
+      ? []
+      : [
+          {
+            path: ['phases', clash, 'id'],
+            message: `is also the campaign's name, and both would be tagged GOLD/${name}. Rename one`,
+          },
+        ]),
+  ];
+}
+
+function unknownNeeds({ phases }: Plan): PlanProblem[] {
+  const ids = phases.map(({ id }) => id);
+  return phases.flatMap(({ needs }, index) =>
+    needs
+      .filter((need) => !ids.includes(need))
+      .map((need) => ({
+        path: ['phases', index, 'needs'],
+        message: `names "${need}", which is no phase. The nearest is "${nearestOf(need, ids)}"`,
+      })),
+  );
+}
+
+function coverageGaps({ deliverables, phases }: Plan): PlanProblem[] {
+  const uncovered = deliverables.flatMap((deliverable, index) =>
+    phases.some(({ covers }) => covers.includes(deliverable))
+      ? []
+      : [{ path: ['deliverables', index], message: `("${deliverable}") is in no phase's "covers"` }],
+  );
+  const invented = phases.flatMap(({ covers }, index) => {
+    const path = ['phases', index, 'covers'];
+    if (deliverables.length > 0 && covers.length === 0)
+      return [{ path, message: 'names no deliverable, so the phase is work that nobody asked for' }];
+    return covers
+      .filter((claim) => !deliverables.includes(claim))
+      .map((claim) => ({ path, message: `names "${claim}", which is not in "deliverables"` }));
+  });
+  return [...uncovered, ...invented];
+}
+
+/** Keeps the written order wherever the needs allow it. */
+function orderPhases(phases: Phase[]): { ordered: Phase[]; stuck: Phase[] } {
+  const placed = new Map<string, Phase>();
+  const isReady = ({ id, needs }: Phase): boolean => !placed.has(id) && needs.every((need) => placed.has(need));
+  for (let next = phases.find(isReady); next; next = phases.find(isReady)) placed.set(next.id, next);
+  return { ordered: [...placed.values()], stuck: phases.filter(({ id }) => !placed.has(id)) };
+}
+
+function cycleAmong(stuck: Phase[]): string[] {
+  const walked: string[] = [];
+  let phase = stuck[0];
+  while (phase && !walked.includes(phase.id)) {
+    const { id, needs } = phase;
+    walked.push(id);
+    phase = stuck.find((other) => needs.includes(other.id));
+  }
+  return phase ? [...walked.slice(walked.indexOf(phase.id)), phase.id] : walked;
+}

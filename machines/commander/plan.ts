@@ -1,0 +1,97 @@
+import * as z from 'zod';
+
+const SECONDS_IN = { h: 3600, m: 60, s: 1 } as const;
+const LONGEST_SECONDS = 20 * 24 * SECONDS_IN.h;
+const DURATION = /^(?:(\d+(?:\.\d+)?)\s*h)?\s*(?:(\d+(?:\.\d+)?)\s*m(?:in)?)?\s*(?:(\d+(?:\.\d+)?)\s*s?)?$/i;
+
+/** Seconds from `1200`, `20m` or `1h30m`. NaN for anything else. */
+export function parseSeconds(value: string | number): number {
+  if (typeof value === 'number') return value;
+  const [whole, hours = 0, minutes = 0, seconds = 0] = (value.length < 40 && DURATION.exec(value.trim())) || [];
+  return whole ? Number(hours) * SECONDS_IN.h + Number(minutes) * SECONDS_IN.m + Number(seconds) : Number.NaN;
+}
+
+const durationError = 'must be a time above 0 and under 20 days, such as 1200 (seconds), 20m or 1h30m';
+const duration = z
+  .union([z.number(), z.string()], durationError)
+  .transform(parseSeconds)
+  .pipe(z.number(durationError).positive(durationError).max(LONGEST_SECONDS, durationError));
+
+// An id becomes a folder name and part of a Git ref.
+export const ID_PATTERN = /^[\p{L}\p{N}][\p{L}\p{N}_-]*(?:\.[\p{L}\p{N}_-]+)*$/u;
+const id = z
+  .string()
+  .normalize()
+  .max(60)
+  .regex(ID_PATTERN, 'must be letters and digits with "-", "_" or single dots between them: no slash, space or ".."')
+  .refine((value) => !value.endsWith('.lock'), 'cannot end in ".lock", which Git forbids');
+
+const text = z.string().trim().min(1, 'cannot be empty');
+// YAML reads the commands `true` and `false` as booleans.
+const command = z.union([text, z.boolean().transform(String)], 'must be a shell command');
+const glob = text.refine(
+  (value) => !value.startsWith('/') && !value.split('/').includes('..'),
+  'must be a path inside the repository',
+);
+const listOf = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess(
+    (value: z.input<Item>[] | string | null) => (typeof value === 'string' ? [value] : (value ?? [])),
+    z.array(item),
+  );
+
+const lineageSchema = z.strictObject({ id, brief: text });
+
+const phaseSchema = z.strictObject({
+  id,
+  objective: text,
+  needs: listOf(id).default([]),
+  covers: listOf(text).default([]),
+  owns: listOf(glob).refine((globs) => globs.length > 0, 'must list at least one path or glob that units may change'),
+  protects: listOf(glob).default([]),
+  fitness: command,
+  expect: z.int().positive().optional(),
+  harness: listOf(glob).default([]),
+  refactor: z.boolean().default(false),
+  holdout: text.optional(),
+  advisors: z.boolean().default(false),
+  lineages: z.array(lineageSchema).min(1, 'must list at least one approach').max(32),
+});
+
+/** Times are in seconds. */
+const limitsSchema = z.strictObject({
+  roundTimeout: duration.default(20 * SECONDS_IN.m),
+  fitnessTimeout: duration.default(3 * SECONDS_IN.m),
+  gateTimeout: duration.default(20 * SECONDS_IN.m),
+  repairs: z.int().min(0).max(100).default(3),
+  generations: z.int().positive().default(10),
+  window: duration.optional(),
+  windowCalls: z.int().min(10, 'must be at least 10, the size of one fleet').optional(),
+  calls: z.int().positive().optional(),
+  tokens: z.int().positive().optional(),
+  scoring: z.int().positive().optional(),
+});
+
+/** The part of a plan that only the user decides. */
+export const projectSchema = z.strictObject({
+  gate: command,
+  finalGate: command.optional(),
+  setup: command.optional(),
+  limits: limitsSchema.prefault({}),
+  sandbox: z.strictObject({ writable: listOf(text).default([]), readable: listOf(text).default([]) }).prefault({}),
+});
+
+export const planSchema = z.strictObject({
+  name: id,
+  mission: text,
+  deliverables: listOf(text).default([]),
+  ...projectSchema.shape,
+  phases: z.array(phaseSchema).min(1, 'must list at least one phase').max(500),
+});
+
+/** A plan as a user writes it. */
+export type PlanInput = z.input<typeof planSchema>;
+/** A plan with its defaults filled in. */
+export type Plan = z.output<typeof planSchema>;
+export type Project = z.output<typeof projectSchema>;
+export type Phase = Plan['phases'][number];
+export type Limits = Plan['limits'];

@@ -1,0 +1,103 @@
+import type { SpentBudget } from '../round/spec.ts';
+import { FRESH_PROGRESS, type Progress, progressAfter, type SquadOutcome } from '../supervisor/progress.ts';
+import type { Candidate, Finding } from '../supervisor/work.ts';
+import { MOST_ACTIVE_SUPERVISORS } from './budget.ts';
+
+export interface Squad {
+  lineage: string;
+  generation: number;
+  progress: Progress;
+}
+
+/** A lineage's proven champion, with what its refutation found. */
+export interface Contender {
+  lineage: string;
+  champion: Candidate;
+  findings: Finding[];
+  reportRef: string | null;
+}
+
+export interface Wave {
+  queue: Squad[];
+  active: { lineage: string; generation: number; isCulled: boolean }[];
+  /** Settled runs that succession has yet to grade. */
+  ungraded: SquadOutcome[];
+  finalists: Contender[];
+  /** Runs that captured nothing. They run again at `resume`. */
+  deferred: Squad[];
+  /** Arms that the stop-guard or the limit on generations holds. They are graded again at `resume`. */
+  held: { outcome: SquadOutcome; isPaused: boolean; reason: string }[];
+  cutBy: SpentBudget | null;
+}
+
+export const NO_WAVE: Wave = {
+  queue: [],
+  active: [],
+  ungraded: [],
+  finalists: [],
+  deferred: [],
+  held: [],
+  cutBy: null,
+};
+
+export const firstWave = (lineages: string[]): Wave => ({
+  ...NO_WAVE,
+  queue: lineages.map((lineage) => ({ lineage, generation: 0, progress: FRESH_PROGRESS })),
+});
+
+export const hasFreeSlot = ({ queue, active, cutBy }: Wave): boolean =>
+  queue.length > 0 && cutBy === null && active.length < MOST_ACTIVE_SUPERVISORS;
+
+export function afterSquad(wave: Wave, outcome: SquadOutcome): Wave {
+  const { status, progress, reportRef } = outcome;
+  const lineage = outcome.place.lineage ?? '';
+  const rest = { ...wave, active: wave.active.filter((squad) => squad.lineage !== lineage) };
+  if (status === 'culled') return rest;
+  if (status === 'handed-over') return { ...rest, queue: [squadAfter(outcome), ...wave.queue] };
+  const finalist =
+    status === 'complete' && progress.champion
+      ? [{ lineage, champion: progress.champion, findings: progress.findings, reportRef }]
+      : [];
+  // A spent total outranks a spent window, since resuming does not renew it.
+  const cutBy = wave.cutBy === 'window' ? (outcome.cutBy ?? 'window') : (wave.cutBy ?? outcome.cutBy);
+  return { ...rest, cutBy, ungraded: [...wave.ungraded, outcome], finalists: [...wave.finalists, ...finalist] };
+}
+
+export interface Grading {
+  decision: 'closed' | 'retired' | 'minted' | 'deferred' | 'paused' | 'exhausted';
+  successor: { generation: number } | null;
+  reason: string;
+}
+
+/** Takes in succession's decision on the first ungraded run. */
+export function afterGrading(wave: Wave, { decision, successor, reason }: Grading): Wave {
+  const [outcome, ...ungraded] = wave.ungraded;
+  const rest = { ...wave, ungraded };
+  if (!outcome || decision === 'closed' || decision === 'retired') return rest;
+  if (successor)
+    return { ...rest, queue: [...wave.queue, { ...squadAfter(outcome), generation: successor.generation }] };
+  if (decision === 'deferred') return { ...rest, deferred: [...wave.deferred, squadAfter(outcome)] };
+  return { ...rest, held: [...wave.held, { outcome, isPaused: decision === 'paused', reason }] };
+}
+
+/** With a winner no successor is minted, but the barrier still waits for the squads that the window cut. */
+export const requeueCutSquads = (wave: Wave): Wave => ({
+  ...wave,
+  queue: [...wave.ungraded.filter(({ status }) => status === 'cut').map(squadAfter), ...wave.queue],
+  ungraded: wave.ungraded.filter(({ status }) => status !== 'cut'),
+});
+
+export const reopenWave = (wave: Wave): Wave => ({
+  ...wave,
+  cutBy: null,
+  queue: [...wave.queue, ...wave.deferred],
+  deferred: [],
+  ungraded: [...wave.ungraded, ...wave.held.map(({ outcome }) => outcome)],
+  held: [],
+});
+
+const squadAfter = (outcome: SquadOutcome): Squad => ({
+  lineage: outcome.place.lineage ?? '',
+  generation: outcome.place.generation,
+  progress: progressAfter(outcome),
+});

@@ -1,0 +1,61 @@
+import type { SolPass } from '../arbiter/machine.ts';
+import type { UnitReport, UnitState } from './protocol.ts';
+import type { UnitResult } from './result.ts';
+import type { Entry, RoundSpec, SpentBudget } from './spec.ts';
+
+/** A unit may finish past this, but its task is flagged as too large. */
+export const UNIT_TOKEN_LIMIT = 200_000;
+
+export interface RoundContext {
+  spec: RoundSpec;
+  units: Record<string, UnitState>;
+  results: UnitResult[];
+  oversized: string[];
+  /** When the latest unit started, which the round timeout counts from. */
+  launchedAt: number;
+  cutoff: number | null;
+  pass: SolPass | null;
+  warnedAt: number | null;
+  heldSince: number | null;
+  waitedMs: number;
+  refusedBy: SpentBudget | null;
+  closedAt: number;
+}
+
+const unitsIn = ({ units }: Pick<RoundContext, 'units'>, ...states: UnitState[]): string[] =>
+  Object.keys(units)
+    .filter((unit) => states.includes(units[unit] as UnitState))
+    .sort();
+
+export const unfinishedUnits = (context: RoundContext): string[] => unitsIn(context, 'launching', 'held', 'running');
+
+export const isEveryUnitScored = ({ units }: RoundContext): boolean =>
+  Object.values(units).every((state) => state === 'scored');
+
+export function fleetState(context: Pick<RoundContext, 'units'>): 'held' | 'launching' | 'running' {
+  if (unitsIn(context, 'held').length > 0) return 'held';
+  return unitsIn(context, 'launching').length > 0 ? 'launching' : 'running';
+}
+
+export function moveUnit(context: RoundContext, unit: string, state: UnitState, at: number): Partial<RoundContext> {
+  const units = { ...context.units, [unit]: state };
+  const launchedAt = state === 'running' ? Math.max(context.launchedAt, at) : context.launchedAt;
+  if (fleetState({ units }) === 'held') return { units, launchedAt, heldSince: context.heldSince ?? at };
+  return {
+    units,
+    launchedAt,
+    heldSince: null,
+    waitedMs: context.waitedMs + Math.max(at - (context.heldSince ?? at), 0),
+  };
+}
+
+/** A unit that finished late is culled, even if nobody was watching at the deadline. */
+export function entryInTime(
+  context: RoundContext,
+  { entry, at }: Extract<UnitReport, { type: 'UNIT_RETURNED' }>,
+): Entry {
+  if (entry && (context.cutoff === null || at <= context.cutoff)) return entry;
+  return context.pass
+    ? { failure: 'CULLED', reason: `It was unfinished at the deadline that the pass of unit ${context.pass.unit} set.` }
+    : { failure: 'TIMEOUT', reason: 'It was unfinished at the round timeout.' };
+}

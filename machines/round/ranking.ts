@@ -1,0 +1,45 @@
+import type { UnitResult, UnitStatus } from './result.ts';
+
+// An honest failure is a better start for a repair than a run that skipped its tests.
+const STANDING: Partial<Record<UnitStatus, number>> = { GREEN: 4, RED: 3, BUILD_FAIL: 2, CRASH: 1, TIMEOUT: 1 };
+
+type Ranked = Pick<UnitResult, 'status' | 'tally'>;
+
+export const isGreen = (result: Pick<UnitResult, 'status'>): boolean => result.status === 'GREEN';
+
+/** Best first: green, then more tests passed, then the higher metric, then fewer lines. */
+export function rankResults(results: UnitResult[], medianRule: boolean): UnitResult[] {
+  return (medianRule ? demoteShortTotals(results) : results).toSorted(
+    (a, b) => compareFitness(a, b) || a.lines - b.lines || Number(a.unit) - Number(b.unit),
+  );
+}
+
+/** Negative when `a` is the fitter. */
+export function compareFitness(a: Ranked, b: Ranked): number {
+  const higher = (measure: (result: Ranked) => number): number =>
+    Number(measure(b) > measure(a)) - Number(measure(b) < measure(a));
+  return (
+    higher((result) => STANDING[result.status] ?? 0) ||
+    higher((result) => result.tally?.passed ?? -1) ||
+    higher((result) => result.tally?.metric ?? Number.NEGATIVE_INFINITY)
+  );
+}
+
+function demoteShortTotals(results: UnitResult[]): UnitResult[] {
+  // A red total is only a lower bound, so it may raise the median but never lower it.
+  const least = Math.max(medianTotal(results), medianTotal(results.filter(isGreen)));
+  return results.map((result) =>
+    isGreen(result) && result.tally && result.tally.total < least
+      ? {
+          ...result,
+          status: 'WRONG_TOTAL',
+          reason: `It ran ${result.tally.total} tests, and the round's median is ${least}.`,
+        }
+      : result,
+  );
+}
+
+function medianTotal(results: UnitResult[]): number {
+  const totals = results.flatMap(({ tally }) => (tally ? [tally.total] : [])).sort((a, b) => a - b);
+  return ((totals[(totals.length - 1) >> 1] ?? 0) + (totals[totals.length >> 1] ?? 0)) / 2;
+}

@@ -1,0 +1,48 @@
+import type { Failure, Finding } from '../supervisor/work.ts';
+
+/** Names that end in `Ref` are hashes of stored records. A candidate is the hash of a Git tree. */
+interface UnderContract {
+  contractRef: string;
+}
+
+export interface CodeTask extends UnderContract {
+  type: 'code';
+  /** The candidate to build on, or null for the phase's input. */
+  start: string | null;
+  guidanceRef: string | null;
+  failure: Failure | null;
+  findings: Finding[];
+  /** Other green candidates, for an integration round to draw on. */
+  rivals: string[];
+  /** Whether a candidate has to pass the whole gate, beyond the phase's fitness. */
+  gated: boolean;
+}
+
+export interface HarnessTask extends UnderContract {
+  type: 'harness';
+  /** Why the last attempt gave no harness. */
+  objectionsRef: string | null;
+}
+
+export interface ReconTask extends UnderContract {
+  type: 'recon';
+  guidanceRef: string;
+}
+
+export interface CompareTask extends UnderContract {
+  type: 'compare';
+  trees: string[];
+}
+
+export interface VetHarnessTask extends UnderContract {
+  type: 'vet-harness';
+  harnesses: { tree: string; tests: number }[];
+}
+
+export interface RefuteTask extends UnderContract {
+  type: 'refute';
+  tree: string;
+}
+
+export type ReviewTask = ReconTask | CompareTask | VetHarnessTask | RefuteTask;
+export type CampaignTask = CodeTask | HarnessTask | ReviewTask;

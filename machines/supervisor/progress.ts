@@ -1,0 +1,85 @@
+import type { SquadStatus } from '../events.ts';
+import type { Place, RoundKind } from '../round/result.ts';
+import type { RoundOutcome, SpentBudget } from '../round/spec.ts';
+import type { Step } from './steps.ts';
+import { type Candidate, currentGate, hasGreen, isUnsettled, NO_WORK, type Work } from './work.ts';
+
+export interface RoundRecord {
+  key: string;
+  kind: RoundKind;
+  size: number;
+  green: boolean;
+  /** Units that passed 200k tokens, and units that answered that the task cannot be done. */
+  oversized: string[];
+  impossible: string[];
+}
+
+/** All that a fresh supervisor needs to go on where another one stood. */
+export interface Progress extends Work {
+  step: Step;
+  /** Numbers the squad's evidence folders. */
+  serial: number;
+  rounds: RoundRecord[];
+  guidanceRef: string | null;
+  /** The reconnaissance round: not asked for, asked for, or its key. */
+  recon: null | 'wanted' | { round: string };
+  medianRule: boolean;
+  finalists: Candidate[];
+  selection: { compared: boolean; override: boolean; wantsIntegration: boolean } | null;
+  /** The key of the refutation round whose findings were run. */
+  refutation: string | null;
+  /** Dead ends that the SL proposed, each with the hash of its evidence. */
+  ruledOutRefs: string[];
+}
+
+export const FRESH_PROGRESS: Progress = {
+  ...NO_WORK,
+  step: 'preflight',
+  serial: 1,
+  rounds: [],
+  guidanceRef: null,
+  recon: null,
+  medianRule: true,
+  finalists: [],
+  selection: null,
+  refutation: null,
+  ruledOutRefs: [],
+};
+
+export interface Ending {
+  status: SquadStatus;
+  reason: string;
+  cutBy: SpentBudget | null;
+}
+
+export interface SquadOutcome extends Ending {
+  place: Place;
+  progress: Progress;
+  /** The stored report, which a successor links to. Null for a squad that was culled. */
+  reportRef: string | null;
+}
+
+export function recordOf(outcome: RoundOutcome): RoundRecord {
+  const { key, kind, ranking, oversized } = outcome;
+  const impossible = ranking.filter(({ status }) => status === 'IMPOSSIBLE').map(({ unit }) => unit);
+  return { key, kind, size: ranking.length, green: hasGreen(outcome), oversized, impossible };
+}
+
+/** What the law requires of a complete squad, and this one lacks. */
+export function missingProof(progress: Progress): string[] {
+  const required: [boolean, string][] = [
+    [progress.champion !== null && progress.rounds.some(({ kind }) => kind === 'generate'), 'a green candidate'],
+    [progress.selection !== null, 'a judged winner'],
+    [progress.refutation !== null, 'a refutation round'],
+    [!progress.findings.some(isUnsettled), 'a ruling or a repair for every finding'],
+    [currentGate(progress)?.green === true, 'a green local gate'],
+  ];
+  return required.filter(([isThere]) => !isThere).map(([, name]) => name);
+}
+
+/** A blocked run starts over from its best candidate, and still owes a repair for every unsettled finding. */
+export function progressAfter({ status, progress }: Pick<SquadOutcome, 'status' | 'progress'>): Progress {
+  if (status !== 'blocked') return progress;
+  const { best, failure, findings, serial, rounds, recon } = progress;
+  return { ...FRESH_PROGRESS, best, failure, findings, serial, rounds, recon };
+}

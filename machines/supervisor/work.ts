@@ -1,0 +1,117 @@
+import type { FindingOutcome } from '../events.ts';
+import { compareFitness, isGreen } from '../round/ranking.ts';
+import type { UnitResult, UnitStatus } from '../round/result.ts';
+import type { RoundOutcome } from '../round/spec.ts';
+import type { Tally } from '../round/tally.ts';
+
+/** Reviewers compare at most this many distinct candidates. */
+const MOST_FINALISTS = 4;
+
+export interface Candidate {
+  tree: string;
+  /** The round that scored it. */
+  round: string;
+  unit: string;
+  status: UnitStatus;
+  tally: Tally | null;
+}
+
+export interface Finding {
+  /** The hash of its record, which has its text and its reproducer. */
+  id: string;
+  /** It has a reproducer that was red on the reviewed tree. */
+  reproduced: boolean;
+  /** `open` awaits a decision, and `upheld` a repair. */
+  state: 'open' | 'upheld' | FindingOutcome;
+}
+
+export interface GateResult {
+  /** The run's evidence folder. */
+  key: string;
+  tree: string;
+  green: boolean;
+  tally: Tally | null;
+}
+
+/** A failed run, whose output the next repair is shown. */
+export type Failure = { gate: string } | { round: string; tree: string | null };
+
+/** A candidate on its way to being proven. A supervisor has one, and so has the commander after the wave. */
+export interface Work {
+  /** Green in its round. */
+  champion: Candidate | null;
+  /** Where the next repair starts, green or not. */
+  best: Candidate | null;
+  failure: Failure | null;
+  findings: Finding[];
+  gate: GateResult | null;
+  /** Repair rounds, and review rounds that had to be repeated. */
+  repairs: number;
+}
+
+export const NO_WORK: Work = { champion: null, best: null, failure: null, findings: [], gate: null, repairs: 0 };
+
+export const hasGreen = (outcome: RoundOutcome): boolean => outcome.ranking.some(isGreen);
+
+export const hasFinding = (work: Work, state: Finding['state']): boolean =>
+  work.findings.some((finding) => finding.state === state);
+
+export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || state === 'upheld';
+
+/** The gate's result for the champion as it is now. */
+export const currentGate = ({ gate, champion }: Work): GateResult | null =>
+  gate && gate.tree === champion?.tree ? gate : null;
+
+/** The distinct green candidates of a round, best first. */
+export function finalistsOf(outcome: RoundOutcome): Candidate[] {
+  const greens = outcome.ranking.filter(isGreen);
+  const isSame = (a: UnitResult, b: UnitResult): boolean =>
+    a.candidate === b.candidate && a.tally?.total === b.tally?.total;
+  return greens
+    .filter((result) => greens.find((other) => isSame(other, result)) === result)
+    .slice(0, MOST_FINALISTS)
+    .flatMap((result) => candidateOf(outcome, result) ?? []);
+}
+
+export const crown = (champion: Candidate): Pick<Work, 'champion' | 'best' | 'failure'> => ({
+  champion,
+  best: champion,
+  failure: null,
+});
+
+/** Every unsettled finding was in the round's prompt and fitness, so a green candidate has repaired them. */
+export function afterCodeRound(work: Work, outcome: RoundOutcome): Work {
+  const [champion] = finalistsOf(outcome);
+  const repairs = work.repairs + Number(outcome.kind === 'repair');
+  const settleAs = (state: Finding['state']): Finding[] =>
+    work.findings.map((finding) => (isUnsettled(finding) ? { ...finding, state } : finding));
+  if (champion) return { ...crown(champion), gate: null, repairs, findings: settleAs('repaired') };
+  const top = outcome.ranking.map((result) => candidateOf(outcome, result)).find(Boolean) ?? null;
+  const keepsLead =
+    !top ||
+    (work.best !== null &&
+      compareFitness({ ...work.best, status: work.best.status === 'GREEN' ? 'RED' : work.best.status }, top) < 0);
+  const failure = keepsLead && work.failure ? work.failure : { round: outcome.key, tree: keepsLead ? null : top.tree };
+  // A finding that no unit could repair goes back to be judged, since its reproducer may be wrong.
+  return {
+    champion: work.champion,
+    gate: work.gate,
+    best: keepsLead ? work.best : top,
+    failure,
+    repairs,
+    findings: settleAs('open'),
+  };
+}
+
+export const afterGate = (gate: GateResult): Pick<Work, 'gate' | 'failure'> => ({
+  gate,
+  failure: gate.green ? null : { gate: gate.key },
+});
+
+export const afterRulings = (work: Work, ruled: Finding[]): Pick<Work, 'findings'> => ({
+  findings: [...work.findings.filter(({ id }) => !ruled.some((finding) => finding.id === id)), ...ruled],
+});
+
+function candidateOf(outcome: RoundOutcome, { candidate, unit, status, tally }: UnitResult): Candidate | null {
+  return candidate === null ? null : { tree: candidate, round: outcome.key, unit, status, tally };
+}
