@@ -1,0 +1,52 @@
+import type { AgentCall } from '../../actors/ports/agents.ts';
+import type { Invocation } from './dialect.ts';
+import { schemaText } from './json.ts';
+
+// Naming the tools keeps out the one that starts sub-agents, which could run on any model.
+const UNIT_TOOLS = 'Bash,Read,Edit,Write,Glob,Grep';
+const JUDGE_TOOLS = 'Read,Grep,Glob';
+
+/** About a quarter of a minute, where the program's own ten take three minutes. */
+const RETRIES = '5';
+
+export async function invokeClaude(call: AgentCall, env: NodeJS.ProcessEnv): Promise<Invocation> {
+  const flags = [
+    ...['-p', '--model', call.model],
+    ...(call.effort ? ['--effort', call.effort] : []),
+    ...(call.role === 'unit'
+      ? unitFlags(call)
+      : ['--tools', JUDGE_TOOLS, '--permission-mode', 'dontAsk', '--restricted']),
+    ...['--strict-mcp-config', '--no-session-persistence', '--disable-slash-commands'],
+    ...['--output-format', 'stream-json', '--verbose'],
+    ...(call.schema ? ['--json-schema', schemaText(call.schema)] : []),
+  ];
+  return {
+    flags,
+    files: [],
+    env: {
+      CLAUDE_CODE_MAX_RETRIES: call.probe ? '1' : (env.CLAUDE_CODE_MAX_RETRIES ?? RETRIES),
+      // Or `@path` in a prompt would inline that file.
+      CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+      // Or a unit's notes would reach the next occupant of its workspace.
+      CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+    },
+  };
+}
+
+function unitFlags({ outputFolder }: AgentCall): string[] {
+  const hooks = { PostToolUse: warningHook('PostToolUse'), PostToolUseFailure: warningHook('PostToolUseFailure') };
+  return [
+    ...['--tools', UNIT_TOOLS, '--allowedTools', 'Bash', '--permission-mode', 'acceptEdits'],
+    ...(outputFolder ? ['--add-dir', outputFolder] : []),
+    // The repository's settings are left out for their hooks. The user's may hold the address of their proxy.
+    ...['--setting-sources', 'user', '--settings', JSON.stringify({ hooks })],
+  ];
+}
+
+/** Plain shell, so that it costs a tool call next to nothing. The path comes from the unit's environment. */
+function warningHook(event: string): object[] {
+  const output = JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext: '%s' } });
+  const text = `$(tr '\\000-\\037' ' ' <"$CAMPAIGN_WARNING_PATH" | sed 's/["\\\\]/\\\\&/g')`;
+  const command = `if [ -s "$CAMPAIGN_WARNING_PATH" ]; then printf '${output}' "${text}"; fi`;
+  return [{ hooks: [{ type: 'command', command }] }];
+}

@@ -1,0 +1,69 @@
+import type { AgentOutcome } from '../../actors/ports/agents.ts';
+import { invokeClaude } from './claude-flags.ts';
+import type { Dialect, Transcript } from './dialect.ts';
+import { asObject, asText, type JsonObject, sumOf } from './json.ts';
+import { answerOutcome, errorOutcome } from './outcomes.ts';
+
+const SPENT = ['input_tokens', 'cache_creation_input_tokens', 'output_tokens'];
+const SPENT_BY_MODEL = ['inputTokens', 'cacheCreationInputTokens', 'outputTokens'];
+
+/** `claude -p`, which `claudex` wraps. */
+export const claude: Dialect = { login: 'claude', invoke: invokeClaude, read: readEvents };
+
+function readEvents(objects: JsonObject[], finishedAt: number): Transcript | undefined {
+  const events = objects.filter(isEvent);
+  const last = events.at(-1);
+  if (!last) return undefined;
+  const result = events.findLast((event) => event.type === 'result');
+  const isRetrying = last.subtype === 'api_retry';
+  return {
+    ...countTokens(events, result),
+    outcome: result && readResult(result, events, finishedAt),
+    retrying: isRetrying
+      ? errorOutcome(`API Error: ${last.error_status} ${asText(last.error)}`, finishedAt)
+      : undefined,
+  };
+}
+
+const isEvent = (object: JsonObject): boolean =>
+  (object.type === 'result' && ['subtype', 'is_error', 'result'].some((key) => key in object)) ||
+  (object.type === 'system' && 'subtype' in object) ||
+  (object.type === 'assistant' && typeof object.message === 'object') ||
+  object.type === 'rate_limit_event';
+
+function readResult(result: JsonObject, events: JsonObject[], finishedAt: number): AgentOutcome {
+  const subtype = asText(result.subtype);
+  const text = asText(result.result);
+  // The model kept missing the schema. That is a malformed answer, and the backend is well.
+  if (subtype === 'error_max_structured_output_retries') return { status: 'answered', text };
+  // An API failure has the subtype "success".
+  if (!result.is_error && !subtype.startsWith('error'))
+    return answerOutcome(text, finishedAt, result.structured_output);
+
+  const rateLimit = asObject(events.findLast((event) => event.type === 'rate_limit_event')?.rate_limit_info);
+  const isRejected = rateLimit.status === 'rejected';
+  const resetsAt = isRejected ? sumOf(rateLimit, ['resetsAt']) * 1000 || null : null;
+  const errors = Array.isArray(result.errors) ? result.errors.map(asText).join(' ') : '';
+  const message = text || errors || `The program reported an error (${result.api_error_status ?? subtype}).`;
+  return errorOutcome(message, finishedAt, isRejected || result.api_error_status === 429 ? { resetsAt } : undefined);
+}
+
+function countTokens(
+  events: JsonObject[],
+  result: JsonObject | undefined,
+): Pick<Transcript, 'tokens' | 'contextTokens'> {
+  // One message comes as several events, each with the usage of the whole.
+  const messages = events.filter((event) => event.type === 'assistant').map((event) => asObject(event.message));
+  const usages = [...new Map(messages.map((message, index) => [message.id ?? index, message.usage])).values()];
+  const total = (items: unknown[], keys: string[]) => items.reduce<number>((sum, item) => sum + sumOf(item, keys), 0);
+  const tokens =
+    total(Object.values(asObject(result?.modelUsage)), SPENT_BY_MODEL) ||
+    sumOf(result?.usage, SPENT) ||
+    total(usages, SPENT);
+  const largest = usages.reduce<number>(
+    (most, usage) => Math.max(most, sumOf(usage, [...SPENT, 'cache_read_input_tokens'])),
+    0,
+  );
+  // A proxy may give no usage for each message. What was not read from the cache is then close to the conversation.
+  return { tokens, contextTokens: largest || tokens };
+}

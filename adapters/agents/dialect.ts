@@ -1,0 +1,27 @@
+import type { AgentCall, AgentOutcome } from '../../actors/ports/agents.ts';
+import type { JsonObject } from './json.ts';
+
+export interface Invocation {
+  flags: string[];
+  env: Record<string, string>;
+  /** Files that were written for the program to read. */
+  files: string[];
+}
+
+/** What a program's events tell of a call. */
+export interface Transcript {
+  /** Missing when the events stop before the call's end. */
+  outcome?: AgentOutcome;
+  /** The error that the program was retrying when its events stopped. */
+  retrying?: AgentOutcome;
+  tokens: number;
+  contextTokens: number;
+}
+
+/** How one agent program is called and understood. */
+export interface Dialect {
+  login: 'claude' | 'codex';
+  invoke(call: AgentCall, env: NodeJS.ProcessEnv): Promise<Invocation>;
+  /** Undefined when none of the objects is an event of this program. */
+  read(objects: JsonObject[], finishedAt: number): Transcript | undefined;
+}

@@ -1,0 +1,24 @@
+export type JsonObject = Record<string, unknown>;
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+// A program's output is not trusted to have its documented shape.
+export const asObject = (value: unknown): JsonObject =>
+  typeof value === 'object' && value !== null ? (value as JsonObject) : {};
+
+export const asText = (value: unknown): string => (typeof value === 'string' ? value : '');
+
+export const sumOf = (object: unknown, keys: string[]): number =>
+  keys.reduce((sum, key) => {
+    const value = asObject(object)[key];
+    return typeof value === 'number' && Number.isFinite(value) && value > 0 ? sum + value : sum;
+  }, 0);
+
+/** The `$schema` that zod names is a draft that `claude` does not know. */
+export const schemaText = (schema: object): string => JSON.stringify({ ...schema, $schema: undefined });

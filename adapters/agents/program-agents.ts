@@ -1,0 +1,73 @@
+import { stat } from 'node:fs/promises';
+import type { AgentCall, Agents, RunningAgent } from '../../actors/ports/agents.ts';
+import type { Jobs, RunningJob } from '../../actors/ports/jobs.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { claude } from './claude.ts';
+import { codex } from './codex.ts';
+import { MAX_PROMPT_BYTES, type UnitsProgram } from './limits.ts';
+import { locateProgram, type ProgramName, programFiles } from './programs.ts';
+import { readCall } from './read-call.ts';
+
+export interface ProgramAgentsOptions {
+  jobs: Jobs;
+  units: UnitsProgram;
+  /** Where `CLAUDE`, `CLAUDEX`, `CODEX` and `PATH` are read. The programs inherit the environment of `jobs`. */
+  env: NodeJS.ProcessEnv;
+}
+
+const DIALECTS = { claude, claudex: claude, codex };
+
+/** Agents as jobs of the `claude`, `claudex` and `codex` programs. One never stands in for another. */
+export function createProgramAgents({ jobs, units, env }: ProgramAgentsOptions): Agents {
+  const coordinatorFolder = process.cwd();
+  const programFor = (role: AgentCall['role']): ProgramName => (role === 'judge' ? 'claude' : units);
+
+  async function start(call: AgentCall): Promise<RunningAgent> {
+    const program = programFor(call.role);
+    const { name, variable, path } = locateProgram(program, env, coordinatorFolder);
+    if (!path) {
+      const message = `Cannot run "${name}", the ${call.role}s' program. Install it, or set ${variable} to an executable file.`;
+      throw new CampaignError('BACKEND_FAILED', message);
+    }
+    await checkPromptSize(call.promptPath, program);
+    const dialect = DIALECTS[program];
+    const invocation = await dialect.invoke(call, env);
+    const job = await jobs.start({
+      folder: call.folder,
+      argv: [path, ...invocation.flags],
+      cwd: call.cwd,
+      env: { ...invocation.env, ...call.env },
+      credentials: true,
+      stdinPath: call.promptPath,
+      timeoutMs: call.timeoutMs,
+      background: true,
+      confinement: call.confinement && {
+        ...call.confinement,
+        readable: [...call.confinement.readable, ...programFiles(path), ...invocation.files],
+        login: dialect.login,
+      },
+    });
+    return watchOver(job, program);
+  }
+
+  return {
+    start,
+    async adopt({ folder, role }) {
+      const job = await jobs.adopt(folder);
+      return job && watchOver(job, programFor(role));
+    },
+    end: (folder) => jobs.end(folder),
+  };
+}
+
+const watchOver = (job: RunningJob, program: ProgramName): RunningAgent => ({
+  startedAt: job.startedAt,
+  wait: async (signal) => readCall(await job.wait(signal), DIALECTS[program], program),
+});
+
+async function checkPromptSize(path: string, program: ProgramName): Promise<void> {
+  const { size } = await stat(path);
+  const limit = MAX_PROMPT_BYTES(program === 'codex' ? 'codex' : 'claudex');
+  if (size > limit)
+    throw new CampaignError('BAD_INPUT', `The prompt has ${size} bytes, and ${program} takes ${limit}. Shorten it.`);
+}

@@ -1,0 +1,31 @@
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { findProgram } from '../jobs/find-program.ts';
+
+export type ProgramName = 'claude' | 'claudex' | 'codex';
+
+export interface Program {
+  /** What the user named, or the default. */
+  name: string;
+  /** The variable that names it. */
+  variable: string;
+  /** Undefined when it is missing or not executable. */
+  path: string | undefined;
+}
+
+/** Relative paths are taken from `cwd`, the coordinator's folder, since the program will run in a workspace. */
+export function locateProgram(program: ProgramName, env: NodeJS.ProcessEnv, cwd: string): Program {
+  const variable = program.toUpperCase();
+  const named = env[variable];
+  const name = named || program;
+  const usual = program === 'claudex' && !named ? [join(env.HOME || homedir(), '.local/bin/claudex')] : [];
+  const path = [name, ...usual].map((choice) => findProgram(choice, env.PATH, cwd)).find(Boolean);
+  return { name, variable, path };
+}
+
+/** What the sandbox must show for the program to start: its file, or the packages that it was installed with. */
+export function programFiles(path: string): string[] {
+  const withPackages = (file: string) => /^.*?\/node_modules(?=\/)/.exec(file)?.[0] ?? file;
+  return [...new Set([path, realpathSync(path)].map(withPackages))];
+}

@@ -1,0 +1,50 @@
+import { readFile } from 'node:fs/promises';
+import type { AgentOutcome, AgentResult } from '../../actors/ports/agents.ts';
+import type { JobResult } from '../../actors/ports/jobs.ts';
+import type { Dialect, Transcript } from './dialect.ts';
+import { asObject, parseJson } from './json.ts';
+import { answerOutcome, errorOutcome, isErrorMessage } from './outcomes.ts';
+
+const QUOTED_CHARACTERS = 600;
+
+interface Output {
+  stdout: string;
+  stderr: string;
+  transcript: Transcript | undefined;
+}
+
+/** What a finished job of an agent program amounts to. */
+export async function readCall(job: JobResult, dialect: Dialect, program: string): Promise<AgentResult> {
+  const [stdout, stderr] = await Promise.all([readFile(job.stdoutPath, 'utf8'), readFile(job.stderrPath, 'utf8')]);
+  // Lines that do not parse are a wrapper's chatter, or were cut where the log was capped.
+  const lines = stdout.split('\n').filter((line) => line.startsWith('{"') || line.startsWith('{ "'));
+  const transcript = dialect.read(lines.map(parseJson).map(asObject), job.finishedAt);
+  return {
+    ...decideOutcome(job, { stdout, stderr, transcript }, program),
+    finishedAt: job.finishedAt,
+    tokens: transcript?.tokens ?? 0,
+    contextTokens: transcript?.contextTokens ?? 0,
+    stderrPath: job.stderrPath,
+  };
+}
+
+function decideOutcome(job: JobResult, { stdout, stderr, transcript }: Output, program: string): AgentOutcome {
+  const { outcome, retrying } = transcript ?? {};
+  const failed = (what: string): AgentOutcome => ({ status: 'failed', message: `${program} ${what}.` });
+  if (outcome && outcome.status !== 'answered') return outcome;
+  if (retrying?.status === 'limited') return retrying;
+  if (job.outcome === 'timeout') return { status: 'timeout' };
+  if (job.outcome !== 'exited') return failed('was ended before it answered');
+  if (outcome && job.exitCode === 0) return outcome;
+  if (retrying) return retrying;
+
+  const isSilent = !transcript && stdout.trim() === '';
+  if (job.exitCode !== 0 || (isSilent && isErrorMessage(stderr))) {
+    const said = [transcript ? '' : stdout, stderr].map((text) => text.trim().slice(-QUOTED_CHARACTERS)).join(' ');
+    return errorOutcome(`${program} exited with ${job.exitCode}. ${said}`, job.finishedAt);
+  }
+  if (transcript) return failed('stopped before it gave a result');
+  return job.truncated && stdout.length > 2 ** 20
+    ? failed('printed more than its log keeps')
+    : answerOutcome(stdout, job.finishedAt);
+}
