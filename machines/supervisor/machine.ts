@@ -79,12 +79,16 @@ export const supervisorMachine = supervisorSetup.createMachine({
             },
           },
         },
-        scouting: fleetRound(
-          'recon',
-          ({ guidanceRef }) => ({ type: 'recon', guidanceRef: guidanceRef ?? '' }),
-          'deciding',
-          ({ key }) => ({ recon: { round: key }, guidanceRef: null }),
-        ),
+        scouting: {
+          ...fleetRound(
+            'recon',
+            ({ guidanceRef }) => ({ type: 'recon', guidanceRef: guidanceRef ?? '' }),
+            'deciding',
+            ({ key }) => ({ recon: { round: key }, guidanceRef: null }),
+          ),
+          // It is an SL's first round, so there is nothing to hand over yet.
+          always: [],
+        },
       },
     },
 
