@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { CampaignError } from '../../machines/errors.ts';
-import { armMachine, type Dispatch } from '../../machines/succession/arm-machine.ts';
-import type { SuccessionOutput } from '../../machines/succession/decision.ts';
+import { type ArmSettled, armMachine, type Dispatch } from '../../machines/succession/arm-machine.ts';
 import { emptyFrontier, type Frontier, type SettledRun } from '../../machines/succession/frontier.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
 import { readFrontier } from './frontier-files.ts';
@@ -39,8 +38,7 @@ const reportSchema = z.strictObject({
 export type ArmReport = z.input<typeof reportSchema>;
 
 export type ArmProgress =
-  | { type: 'arm.dispatched'; arm: string; run: string; generation: number; state: string | null }
-  | ({ type: 'arm.settled'; run: string; generation: number } & SuccessionOutput);
+  { type: 'arm.dispatched'; arm: string; run: string; generation: number; state: string | null } | ArmSettled;
 
 export interface ArmActorOptions extends Arms {
   effects: Effects<ArmProgress>;
@@ -55,11 +53,6 @@ export function createArmActor(options: ArmActorOptions): typeof armMachine {
     actors: {
       runGeneration: effects.task((next: Dispatch, scope) => runGeneration(options, next, scope)),
       succession: createSuccessionActor(options),
-    },
-    actions: {
-      announceOutcome({ context: { next, outcome } }) {
-        if (outcome) effects.announce({ type: 'arm.settled', run: next.id, generation: next.generation, ...outcome });
-      },
     },
   });
 }

@@ -1,4 +1,4 @@
-import { assign, setup } from 'xstate';
+import { assign, enqueueActions, setup } from 'xstate';
 import { effect } from '../effects.ts';
 import type { SuccessionOutput } from './decision.ts';
 import type { SettledRun, Successor } from './frontier.ts';
@@ -26,6 +26,8 @@ export interface ArmContext extends ArmInput {
   unpause: boolean;
 }
 
+export type ArmSettled = { type: 'arm.settled'; run: string; generation: number } & SuccessionOutput;
+
 type Resume = { type: 'resume'; objective: string; generations: number; unpause: boolean };
 
 const dispatch = (runCount: number, successor: Successor | null): Pick<ArmContext, 'next' | 'runCount'> => ({
@@ -35,7 +37,7 @@ const dispatch = (runCount: number, successor: Successor | null): Pick<ArmContex
 
 /** One question, run generation after generation until it closes or waits for its embedder. */
 export const armMachine = setup({
-  types: {} as { context: ArmContext; input: ArmInput; events: Resume },
+  types: {} as { context: ArmContext; input: ArmInput; events: Resume; emitted: ArmSettled },
   actors: {
     runGeneration: effect<Dispatch, SettledRun>(),
     succession: successionMachine,
@@ -46,7 +48,9 @@ export const armMachine = setup({
     isDeferred: ({ context }) => context.outcome?.decision === 'deferred',
   },
   actions: {
-    announceOutcome: () => {},
+    announceOutcome: enqueueActions(({ context: { next, outcome }, enqueue }) => {
+      if (outcome) enqueue.emit({ type: 'arm.settled', run: next.id, generation: next.generation, ...outcome });
+    }),
     adoptSettings: assign(({ event }) => ({ objective: event.objective, generations: event.generations })),
     adoptUnpause: assign({ unpause: ({ event }) => event.unpause }),
     dispatchSuccessor: assign(({ context }) => dispatch(context.runCount, context.outcome?.successor ?? null)),
