@@ -6,25 +6,27 @@ import { createActor } from 'xstate';
  * Replays every simple path and every adjacency edge of a machine on a real actor, and fails unless every declared
  * transition was taken. Each child actor is replaced by a stand-in that ends when the path says so.
  *
- * @param model.inputs    Machine inputs. Each is explored in full.
+ * @param model.inputs    Machine inputs. Each is explored in full, those that `check` appends included.
  * @param model.effects   By `src`: the outputs that a child may end with, as a list or as `(input, snapshot) => list`.
  *                        An empty list never ends. Every child that is started needs an entry.
  * @param model.events    `(snapshot) => events` that may arrive from outside or from a child.
  * @param model.serialize `(snapshot) => value`: the part of the context that tells states apart; all of it by default.
  *                        Leaving out something that a guard reads fails the replay, where the two then part ways.
- * @param model.actions   Replacements for named actions, such as those that send to a parent.
+ * @param model.actions   Replacements for named actions.
+ * @param model.toParent  Names of the actions that send to a parent. The search has none, so only the replay runs them.
  * @param model.check     `(trace) => void`: asserts the invariants, once per path. See `replay` for the trace.
  */
 export function prove(machine, model) {
   const logic = withStandIns(machine, model.actions);
+  const orphan = logic.provide({ actions: Object.fromEntries((model.toParent ?? []).map((name) => [name, () => {}])) });
   const serializeState = createSerializer(model.serialize);
   const taken = new Set();
   const count = { states: 0, paths: 0, edges: 0 };
   for (const input of model.inputs) {
     const options = { input, serializeState, events: createSampler(model), limit: 200_000 };
-    const adjacency = getAdjacencyMap(logic, options);
-    const paths = getSimplePaths(logic, options);
-    const edges = edgePaths(adjacency, getShortestPaths(logic, options), serializeState);
+    const adjacency = getAdjacencyMap(orphan, options);
+    const paths = getSimplePaths(orphan, options);
+    const edges = edgePaths(adjacency, getShortestPaths(orphan, options), serializeState);
     for (const steps of [...longestOnly(paths), ...edges]) {
       explaining(steps, input, () => model.check(replay(logic, input, steps, serializeState, taken)));
     }
@@ -45,8 +47,9 @@ export function prove(machine, model) {
 /**
  * Runs one path, and returns its trace:
  * - `log`: in order, each `{ event }` received, `{ state }` entered (a path such as `a.b`, passing states included),
- *   `{ action, params }` run, `{ effect, id, input }` started and `{ sent, to }` event that a child was sent
- * - `events`, `states`, `actions`, `effects`: those parts of the log
+ *   `{ action, params }` run, `{ effect, id, input }` started, `{ emitted }` event, and `{ sent, to }` event for a
+ *   child or for `parent`
+ * - `events`, `states`, `actions`, `effects`, `emitted`: those parts of the log
  * - `snapshots`: one per step, the first being the initial one; `snapshot`: the last
  */
 function replay(logic, input, steps, serializeState, taken) {
@@ -56,8 +59,8 @@ function replay(logic, input, steps, serializeState, taken) {
     for (const node of nodes) if (node.parent && !active.includes(node)) log.push({ state: node.path.join('.') });
     active = nodes;
   };
-  const actor = createActor(logic, {
-    input,
+  const parent = createActor(standIn, {
+    id: 'parent',
     inspect({ type, actorRef, ...detail }) {
       if (type === '@xstate.microstep') {
         for (const transition of detail._transitions) taken.add(transition);
@@ -65,13 +68,15 @@ function replay(logic, input, steps, serializeState, taken) {
       } else if (type === '@xstate.action' && !detail.action.type.startsWith('xstate.')) {
         log.push({ action: detail.action.type, params: detail.action.params });
       } else if (type === '@xstate.event' && actorRef.logic === standIn) {
-        if (detail.event.type === 'xstate.init')
+        if (detail.event.type === 'xstate.init' && actorRef.id !== 'parent')
           log.push({ effect: actorRef.src, id: actorRef.id, input: actorRef.getSnapshot().input });
         else if (!/^(xstate|standIn)\./.test(detail.event.type)) log.push({ sent: detail.event, to: actorRef.id });
       }
     },
   });
+  const actor = createActor(logic, { input, parent: parent.start() });
   actor.subscribe({ error: () => {} });
+  actor.on('*', (emitted) => log.push({ emitted }));
   enter(actor.getSnapshot());
   actor.start();
   const snapshots = steps.map(({ event, state }, index) => {
@@ -84,7 +89,6 @@ function replay(logic, input, steps, serializeState, taken) {
     assert.equal(serializeState(snapshot), serializeState(state), `The actor left the model at step ${index}.`);
     return snapshot;
   });
-  actor.stop();
   const having = (key) => log.filter((entry) => key in entry);
   return {
     input,
@@ -93,6 +97,7 @@ function replay(logic, input, steps, serializeState, taken) {
     states: having('state').map(({ state }) => state),
     actions: having('action'),
     effects: having('effect'),
+    emitted: having('emitted').map(({ emitted }) => emitted),
     snapshots,
     snapshot: snapshots.at(-1),
   };
