@@ -3,8 +3,9 @@ import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { abortable } from '../../actors/host/deferred.ts';
 import type { Job, JobResult, Jobs, RunningJob } from '../../actors/ports/jobs.ts';
-import { CampaignError, toCampaignError } from '../../machines/errors.ts';
-import { jobEnvironment } from './environment.ts';
+import { toCampaignError } from '../../machines/errors.ts';
+import { confine } from '../sandbox/confine.ts';
+import { commandOf } from './command.ts';
 import { launch } from './launch.ts';
 import type { Marker } from './markers.ts';
 import { createProcessTable } from './process-table.ts';
@@ -39,10 +40,11 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
   }
 
   async function start(job: Job): Promise<RunningJob> {
-    if (job.confinement) throw new CampaignError('NO_SANDBOX', 'This build has no sandbox. Pass --no-sandbox.');
     mkdirSync(job.folder, { recursive: true });
     const folder = realpathSync.native(job.folder);
-    const { record, wrapper } = await launch(table, { ...job, folder }, jobEnvironment(env, job));
+    const plain = commandOf(job, env);
+    const command = job.confinement ? confine(plain, job.confinement, env) : plain;
+    const { record, wrapper } = await launch(table, { ...job, folder }, command);
     ownLiveJobs.add(record);
     wrapper.once('exit', () => ownLiveJobs.delete(record));
     return watchOver({ ...record, folder: job.folder }, wrapper);

@@ -16,7 +16,7 @@ const END_BYTES = 8 * 2 ** 20;
  * Variables start with an underscore because assigning to an inherited one would reach the command.
  */
 export const WRAPPER_SCRIPT = `
-_token=$1 _marker=CAMPAIGN_JOB_$1=$2 _seconds=$3 _cwd=$4 _input=$5 _path=$PATH _stopping= _signalled=
+_token=$1 _marker=CAMPAIGN_JOB_$1=$2 _seconds=$3 _cwd=$4 _input=$5 _path=$PATH _stopping= _leader=
 shift 5
 
 # Input ends when the coordinator has claimed the folder or has died. Only the claim tells which.
@@ -29,11 +29,13 @@ PATH=/usr/bin:/bin:$PATH
 decide() { [ ! -s ${FILES.outcome} ] && echo "$*" >>${FILES.outcome}; }
 note() { echo "$*" >>${FILES.claim}; }
 
-signal_job() {
-  _leader=
-  [ -n "$_stopping" ] && while read -r _word _rest; do
+signal_group() {
+  while read -r _word _rest; do
     [ "$_word" = command ] && _leader=$_rest && kill -s "$1" -- "-$_leader"
   done <${FILES.claim}
+}
+
+signal_strays() {
   for _file in $(grep -lsF "$_marker" /proc/[0-9]*/environ); do
     _file=\${_file%/*}
     read -r _stat <"$_file/stat" || continue
@@ -43,26 +45,29 @@ signal_job() {
   done
 }
 
+become() {
+  exec 2>&1 >&3 3>&-
+  cd "$_cwd" || exit 126
+  unset OLDPWD "CAMPAIGN_WRAPPER_$_token"
+  export "$_marker" PATH="$_path"
+  exec "$@" <"$_input"
+}
+
+# The command gets a process group of its own, so that its "kill 0" spares the wrapper.
+# It stays in the foreground, because dash makes background commands deaf to SIGINT for good.
 run() {
   [ -s ${FILES.outcome} ] && return
-  # The command gets a process group of its own, so that its "kill 0" spares the wrapper.
-  case $1 in */setsid) ;; *) set -m ;; esac
-  {
-    trap - INT QUIT
-    cd "$_cwd" || exit 126
-    unset OLDPWD "CAMPAIGN_WRAPPER_$_token"
-    export "$_marker" PATH="$_path"
-    exec "$@" <"$_input"
-  } 2>&1 >&3 3>&- &
-  _command=$!
-  note command $_command
-  wait $_command
+  case $1 in
+    */setsid) (read -r _word _rest </proc/self/stat; note command $_word; become "$@") ;;
+    *) set -m; become "$@" & note command $!; wait $! ;;
+  esac
   _code=$?
   # A shutdown may reach the command a moment before it reaches the wrapper.
   [ $_code = 143 ] && [ ! -s ${FILES.outcome} ] && sleep 0.1
   decide exited $_code || return
-  kill -s KILL -- -$_command
-  kill -0 $PPID || signal_job KILL
+  signal_group KILL
+  # A live coordinator sweeps for many jobs at once.
+  kill -0 $PPID || signal_strays KILL
 }
 
 # Unlike head, dd holds nothing back and reads nothing that it does not write.
@@ -77,31 +82,27 @@ keep() {
   [ $(tail -c ${END_BYTES} | tee -a "$1" | wc -c) -lt ${END_BYTES} ] || note truncated
 }
 
-pause() { sleep "$1" & _timer=$!; }
-wake() { [ -z "$_timer" ] || kill -s KILL $_timer; }
-rest() { wait $_timer; _code=$? _timer=; return $_code; }
+signal_job() { [ -z "$_stopping" ] || signal_group $1; signal_strays $1; }
+pause() { sleep "$1" & wait $!; }
 
-finish() {
-  wake
-  [ -z "$_stopping" ] || signal_job KILL
-  wait
-  note flushed
-  exit
+watchdog() {
+  trap 'kill -s KILL $!; [ -z "$_stopping" ] || signal_job KILL; wait; exit' USR1
+  trap 'kill -s KILL $!' HUP TERM
+  if pause "$_seconds"; then _reason=timeout; else _reason=interrupted; fi
+  trap : HUP TERM
+  decide $_reason && _stopping=1
+  signal_job TERM
+  pause ${GRACE_MS / 1000}
+  signal_job KILL
+  # Only a process that cannot be traced to the job can still hold its output open.
+  pause ${GRACE_MS / 1000} && [ $_reason = timeout ] && note flushed
+  kill -s KILL 0
 }
 
-pause "$_seconds"
-trap finish USR1
-trap '_signalled=1; wake' HUP INT TERM
-{ run "$@" | keep ${FILES.stderr}; } 3>&1 | { keep ${FILES.stdout}; kill -s USR1 $$; } &
-if rest; then decide timeout; else decide interrupted; fi && _stopping=1
-
-trap '' HUP INT TERM
-signal_job TERM
-pause ${GRACE_MS / 1000}; rest
-signal_job KILL
-pause ${GRACE_MS / 1000}; rest
-[ -n "$_signalled" ] || note flushed
-kill -s KILL 0
+watchdog &
+_watchdog=$!
+{ run "$@" | keep ${FILES.stderr}; } 3>&1 | { keep ${FILES.stdout}; kill -s USR1 $_watchdog; :; } && note flushed
+wait
 `
   // The script is the wrapper's command line, which people see in `ps`.
   .replace(/^ *(#.*)?\n|^ +/gm, '');

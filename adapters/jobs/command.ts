@@ -1,4 +1,15 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Job } from '../../actors/ports/jobs.ts';
+import { CampaignError } from '../../machines/errors.ts';
+
+/** What a job executes, with absolute paths and its whole environment. */
+export interface Command {
+  argv: string[];
+  cwd: string;
+  stdinPath: string | undefined;
+  env: NodeJS.ProcessEnv;
+}
 
 const MODEL_CREDENTIALS =
   /^(ANTHROPIC_|OPENAI_|AZURE_OPENAI_|CLAUDE_|CLAUDEX_|CODEX_|OPENROUTER_|AWS_BEARER_TOKEN_BEDROCK$|GEMINI_API_KEY$)/;
@@ -11,8 +22,19 @@ const GIT_LOCATIONS =
 const OUTER_CONTEXT =
   /^(NODE_TEST_CONTEXT|CAMPAIGN_(UNIT|ROUND|PHASE|LINEAGE|GENERATION|CANDIDATE_PATH|WARNING_PATH|JUNIT_PATH))$/;
 
-export function jobEnvironment(inherited: NodeJS.ProcessEnv, job: Job): NodeJS.ProcessEnv {
+export function commandOf(job: Job, inherited: NodeJS.ProcessEnv): Command {
   const withheld = [GIT_LOCATIONS, OUTER_CONTEXT, ...(job.credentials ? [] : [MODEL_CREDENTIALS])];
   const kept = Object.entries(inherited).filter(([name]) => !withheld.some((pattern) => pattern.test(name)));
-  return { ...Object.fromEntries(kept), ...job.env };
+  if (!job.argv[0]) throw new CampaignError('BAD_INPUT', `The job in ${job.folder} names no program to run.`);
+  return {
+    argv: job.argv,
+    cwd: existingPath(job.cwd),
+    stdinPath: job.stdinPath && existingPath(job.stdinPath),
+    env: { PATH: '/usr/local/bin:/usr/bin:/bin', ...Object.fromEntries(kept), ...job.env },
+  };
+}
+
+function existingPath(path: string): string {
+  if (existsSync(path)) return resolve(path);
+  throw new CampaignError('INFRASTRUCTURE_FAILED', `A job cannot start, because ${path} does not exist.`);
 }

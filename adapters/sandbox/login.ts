@@ -1,0 +1,67 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Confinement } from '../../actors/ports/jobs.ts';
+import { namesIn } from './paths.ts';
+import { THROWAWAY_ROOT, type Throwaway } from './throwaway.ts';
+
+// `needed` is an allow-list (settings, key helpers, the program itself): the rest is transcripts and history.
+const PROGRAMS = {
+  claude: {
+    variable: 'CLAUDE_CONFIG_DIR',
+    tokens: '.credentials.json',
+    needed: /^(settings.*\.json|.*\.(sh|py|[cm]?js)|bin|hooks|local)$/,
+  },
+  codex: { variable: 'CODEX_HOME', tokens: 'auth.json', needed: /^(.*config\.toml|\.env|.*\.sh|bin|packages)$/ },
+};
+
+const ACCOUNT_KEYS = [
+  'oauthAccount',
+  'primaryApiKey',
+  'customApiKeyResponses',
+  'hasCompletedOnboarding',
+  'userID',
+  'env',
+];
+
+export interface Login extends Throwaway {
+  /** Settings name their helpers by the real folder, so these parts are seen there too. */
+  readable: string[];
+}
+
+/**
+ * A throwaway home for the agent program. Only its token file is the real one: a refresh token works once, so a
+ * refresh that was lost with the sandbox would log the user out.
+ */
+export function throwawayLogin(
+  program: NonNullable<Confinement['login']>,
+  env: NodeJS.ProcessEnv,
+  home: string,
+): Login {
+  const { variable, tokens, needed } = PROGRAMS[program];
+  const real = env[variable] || join(home, `.${program}`);
+  const folder = join(THROWAWAY_ROOT, program);
+  const parts = namesIn(real).filter((name) => name === tokens || needed.test(name));
+  const login: Login = {
+    env: { [variable]: folder },
+    seeds: parts.map((name) => ({ from: join(real, name), to: join(folder, name), isWritable: name === tokens })),
+    prelude: [],
+    readable: parts.map((name) => join(real, name)),
+  };
+  const account = program === 'claude' && readAccount(join(env[variable] || home, '.claude.json'));
+  if (account) {
+    // It may hold a key, so it travels in the environment and never reaches a disk or a command line.
+    login.env.CAMPAIGN_ACCOUNT = account;
+    login.prelude.push(`printf %s "$CAMPAIGN_ACCOUNT" >${folder}/.claude.json`, 'unset CAMPAIGN_ACCOUNT');
+  }
+  return login;
+}
+
+/** The same file holds past prompts and the secrets of other servers, which stay behind. */
+function readAccount(path: string): string | undefined {
+  try {
+    const state: Record<string, unknown> = JSON.parse(readFileSync(path, 'utf8'));
+    return JSON.stringify(Object.fromEntries(ACCOUNT_KEYS.map((key) => [key, state[key]])));
+  } catch {
+    return undefined;
+  }
+}

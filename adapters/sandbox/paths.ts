@@ -1,0 +1,49 @@
+import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+
+const MOST_LINKS = 40;
+
+/** Where a path really leads, and the symbolic links on the way. */
+export interface Trace {
+  path: string;
+  isFolder: boolean;
+  links: { path: string; target: string }[];
+}
+
+/** Undefined when the path leads nowhere, or where this user may not look. */
+export function trace(given: string): Trace | undefined {
+  const pending = resolve(given).split('/');
+  const found: Trace = { path: '/', isFolder: true, links: [] };
+  try {
+    if (!lstatSync(given, { throwIfNoEntry: false })) return undefined;
+    for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
+      if (!name) continue;
+      const path = join(found.path, name);
+      const stats = lstatSync(path);
+      if (stats.isSymbolicLink()) {
+        const target = readlinkSync(path);
+        if (found.links.push({ path, target }) > MOST_LINKS) return undefined;
+        pending.unshift(...target.split('/'));
+        found.path = isAbsolute(target) ? '/' : dirname(path);
+      } else {
+        found.path = path;
+        found.isFolder = stats.isDirectory();
+      }
+    }
+    return found;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A folder counts as inside itself. */
+export const isInside = (path: string, folder: string): boolean =>
+  folder === '/' || `${path}/`.startsWith(`${folder}/`);
+
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,42 @@
+import { readFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+
+const IN_HOME = [
+  ...['.ssh', '.gnupg', '.password-store', '.local/share/keyrings', '.Xauthority', '.netrc', '.git-credentials'],
+  ...['.aws', '.azure', '.docker', '.kube', '.vault-token', '.terraform.d/credentials.tfrc.json', '.pgpass'],
+  ...['.pypirc', '.gem/credentials', '.cargo/credentials', '.cargo/credentials.toml', '.mozilla'],
+  ...['.claude', '.claude.json', '.claude.json.backup', '.cache/claude-cli-nodejs', '.codex', '.cli-proxy-api'],
+];
+const IN_CONFIG = ['gh', 'hub', 'glab-cli', 'gcloud', 'op', 'git/credentials', 'google-chrome', 'chromium'];
+const NAMED_BY = [
+  ...['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GNUPGHOME', 'GH_CONFIG_DIR', 'DOCKER_CONFIG', 'KUBECONFIG', 'NETRC'],
+  ...['AWS_SHARED_CREDENTIALS_FILE', 'GOOGLE_APPLICATION_CREDENTIALS', 'XAUTHORITY', 'SSH_AUTH_SOCK'],
+];
+
+/** Where credentials and agents' transcripts usually are. */
+export function secretPaths(env: NodeJS.ProcessEnv): string[] {
+  const homes = [...new Set([env.HOME, accountHome()])].filter((home) => home !== undefined);
+  const configs = [...homes.map((home) => join(home, '.config')), env.XDG_CONFIG_HOME ?? []].flat();
+  return [
+    ...homes.flatMap((home) => IN_HOME.map((name) => join(home, name))),
+    ...configs.flatMap((config) => IN_CONFIG.map((name) => join(config, name))),
+    ...(env.CARGO_HOME ? [join(env.CARGO_HOME, 'credentials.toml')] : []),
+    ...NAMED_BY.flatMap((name) => env[name]?.split(':') ?? []),
+  ].filter((path) => path.startsWith('/') && path !== '/dev/null');
+}
+
+/** A read-only mount does not stop a connection, and a service behind a socket acts outside the sandbox. */
+export function socketPaths(): string[] {
+  const sockets = readFileSync('/proc/net/unix', 'utf8').matchAll(/^(?:\S+ +){7}(\/.*)$/gm);
+  return [...new Set([...sockets].map(([, path = '']) => path))].filter((path) => !path.startsWith('/dev/'));
+}
+
+export function accountHome(): string | undefined {
+  try {
+    return userInfo().homedir;
+  } catch {
+    // Containers may run under an id that has no account.
+    return undefined;
+  }
+}
