@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import { CampaignError } from '../../machines/errors.ts';
+import { type Comparison, compare, type Question, type SampleRequest } from '../../machines/optimizer/comparison.ts';
+import { parseMetric } from '../../machines/optimizer/metric.ts';
+import type { Files } from '../ports/files.ts';
+import type { Job, JobResult, Jobs } from '../ports/jobs.ts';
+
+export const DEFAULT_TIMEOUT_MS = 60 * 60_000;
+const LAST_LINE_BYTES = 4096;
+
+/** What the frozen commands run with. */
+export interface Bench {
+  jobs: Jobs;
+  files: Files;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+/** Readies the folder that a command runs in. It is asked only when the command has not run yet. */
+export type Site = () => Promise<Pick<Job, 'cwd' | 'confinement'>>;
+
+export type Sample = { value: number } | { failure: string };
+
+/** Gives `undefined` when the guard passes, and otherwise how it failed. */
+export async function runGuard(bench: Bench, folder: string, command: string, site: Site): Promise<string | undefined> {
+  const fault = faultOf(await runOnce(bench, folder, command, site));
+  return fault && `guard_cmd ${fault} (see ${folder})`;
+}
+
+export async function takeSample(bench: Bench, folder: string, command: string, site: Site): Promise<Sample> {
+  const result = await runOnce(bench, folder, command, site);
+  const lastLine =
+    bench.files
+      .tail(result.stdoutPath, LAST_LINE_BYTES)
+      .trimEnd()
+      .split(/[\r\n]/)
+      .at(-1) ?? '';
+  const value = parseMetric(lastLine);
+  const fault = faultOf(result);
+  if (!fault && value !== undefined) return { value };
+  const cause =
+    fault ?? `ended with ${JSON.stringify(lastLine.slice(-200))}, where its last line must be a finite number`;
+  return { failure: `metric_cmd ${cause} (see ${folder})` };
+}
+
+export interface Trial {
+  question: Question;
+  /** Holds a folder for each sample. */
+  folder: string;
+  sample(request: SampleRequest, folder: string): Promise<number | null>;
+}
+
+/** Takes the samples that the comparison asks for, one at a time. */
+export async function runComparison(trial: Trial): Promise<(Comparison & { samples: number }) | undefined> {
+  const steps = compare(trial.question);
+  let samples = 0;
+  let step = steps.next(null);
+  while (!step.done) {
+    const name = `${String(++samples).padStart(3, '0')}-${step.value.subject}`;
+    step = steps.next(await trial.sample(step.value, join(trial.folder, name)));
+  }
+  return step.value && { ...step.value, samples };
+}
+
+/** The folder is the command's key: one that ran or is running there is adopted, never repeated. */
+async function runOnce(bench: Bench, folder: string, command: string, site: Site): Promise<JobResult> {
+  const { jobs, timeoutMs, signal } = bench;
+  signal.throwIfAborted();
+  const job =
+    (await jobs.adopt(folder)) ??
+    (await jobs.start({ ...(await site()), folder, argv: ['sh', '-c', command], credentials: false, timeoutMs }));
+  const result = await job.wait(signal);
+  if (result.outcome === 'ended' || result.outcome === 'lost') {
+    throw new CampaignError(
+      'INFRASTRUCTURE_FAILED',
+      `The command in ${folder} was ended from outside. Run this again to repeat it.`,
+    );
+  }
+  const summary = { command, exit_code: result.exitCode, timed_out: result.outcome === 'timeout' };
+  bench.files.write(join(folder, 'command.json'), `${JSON.stringify(summary)}\n`);
+  return result;
+}
+
+function faultOf({ outcome, exitCode }: JobResult): string | undefined {
+  if (outcome === 'timeout') return 'ran out of time; --timeout gives it more';
+  return exitCode === 0 ? undefined : `failed with exit code ${exitCode}`;
+}

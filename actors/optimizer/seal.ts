@@ -1,0 +1,16 @@
+import { hash } from 'node:crypto';
+
+export const sha256 = (content: string | Uint8Array): string => hash('sha256', content);
+export const digest = (value: unknown): string => sha256(JSON.stringify(value));
+
+/** Each seal covers the one before it, so no entry can be edited, moved or taken from another campaign unnoticed. */
+export const sealed = <Entry extends object>(entry: Entry, follows: string): Entry & { seal: string } => ({
+  ...entry,
+  seal: digest([follows, entry]),
+});
+
+/** The seal of an entry as it was parsed, or `undefined` when it does not hold. */
+export function verifiedSeal(stored: object, follows: string): string | undefined {
+  const { seal, ...entry } = stored as { seal?: unknown };
+  return seal === digest([follows, entry]) ? seal : undefined;
+}

@@ -1,0 +1,37 @@
+import { constants } from 'node:fs';
+import { cp, lstat, mkdir, readdir, rm } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+import { readGit } from './read-git.ts';
+
+export async function copyCheckout(root: string, to: string, without: string): Promise<void> {
+  await rm(to, { recursive: true, force: true });
+  // Without a repository of its own, a command that asks Git for the top folder could find the user's.
+  await readGit(root, ['clone', '--quiet', '--shared', '--no-checkout', '--template=', '--', root, to]);
+  await readGit(to, ['read-tree', 'HEAD']);
+  await copyEntries(root, to, [without, join(root, '.git')]);
+}
+
+async function copyEntries(from: string, to: string, without: string[]): Promise<void> {
+  await mkdir(to, { recursive: true });
+  for (const name of await readdir(from)) {
+    const [source, target] = [join(from, name), join(to, name)];
+    if (without.includes(source)) continue;
+    // `cp` refuses a folder that holds its target, even when a filter leaves the target out.
+    if (without.some((path) => path.startsWith(source + sep))) await copyEntries(source, target, without);
+    else await cp(source, target, COPY_OPTIONS);
+  }
+}
+
+const COPY_OPTIONS = {
+  recursive: true,
+  verbatimSymlinks: true,
+  // Build tools would otherwise take every output for stale.
+  preserveTimestamps: true,
+  mode: constants.COPYFILE_FICLONE,
+  filter: isCopyable,
+};
+
+async function isCopyable(path: string): Promise<boolean> {
+  const stats = await lstat(path);
+  return stats.isFile() || stats.isDirectory() || stats.isSymbolicLink();
+}

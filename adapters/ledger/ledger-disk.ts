@@ -1,0 +1,52 @@
+import {
+  appendFileSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { LedgerDisk } from '../../actors/ports/ledger-disk.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { refuse } from '../../machines/optimizer/refusal.ts';
+import { diskFiles, syncFolder } from '../store/disk-files.ts';
+import { holdLock } from '../store/lock.ts';
+
+export const ledgerDisk: LedgerDisk = {
+  ...diskFiles,
+  realPath,
+  exists: (path) => lstatSync(path, { throwIfNoEntry: false }) !== undefined,
+  lock(path) {
+    mkdirSync(dirname(path), { recursive: true });
+    try {
+      return holdLock(path);
+    } catch (error) {
+      if (error instanceof CampaignError) refuse(error.message);
+      throw error;
+    }
+  },
+  create(path, content) {
+    const draft = `${path}.draft`;
+    writeFileSync(draft, content, { flush: true });
+    // Unlike a rename, a link never replaces what is there.
+    linkSync(draft, path);
+    removeDurably(draft);
+  },
+  append: (path, content) => appendFileSync(path, content, { flush: true }),
+  removeDurably,
+};
+
+function removeDurably(path: string): void {
+  rmSync(path);
+  syncFolder(dirname(path));
+}
+
+function realPath(path: string): string {
+  const absolute = resolve(path);
+  const parent = dirname(absolute);
+  if (existsSync(absolute)) return realpathSync.native(absolute);
+  return parent === absolute ? absolute : join(realPath(parent), basename(absolute));
+}
