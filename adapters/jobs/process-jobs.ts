@@ -65,7 +65,7 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
     const prefixes = [resolve(root), existsSync(root) ? realpathSync.native(root) : resolve(root)];
     const isUnderRoot = (folder: string): boolean => prefixes.some((prefix) => `${folder}/`.startsWith(`${prefix}/`));
     await Promise.all([...turns].filter(([folder]) => isUnderRoot(folder)).map(([, turn]) => turn));
-    const markers = [...ownLiveJobs, ...(await table.scan()).flatMap((entry) => entry.markers())];
+    const markers = [...ownLiveJobs, ...(await table.scan()).flatMap((entry) => entry.markers() ?? [])];
     const live = new Map(markers.filter(({ folder }) => isUnderRoot(folder)).map((marker) => [marker.token, marker]));
     await Promise.all([...live.values()].map((marker) => end(recordFor(marker))));
   }

@@ -8,9 +8,11 @@ export interface ProcessEntry {
   parent: number;
   /** Where `ps` shows no sessions, the process group. */
   session: number;
+  /** When the process began. With its pid, that names it for good. */
   birth: string;
   isAsleep: boolean;
-  markers(): Marker[];
+  /** Undefined while the environment reads as empty, which it does in the middle of an exec. */
+  markers(): Marker[] | undefined;
 }
 
 /** The machine's live processes. Zombies are not among them. */
@@ -33,6 +35,13 @@ export function createProcessTable(): ProcessTable {
       return next;
     },
   };
+}
+
+/** Whether one birth surely came before another. */
+export function isOlder(birth: string, other: string): boolean {
+  const [clock, time] = birth.split('/');
+  const [otherClock, otherTime] = other.split('/');
+  return clock === otherClock && Number(time) < Number(otherTime);
 }
 
 interface Source {
@@ -60,11 +69,24 @@ function procSource(): Source {
       session: Number(session),
       birth: `${boot}/${fields[19]}`,
       isAsleep: state === 'S',
-      markers: () => (markers ??= findMarkers(readProc(`/proc/${pid}/environ`))),
+      markers() {
+        const environment = markers ? '' : readProc(`/proc/${pid}/environ`);
+        if (environment) markers = findMarkers(environment);
+        return markers;
+      },
     };
   }
 
-  return { find, list: () => readdirSync('/proc').flatMap((name) => (Number(name) && find(Number(name))) || []) };
+  function list(): ProcessEntry[] {
+    const entries = new Map<number, ProcessEntry | undefined>();
+    // Twice, because a daemon's parent may fork and exit while the first list is being read.
+    for (let pass = 0; pass < 2; pass++) {
+      for (const pid of readdirSync('/proc').map(Number)) if (pid && !entries.has(pid)) entries.set(pid, find(pid));
+    }
+    return [...entries.values()].filter((entry) => entry !== undefined);
+  }
+
+  return { find, list };
 }
 
 /** Empty when the process is gone or is another user's. A buffer saves a scan most of its system calls. */
@@ -97,7 +119,7 @@ function psSource(): Source {
       pid: Number(pid),
       parent: Number(parent),
       session: Number(group),
-      birth: started.replaceAll(' ', '_'),
+      birth: `epoch/${Date.parse(`${started} UTC`)}`,
       isAsleep: state === 'S' || state === 'I',
       markers: () => findMarkers(command),
     }));

@@ -22,9 +22,14 @@ export function confine(command: Command, confinement: Confinement, inherited: N
   const { env, cwd } = command;
   const home = env.HOME || accountHome() || '/';
   const login = confinement.login && throwawayLogin(confinement.login, env, home);
+  const granted = [...confinement.writable, ...confinement.readable].flatMap((path) => trace(path)?.path ?? []);
+  const sockets = socketPaths().filter((socket) => {
+    const found = trace(socket);
+    return found && !found.isFolder && !granted.some((path) => isInside(found.path, path));
+  });
   const view = createView({
     private: ['/tmp', '/var/tmp', '/run', ...customTemporaryFolder(env, [home, cwd])],
-    hidden: [...new Set([...secretPaths(inherited), ...secretPaths(env), ...socketPaths(), ...confinement.hidden])],
+    hidden: [...new Set([...secretPaths(inherited), ...secretPaths(env), ...sockets, ...confinement.hidden])],
     readable: [...confinement.readable, ...(login?.readable ?? [])],
     writable: confinement.writable,
   });

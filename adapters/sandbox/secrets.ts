@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { namesIn } from './paths.ts';
 
 const IN_HOME = [
   ...['.ssh', '.gnupg', '.password-store', '.local/share/keyrings', '.Xauthority', '.netrc', '.git-credentials'],
   ...['.aws', '.azure', '.docker', '.kube', '.vault-token', '.terraform.d/credentials.tfrc.json', '.pgpass'],
   ...['.pypirc', '.gem/credentials', '.cargo/credentials', '.cargo/credentials.toml', '.mozilla'],
-  ...['.claude', '.claude.json', '.claude.json.backup', '.cache/claude-cli-nodejs', '.codex', '.cli-proxy-api'],
+  ...['.claude', '.claude.json', '.claude.json.backup', '.cache/claude-cli-nodejs', '.codex'],
 ];
 const IN_CONFIG = ['gh', 'hub', 'glab-cli', 'gcloud', 'op', 'git/credentials', 'google-chrome', 'chromium'];
 const NAMED_BY = [
@@ -20,10 +21,17 @@ export function secretPaths(env: NodeJS.ProcessEnv): string[] {
   const configs = [...homes.map((home) => join(home, '.config')), env.XDG_CONFIG_HOME ?? []].flat();
   return [
     ...homes.flatMap((home) => IN_HOME.map((name) => join(home, name))),
+    ...homes.flatMap(proxyLogins),
     ...configs.flatMap((config) => IN_CONFIG.map((name) => join(config, name))),
     ...(env.CARGO_HOME ? [join(env.CARGO_HOME, 'credentials.toml')] : []),
     ...NAMED_BY.flatMap((name) => env[name]?.split(':') ?? []),
   ].filter((path) => path.startsWith('/') && path !== '/dev/null');
+}
+
+/** The proxy behind `claudex` keeps its logins beside its settings, which a wrapper may read. */
+function proxyLogins(home: string): string[] {
+  const folder = join(home, '.cli-proxy-api');
+  return namesIn(folder).flatMap((name) => (/\.ya?ml$/.test(name) ? [] : join(folder, name)));
 }
 
 /** A read-only mount does not stop a connection, and a service behind a socket acts outside the sandbox. */
