@@ -8,6 +8,8 @@ import { isWrapperAlive } from './sweep.ts';
 // No event tells of the death of a wrapper that another process started.
 const LIVENESS_CHECK_MS = 5000;
 const UNWATCHED_CHECK_MS = 500;
+// A wrapper exits within moments of its command unless a child holds the output. Waiting for that saves a scan.
+const DRAIN_MS = 20;
 
 /** Resolves when the job's outcome is decided or its wrapper is gone. Aborting rejects, and closes every handle. */
 export function untilStopping(
@@ -20,6 +22,7 @@ export function untilStopping(
     signal.throwIfAborted();
     const watcher = watchFile(join(job.folder, FILES.outcome), check);
     let timer: NodeJS.Timeout | undefined;
+    let mayDrain = wrapper !== undefined;
     wrapper?.on('exit', check);
     signal.addEventListener('abort', abort);
     check();
@@ -27,15 +30,19 @@ export function untilStopping(
     function check(): void {
       try {
         const record = reread(job);
-        if (record.decision || !isWrapperAlive(table, record)) {
-          close();
-          resolve(record);
-          return;
-        }
-        // On a shared beat, so that forty jobs cost one wake-up.
-        const period = watcher ? LIVENESS_CHECK_MS : UNWATCHED_CHECK_MS;
+        const isAlive = isWrapperAlive(table, record);
         clearTimeout(timer);
-        if (!wrapper || !watcher) timer = setTimeout(check, period - (performance.now() % period) + 2);
+        if (isAlive && record.decision && mayDrain) {
+          mayDrain = false;
+          timer = setTimeout(check, DRAIN_MS);
+        } else if (!isAlive || record.decision) {
+          close();
+          resolve(reread(record));
+        } else if (!wrapper || !watcher) {
+          // On a shared beat, so that forty jobs cost one wake-up.
+          const period = watcher ? LIVENESS_CHECK_MS : UNWATCHED_CHECK_MS;
+          timer = setTimeout(check, period - (performance.now() % period) + 2);
+        }
       } catch (error) {
         close();
         reject(error);

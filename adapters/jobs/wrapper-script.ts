@@ -86,6 +86,7 @@ signal_job() { [ -z "$_stopping" ] || signal_group $1; signal_strays $1; }
 pause() { sleep "$1" & wait $!; }
 
 watchdog() {
+  export LC_ALL=C
   trap 'kill -s KILL $!; [ -z "$_stopping" ] || signal_job KILL; wait; exit' USR1
   trap 'kill -s KILL $!' HUP TERM
   if pause "$_seconds"; then _reason=timeout; else _reason=interrupted; fi

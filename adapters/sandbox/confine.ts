@@ -37,6 +37,7 @@ export function confine(command: Command, confinement: Confinement, inherited: N
   revealPrograms(view, command);
 
   const throwaways = [throwawayCaches(command, home, view), login ?? [], readOnlyInput(command)].flat();
+  view.itemize(home);
   const variables = Object.fromEntries(throwaways.flatMap((throwaway) => Object.entries(throwaway.env)));
   const folders = Object.values(variables).filter((value) => isInside(value, THROWAWAY_ROOT));
   const seeds = throwaways.flatMap((throwaway) => throwaway.seeds);

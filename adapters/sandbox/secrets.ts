@@ -7,7 +7,7 @@ const IN_HOME = [
   ...['.ssh', '.gnupg', '.password-store', '.local/share/keyrings', '.Xauthority', '.netrc', '.git-credentials'],
   ...['.aws', '.azure', '.docker', '.kube', '.vault-token', '.terraform.d/credentials.tfrc.json', '.pgpass'],
   ...['.pypirc', '.gem/credentials', '.cargo/credentials', '.cargo/credentials.toml', '.mozilla'],
-  ...['.claude', '.claude.json', '.claude.json.backup', '.cache/claude-cli-nodejs', '.codex'],
+  ...['.claude', '.cache/claude-cli-nodejs', '.codex'],
 ];
 const IN_CONFIG = ['gh', 'hub', 'glab-cli', 'gcloud', 'op', 'git/credentials', 'google-chrome', 'chromium'];
 const NAMED_BY = [
@@ -21,12 +21,17 @@ export function secretPaths(env: NodeJS.ProcessEnv): string[] {
   const configs = [...homes.map((home) => join(home, '.config')), env.XDG_CONFIG_HOME ?? []].flat();
   return [
     ...homes.flatMap((home) => IN_HOME.map((name) => join(home, name))),
+    ...homes.flatMap(claudeStateFiles),
     ...homes.flatMap(proxyLogins),
     ...configs.flatMap((config) => IN_CONFIG.map((name) => join(config, name))),
     ...(env.CARGO_HOME ? [join(env.CARGO_HOME, 'credentials.toml')] : []),
     ...NAMED_BY.flatMap((name) => env[name]?.split(':') ?? []),
   ].filter((path) => path.startsWith('/') && path !== '/dev/null');
 }
+
+/** With its backups and drafts. */
+const claudeStateFiles = (home: string): string[] =>
+  namesIn(home).flatMap((name) => (name.startsWith('.claude.json') ? join(home, name) : []));
 
 /** The proxy behind `claudex` keeps its logins beside its settings, which a wrapper may read. */
 function proxyLogins(home: string): string[] {

@@ -1,9 +1,12 @@
-import { dirname, resolve } from 'node:path';
-import { isInside, type Trace, trace } from './paths.ts';
+import { dirname, join, resolve } from 'node:path';
+import { isInside, namesIn, type Trace, trace } from './paths.ts';
 
 // On one path, a later kind wins. Otherwise the deeper path does.
 const KINDS = ['hidden', 'private', 'readable', 'writable'] as const;
 type Kind = (typeof KINDS)[number];
+
+// Each costs a mount, and bubblewrap takes at most 9,000 arguments.
+const MOST_ITEMS = 1000;
 
 /** `private` folders start empty and may be written. `hidden` ones are empty and may not. */
 export type Rules = Record<Kind, string[]>;
@@ -16,6 +19,11 @@ export interface View {
   uncover(path: string): void;
   /** Makes one file readable, even in a hidden folder. False if the way to it cannot be trusted. */
   revealFile(path: string): boolean;
+  /**
+   * Mounts a folder item by item if it holds a hidden file. A mount over a file falls off when a program outside
+   * replaces that file, as `claude` often does with its own. Call this last.
+   */
+  itemize(folder: string): void;
   /** bubblewrap's arguments. */
   mounts(): string[];
 }
@@ -53,6 +61,20 @@ export function createView(rules: Rules): View {
 
   const isCovered = (path: string): boolean => kindAt(path) === 'hidden' || kindAt(path) === 'private';
 
+  function itemize(folder: string): void {
+    const real = trace(folder)?.path;
+    if (!real || real === '/' || kindAt(real) !== 'readable') return;
+    const items = namesIn(real).map((name) => join(real, name));
+    const isHiddenFile = (path: string): boolean => kindAt(path) === 'hidden' && !governed.get(path)?.isFolder;
+    if (items.length > MOST_ITEMS || !items.some(isHiddenFile)) return;
+    for (const found of items.flatMap((path) => (governed.has(path) ? [] : (trace(path) ?? [])))) {
+      const [link] = found.links;
+      if (link) links.set(link.path, link.target);
+      else add(found, 'readable');
+    }
+    governed.set(real, { kind: 'hidden', isFolder: true });
+  }
+
   function mounts(): string[] {
     const making: string[] = [];
     const sealing: string[] = [];
@@ -85,6 +107,7 @@ export function createView(rules: Rules): View {
       if (isCovered(found.path)) add(found, 'readable');
       return true;
     },
+    itemize,
     mounts,
   };
 }

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -18,6 +18,18 @@ describe.skipIf(!hasSandbox)('a confined job', () => {
     const { run, root } = scratchSandbox({ ...filesOf(secret, 'secret'), 'home/notes': 'plain' });
     const hidden = ['state', 'checkout', 'home/holdout', 'missing'].map((name) => join(root, name));
     expect((await run(readAll([...secret, 'home/notes']), { hidden })).stdout).toBe('plain');
+  });
+
+  test('does not see a credential file that is replaced while it runs', async () => {
+    const files = { 'home/.claude.json': 'secret', draft: 'secret', 'home/notes/a': 'plain', 'home/.ssh/id': 'secret' };
+    const { run, root, home, workspace, read } = scratchSandbox(files);
+    for (const target of ['notes', '.ssh']) symlinkSync(target, join(home, `to${target}`));
+    const wait = 'echo up >up; until [ -e go ]; do sleep 0.01; done';
+    const running = run(`${wait}; cd; cat .claude.json to.ssh/id tonotes/a; touch new && echo wrote`);
+    await until(() => read('state/mine/up'));
+    renameSync(join(root, 'draft'), join(home, '.claude.json'));
+    writeFileSync(join(workspace, 'go'), '');
+    expect((await running).stdout).toBe('plain');
   });
 
   test('writes only to what was listed', async () => {
