@@ -5,13 +5,16 @@ import {
   nextCheckpoint,
   transitionFault,
 } from '../../machines/optimizer/ledger.ts';
-import { refuse } from '../../machines/optimizer/refusal.ts';
+import { listPaths, refuse } from '../../machines/optimizer/refusal.ts';
+import { changedScopeFiles, type ScopeState } from '../../machines/optimizer/source.ts';
 import type { Verdict } from '../../machines/optimizer/verdict.ts';
 import { type Ledger, type LedgerStatus, receiptPath, statusOf } from './ledger.ts';
 import { retainScope } from './retention.ts';
 import { MARKER, RECORDS } from './run-folder.ts';
 import { digest, sealed } from './seal.ts';
 import { assertAtCheckpoint, currentScope } from './source.ts';
+
+const MUST_RESTORE = 'An attempt that is not kept must be restored first; "campaign optimize restore" does that.';
 
 export type FinishStatus = LedgerStatus & Pick<AttemptRecord, 'decision'> & { record: AttemptRecord };
 
@@ -55,12 +58,8 @@ export async function recordAttempt(ledger: Ledger, verdict: AttemptOutcome & Pa
   };
   const fault = transitionFault(frozen.config, checkpoint, record);
   if (fault) refuse(`Iteration ${marker.iteration} cannot be recorded as ${decision}: ${fault}.`);
-  if (decision === 'kept') record.scope = await currentScope(ledger);
-  else
-    await assertAtCheckpoint(
-      ledger,
-      `An attempt that is not kept must be restored first; "campaign optimize restore" does that.`,
-    );
+  if (decision === 'kept') record.scope = await keptScope(ledger, verdict.candidate);
+  else await assertAtCheckpoint(ledger, MUST_RESTORE);
   const line = `${JSON.stringify(sealed(record, ledger.seal))}\n`;
   run.disk.append(run.path(RECORDS), line);
   run.disk.write(receiptPath(run, record.iteration), line);
@@ -91,6 +90,13 @@ export function assertBudgetLeft(ledger: Ledger): void {
   refuse(
     `The budget of ${ledger.frozen.config.max_iterations} iterations is exhausted, and it never resets. Go on with "campaign optimize validate" and "complete".`,
   );
+}
+
+async function keptScope(ledger: Ledger, measured: ScopeState | undefined): Promise<ScopeState> {
+  const scope = await currentScope(ledger);
+  const changed = changedScopeFiles(ledger.frozen.config.scope_files, measured ?? scope, scope);
+  if (changed.length > 0) refuse(`${listPaths(changed)} changed after it was measured, so the attempt stays pending.`);
+  return scope;
 }
 
 function assertNoMarker({ pending, hasRedundantMarker, checkpoint }: Ledger): void {

@@ -7,13 +7,12 @@ import {
   summaryRow,
   tableFault,
 } from '../../machines/optimizer/results.ts';
+import { sha256, shortHash } from '../hash.ts';
 import { assertSettled } from './attempt.ts';
 import { comparisonPage, hypothesisPage } from './completion-pages.ts';
 import { historyChart } from './history-chart.ts';
 import type { Ledger } from './ledger.ts';
 import { FROZEN, RECORDS } from './run-folder.ts';
-import { sha256 } from './seal.ts';
-import { trialName } from './trial-folder.ts';
 import { readUserJson } from './user-file.ts';
 
 export type LifecycleMode = (typeof MODES)[number];
@@ -64,6 +63,6 @@ function replaceKeepingEarlier({ run: { disk, path } }: Ledger, name: string, te
   const earlier = disk.readBytes(path(name));
   const earlierSha256 = earlier && sha256(earlier);
   if (earlierSha256 === sha256(text)) return;
-  if (earlierSha256) disk.move(path(name), path('earlier', `${trialName(earlierSha256)}-${name}`));
+  if (earlierSha256) disk.move(path(name), path('earlier', `${shortHash(earlierSha256)}-${name}`));
   disk.writeDurably(path(name), text);
 }

@@ -4,12 +4,13 @@ import { AGREEING_RUNS } from '../../machines/optimizer/comparison.ts';
 import type { OptimizeConfig } from '../../machines/optimizer/config.ts';
 import { type FrozenCampaign, firstCheckpoint, SCHEMA_VERSION } from '../../machines/optimizer/ledger.ts';
 import { refuse } from '../../machines/optimizer/refusal.ts';
+import { shortHash } from '../hash.ts';
 import { type Bench, runGuard, takeSample } from './bench.ts';
 import { type LedgerStatus, statusOf } from './ledger.ts';
 import { FROZEN, LOCK, MANIFEST, MARKER, RECORDS, type RunFolder } from './run-folder.ts';
 import { digest, sealed } from './seal.ts';
 import { captureSource, type Source } from './source.ts';
-import { inTrialFolder, trialName } from './trial-folder.ts';
+import { inTrialFolder } from './trial-folder.ts';
 
 const NOISY_BASELINE_RUNS = 5;
 
@@ -63,7 +64,7 @@ function measureBaseline(
   { root, config }: Omit<Start, 'baseline'>,
   source: Source,
 ): Promise<Baseline> {
-  const folder = run.path('baseline', trialName(digest([root, config, source])));
+  const folder = run.path('baseline', shortHash(digest([root, config, source])));
   const site = async (): Promise<{ cwd: string }> => ({ cwd: root });
   const decline = (cause: string): never => refuse(`The campaign was not initialised: ${cause}.`);
   return inTrialFolder(bench, folder, async () => {

@@ -3,7 +3,8 @@ import type { SampleRequest } from '../../machines/optimizer/comparison.ts';
 import type { Marker } from '../../machines/optimizer/ledger.ts';
 import { listPaths, refuse } from '../../machines/optimizer/refusal.ts';
 import { changedScopeFiles, type ScopeState, strayScopeFiles } from '../../machines/optimizer/source.ts';
-import { conclude, rejected, type Verdict } from '../../machines/optimizer/verdict.ts';
+import { conclude, type Exhibit, rejected, type Verdict } from '../../machines/optimizer/verdict.ts';
+import { shortHash } from '../hash.ts';
 import type { LedgerLock } from '../ports/ledger-disk.ts';
 import { type FinishStatus, pendingAttempt, recordAttempt } from './attempt.ts';
 import { type Bench, runComparison, runGuard, type Site, takeSample } from './bench.ts';
@@ -13,21 +14,15 @@ import { keepPatch, moveScope, retainScope } from './retention.ts';
 import { attemptFolder } from './run-folder.ts';
 import { digest } from './seal.ts';
 import { currentScope } from './source.ts';
-import { inTrialFolder, trialName } from './trial-folder.ts';
-
-interface SavedVerdict {
-  marker: string;
-  candidate: ScopeState;
-  verdict: Verdict;
-}
+import { inTrialFolder } from './trial-folder.ts';
 
 /** Measures the pending attempt in the user's checkout, decides, restores unless it is kept, and records it. */
 export async function finishByMeasuring(ledger: Ledger, bench: Bench, lock: LedgerLock): Promise<FinishStatus> {
   const marker = pendingAttempt(ledger);
   const now = await currentScope(ledger);
   lock.sign();
-  const { candidate, verdict } = savedVerdict(ledger, marker, now) ?? (await reachVerdict(ledger, marker, bench));
-  if (verdict.decision !== 'kept') restore(ledger, marker, candidate);
+  const verdict = savedVerdict(ledger, marker, now) ?? (await reachVerdict(ledger, marker, bench));
+  if (verdict.decision !== 'kept') restore(ledger, marker, verdict.candidate);
   return recordAttempt(ledger, verdict);
 }
 
@@ -45,44 +40,37 @@ function restore(ledger: Ledger, marker: Marker, candidate: ScopeState): void {
   ledger.run.checkout.removeEmptyFolders(ledger.frozen.root, marker.missing_folders);
 }
 
-async function retainCandidate(
-  ledger: Ledger,
-  marker: Marker,
-): Promise<{ candidate: ScopeState; logs: string; patch: string | null }> {
+async function retainCandidate(ledger: Ledger, marker: Marker): Promise<Exhibit> {
   const candidate = retainScope(ledger);
-  const logs = `${attemptFolder(marker.iteration)}/${trialName(digest([marker, candidate]))}`;
+  const logs = `${attemptFolder(marker.iteration)}/${shortHash(digest([marker, candidate]))}`;
   return { candidate, logs, patch: await keepPatch(ledger, marker.scope, candidate, `${logs}.patch`) };
 }
 
 const verdictPath = ({ run }: Ledger, marker: Marker): string =>
-  run.path(attemptFolder(marker.iteration), 'verdict.json');
+  run.path(attemptFolder(marker.iteration), `verdict-${shortHash(digest(marker))}.json`);
 
 /** A verdict stands while the source is what it judged, or part of the way back from that. */
-function savedVerdict(ledger: Ledger, marker: Marker, now: ScopeState): SavedVerdict | undefined {
-  const saved: SavedVerdict | null = JSON.parse(ledger.run.disk.read(verdictPath(ledger, marker)) ?? 'null');
-  if (saved?.marker !== digest(marker)) return undefined;
-  const states = saved.verdict.decision === 'kept' ? [saved.candidate] : [saved.candidate, marker.scope];
+function savedVerdict(ledger: Ledger, marker: Marker, now: ScopeState): Verdict | undefined {
+  const saved: Verdict | null = JSON.parse(ledger.run.disk.read(verdictPath(ledger, marker)) ?? 'null');
+  if (!saved) return undefined;
+  const states = saved.decision === 'kept' ? [saved.candidate] : [saved.candidate, marker.scope];
   return strayScopeFiles(ledger.frozen.config.scope_files, now, ...states).length === 0 ? saved : undefined;
 }
 
-async function reachVerdict(ledger: Ledger, marker: Marker, bench: Bench): Promise<SavedVerdict> {
+async function reachVerdict(ledger: Ledger, marker: Marker, bench: Bench): Promise<Verdict> {
   const { run, frozen } = ledger;
-  const { candidate, logs, patch } = await retainCandidate(ledger, marker);
+  const exhibit = await retainCandidate(ledger, marker);
+  const { candidate, logs } = exhibit;
   const copies = run.path(attemptFolder(marker.iteration), 'copies');
+  const pairedSite = pairedSites(ledger, bench, { before: marker.scope, after: candidate, copies, logs });
   try {
-    const verdict = await inTrialFolder(bench, run.path(logs), async () => {
-      const found = await measure(
-        ledger,
-        bench,
-        { logs, patch },
-        pairedSites(ledger, bench, { before: marker.scope, after: candidate, copies, logs }),
-      );
+    return await inTrialFolder(bench, run.path(logs), async () => {
+      const verdict = await measure(ledger, bench, exhibit, pairedSite);
       const changed = changedScopeFiles(frozen.config.scope_files, candidate, await currentScope(ledger));
-      return changed.length === 0 ? found : stayPending(`${listPaths(changed)} changed while it was measured`);
+      if (changed.length > 0) stayPending(`${listPaths(changed)} changed while it was measured`);
+      run.disk.writeDurably(verdictPath(ledger, marker), JSON.stringify(verdict));
+      return verdict;
     });
-    const saved = { marker: digest(marker), candidate, verdict };
-    run.disk.writeDurably(verdictPath(ledger, marker), JSON.stringify(saved));
-    return saved;
   } finally {
     run.disk.remove(copies);
   }
@@ -91,21 +79,21 @@ async function reachVerdict(ledger: Ledger, marker: Marker, bench: Bench): Promi
 async function measure(
   ledger: Ledger,
   bench: Bench,
-  evidence: { logs: string; patch: string | null },
+  exhibit: Exhibit,
   pairedSite: (subject: string) => Site,
 ): Promise<Verdict> {
   const { root, config } = ledger.frozen;
   const { best, noise } = ledger.checkpoint;
-  const folder = ledger.run.path(evidence.logs);
+  const folder = ledger.run.path(exhibit.logs);
   const inCheckout: Site = async () => ({ cwd: root });
   const sample = async ({ subject, paired }: SampleRequest, sampleFolder: string): Promise<number> => {
     const taken = await takeSample(bench, sampleFolder, config.metric_cmd, paired ? pairedSite(subject) : inCheckout);
     return 'value' in taken ? taken.value : stayPending(taken.failure);
   };
   const guardFailure = await runGuard(bench, join(folder, 'guard'), config.guard_cmd, inCheckout);
-  if (guardFailure || !evidence.patch) {
+  if (guardFailure || !exhibit.patch) {
     const metric = await sample({ subject: 'candidate', paired: false }, join(folder, '001-candidate'));
-    const facts = { ...evidence, noise, samples: 1 };
+    const facts = { ...exhibit, noise, samples: 1 };
     return guardFailure
       ? rejected({ metric, guard: 'fail', decision: 'reverted' }, { ...facts, reason: `${guardFailure}.` })
       : rejected(
@@ -118,7 +106,7 @@ async function measure(
     folder,
     sample,
   });
-  const verdict = conclude(comparison ?? stayPending('the metric failed'), best, evidence);
+  const verdict = conclude(comparison ?? stayPending('the metric failed'), best, exhibit);
   if (verdict.decision !== 'kept' && verdict.measurement.interval && config.metric_cmd.includes(root)) {
     verdict.measurement.reason += ` metric_cmd names ${root}: if it reads the source from there, both sides measured the change.`;
   }

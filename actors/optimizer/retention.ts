@@ -1,8 +1,8 @@
 import { listPaths, refuse } from '../../machines/optimizer/refusal.ts';
 import { type FileState, fingerprint, type ScopeState, strayScopeFiles } from '../../machines/optimizer/source.ts';
+import { sha256 } from '../hash.ts';
 import type { SourceFile } from '../ports/checkout.ts';
 import type { Ledger } from './ledger.ts';
-import { sha256 } from './seal.ts';
 import { stateOf } from './source.ts';
 
 /** Keeps the bytes of the scope files under `root`, by their hash, and gives their state. */

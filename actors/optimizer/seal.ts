@@ -1,6 +1,5 @@
-import { hash } from 'node:crypto';
+import { sha256 } from '../hash.ts';
 
-export const sha256 = (content: string | Uint8Array): string => hash('sha256', content);
 export const digest = (value: unknown): string => sha256(JSON.stringify(value));
 
 /** Each seal covers the one before it, so no entry can be edited, moved or taken from another campaign unnoticed. */

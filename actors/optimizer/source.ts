@@ -6,10 +6,10 @@ import {
   type ScopeState,
   type Surroundings,
 } from '../../machines/optimizer/source.ts';
+import { sha256 } from '../hash.ts';
 import type { SourceFile } from '../ports/checkout.ts';
 import type { Ledger } from './ledger.ts';
 import { MANIFEST, type RunFolder } from './run-folder.ts';
-import { sha256 } from './seal.ts';
 
 export interface Source {
   surroundings: Surroundings;

@@ -27,6 +27,3 @@ export async function inTrialFolder<Result>(
     return refuse(error.message.replaceAll(folder, () => aside));
   }
 }
-
-/** Names the evidence of one measured source. */
-export const trialName = (sha256: string): string => sha256.slice(0, 12);

@@ -1,18 +1,24 @@
 import type { Comparison } from './comparison.ts';
 import type { AttemptOutcome, Measurement } from './ledger.ts';
 import { formatMetric } from './metric.ts';
+import type { ScopeState } from './source.ts';
 
 /** What the runtime found out about an attempt. */
 export interface Verdict extends AttemptOutcome {
+  /** The state of the scope files that was judged. */
+  candidate: ScopeState;
   measurement: Measurement;
   /** Replaces the one given at `begin`: a fleet says what it tried only afterwards. */
   hypothesis?: string;
 }
 
+/** A state of the scope files, and where its evidence is. */
+export type Exhibit = Pick<Verdict, 'candidate'> & Pick<Measurement, 'logs' | 'patch'>;
+
 export function conclude(
   comparison: Comparison & { samples: number },
   best: number,
-  evidence: Pick<Measurement, 'logs' | 'patch'>,
+  { candidate, ...evidence }: Exhibit,
 ): Verdict {
   const { decision, after, noise, samples, pairs, interval } = comparison;
   const move = `from ${formatMetric(best)} to ${formatMetric(after)}`;
@@ -24,15 +30,16 @@ export function conclude(
     metric: after,
     guard: 'pass',
     decision,
+    candidate,
     measurement: { reason, noise, samples, pairs, interval, ...evidence },
   };
 }
 
 /** An attempt that never came to a comparison. */
-export const rejected = (outcome: AttemptOutcome, facts: Omit<Measurement, 'pairs' | 'interval'>): Verdict => ({
-  ...outcome,
-  measurement: { ...facts, pairs: [], interval: null },
-});
+export const rejected = (
+  outcome: AttemptOutcome,
+  { candidate, ...facts }: Exhibit & Pick<Measurement, 'reason' | 'noise' | 'samples'>,
+): Verdict => ({ ...outcome, candidate, measurement: { ...facts, pairs: [], interval: null } });
 
 export const formatInterval = (interval: readonly number[]): string => interval.map(formatMetric).join(' to ');
 

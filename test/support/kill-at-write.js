@@ -10,7 +10,9 @@ for (const name of ['writeFileSync', 'appendFileSync', 'renameSync', 'linkSync',
   const original = fs[name];
   fs[name] = (path, ...rest) => {
     const changesNothing = name === 'rmSync' && !fs.existsSync(path);
-    const counts = depth === 0 && String(path).startsWith(KILL_UNDER) && !changesNothing;
+    // A patch is made from scratch copies, and it is enough to be killed once they are all there.
+    const isScratch = String(path).includes('.sides/');
+    const counts = depth === 0 && String(path).startsWith(KILL_UNDER) && !changesNothing && !isScratch;
     if (counts && ++writes === Number(KILL_AT_WRITE)) process.kill(process.pid, 'SIGKILL');
     depth++;
     try {
