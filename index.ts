@@ -16,9 +16,12 @@ export {
   optimizeResume,
   optimizeValidate,
 } from './adapters/wiring/optimize-ledger.ts';
+export { type OptimizerOptions, type OptimizerResult, startOptimizer } from './adapters/wiring/optimize-run.ts';
 export { CampaignError, type ErrorCode } from './machines/errors.ts';
 export type { OptimizeConfigInput } from './machines/optimizer/config.ts';
+export type { OptimizerEvent } from './machines/optimizer/events.ts';
 export { type AttemptRecord, DECISIONS, GUARDS } from './machines/optimizer/ledger.ts';
+export { optimizerMachine } from './machines/optimizer/machine.ts';
 export { formatMetric, parseMetric } from './machines/optimizer/metric.ts';
 export { armMachine } from './machines/succession/arm-machine.ts';
 export type { Claim, Frontier, SettledRun, Standing } from './machines/succession/frontier.ts';

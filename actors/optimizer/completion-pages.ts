@@ -3,6 +3,7 @@ import type { AttemptRecord, FrozenCampaign } from '../../machines/optimizer/led
 import { formatMetric } from '../../machines/optimizer/metric.ts';
 import { attemptRow, COLUMNS, type History, summaryRow } from '../../machines/optimizer/results.ts';
 import { formatInterval } from '../../machines/optimizer/verdict.ts';
+import { escaped } from '../prompts/markdown.ts';
 
 export function hypothesisPage(config: OptimizeConfig, records: readonly AttemptRecord[]): string {
   const facts = [
@@ -60,13 +61,10 @@ function uncertaintyOf({ iteration, measurement }: AttemptRecord): string {
 }
 
 const list = (facts: string[][]): string =>
-  facts.map(([name, text = '']) => `- **${name}:** ${inline(text)}\n`).join('');
+  facts.map(([name, text = '']) => `- **${name}:** ${escaped(text)}\n`).join('');
 
 function table(columns: readonly string[], rows: (string | number)[][]): string {
   const line = (cells: readonly (string | number)[]): string =>
-    `| ${cells.map((cell) => inline(String(cell))).join(' | ')} |\n`;
+    `| ${cells.map((cell) => escaped(String(cell))).join(' | ')} |\n`;
   return [columns, columns.map(() => '---'), ...rows].map(line).join('');
 }
-
-/** Keeps text from users and agents as text, on one line. */
-const inline = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').replace(/[\\`*_[\]<>|&~$]/g, '\\$&');

@@ -22,7 +22,9 @@ export function readScopeFile(root: string, path: string): SourceFile | null {
   if (!stats) return null;
   if (stats.isFile()) return { bytes: readFileSync(location), mode: stats.mode & 0o7777 };
   const kind = stats.isSymbolicLink() ? 'a symlink' : stats.isDirectory() ? 'a directory' : 'a special file';
-  return refuse(`The scope entry ${JSON.stringify(path)} is ${kind}. Only regular files can be in scope.`);
+  return refuse(
+    `${JSON.stringify(path)} is ${kind}. Only a regular file can be in scope, or reach a fleet uncommitted.`,
+  );
 }
 
 export function writeScopeFile(root: string, path: string, file: SourceFile | null): void {

@@ -127,7 +127,10 @@ const inLedger = <Result>(
   work: (ledger: Ledger, lock: LedgerLock) => Promise<Result>,
 ): Promise<Result> => inRunFolder(options, (run) => withLedger(run, work));
 
-const checkOptions = <Shape extends z.ZodRawShape>(shape: Shape, options: object): z.output<z.ZodObject<Shape>> =>
+export const checkOptions = <Shape extends z.ZodRawShape>(
+  shape: Shape,
+  options: object,
+): z.output<z.ZodObject<Shape>> =>
   checkOrRefuse(z.object(shape), options, (cause) => `An option is not valid: ${cause}.`);
 
 const benchOf = (options: LedgerOptions & MeasureOptions): Bench => ({

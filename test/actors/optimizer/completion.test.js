@@ -79,7 +79,7 @@ test('with nothing kept, the summary has the last decision', async () => {
 test("the pages keep a hypothesis as text, and do not overwrite the user's own", async () => {
   const { project } = await completed([[90, 'kept']], '<script> a | b\n# c');
   const read = (...path) => readFileSync(join(project.runDir, ...path), 'utf8');
-  expect(read('hypothesis.md')).toContain('| 1 | \\<script\\> a \\| b # c | kept |');
+  expect(read('hypothesis.md')).toContain('| 1 | \\<script\\> a \\| b \\# c | kept |');
   expect(read('comparison.md')).toMatch(
     /Baseline:\*\* 100.*After:\*\* 90.*Delta:\*\* -10.*Guard.*Confidence.*Uncertainty.*\| 1 \| 100 \| 90 \| -10 \| pass \| kept \|/s,
   );

@@ -91,7 +91,7 @@ test('a kill at any write of a measured finish and its restore loses nothing and
 
 test('a measurement that outlives its killed command is adopted', async () => {
   const project = numericProject({
-    config: { guard_cmd: 'echo guard >> ../calls; until test -e ../go; do sleep 0.02; done' },
+    config: { guard_cmd: 'echo guard >> ../calls; while test -e score.txt && test ! -e ../go; do sleep 0.02; done' },
   });
   await project.init();
   await project.begin();

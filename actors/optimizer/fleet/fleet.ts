@@ -1,0 +1,45 @@
+import type { RoundClock } from '../../../machines/arbiter/machine.ts';
+import type { Noise } from '../../../machines/optimizer/comparison.ts';
+import type { OptimizerEvent } from '../../../machines/optimizer/events.ts';
+import type { Expectation } from '../../../machines/round/tally.ts';
+import type { Backends } from '../../agents/backends.ts';
+import type { Caller } from '../../agents/caller.ts';
+import type { Checker } from '../../checks/checker.ts';
+import type { SeatPorts } from '../../contests/workspace-seat.ts';
+import type { Effects } from '../../host/effects.ts';
+import type { Clock } from '../../ports/clock.ts';
+import type { Jobs } from '../../ports/jobs.ts';
+import type { Vault } from '../../ports/vault.ts';
+import type { LifecycleMode } from '../completion.ts';
+import type { Ledger } from '../ledger.ts';
+
+/** The fleets' state folder, within the run folder. */
+export const FLEET_FOLDER = 'fleet';
+
+/** The task of one attempt's round. */
+export interface OptimizeTask {
+  iteration: number;
+  /** The current best source. */
+  tree: string;
+  /** What the guard reported on it, which no candidate may undercut. */
+  expect: Expectation;
+  noise: Noise;
+}
+
+/** All that the effects of `optimize run` share. */
+export interface Fleet extends SeatPorts {
+  state: string;
+  clock: Clock;
+  jobs: Jobs;
+  vault: Vault;
+  backends: Backends;
+  caller: Caller;
+  checker: Checker;
+  effects: Effects<OptimizerEvent>;
+  /** Reads the ledger afresh. The run holds its lock. */
+  ledger(): Ledger;
+  roundClock: RoundClock;
+  timeoutMs: number;
+  explores: boolean;
+  mode: LifecycleMode;
+}

@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import type { AttemptRecord } from '../../../machines/optimizer/ledger.ts';
+import { formatMetric } from '../../../machines/optimizer/metric.ts';
+import { isGreen } from '../../../machines/round/ranking.ts';
+import type { RoundSpec } from '../../../machines/round/spec.ts';
+import type { Check } from '../../checks/checker.ts';
+import { commandText, deadlineText, scopeText, WORKSPACE } from '../../prompts/common.ts';
+import { bullets, clipped, fenced, paragraphs, section } from '../../prompts/markdown.ts';
+import { readRanking } from '../../round/evidence.ts';
+import type { Fleet, OptimizeTask } from './fleet.ts';
+import { distinctCandidates, hypothesisOf, roundKey } from './proposals.ts';
+
+const ATTEMPTS_SHOWN = 30;
+const ATTEMPTS_WITH_RIVALS = 3;
+
+export function optimizePrompt(fleet: Fleet, spec: RoundSpec<OptimizeTask>, guard: Check): string {
+  const { frozen, checkpoint, records } = fleet.ledger();
+  const { goal, metric_cmd, metric_direction, min_delta, scope_files } = frozen.config;
+  return paragraphs(
+    `# Your task\n\nImprove the metric below with one change that tests one hypothesis. ${WORKSPACE} It holds the best source so far.`,
+    section('The goal', goal),
+    section(
+      'The metric',
+      fenced(metric_cmd),
+      `The last line of its output is the metric, and ${metric_direction} is better. The best so far is ${formatMetric(checkpoint.best)}.${min_delta > 0 ? ` A gain of less than ${min_delta} does not count.` : ''}`,
+      'Others share this machine while you work, so your own timings are rough. When all have stopped, your files are measured in a clean copy; what you say about your results is not used.',
+    ),
+    section('The guard', 'Only a change that passes this is measured.', commandText(guard)),
+    section(
+      'What was tried',
+      records.length > 0 &&
+        'The kept changes are already in your folder. Do not repeat the others, unless you know why they failed.',
+      bullets(records.slice(-ATTEMPTS_SHOWN).map((record) => attemptText(fleet, record, records.length))),
+    ),
+    section(
+      'Rules',
+      scopeText({ owns: scope_files, protects: [] }),
+      bullets([
+        'Keep the behaviour for all inputs. Do not special-case the benchmark or the tests, print results of your own, or touch the clock.',
+        'Leave complete files in the working folder; there is no need to commit. A stub or a placeholder fails the candidate.',
+        'As your summary, state the hypothesis in one or two sentences: what you changed, and why that should move the metric.',
+      ]),
+    ),
+    deadlineText(spec.clock),
+  );
+}
+
+function attemptText(fleet: Fleet, record: AttemptRecord, attempts: number): string {
+  const { iteration, hypothesis, decision, measurement } = record;
+  const result =
+    measurement?.reason ??
+    `From ${formatMetric(record.metric_before)} to ${formatMetric(record.metric_after)}, guard ${record.guard}.`;
+  const rivals = iteration > attempts - ATTEMPTS_WITH_RIVALS ? rivalsOf(fleet, record) : [];
+  return [`Attempt ${iteration}, ${decision}: ${JSON.stringify(clipped(hypothesis, 600))} ${result}`, bullets(rivals)]
+    .join('\n')
+    .trimEnd();
+}
+
+function rivalsOf(fleet: Fleet, { iteration, hypothesis }: AttemptRecord): string[] {
+  const key = roundKey(iteration);
+  return distinctCandidates(readRanking(fleet.files, join(fleet.state, key))).flatMap((result) => {
+    const stated = hypothesisOf(fleet, key, result.unit);
+    const fate = isGreen(result) ? 'Measured no better' : 'Failed the guard';
+    return stated === hypothesis ? [] : [`${fate}: ${JSON.stringify(stated)}`];
+  });
+}

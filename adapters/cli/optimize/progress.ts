@@ -1,0 +1,28 @@
+import { formatMetric, type OptimizerEvent } from '../../../index.ts';
+
+/** One line for each event that a person follows a run by. */
+export function progressLine(event: OptimizerEvent): string | undefined {
+  switch (event.type) {
+    case 'attempt.started':
+      return `Attempt ${event.iteration} of ${event.budget}: a fleet tries to beat ${formatMetric(event.best)}`;
+    case 'unit.scored':
+      return `  unit ${event.unit}: ${event.status === 'GREEN' ? 'passes the guard' : `${event.status}. ${oneLine(event.reason)}`}`;
+    case 'round.armed':
+      return `  the other units have until ${timeOfDay(event.cullAt)}`;
+    case 'backend.held':
+      return `  ${event.model} is at its usage limit; waiting${event.until ? ` until ${timeOfDay(event.until)}` : ''}`;
+    case 'backend.released':
+      return `  ${event.model} answers again`;
+    case 'sample.taken':
+      return `  measured ${event.subject}: ${event.value === null ? 'the metric failed' : formatMetric(event.value)}`;
+    case 'attempt.recorded': {
+      const { iteration, decision, hypothesis, measurement } = event.record;
+      return `Attempt ${iteration}, ${decision}: ${oneLine(hypothesis)}\n  ${measurement?.reason}`;
+    }
+    default:
+      return undefined;
+  }
+}
+
+const oneLine = (text: string): string => text.replace(/\s+/g, ' ').slice(0, 200);
+const timeOfDay = (time: number): string => new Date(time).toLocaleTimeString();

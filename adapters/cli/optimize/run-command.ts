@@ -1,0 +1,82 @@
+import { type Command, Option } from 'commander';
+import {
+  CampaignError,
+  type OptimizerOptions,
+  type OptimizerResult,
+  plainText,
+  startOptimizer,
+} from '../../../index.ts';
+import { EXIT, stopOnSignals } from '../command.ts';
+import { historyBars } from './history-bars.ts';
+import { addSubcommand, finiteNumber, millisecondsOf, timeoutOption } from './options.ts';
+import { progressLine } from './progress.ts';
+
+interface RunFlags extends Pick<OptimizerOptions, 'runDir' | 'explore' | 'sandbox' | 'units' | 'setup'> {
+  timeout?: number;
+  roundTimeout?: number;
+  json?: boolean;
+}
+
+const EXITS: Record<OptimizerResult['status'], number> = {
+  complete: EXIT.complete,
+  'not-achieved': EXIT.notAchieved,
+  paused: EXIT.waiting,
+  stopped: EXIT.waiting,
+  detached: EXIT.waiting,
+};
+
+export function addRunCommand(parent: Command, onExit: (code: number) => void): void {
+  addSubcommand(parent, 'run', 'Let fleets make the attempts; the same command resumes', '--setup "npm ci" --explore')
+    .option('--explore', 'go on past a kept result, until the budget is spent')
+    .option('--setup <command>', 'prepares a workspace; remembered')
+    .addOption(
+      new Option('--units <program>', "the units' program (default: claudex); remembered").choices([
+        'claudex',
+        'codex',
+      ]),
+    )
+    .option('--no-sandbox', 'let units and their code run unconfined')
+    .addOption(timeoutOption())
+    .option('--round-timeout <seconds>', 'the limit for a round in which no Sol passes (default: 1200)', finiteNumber)
+    .option('--json', 'print events as JSON Lines')
+    .action(async (flags: RunFlags) => onExit(await runFleets(flags)));
+}
+
+/** Progress goes to standard error, so that standard output is one JSON object, as for the other commands. */
+async function runFleets({ timeout, roundTimeout, json, ...options }: RunFlags): Promise<number> {
+  const run = startOptimizer({
+    ...options,
+    timeoutMs: millisecondsOf(timeout),
+    roundTimeoutMs: millisecondsOf(roundTimeout),
+  });
+  stopOnSignals(run);
+  for await (const event of run.events) {
+    if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
+    else tell(progressLine(event));
+  }
+  try {
+    const { records, ...result } = await run.result;
+    if (!json) {
+      const evidence =
+        result.result &&
+        `Evidence: ${options.runDir}. Next: campaign optimize admit --run-dir ${quoted(options.runDir)} --input ${quoted(result.result)}`;
+      tell(
+        ['', historyBars(result.baseline_metric, records, process.stderr.columns), '', result.message, evidence ?? '']
+          .join('\n')
+          .trimEnd(),
+      );
+      process.stdout.write(`${JSON.stringify(result)}\n`);
+    }
+    return EXITS[result.status];
+  } catch (error) {
+    if (!(error instanceof CampaignError && error.isRefusal) || error.code === 'LEDGER_REFUSED') throw error;
+    tell(`campaign: ${error.message}`);
+    return EXIT.refused;
+  }
+}
+
+function tell(text: string | undefined): void {
+  if (text) process.stderr.write(`${plainText(text)}\n`);
+}
+
+const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

@@ -1,0 +1,10 @@
+import type { CampaignEvent, RoundEvent } from '../events.ts';
+import type { AttemptRecord } from './ledger.ts';
+
+export type OptimizerEvent =
+  | RoundEvent
+  | { type: 'attempt.started'; iteration: number; budget: number; best: number }
+  /** `subject` is `baseline`, or the unit whose candidate was measured. `value` is null when its metric failed. */
+  | { type: 'sample.taken'; iteration: number; subject: string; value: number | null }
+  | { type: 'attempt.recorded'; record: AttemptRecord }
+  | Extract<CampaignEvent, { type: 'campaign.ended' }>;
