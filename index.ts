@@ -1,9 +1,15 @@
+export type { CampaignResult, CampaignRun } from './actors/campaign/run-campaign.ts';
 export type { Run, RunOptions } from './actors/host/run.ts';
 export type { FinishStatus } from './actors/optimizer/attempt.ts';
 export type { LedgerStatus } from './actors/optimizer/ledger.ts';
 export type { ArmReport, ArmTurn } from './actors/succession/arm-actor.ts';
+export { formatPlan } from './adapters/plans/plan-file.ts';
+export { type CampaignLocator, findCampaign } from './adapters/store/state-home.ts';
 export { plainText } from './adapters/text/plain-text.ts';
+export { readTextFile } from './adapters/text/read-text-file.ts';
 export { type ArmEvent, type ArmOptions, type ArmResult, startArm } from './adapters/wiring/arm.ts';
+export { startCampaign } from './adapters/wiring/campaign.ts';
+export type { CampaignOptions, Ports } from './adapters/wiring/campaign-options.ts';
 export {
   type LedgerOptions,
   type MeasureOptions,
@@ -17,12 +23,18 @@ export {
   optimizeValidate,
 } from './adapters/wiring/optimize-ledger.ts';
 export { type OptimizerOptions, type OptimizerResult, startOptimizer } from './adapters/wiring/optimize-run.ts';
+export { arbiterMachine } from './machines/arbiter/machine.ts';
+export { commanderMachine } from './machines/commander/machine.ts';
+export type { Plan, PlanInput } from './machines/commander/plan.ts';
 export { CampaignError, type ErrorCode } from './machines/errors.ts';
+export type { CampaignEvent, CampaignStatus, Grant, RoundEvent, Timed } from './machines/events.ts';
 export type { OptimizeConfigInput } from './machines/optimizer/config.ts';
 export type { OptimizerEvent } from './machines/optimizer/events.ts';
 export { type AttemptRecord, DECISIONS, GUARDS } from './machines/optimizer/ledger.ts';
 export { optimizerMachine } from './machines/optimizer/machine.ts';
 export { formatMetric, parseMetric } from './machines/optimizer/metric.ts';
+export { roundMachine } from './machines/round/machine.ts';
 export { armMachine } from './machines/succession/arm-machine.ts';
 export type { Claim, Frontier, SettledRun, Standing } from './machines/succession/frontier.ts';
 export { type SuccessionInput, type SuccessionOutput, successionMachine } from './machines/succession/machine.ts';
+export { supervisorMachine } from './machines/supervisor/machine.ts';

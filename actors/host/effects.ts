@@ -28,6 +28,8 @@ export interface Effects<Event> {
   alarm: PromiseActorLogic<void, AlarmInput>;
   /** Stores an event with the next snapshot, then delivers it. What a machine emits is announced too. */
   announce(event: Event): void;
+  /** Calls back with each event as it is announced, before it is stored. Returns the function that stops it. */
+  listen(listener: (event: Event) => void): () => void;
   /** Resolves once everything up to now, the run's extras included, is on disk. */
   save(): Promise<void>;
 }
@@ -52,6 +54,7 @@ const never = <Value>(): Promise<Value> => defer<Value>().promise;
 export function createEffectRunner<Event>(host: EffectHost<Event>): EffectRunner<Event> {
   const running = new Set<Promise<unknown>>();
   const lookups = new Set<Promise<unknown>>();
+  const listeners = new Set<(event: Event) => void>();
   let busy = 0;
 
   function rest(): void {
@@ -94,7 +97,14 @@ export function createEffectRunner<Event>(host: EffectHost<Event>): EffectRunner
   }
 
   return {
-    announce: host.announce,
+    announce(event) {
+      for (const listener of listeners) listener(event);
+      host.announce(event);
+    },
+    listen(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
     save: host.save,
     task: (work) => fromPromise(({ input, signal }) => run(signal, (scope) => work(input, scope))),
     reporter: (work) =>

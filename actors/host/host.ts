@@ -147,7 +147,8 @@ export function createHost<Event extends object>(options: HostOptions<Event>): H
         snapshot: structuredClone(tree.snapshot) as Snapshot<unknown> | undefined,
         inspect(event) {
           if (event.type === '@xstate.snapshot' && !isHalted) void scheduleSave();
-          if (event.type === '@xstate.actor') (event.actorRef as AnyActor).on('*', effects.announce);
+          if (event.type === '@xstate.actor')
+            (event.actorRef as AnyActor).on('*', (emitted) => effects.announce(emitted as Event));
           options.inspect?.(event);
         },
       });

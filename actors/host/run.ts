@@ -42,7 +42,7 @@ export interface Blueprint<Machine extends AnyStateMachine, Result> extends Acto
 }
 
 export interface RunDefinition<Machine extends AnyStateMachine, Event, Result> extends RunOptions {
-  ports: { clock: Clock; store: Store; jobs: Jobs };
+  ports: { clock: Clock; store: Store; jobs: Pick<Jobs, 'endAll'> };
   prepare(preparation: Preparation<Event>): Promise<Blueprint<Machine, Result>>;
   /** The last event of the run. */
   lastEvent?(ending: { result: Result } | { error: CampaignError }): Event;

@@ -8,6 +8,7 @@ export interface Files {
   write(path: string, content: string | Uint8Array): void;
   /** Also survives a power loss, at the cost of two fsyncs. */
   writeDurably(path: string, content: string | Uint8Array): void;
+  makeFolder(path: string): void;
   list(folder: string): string[];
   /** Does nothing when `from` is missing. */
   move(from: string, to: string): void;

@@ -41,7 +41,7 @@ export type ArmProgress =
   { type: 'arm.dispatched'; arm: string; run: string; generation: number; state: string | null } | ArmSettled;
 
 export interface ArmActorOptions extends Arms {
-  effects: Effects<ArmProgress>;
+  effects: Pick<Effects<ArmProgress>, 'task' | 'announce'>;
   arm: string;
   objective: string;
   run(turn: ArmTurn): ArmReport | Promise<ArmReport>;

@@ -31,6 +31,7 @@ export const diskFiles: Files = {
     replace(path, content, true);
     syncFolder(dirname(path));
   },
+  makeFolder: (path) => void mkdirSync(path, { recursive: true }),
   list: (folder) => (existsSync(folder) ? readdirSync(folder).sort() : []),
   move(from, to) {
     if (!existsSync(from)) return;

@@ -33,6 +33,7 @@ export const consolidationStates = commanderSetup.createStateConfig({
         input: ({ context }) => ({
           ...commanderErrand(context, 'cross-check'),
           contenders: context.barrier.contenders,
+          proven: context.barrier.wave.proven,
         }),
         onDone: goOnWithSurvivors('choosing'),
       },

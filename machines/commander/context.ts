@@ -64,7 +64,7 @@ export interface Barrier {
 }
 
 export interface Wait {
-  status: CampaignStatus;
+  status: Exclude<CampaignStatus, 'refused' | 'failed'>;
   message: string;
   /** The repair cap, not a budget, is what stopped it. */
   isBlocked?: true;
@@ -76,8 +76,6 @@ export interface CommanderContext extends CommanderInput {
   plan: PlanFacts | null;
   /** The plan has commands that the user has not seen. */
   needsApproval: boolean;
-  /** Until the first phase opens, the state folder can be given to another plan. */
-  isLaunched: boolean;
   head: Head;
   phaseIndex: number;
   /** Phases below this index have been offered for a split. */

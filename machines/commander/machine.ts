@@ -51,7 +51,6 @@ export const commanderMachine = commanderSetup.createMachine({
     ...input,
     plan: null,
     needsApproval: input.planRef === null,
-    isLaunched: false,
     head: { commit: '', tree: '', gateKey: '' },
     phaseIndex: 0,
     splitThrough: 0,
@@ -95,7 +94,6 @@ export const commanderMachine = commanderSetup.createMachine({
           target: 'advancing',
           actions: assign(({ context: { authority } }) => ({
             needsApproval: false,
-            isLaunched: true,
             authority: { ...authority, approval: authority.approval === 'always' ? 'always' : 'none' },
           })),
         },

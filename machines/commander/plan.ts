@@ -18,7 +18,7 @@ const duration = z
   .pipe(z.number(durationError).positive(durationError).max(LONGEST_SECONDS, durationError));
 
 // An id becomes a folder name and part of a Git ref.
-export const ID_PATTERN = /^[\p{L}\p{N}][\p{L}\p{N}_-]*(?:\.[\p{L}\p{N}_-]+)*$/u;
+const ID_PATTERN = /^[\p{L}\p{N}][\p{L}\p{N}_-]*(?:\.[\p{L}\p{N}_-]+)*$/u;
 const id = z
   .string()
   .normalize()
@@ -26,7 +26,9 @@ const id = z
   .regex(ID_PATTERN, 'must be letters and digits with "-", "_" or single dots between them: no slash, space or ".."')
   .refine((value) => !value.endsWith('.lock'), 'cannot end in ".lock", which Git forbids');
 
-const text = z.string().trim().min(1, 'cannot be empty');
+// A mission, an objective and a brief together have to fit in one prompt.
+const LONGEST_TEXT = 100_000;
+const text = z.string().trim().min(1, 'cannot be empty').max(LONGEST_TEXT, `is longer than ${LONGEST_TEXT} characters`);
 // YAML reads the commands `true` and `false` as booleans.
 const command = z.union([text, z.boolean().transform(String)], 'must be a shell command');
 const glob = text.refine(
@@ -70,6 +72,13 @@ const limitsSchema = z.strictObject({
   tokens: z.int().positive().optional(),
   scoring: z.int().positive().optional(),
 });
+
+/** The limits that can also be given at a start or a resume. */
+export const budgetsSchema = limitsSchema
+  .pick({ window: true, windowCalls: true, calls: true, tokens: true })
+  .extend({ generations: z.int().positive().optional() });
+
+export const missionSchema = z.strictObject({ mission: text });
 
 /** The part of a plan that only the user decides. */
 export const projectSchema = z.strictObject({

@@ -1,14 +1,15 @@
 import type { Grant } from '../events.ts';
 import type { Cost, Errand } from '../supervisor/context.ts';
 import type { SquadOutcome } from '../supervisor/progress.ts';
-import type { Candidate, GateResult, Work } from '../supervisor/work.ts';
+import type { Candidate, Finding, GateResult, Work } from '../supervisor/work.ts';
 import type { Authority, Head, PhaseFacts, PlanFacts } from './context.ts';
 import type { Contender } from './wave.ts';
 
 export type CommanderEvent =
   | { type: 'AUTHORIZE'; authority: Partial<Authority> }
   | { type: 'RESUME' }
-  | { type: 'CULL'; lineage: string; reason: string }
+  /** A queued squad cannot have stalled, so `stalled` spares it. */
+  | { type: 'CULL'; lineage: string; reason: string; stalled?: true }
   | { type: 'xstate.done.actor.squad.*'; output: SquadOutcome };
 
 export interface PlanErrand {
@@ -29,6 +30,8 @@ export type HarnessErrand = Errand & { candidates: Candidate[]; reviewRound: str
 export type HarnessChoice = { contractRef: string } | { objectionsRef: string };
 
 export type ContenderErrand = Errand & { contenders: Contender[] };
+
+export type CrossCheckErrand = ContenderErrand & { proven: Finding[] };
 
 /** The finalists that still stand. With none, `salvage` is what a repair starts from. */
 export interface Screening {

@@ -57,7 +57,7 @@ export const commanderSetup = setup({
     dismissSquad: effect<{ place: Place; reason: string }, SquadOutcome>(),
     describeRun: effect<SquadOutcome, { arm: string; objective: string; run: SettledRun }>(),
     retestFinalists: effect<Protocol.ContenderErrand, Protocol.Screening>(),
-    crossCheckFinalists: effect<Protocol.ContenderErrand, Protocol.Screening>(),
+    crossCheckFinalists: effect<Protocol.CrossCheckErrand, Protocol.Screening>(),
     chooseWinner: effect<Protocol.ContenderErrand, Protocol.Choice>(),
     createCheckpoint: effect<Protocol.CheckpointErrand, { head: Head; pending: string | null }>(),
     revisePlan: effect<Protocol.RevisionErrand, PlanFacts>(),
@@ -154,7 +154,7 @@ export const commanderSetup = setup({
       const { lineage, reason } = event;
       const { wave } = context.barrier;
       const running = wave.active.find((squad) => squad.lineage === lineage && !squad.isCulled);
-      const queued = wave.queue.find((squad) => squad.lineage === lineage);
+      const queued = wave.queue.find((squad) => squad.lineage === lineage && !event.stalled);
       const active = wave.active.map((squad) => (squad === running ? { ...squad, isCulled: true } : squad));
       enqueue.assign(withWave(context, { ...wave, active, queue: wave.queue.filter((squad) => squad !== queued) }));
       if (queued)

@@ -1,6 +1,6 @@
 import type { SpentBudget } from '../round/spec.ts';
 import { FRESH_PROGRESS, type Progress, progressAfter, type SquadOutcome } from '../supervisor/progress.ts';
-import type { Candidate, Finding } from '../supervisor/work.ts';
+import { type Candidate, type Finding, isProven } from '../supervisor/work.ts';
 import { MOST_ACTIVE_SUPERVISORS } from './budget.ts';
 
 export interface Squad {
@@ -23,6 +23,8 @@ export interface Wave {
   /** Settled runs that succession has yet to grade. */
   ungraded: SquadOutcome[];
   finalists: Contender[];
+  /** Findings that any squad repaired, finalist or not. They cross lineages only at consolidation. */
+  proven: Finding[];
   /** Runs that captured nothing. They run again at `resume`. */
   deferred: Squad[];
   /** Arms that the stop-guard or the limit on generations holds. They are graded again at `resume`. */
@@ -35,6 +37,7 @@ export const NO_WAVE: Wave = {
   active: [],
   ungraded: [],
   finalists: [],
+  proven: [],
   deferred: [],
   held: [],
   cutBy: null,
@@ -60,7 +63,11 @@ export function afterSquad(wave: Wave, outcome: SquadOutcome): Wave {
       : [];
   // A spent total outranks a spent window, since resuming does not renew it.
   const cutBy = wave.cutBy === 'window' ? (outcome.cutBy ?? 'window') : (wave.cutBy ?? outcome.cutBy);
-  return { ...rest, cutBy, ungraded: [...wave.ungraded, outcome], finalists: [...wave.finalists, ...finalist] };
+  const proven = [
+    ...wave.proven,
+    ...progress.findings.filter((finding) => isProven(finding) && !wave.proven.some(({ id }) => id === finding.id)),
+  ];
+  return { ...rest, cutBy, proven, ungraded: [...wave.ungraded, outcome], finalists: [...wave.finalists, ...finalist] };
 }
 
 export interface Grading {

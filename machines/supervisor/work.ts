@@ -58,6 +58,9 @@ export const hasFinding = (work: Work, state: Finding['state']): boolean =>
 
 export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || state === 'upheld';
 
+/** Its reproducer went from red to green, which a reproducer that is simply wrong never does. */
+export const isProven = ({ reproduced, state }: Finding): boolean => reproduced && state === 'repaired';
+
 /** The gate's result for the champion as it is now. */
 export const currentGate = ({ gate, champion }: Work): GateResult | null =>
   gate && gate.tree === champion?.tree ? gate : null;

@@ -1,0 +1,111 @@
+import { nanoid } from 'nanoid';
+import type { Head } from '../../machines/commander/context.ts';
+import type { Phase } from '../../machines/commander/plan.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { formatTally } from '../../machines/round/tally.ts';
+import type { Check, TrialResult } from '../checks/checker.ts';
+import type { EffectScope } from '../host/effects.ts';
+import { fitnessCheck, gateCheck, heldOutFolders, trialOf } from './contracts.ts';
+import type { FrozenPlan } from './records.ts';
+import type { Resources } from './resources.ts';
+
+/** One command on a proven commit. What the gate of that commit has run is not run again. */
+export const runAtHead = (
+  resources: Resources,
+  head: Head,
+  without: string[],
+  check: Check,
+  scope: EffectScope,
+): Promise<TrialResult> =>
+  resources.checker(trialOf({ input: head.tree, without }, head.gateKey, head.tree, [check]), scope);
+
+export async function requireGreenBase(
+  resources: Resources,
+  head: Head,
+  without: string[],
+  scope: EffectScope,
+): Promise<TrialResult> {
+  const run = await runAtHead(resources, head, without, gateCheck(resources), scope);
+  if (run.status === 'GREEN') return run;
+  throw new CampaignError(
+    'RED_BASELINE',
+    `The gate is red at the base commit, in a clean copy: ${run.check.command}\n${run.reason}\n${lastOutput(resources, run)}\n` +
+      'The gate must be green before the campaign starts. If it needs dependencies, give a setup command (--setup, or "setup" in the plan). ' +
+      'Tests that the campaign is to turn green belong in a phase\'s "fitness", or in the final gate (--final-gate, or "finalGate").',
+  );
+}
+
+/** A part of the gate, which was green when the head was committed. */
+export async function requireStillGreen(
+  resources: Resources,
+  head: Head,
+  without: string[],
+  check: Check,
+  scope: EffectScope,
+): Promise<TrialResult> {
+  const known = await runAtHead(resources, head, without, check, scope);
+  const run =
+    known.status === 'GREEN'
+      ? known
+      : await runAtHead(resources, { ...head, gateKey: `${head.gateKey}/again-${nanoid(8)}` }, without, check, scope);
+  if (run.status === 'GREEN') return run;
+  throw new CampaignError(
+    'INFRASTRUCTURE_FAILED',
+    `This was green at ${head.commit} and is not now: ${check.command}\n${run.reason}\nMend the cause, then resume.`,
+  );
+}
+
+/** What is wrong with the fitness of these phases, judged by running it before anything is paid. */
+export async function fitnessProblems(
+  resources: Resources,
+  frozen: FrozenPlan,
+  phases: Phase[],
+  head: Head,
+  scope: EffectScope,
+): Promise<string[]> {
+  const problems = phases.map(async (phase, index) => {
+    if (phase.harness.length > 0) return [];
+    const run = await runAtHead(resources, head, heldOutFolders(frozen), fitnessCheck(frozen, phase), scope);
+    const problem = problemOf(phase, run, index === 0);
+    return problem
+      ? [
+          `The fitness of phase "${phase.id}" (${phase.fitness}) ${problem}${run.job.exitCode === 127 ? `\n${lastOutput(resources, run)}` : ''}`,
+        ]
+      : [];
+  });
+  return (await Promise.all(problems)).flat();
+}
+
+export async function requireSoundFitness(
+  resources: Resources,
+  frozen: FrozenPlan,
+  base: Head,
+  scope: EffectScope,
+): Promise<void> {
+  const problems = await fitnessProblems(resources, frozen, frozen.plan.phases, base, scope);
+  if (problems.length > 0) throw new CampaignError('BAD_PLAN', problems.join('\n'));
+}
+
+/** Green with nothing to improve, so that any candidate would win. */
+export const crownsAnything = (phase: Phase, { status, tally }: TrialResult): boolean =>
+  status === 'GREEN' && !phase.refactor && (tally?.metric ?? null) === null;
+
+function problemOf(phase: Phase, run: TrialResult, isNext: boolean): string | null {
+  const { tally, status, job } = run;
+  if (crownsAnything(phase, run)) {
+    return 'is already green, so it would crown anything. Point it at tests that fail, add a "harness" for a fleet to write them, or set "refactor: true" if behaviour is to stay the same.';
+  }
+  // A later phase may rely on a program that an earlier one delivers.
+  if (isNext && job.exitCode === 127)
+    return 'names a program that is not found. Mend the command, or install the program in "setup".';
+  const missesExpect =
+    tally &&
+    phase.expect !== undefined &&
+    (status === 'GREEN' && isNext ? tally.total !== phase.expect : tally.total > phase.expect);
+  return missesExpect
+    ? `reports ${formatTally(tally)}, so it can never give the ${phase.expect} tests of "expect". Correct or remove "expect".`
+    : null;
+}
+
+const lastOutput = ({ files }: Resources, { job }: TrialResult): string =>
+  (files.tail(job.stdoutPath, 1200) + files.tail(job.stderrPath, 1200)).trimEnd();

@@ -1,0 +1,192 @@
+import * as z from 'zod';
+import type { Choice, ContenderErrand, CrossCheckErrand, Screening } from '../../machines/commander/protocol.ts';
+import type { Contender } from '../../machines/commander/wave.ts';
+import { compareFitness } from '../../machines/round/ranking.ts';
+import { type Failure, type Finding, isProven, NO_WORK } from '../../machines/supervisor/work.ts';
+import { outputOf } from '../checks/diagnostics.ts';
+import { exhibitsText } from '../contests/exhibits.ts';
+import { shortHash } from '../hash.ts';
+import type { EffectScope } from '../host/effects.ts';
+import { causePrompt, choicePrompt } from '../prompts/judges.ts';
+import { bullets, clipped, paragraphs, section } from '../prompts/markdown.ts';
+import { outcomeOf } from '../round/evidence.ts';
+import { reproducerChecks, trialOf, wholeGate } from './contracts.ts';
+import { decide } from './decide.ts';
+import { findingsText, keepPatch, packetOf } from './packet.ts';
+import { gateEvent } from './proving.ts';
+import type { Resources } from './resources.ts';
+import { woundsOf } from './squad-report.ts';
+
+/** The commander compares at most this many finalists, the fittest. */
+const MOST_COMPARED = 6;
+
+export async function retestFinalists(
+  resources: Resources,
+  { key, contractRef, place, contenders }: ContenderErrand,
+  scope: EffectScope,
+): Promise<Screening> {
+  const { contract, phase } = packetOf(resources, contractRef, place);
+  // In the plan's order, so that the result does not depend on which squad reported first.
+  const position = ({ lineage }: Contender): number => phase?.lineages.findIndex(({ id }) => id === lineage) ?? 0;
+  const ordered = contenders.toSorted((a, b) => compareFitness(a.champion, b.champion) || position(a) - position(b));
+  const retested = await Promise.all(
+    ordered.map(async (contender) => {
+      const gate = `${key}/${contender.lineage}`;
+      return {
+        contender,
+        gate,
+        run: await resources.checker(trialOf(contract, gate, contender.champion.tree, wholeGate(contract)), scope),
+      };
+    }),
+  );
+  for (const { contender, run } of retested) {
+    const { lineage } = contender;
+    resources.effects.announce(gateEvent({ ...place, lineage }, 'retest', run));
+    if (run.status !== 'GREEN')
+      disqualify(resources, place.phase, lineage, `Its gate was red when the commander ran it. ${run.reason}`);
+  }
+  const standing = retested.filter(({ run }) => run.status === 'GREEN').map(({ contender }) => contender);
+  return screening(standing, ordered, { gate: retested[0]?.gate ?? '' });
+}
+
+/** Every reproducer that went from red to green in one squad runs against every other finalist. */
+export async function crossCheckFinalists(
+  resources: Resources,
+  errand: CrossCheckErrand,
+  scope: EffectScope,
+): Promise<Screening> {
+  const checked = await Promise.all(
+    errand.contenders.map((contender) => crossCheck(resources, errand, contender, scope)),
+  );
+  const upheld = ({ findings }: Contender): Finding[] => findings.filter(({ state }) => state === 'upheld');
+  for (const { contender, settle } of checked) {
+    settle?.();
+    const titles = upheld(contender).map(({ id }) => resources.records.get('finding', id).title);
+    if (titles.length > 0)
+      disqualify(
+        resources,
+        errand.place.phase,
+        contender.lineage,
+        `It has a defect that another squad found: ${titles.join('; ')}`,
+      );
+  }
+  const contenders = checked.map(({ contender }) => contender);
+  return screening(
+    contenders.filter((contender) => upheld(contender).length === 0),
+    contenders,
+    null,
+  );
+}
+
+export async function chooseWinner(
+  resources: Resources,
+  { key, contractRef, place, contenders }: ContenderErrand,
+  scope: EffectScope,
+): Promise<Choice> {
+  const { records } = resources;
+  const packet = packetOf(resources, contractRef, place);
+  const { input, without } = packet.contract;
+  const compared = contenders.slice(0, MOST_COMPARED);
+  const trees = compared.map(({ champion }) => champion.tree);
+  const captions = compared.map(({ lineage, champion, reportRef }) =>
+    paragraphs(
+      `Lineage ${lineage}: ${outcomeOf(champion)}, metric ${champion.tally?.metric ?? 'none'}.`,
+      reportRef && clipped(bullets(woundsOf(resources, records.get('report', reportRef).progress)), 3000),
+    ),
+  );
+  const schema = z.strictObject({
+    winner: z.enum(compared.map(({ lineage }) => lineage)),
+    reason: z.string().max(2000),
+    synthesis: z.string().max(8000).nullable().describe('Instructions for a synthesis, or null'),
+    advisors: z.boolean(),
+  });
+  const prompt = choicePrompt(packet, await exhibitsText(resources, input, trees, captions));
+  const { answer, settle } = await decide(
+    resources,
+    { name: 'choice', key, place, prompt, schema, layout: { input, tree: input, without }, exhibits: trees },
+    scope,
+  );
+  const winner = compared.find(({ lineage }) => lineage === answer?.winner) ?? (compared[0] as Contender);
+  const candidate = winner.champion.tree;
+  const patch = await keepPatch(resources, input, candidate);
+  resources.effects.announce({
+    type: 'winner.chosen',
+    place,
+    from: winner.lineage,
+    candidate,
+    reason: answer?.reason ?? '',
+    override: false,
+    patch,
+  });
+  return {
+    winner,
+    synthesisRef: answer?.synthesis?.trim() ? records.put('text', answer.synthesis) : null,
+    wantsAdvisors: answer?.advisors ?? true,
+    ...settle(),
+  };
+}
+
+async function crossCheck(
+  resources: Resources,
+  errand: CrossCheckErrand,
+  contender: Contender,
+  scope: EffectScope,
+): Promise<{ contender: Contender; settle?(): unknown }> {
+  const { place } = errand;
+  const packet = packetOf(resources, errand.contractRef, place);
+  const { contract } = packet;
+  const { tree } = contender.champion;
+  const key = `${errand.key}/${contender.lineage}`;
+  const own = contender.findings.filter(isProven);
+  const foreign = new Map(
+    errand.proven.filter(({ id }) => !own.some((finding) => finding.id === id)).map((finding) => [finding.id, finding]),
+  );
+  const runs = await Promise.all(
+    [...foreign.values()].map(async (finding) => ({
+      finding,
+      run: await resources.checker(trialOf(contract, key, tree, reproducerChecks(resources, [finding])), scope),
+    })),
+  );
+  const failing = runs.filter(({ run }) => run.status !== 'GREEN');
+  // What it passes now has to keep passing through any synthesis or repair.
+  const passing = [...own, ...runs.filter(({ run }) => run.status === 'GREEN').map(({ finding }) => finding)];
+  if (failing.length === 0) return { contender: { ...contender, findings: passing } };
+
+  const evidence = failing.map(({ finding, run }) =>
+    paragraphs(
+      findingsText(resources, [finding]),
+      'On this finalist it is red too.',
+      outputOf(resources.files, run, 0.25),
+    ),
+  );
+  const schema = z.strictObject(
+    Object.fromEntries(failing.map(({ finding }) => [shortHash(finding.id), z.enum(['same-defect', 'other-cause'])])),
+  );
+  const prompt = causePrompt(packet, section('The defects', clipped(paragraphs(...evidence), 400_000)));
+  const layout = { input: contract.input, tree, without: contract.without };
+  const { answer, settle } = await decide(
+    resources,
+    { name: 'cause', key: `${key}/cause`, place, prompt, schema, layout },
+    scope,
+  );
+  const confirmed = failing.filter(({ finding }) => answer?.[shortHash(finding.id)] !== 'other-cause');
+  return {
+    contender: {
+      ...contender,
+      findings: [...passing, ...confirmed.map(({ finding }): Finding => ({ ...finding, state: 'upheld' }))],
+    },
+    settle,
+  };
+}
+
+function screening(standing: Contender[], [fittest]: Contender[], failure: Failure | null): Screening {
+  const salvage =
+    standing.length === 0 && fittest
+      ? { ...NO_WORK, best: fittest.champion, findings: fittest.findings, failure }
+      : null;
+  return { contenders: standing, salvage };
+}
+
+function disqualify({ effects }: Resources, phase: string | undefined, lineage: string, reason: string): void {
+  effects.announce({ type: 'finalist.disqualified', phase: phase ?? '', lineage, reason });
+}

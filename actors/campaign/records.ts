@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import type { Plan } from '../../machines/commander/plan.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import type { UnitResult } from '../../machines/round/result.ts';
+import type { Scope } from '../../machines/round/scope.ts';
+import type { Ending, Progress } from '../../machines/supervisor/progress.ts';
+import type { Check } from '../checks/checker.ts';
+import { sha256 } from '../hash.ts';
+import type { Files } from '../ports/files.ts';
+import type { Holdout } from '../ports/vault.ts';
+
+/** A validated plan, with what was frozen beside it. */
+export interface FrozenPlan {
+  plan: Plan;
+  /** By phase id. */
+  holdouts: Record<string, Holdout>;
+  base: { tree: string; bytes: number };
+}
+
+/** What every squad of a phase is held to. It is frozen before the wave. */
+export interface Contract {
+  planRef: string;
+  /** Null during finalization. */
+  phase: string | null;
+  /** The input commit's tree, with the harness if there is one. */
+  input: string;
+  /** The tree that reviewers see changes against. */
+  reviewInput: string;
+  without: string[];
+  scope: Scope;
+  fitness: Check;
+  /** The rest of the gate. */
+  gate: Check[];
+}
+
+export interface FindingRecord {
+  title: string;
+  detail: string;
+  path: string;
+  line: number;
+  reproducer: string | null;
+  /** What the reproducer printed on the reviewed tree. */
+  output: string;
+}
+
+/** The bodies that snapshots refer to by hash. */
+interface RecordKinds {
+  text: string;
+  draft: Plan;
+  plan: FrozenPlan;
+  contract: Contract;
+  finding: FindingRecord;
+  run: { arm: string; round: string; results: UnitResult[] };
+  claim: { text: string; reference: string };
+  report: { arm: string; objective: string; ending: Ending | null; progress: Progress; markdown: string };
+}
+
+export interface Records {
+  put<Kind extends keyof RecordKinds>(kind: Kind, value: RecordKinds[Kind]): string;
+  /** Throws `BAD_STATE` unless the record is there, unchanged and of this kind. */
+  get<Kind extends keyof RecordKinds>(kind: Kind, reference: string): RecordKinds[Kind];
+  find<Kind extends keyof RecordKinds>(kind: Kind, reference: string): RecordKinds[Kind] | undefined;
+}
+
+export const referenceOf = <Kind extends keyof RecordKinds>(kind: Kind, value: RecordKinds[Kind]): string =>
+  sha256(JSON.stringify({ kind, value }));
+
+export function createRecords(files: Files, state: string): Records {
+  const pathOf = (reference: string): string => join(state, 'records', `${reference}.json`);
+  const find: Records['find'] = (kind, reference) => {
+    const text = /^[0-9a-f]{64}$/.test(reference) ? files.read(pathOf(reference)) : undefined;
+    const record = text !== undefined && sha256(text) === reference ? JSON.parse(text) : undefined;
+    return record?.kind === kind ? record.value : undefined;
+  };
+  return {
+    find,
+    put(kind, value) {
+      const reference = referenceOf(kind, value);
+      if (find(kind, reference) === undefined) files.writeDurably(pathOf(reference), JSON.stringify({ kind, value }));
+      return reference;
+    },
+    get(kind, reference) {
+      const value = find(kind, reference);
+      if (value !== undefined) return value;
+      throw new CampaignError(
+        'BAD_STATE',
+        `${pathOf(reference)} is missing or was changed. Restore it from a backup, or use another state folder.`,
+      );
+    },
+  };
+}

@@ -1,0 +1,171 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { isGreen } from '../../machines/round/ranking.ts';
+import type { Cost } from '../../machines/supervisor/context.ts';
+import type { Progress } from '../../machines/supervisor/progress.ts';
+import type { Selection, SquadErrand } from '../../machines/supervisor/setup.ts';
+import { type Candidate, isUnsettled } from '../../machines/supervisor/work.ts';
+import { type compareAnswer, labelsFor, type reconAnswer } from '../contests/answers.ts';
+import { exhibitsText } from '../contests/exhibits.ts';
+import { blindOrder } from '../contests/review-contest.ts';
+import { greenReviews, mergeRankings } from '../contests/reviews.ts';
+import type { EffectScope } from '../host/effects.ts';
+import { briefPrompt, diagnosisPrompt, selectionPrompt } from '../prompts/judges.ts';
+import { bullets, clipped, section } from '../prompts/markdown.ts';
+import { outcomeOf, readRanking } from '../round/evidence.ts';
+import { decide } from './decide.ts';
+import { failureText, findingsText, frontierText, keepPatch, packetOf, resultsText } from './packet.ts';
+import type { Contract } from './records.ts';
+import { armOf, type Resources } from './resources.ts';
+
+const RECON_LENGTH = 30_000;
+const guidance = z.string().max(8000);
+
+const layoutAt = ({ input, without }: Contract, { best }: Progress) => ({ input, tree: best?.tree ?? input, without });
+
+export async function writeBrief(
+  resources: Resources,
+  { key, contractRef, place, progress }: SquadErrand,
+  scope: EffectScope,
+): Promise<Cost & { guidanceRef: string; wantsRecon: boolean }> {
+  const packet = packetOf(resources, contractRef, place);
+  const mayScout = progress.recon === null;
+  const evidence = [
+    reconText(resources, progress),
+    await frontierText(resources, place),
+    await failureText(resources, progress.failure, scope),
+    section('Defects still to fix', findingsText(resources, progress.findings.filter(isUnsettled))),
+  ];
+  const schema = z.strictObject({ guidance, recon: mayScout ? guidance.nullable() : z.null() });
+  const prompt = briefPrompt(packet, mayScout, ...evidence);
+  const { answer, settle } = await decide(
+    resources,
+    { name: 'brief', key, place, prompt, schema, layout: layoutAt(packet.contract, progress) },
+    scope,
+  );
+  const question = answer?.recon?.trim();
+  return {
+    guidanceRef: resources.records.put('text', question || (answer?.guidance ?? '')),
+    wantsRecon: Boolean(question),
+    ...settle(),
+  };
+}
+
+export async function diagnose(
+  resources: Resources,
+  { key, contractRef, place, progress }: SquadErrand,
+  scope: EffectScope,
+): Promise<Cost & { guidanceRef: string; givesUp: string | null; ruledOutRefs: string[] }> {
+  const { records, files, state } = resources;
+  const packet = packetOf(resources, contractRef, place);
+  const rounds = progress.rounds
+    .filter(({ kind }) => kind === 'generate' || kind === 'repair')
+    .map((round) => round.key)
+    .slice(-10);
+  const schema = z.strictObject({
+    decision: z.enum(['repair', 'blocked']),
+    guidance: guidance.describe('The brief for the repair, or why none can succeed'),
+    ruledOut: z.array(z.strictObject({ claim: z.string().max(500), round: z.enum(rounds) })).max(5),
+  });
+  const evidence = [
+    await frontierText(resources, place),
+    await failureText(resources, progress.failure, scope),
+    refusalsText(resources, progress),
+  ];
+  const prompt = diagnosisPrompt(packet, packet.plan.limits.repairs - progress.repairs, ...evidence);
+  const { answer, settle } = await decide(
+    resources,
+    { name: 'diagnosis', key, place, prompt, schema, layout: layoutAt(packet.contract, progress) },
+    scope,
+  );
+  const ruledOutRefs = (answer?.ruledOut ?? []).map(({ claim, round }) => {
+    const reference = records.put('run', { arm: armOf(place), round, results: readRanking(files, join(state, round)) });
+    return records.put('claim', { text: claim, reference });
+  });
+  const givesUp = answer?.decision === 'blocked' ? clipped(answer.guidance, 600) : null;
+  return { guidanceRef: records.put('text', answer?.guidance ?? ''), givesUp, ruledOutRefs, ...settle() };
+}
+
+export async function selectChampion(
+  resources: Resources,
+  { key, contractRef, place, progress }: SquadErrand,
+  scope: EffectScope,
+): Promise<Cost & Selection> {
+  const packet = packetOf(resources, contractRef, place);
+  const { input, without } = packet.contract;
+  const trees = blindOrder(progress.finalists.map(({ tree }) => tree));
+  const labels = labelsFor(trees.length);
+  const finalistOf = (label: string): Candidate =>
+    progress.finalists.find(({ tree }) => tree === trees[labels.indexOf(label)]) as Candidate;
+  const byFitness = progress.finalists.map(({ tree }) => labels[trees.indexOf(tree)] as string);
+  const reviews = greenReviews<z.infer<ReturnType<typeof compareAnswer>>>(resources, progress.rounds.at(-1)?.key ?? '');
+  const ranking = mergeRankings(
+    byFitness,
+    reviews.map((review) => review.ranking),
+  );
+  const standing = (label: string): string =>
+    `${label}: ${outcomeOf(finalistOf(label))}, metric ${finalistOf(label).tally?.metric ?? 'none'}`;
+  const evidence = [
+    section('The merged ranking', bullets(ranking.map(standing))),
+    section(
+      'What the reviewers said',
+      bullets(reviews.map((review) => `${review.ranking.join(' > ')}: ${clipped(review.reasons, 1200)}`)),
+    ),
+    refusalsText(resources, progress),
+    await exhibitsText(resources, input, trees),
+  ];
+  const schema = z.strictObject({
+    winner: z.enum(ranking),
+    reason: z.string().max(2000),
+    integration: guidance.nullable().describe('Instructions for an integration round, or null'),
+  });
+  const question = {
+    key,
+    place,
+    schema,
+    prompt: selectionPrompt(packet, ...evidence),
+    layout: { input, tree: input, without },
+    exhibits: trees,
+  };
+  const { answer, settle } = await decide(resources, { name: 'selection', ...question }, scope);
+  const winner = answer?.winner ?? (ranking[0] as string);
+  const champion = finalistOf(winner);
+  const override = winner !== ranking[0];
+  const reason =
+    `${reviews.length} reviewers ranked units ${ranking.map((label) => finalistOf(label).unit).join(' > ')}. ${answer?.reason ?? ''}`.trim();
+  const patch = await keepPatch(resources, input, champion.tree);
+  resources.effects.announce({
+    type: 'winner.chosen',
+    place,
+    from: champion.unit,
+    candidate: champion.tree,
+    reason,
+    override,
+    patch,
+  });
+  return {
+    champion,
+    override,
+    integrationRef: answer?.integration?.trim() ? resources.records.put('text', answer.integration) : null,
+    ...settle(),
+  };
+}
+
+function reconText(resources: Resources, { recon }: Progress): string {
+  if (recon === null || recon === 'wanted') return '';
+  const facts = greenReviews<z.infer<typeof reconAnswer>>(resources, recon.round).flatMap((review) => review.facts);
+  const distinct = [...new Set(facts.map(({ path, line, fact }) => `${path}:${line}: ${fact}`))];
+  return section('What reconnaissance found', clipped(bullets(distinct), RECON_LENGTH) || 'Nothing.');
+}
+
+/** The latest answers that the task cannot be done as specified. */
+export function refusalsText({ files, state }: Resources, { rounds }: Progress): string {
+  const round = rounds.findLast(({ impossible }) => impossible.length > 0);
+  const results = round ? readRanking(files, join(state, round.key)) : [];
+  const refusals = results.filter(({ status }) => status === 'IMPOSSIBLE');
+  return section(
+    'Units that say it cannot be done as specified',
+    resultsText(refusals),
+    refusals.length > 0 && results.some(isGreen) && 'Others in the same round were green.',
+  );
+}

@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import type { Verdict } from '../../machines/round/tally.ts';
+import type { Files } from '../ports/files.ts';
+import type { JobResult } from '../ports/jobs.ts';
+import type { Processor } from '../ports/processor.ts';
+import type { ScoringSlots } from './scoring-slots.ts';
+
+const PORT_TAKEN = /EADDRINUSE|address already in use|AddrInUse/i;
+const SEARCHED_BYTES = 64_000;
+
+export interface TestRun extends Verdict {
+  job: Pick<JobResult, 'outcome' | 'exitCode' | 'stdoutPath' | 'stderrPath'>;
+}
+
+/** Runs tests under a folder, and gives the run that decided: the first red one, or else the first. */
+type Attempt<Run> = (folder: string) => Promise<Run>;
+
+export type FairRuns<Run extends TestRun> = (folder: string, name: string, attempt: Attempt<Run>) => Promise<Run>;
+
+/**
+ * One scoring per folder and name, however many ask for it. A failure that its neighbours may have caused, by taking its port
+ * or the processor, is run again with the machine to itself.
+ */
+export function createFairRuns<Run extends TestRun>({
+  slots,
+  files,
+  processor,
+}: {
+  slots: ScoringSlots;
+  files: Files;
+  processor: Processor;
+}): FairRuns<Run> {
+  const underWay = new Map<string, Promise<Run>>();
+
+  const lostItsPort = ({ status, job }: TestRun): boolean =>
+    status !== 'GREEN' &&
+    [job.stdoutPath, job.stderrPath].some((path) => PORT_TAKEN.test(files.tail(path, SEARCHED_BYTES)));
+
+  async function runFairly(folder: string, aloneFolder: string, attempt: Attempt<Run>): Promise<Run> {
+    if (files.list(aloneFolder).length === 0) {
+      const shared = await slots.share(() => attempt(folder));
+      if (!lostItsPort(shared) && !(shared.job.outcome === 'timeout' && processor.isSwamped())) return shared;
+    }
+    const run = await slots.alone(() => attempt(aloneFolder));
+    const cause =
+      ' Its port was taken even with scoring serialised (limits.scoring: 1): a running unit or another program holds it.';
+    return lostItsPort(run) ? { ...run, reason: run.reason + cause } : run;
+  }
+
+  return (folder, name, attempt) => {
+    const aloneFolder = join(folder, `alone-${name}`);
+    const run =
+      underWay.get(aloneFolder) ?? runFairly(folder, aloneFolder, attempt).finally(() => underWay.delete(aloneFolder));
+    underWay.set(aloneFolder, run);
+    return run;
+  };
+}

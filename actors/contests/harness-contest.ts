@@ -1,0 +1,72 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { RoundSpec } from '../../machines/round/spec.ts';
+import type { HarnessTask } from '../../machines/round/task.ts';
+import { trialOf } from '../campaign/contracts.ts';
+import { checksKey, packetOf, textOf } from '../campaign/packet.ts';
+import type { Resources } from '../campaign/resources.ts';
+import type { TrialResult } from '../checks/checker.ts';
+import { harnessPrompt } from '../prompts/units.ts';
+import { type Contest, failed } from '../round/contest.ts';
+import { harnessAnswer } from './answers.ts';
+import { captureCandidate } from './capture.ts';
+import { refusalIn } from './code-contest.ts';
+import { seatInWorkspace, seatKey } from './workspace-seat.ts';
+
+/** A harness is green when its tests are red on the input, the same way twice. Its tally is the count that it declares. */
+export function createHarnessContest(resources: Resources): Contest<HarnessTask> {
+  const { records, workspaces, checker, files, state } = resources;
+  const schema = z.toJSONSchema(harnessAnswer);
+  const declarationPath = (spec: RoundSpec, unit: string): string => join(state, spec.key, `tests_${unit}.txt`);
+
+  return {
+    prompt: async ({ task, place, clock }) =>
+      harnessPrompt(packetOf(resources, task.contractRef, place), clock, textOf(resources, task.objectionsRef)),
+    async seat(spec, unit, { signal }) {
+      const { input, without } = records.get('contract', spec.task.contractRef);
+      return {
+        ...(await seatInWorkspace(resources, seatKey(spec, unit), { input, tree: input, without }, signal)),
+        schema,
+      };
+    },
+    isMalformed: (_, { structured }) => !harnessAnswer.safeParse(structured).success,
+    async freeze(spec, unit, answer) {
+      const declared = harnessAnswer.safeParse(answer.structured).data;
+      if (!declared) return failed('MALFORMED', 'It did not declare how many tests it wrote.');
+      files.writeDurably(declarationPath(spec, unit), String(declared.tests));
+      const { contract, phase } = packetOf(resources, spec.task.contractRef, spec.place);
+      // The commands name the very files that are to be written, so they protect nothing here.
+      const scope = { owns: phase?.harness ?? [], protects: [], commands: [], frozen: contract.without };
+      return (
+        refusalIn(answer) ??
+        captureCandidate(resources, { key: seatKey(spec, unit), input: contract.input, scope, addsOnly: true })
+      );
+    },
+    release: (spec, unit) => workspaces.release(seatKey(spec, unit)),
+    async check(spec, unit, tree, scope) {
+      const contract = records.get('contract', spec.task.contractRef);
+      const run = (name: string): Promise<TrialResult> =>
+        checker(
+          trialOf(contract, `${checksKey(spec.key, tree)}/${name}`, tree, [{ ...contract.fitness, expect: {} }]),
+          scope,
+        );
+      const fault = faultOf(await run('first'), await run('second'));
+      if (fault) return { status: 'RED', reason: fault, tally: null };
+      const seen = (await run('first')).tally;
+      const total = Math.max(Number(files.read(declarationPath(spec, unit))), seen?.total ?? 1);
+      return {
+        status: 'GREEN',
+        reason: '',
+        tally: { passed: total, total, metric: null, format: seen?.format ?? 'exit' },
+      };
+    },
+  };
+}
+
+function faultOf(first: TrialResult, second: TrialResult): string | null {
+  const outcomeOf = ({ status, tally }: TrialResult): string => `${status} ${tally?.passed}/${tally?.total}`;
+  if (first.status === 'GREEN') return 'Its tests already pass, so they would crown anything.';
+  if (first.status === 'TIMEOUT' || first.job.exitCode === 127) return `Its tests do not run. ${first.reason}`;
+  if (first.status === 'NO_TALLY' && first.job.exitCode === 0) return `It exits 0 with no tally. ${first.reason}`;
+  return outcomeOf(first) === outcomeOf(second) ? null : 'Two runs on the same input gave different results.';
+}

@@ -1,0 +1,49 @@
+import type { RoundClock } from '../../machines/arbiter/machine.ts';
+import type { Packet } from '../campaign/packet.ts';
+import type { Check } from '../checks/checker.ts';
+import { bullets, fenced, paragraphs, section, spoken } from './markdown.ts';
+
+export const purposeOf = ({ plan, phase, lineage }: Packet): string =>
+  paragraphs(
+    section('The mission', plan.mission),
+    phase
+      ? section(
+          `This phase: ${phase.id}`,
+          phase.objective,
+          'Other parts of the mission belong to other phases. Leave them alone.',
+        )
+      : section(
+          'The final pass',
+          `Every phase is committed, and the work has to stand as a whole. The phases were:\n\n${bullets(plan.phases.map(({ id, objective }) => `${id}: ${objective.slice(0, 500)}`))}`,
+        ),
+    lineage && section(`The approach: ${lineage.id}`, lineage.brief),
+  );
+
+export function commandText({ command, expect, holdouts }: Check): string {
+  const total = expect.exact ?? expect.atLeast;
+  const demands = [
+    total === undefined
+      ? 'It must exit 0 with no failing test.'
+      : `It must exit 0 and pass all of ${expect.exact ? 'exactly' : 'at least'} ${total} tests.`,
+    expect.metricAbove !== undefined && `Its metric must be above ${expect.metricAbove}; higher is better.`,
+    holdouts.length > 0 && 'Scoring adds held-out tests that you cannot see, and that count includes them.',
+  ];
+  return `${fenced(command)}\n${demands.filter(Boolean).join(' ')}`;
+}
+
+export const scopeText = ({ owns, protects }: { owns: string[]; protects: string[] }): string =>
+  bullets([
+    `Only changes to these paths are kept: ${owns.join(', ')}`,
+    `Changing or deleting existing tests, their configuration or the scripts that run them fails the candidate${protects.length > 0 ? `, and so does changing ${protects.join(', ')}` : ''}.`,
+    'Files that Git ignores, such as build output and installed packages, are not kept.',
+  ]);
+
+export const deadlineText = ({ timeoutMs, cullAfterMs }: RoundClock): string =>
+  section(
+    'Your deadline',
+    `You have ${spoken(timeoutMs)} at most. Others are working on the same task, and ${spoken(cullAfterMs)} after one of them is verified, all unfinished work is thrown away. ` +
+      'When the file named by the environment variable CAMPAIGN_WARNING_PATH exists, one minute is left: finish and answer at once. Stay well under 200,000 tokens. Nobody can answer questions.',
+  );
+
+export const WORKSPACE =
+  'Your working folder, which the environment variable CAMPAIGN_CANDIDATE_PATH also names, is a private copy of the repository.';

@@ -1,0 +1,69 @@
+import type { Phase, Plan, Project } from '../../machines/commander/plan.ts';
+import { READ_ONLY } from './judges.ts';
+import { bullets, fenced, paragraphs, section, spoken } from './markdown.ts';
+
+const ROLE = `# Your role\n\nYou plan a coding campaign on the repository in your folder. It runs in phases, one after the other. In each, competing squads of coding agents implement the objective, and the runtime tests every candidate and commits the winner. ${READ_ONLY}`;
+
+const FITNESS_RULES = [
+  '"fitness" is one sh command, run from the root. It must be red before the phase and green only once the objective is met. Make it count its tests, by printing TAP or a line "FITNESS pass=X/Y", or by writing JUnit XML to "$CAMPAIGN_JUNIT_PATH", such as `node --test --test-reporter=tap FILE`, `npx vitest run --reporter=junit --outputFile="$CAMPAIGN_JUNIT_PATH" FILE` or `pytest --junitxml="$CAMPAIGN_JUNIT_PATH" FILE`. Use only tools that the repository has.',
+  'Use existing failing tests where they cover the objective. Otherwise list in "harness" the new test files that "fitness" runs. A separate fleet writes them first, from the objective alone, so the objective must name the exact files, functions and signatures.',
+];
+
+export const derivePrompt = (mission: string, { gate, finalGate, setup }: Project): string =>
+  paragraphs(
+    ROLE,
+    section('The mission', mission),
+    section(
+      'What the user has fixed',
+      `This gate is green now, and must be at every commit:\n\n${fenced(gate)}`,
+      finalGate && `This must be green at the end:\n\n${fenced(finalGate)}`,
+      setup && `This prepares each workspace:\n\n${fenced(setup)}`,
+    ),
+    section(
+      'Your plan',
+      bullets([
+        'List the "deliverables" that the mission asks for, and nothing more. Each must be in some phase\'s "covers", word for word, and each phase must cover one.',
+        'Use as few phases as real dependencies allow: each lineage of each phase costs about thirty agent calls. One agent must be able to do a phase in about ten minutes. Name phases for what they deliver, in lower case with hyphens, and differently from the campaign.',
+        'An "objective" stands alone: the behaviour, its interface, and its edge cases.',
+        ...FITNESS_RULES,
+        'Give "expect" only when you have counted the existing tests. Set "refactor" only where behaviour stays the same, so that "fitness" is green from the start.',
+        '"owns" has globs of all that agents may change; other changes are dropped. Existing tests and their configuration are protected anyway, and "protects" adds to that.',
+        'Give each phase two or three "lineages": approaches that really differ, each with a brief that does not mention the others.',
+      ]),
+    ),
+  );
+
+export const splitPrompt = (plan: Plan, phase: Phase, worstMs: number, windowMs: number): string =>
+  paragraphs(
+    ROLE,
+    section('The mission', plan.mission),
+    section(
+      `The next phase: ${phase.id}`,
+      phase.objective,
+      `Agents may change: ${phase.owns.join(', ')}`,
+      `Its fitness:\n\n${fenced(phase.fitness)}`,
+    ),
+    section(
+      'Your decision',
+      `If its rounds run to their deadlines it takes ${spoken(worstMs)}, and a budget window is ${spoken(windowMs)}. Small tasks end their rounds early. If this one is large and has a real dependency or verification boundary, give the parts to commit first; the phase itself then runs unchanged, and finishes the rest. Otherwise give no parts, and it will go on across windows.`,
+      bullets(FITNESS_RULES),
+    ),
+  );
+
+export const revisionPrompt = (plan: Plan, unstarted: Phase[], evidence: string): string =>
+  paragraphs(
+    ROLE,
+    section('The mission', plan.mission),
+    section('What the last phase ran into', evidence),
+    section(
+      'The phases that have not started',
+      ...unstarted.map(
+        ({ id, objective, lineages }) =>
+          `### ${id}\n\n${objective.slice(0, 2000)}\n\n${bullets(lineages.map((lineage) => `${lineage.id}: ${lineage.brief.slice(0, 1000)}`))}`,
+      ),
+    ),
+    section(
+      'Your decision',
+      'If that evidence bears on one of these phases, add a note to its objective, or replace the brief of one of its lineages. Commands, scopes and committed phases cannot change. No revision is the usual answer.',
+    ),
+  );

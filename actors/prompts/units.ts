@@ -1,0 +1,134 @@
+import type { RoundClock } from '../../machines/arbiter/machine.ts';
+import type { Packet } from '../campaign/packet.ts';
+import type { Check } from '../checks/checker.ts';
+import { commandText, deadlineText, purposeOf, scopeText, WORKSPACE } from './common.ts';
+import { bullets, fenced, paragraphs, section } from './markdown.ts';
+
+const OPENINGS = {
+  generate: 'Implement the phase described below, and make its tests pass.',
+  repair: 'Repair the work in this folder. Find the cause of what is described below and fix that, not the symptom.',
+  integrate:
+    'Improve the work in this folder as instructed below, drawing on the other candidates. It passes its tests now, and must still pass them.',
+};
+
+export interface CodeBrief {
+  kind: keyof typeof OPENINGS;
+  checks: Check[];
+  hasStart: boolean;
+  guidance: string;
+  /** Sections on earlier work: the frontier, what failed, findings, other candidates. */
+  history: string[];
+}
+
+export const codePrompt = (packet: Packet, clock: RoundClock, brief: CodeBrief): string =>
+  paragraphs(
+    `# Your task\n\n${OPENINGS[brief.kind]} ${WORKSPACE}${brief.hasStart ? ' The best attempt so far is in it as uncommitted changes: read `git status` and `git diff` first, and build on it.' : ''}`,
+    purposeOf(packet),
+    section('From your supervisor', brief.guidance),
+    ...brief.history,
+    section(
+      'What counts as done',
+      'You own the implementation, running the tests, repairing what fails, and finishing green. Nobody will complete your work. When you answer, your files are frozen and this is run on them in a clean copy; what you say about your results is not used.',
+      ...brief.checks.filter((check) => !check.isReproducer).map(commandText),
+      brief.checks.some((check) => check.isReproducer) && 'Every reproducer shown above must exit 0 too.',
+    ),
+    section(
+      'Rules',
+      scopeText(packet.contract.scope),
+      bullets([
+        'Leave complete files in the working folder; there is no need to commit. A stub, a placeholder or a comment that stands for missing code fails the candidate.',
+        'Meet the objective for all inputs. Do not special-case the tests, skip them, or print results of your own: reviewers will attack the winner.',
+        'Match the conventions of the code around you, and keep the change as small as the objective allows.',
+        'If the task cannot be done as specified, say so with the outcome "impossible" and the exact reason, instead of working around it.',
+      ]),
+    ),
+    deadlineText(clock),
+  );
+
+export const harnessPrompt = (packet: Packet, clock: RoundClock, objections: string): string =>
+  paragraphs(
+    `# Your task\n\nWrite the tests that will decide whether the phase below is done. Do not implement the phase. ${WORKSPACE}`,
+    purposeOf(packet),
+    section('Why the last attempt gave no harness', objections),
+    section(
+      'What counts as done',
+      `This command has to run your tests:\n\n${fenced(packet.contract.fitness.command)}`,
+      bullets([
+        `Only these paths are kept: ${packet.phase?.harness.join(', ')}. Change no line that exists. The implementation will be written later, in ${packet.phase?.owns.join(', ')}.`,
+        'It must fail now, because the behaviour is missing, and fail the same way twice. No clock, network or unseeded randomness.',
+        'Any correct implementation must pass, so test the public behaviour that the objective states, with its edges and errors, and no internals. A wrong or lazy one must fail.',
+        'To be sure of that, write a throwaway implementation, see every test pass, and note the total.',
+        'Answer with that total as "tests". No run that reports fewer will count. The total is read from TAP, a line "FITNESS pass=X/Y", or JUnit XML written to the path in CAMPAIGN_JUNIT_PATH. If the command gives none of these, it counts as 1 test.',
+      ]),
+    ),
+    deadlineText(clock),
+  );
+
+const reviewPrompt = (task: string, packet: Packet, clock: RoundClock, ...parts: string[]): string =>
+  paragraphs(
+    `# Your task\n\n${task} ${WORKSPACE} You may run and change anything in it; only your answer is kept.`,
+    purposeOf(packet),
+    ...parts,
+    deadlineText(clock),
+  );
+
+const CITATIONS =
+  'Each path and line must exist in the files as you got them. One that does not voids your whole answer.';
+
+export const reconPrompt = (packet: Packet, clock: RoundClock, question: string): string =>
+  reviewPrompt(
+    'Find out what the implementers of the phase below need to know about this repository.',
+    packet,
+    clock,
+    section('The question', question),
+    section('Your answer', `Give the few facts that matter most, each with where it can be seen. ${CITATIONS}`),
+  );
+
+export const comparePrompt = (packet: Packet, clock: RoundClock, candidates: string): string =>
+  reviewPrompt(
+    'Rank the candidates below. Each is a patch to this repository, and each passes the tests.',
+    packet,
+    clock,
+    section('The tests that they pass', commandText(packet.contract.fitness)),
+    candidates,
+    section(
+      'Your answer',
+      'Judge first by correctness beyond the tests: try the inputs that they leave out, and look for code that only games them. Then by fit with the objective and the approach, then by clarity and size. The letters and the order mean nothing.',
+    ),
+  );
+
+export const vetHarnessPrompt = (packet: Packet, clock: RoundClock, harnesses: string): string =>
+  reviewPrompt(
+    'Try to refute the test harnesses below. One of them will score every implementation of the phase, none of which exists yet.',
+    packet,
+    clock,
+    section('The command that runs them', fenced(packet.contract.fitness.command)),
+    harnesses,
+    section(
+      'Your answer',
+      'Rank them by how well they tell right from wrong. Object to one only for a fault that you have checked:',
+      bullets([
+        'wrong-count: with a correct implementation, the command would not report the declared total. A command that gives no TAP, FITNESS line or JUnit file reports 1.',
+        'passes-wrong-code: an implementation that plainly misses the objective would pass.',
+        'fails-right-code: a correct implementation could fail.',
+      ]),
+    ),
+  );
+
+export const refutePrompt = (packet: Packet, clock: RoundClock, patch: string): string =>
+  reviewPrompt(
+    'Break the change below. It passes its tests and is about to be committed; find where it is wrong all the same.',
+    packet,
+    clock,
+    section('The change', 'It is applied in your folder, where `git status` and `git diff` show all of it.', patch),
+    section('The tests that it passes', commandText(packet.contract.fitness)),
+    section(
+      'Your answer',
+      bullets([
+        'Report real defects: a wrong result, a crash, a missed requirement, a regression, a security hole, or code that only games the tests. Taste is no finding, and no findings is a good answer.',
+        'Give each a reproducer if you can: a POSIX sh script, run from the root of a clean copy with the change applied. It must exit non-zero because of the defect and 0 once that is fixed, so run it before you answer.',
+        'A reproducer cannot use files that you made, unless it creates them itself. Use the public interface only, since it will also be run on other implementations.',
+        CITATIONS,
+      ]),
+    ),
+  );

@@ -1,0 +1,55 @@
+import { statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { sha256, shortHash } from '../../actors/hash.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import type { CampaignEvent } from '../../machines/events.ts';
+import { findCheckoutRoot } from '../git/checkout-root.ts';
+import { diskFiles } from './disk-files.ts';
+import { readJournal } from './journal.ts';
+
+/** Names one campaign: by its state folder, by its name in a repository, or as that repository's latest. */
+export interface CampaignLocator {
+  state?: string;
+  name?: string;
+  /** Defaults to the working folder. */
+  repo?: string;
+}
+
+export const stateHome = (): string => envPaths('coding-campaign', { suffix: '' }).log;
+
+/** Where the campaigns of one repository live by default. */
+export function campaignsFolder(repo: string): string {
+  const root = findCheckoutRoot(repo) ?? repo;
+  return join(stateHome(), `${basename(root)}-${shortHash(sha256(root))}`);
+}
+
+/** The state folder of an existing campaign. Throws `NO_CAMPAIGN` when there is none. */
+export function findCampaign({ state, name, repo = '.' }: CampaignLocator): string {
+  const folder = campaignsFolder(resolve(repo));
+  const candidates =
+    state === undefined ? diskFiles.list(folder).map((entry) => join(folder, entry)) : [resolve(state)];
+  const found = candidates
+    .filter((candidate) => savedAt(candidate) > 0)
+    .sort((a, b) => savedAt(b) - savedAt(a))
+    .find(
+      (candidate) =>
+        state !== undefined || name === undefined || basename(candidate) === name || plannedName(candidate) === name,
+    );
+  if (found) return found;
+  const where =
+    state === undefined
+      ? `${name === undefined ? '' : `named "${name}" `}for ${resolve(repo)}`
+      : `in ${resolve(state)}`;
+  throw new CampaignError(
+    'NO_CAMPAIGN',
+    `There is no campaign ${where}. Start one with "campaign run", or name its folder with --state.`,
+  );
+}
+
+const savedAt = (folder: string): number =>
+  diskFiles.size(join(folder, 'snapshot.json')) === undefined ? 0 : statSync(join(folder, 'snapshot.json')).mtimeMs;
+
+// A mission's folder is made before its plan has a name.
+const plannedName = (folder: string): string | undefined =>
+  readJournal<CampaignEvent>(folder).find((event) => event.type === 'campaign.planned')?.name;
