@@ -17,29 +17,23 @@ export interface Bench {
 }
 
 /** Readies the folder that a command runs in. It is asked only when the command has not run yet. */
-export type Site = () => Promise<Pick<Job, 'cwd' | 'confinement'>>;
+export type Site = () => Promise<Pick<Job, 'cwd' | 'confinement'> & { launcher?: string[] }>;
 
 export type Sample = { value: number } | { failure: string };
 
 /** Gives `undefined` when the guard passes, and otherwise how it failed. */
 export async function runGuard(bench: Bench, folder: string, command: string, site: Site): Promise<string | undefined> {
-  const fault = faultOf(await runOnce(bench, folder, command, site));
+  const fault = faultOf(bench, await runOnce(bench, folder, command, site));
   return fault && `guard_cmd ${fault} (see ${folder})`;
 }
 
 export async function takeSample(bench: Bench, folder: string, command: string, site: Site): Promise<Sample> {
   const result = await runOnce(bench, folder, command, site);
-  const lastLine =
-    bench.files
-      .tail(result.stdoutPath, LAST_LINE_BYTES)
-      .trimEnd()
-      .split(/[\r\n]/)
-      .at(-1) ?? '';
+  const lastLine = lastLineOf(bench, result.stdoutPath);
   const value = parseMetric(lastLine);
-  const fault = faultOf(result);
+  const fault = faultOf(bench, result);
   if (!fault && value !== undefined) return { value };
-  const cause =
-    fault ?? `ended with ${JSON.stringify(lastLine.slice(-200))}, where its last line must be a finite number`;
+  const cause = fault ?? `ended with ${quote(lastLine)}, where its last line must be a finite number`;
   return { failure: `metric_cmd ${cause} (see ${folder})` };
 }
 
@@ -66,9 +60,18 @@ export async function runComparison(trial: Trial): Promise<(Comparison & { sampl
 async function runOnce(bench: Bench, folder: string, command: string, site: Site): Promise<JobResult> {
   const { jobs, timeoutMs, signal } = bench;
   signal.throwIfAborted();
-  const job =
-    (await jobs.adopt(folder)) ??
-    (await jobs.start({ ...(await site()), folder, argv: ['sh', '-c', command], credentials: false, timeoutMs }));
+  let job = await jobs.adopt(folder);
+  if (!job) {
+    const { launcher = [], ...place } = await site();
+    signal.throwIfAborted();
+    job = await jobs.start({
+      ...place,
+      folder,
+      argv: [...launcher, 'sh', '-c', command],
+      credentials: false,
+      timeoutMs,
+    });
+  }
   const result = await job.wait(signal);
   if (result.outcome === 'ended' || result.outcome === 'lost') {
     throw new CampaignError(
@@ -81,7 +84,19 @@ async function runOnce(bench: Bench, folder: string, command: string, site: Site
   return result;
 }
 
-function faultOf({ outcome, exitCode }: JobResult): string | undefined {
+function faultOf(bench: Bench, { outcome, exitCode, stderrPath }: JobResult): string | undefined {
   if (outcome === 'timeout') return 'ran out of time; --timeout gives it more';
-  return exitCode === 0 ? undefined : `failed with exit code ${exitCode}`;
+  if (exitCode === 0) return undefined;
+  const lastWords = lastLineOf(bench, stderrPath);
+  return `failed with exit code ${exitCode}${lastWords && `, saying ${quote(lastWords)}`}`;
 }
+
+function lastLineOf({ files }: Bench, path: string): string {
+  const lines = files
+    .tail(path, LAST_LINE_BYTES)
+    .trimEnd()
+    .split(/[\r\n]/);
+  return lines.at(-1) ?? '';
+}
+
+const quote = (line: string): string => JSON.stringify(line.slice(-200));

@@ -106,11 +106,7 @@ async function measure(
     folder,
     sample,
   });
-  const verdict = conclude(comparison ?? stayPending('the metric failed'), best, exhibit);
-  if (verdict.decision !== 'kept' && verdict.measurement.interval && config.metric_cmd.includes(root)) {
-    verdict.measurement.reason += ` metric_cmd names ${root}: if it reads the source from there, both sides measured the change.`;
-  }
-  return verdict;
+  return conclude(comparison ?? stayPending('the metric failed'), best, exhibit);
 }
 
 const stayPending = (cause: string): never =>

@@ -11,6 +11,13 @@ export interface TrackedSource {
   files: Map<string, string>;
 }
 
+/** How to run a command in a copy. */
+export interface CopiedTree {
+  cwd: string;
+  /** Words to put before the command, so that it sees the copy at the original's path. Empty where that cannot be done. */
+  launcher: string[];
+}
+
 /**
  * A working tree, as a numeric campaign sees it. Paths are relative to `root`. Git's index and refs are only read.
  * What cannot be identified whole, such as a submodule or a file behind a linked folder, throws `LEDGER_REFUSED`.
@@ -28,7 +35,7 @@ export interface Checkout {
   missingFolders(root: string, paths: readonly string[]): string[];
   removeEmptyFolders(root: string, folders: readonly string[]): void;
   /** Copies the tree, ignored files included, as a repository of its own. `to` and `without` are absolute. */
-  copy(root: string, to: string, without: string): Promise<void>;
+  copy(root: string, to: string, without: string): Promise<CopiedTree>;
   /** Writes a patch that `git apply` takes. */
   writePatch(changes: { path: string; from: SourceFile | null; to: SourceFile | null }[], to: string): Promise<void>;
 }

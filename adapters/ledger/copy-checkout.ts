@@ -1,14 +1,29 @@
-import { constants } from 'node:fs';
+import { constants, existsSync } from 'node:fs';
 import { cp, lstat, mkdir, readdir, rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
+import type { CopiedTree } from '../../actors/ports/checkout.ts';
+import { sandboxProblem } from '../sandbox/availability.ts';
 import { readGit } from './read-git.ts';
 
-export async function copyCheckout(root: string, to: string, without: string): Promise<void> {
+export async function copyCheckout(root: string, to: string, without: string): Promise<CopiedTree> {
   await rm(to, { recursive: true, force: true });
   // Without a repository of its own, a command that asks Git for the top folder could find the user's.
   await readGit(root, ['clone', '--quiet', '--shared', '--no-checkout', '--template=', '--', root, to]);
   await readGit(to, ['read-tree', 'HEAD']);
   await copyEntries(root, to, [without, join(root, '.git')]);
+  return { cwd: to, launcher: (await sandboxProblem()) ? [] : mountOver(root, to, without) };
+}
+
+/** Editable installs and build caches hold the checkout's absolute path, and would lead from a plain copy back to it. */
+function mountOver(root: string, copy: string, without: string): string[] {
+  const objects = join(root, '.git', 'objects');
+  const mounts = [
+    ['--dev-bind', '/', '/'],
+    ['--bind', copy, root],
+    ['--bind', without, without],
+    existsSync(objects) ? ['--ro-bind', objects, objects] : [],
+  ];
+  return ['bwrap', ...mounts.flat(), '--chdir', root, '--'];
 }
 
 async function copyEntries(from: string, to: string, without: string[]): Promise<void> {

@@ -2,6 +2,7 @@ import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { diskState, numericProject } from '../../support/numeric.js';
+import { hasSandbox } from '../../support/sandbox.js';
 import { git, writeFiles } from '../../support/scratch.js';
 
 async function begun(config, prepare = () => {}) {
@@ -86,6 +87,18 @@ test('a noisy metric is compared in copies that have the ignored files and their
   expect(project.calls().join(' ')).toBe('50 50 100 50 50 100 100 50 50 100');
   expect(existsSync(join(runDir, 'attempts/1/copies'))).toBe(false);
 });
+
+test.skipIf(!hasSandbox)(
+  "a command that reaches the source by the checkout's absolute path sees each side's own copy",
+  async () => {
+    const project = numericProject();
+    const metric_cmd = `cd "${project.root}" && git cat-file -e HEAD && echo >> ../calls && echo "$(cat score.txt).$(($(wc -l < ../calls) % 3))"`;
+    await project.init({ config: { ...project.config, metric_cmd } });
+    await project.begin();
+    project.edit({ 'score.txt': '50\n' });
+    expect((await project.measure()).decision).toBe('kept');
+  },
+);
 
 test('aborting ends the running command, and the next call keeps the finished ones', async () => {
   const project = await begun({
