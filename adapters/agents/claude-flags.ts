@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import type { AgentCall } from '../../actors/ports/agents.ts';
+import { writeCallFile } from './call-file.ts';
 import type { Invocation } from './dialect.ts';
 import { schemaText } from './json.ts';
 
@@ -9,7 +11,7 @@ const JUDGE_TOOLS = 'Read,Grep,Glob';
 /** About a quarter of a minute, where the program's own ten take three minutes. */
 const RETRIES = '5';
 
-export async function invokeClaude(call: AgentCall, env: NodeJS.ProcessEnv): Promise<Invocation> {
+export function invokeClaude(call: AgentCall, env: NodeJS.ProcessEnv): Invocation {
   const flags = [
     ...['-p', '--model', call.model],
     ...(call.effort ? ['--effort', call.effort] : []),
@@ -22,6 +24,7 @@ export async function invokeClaude(call: AgentCall, env: NodeJS.ProcessEnv): Pro
   ];
   return {
     flags,
+    stdinPath: promptAsText(call),
     files: [],
     env: {
       CLAUDE_CODE_MAX_RETRIES: call.probe ? '1' : (env.CLAUDE_CODE_MAX_RETRIES ?? RETRIES),
@@ -31,6 +34,13 @@ export async function invokeClaude(call: AgentCall, env: NodeJS.ProcessEnv): Pro
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
     },
   };
+}
+
+/** No flag stops `claude` from taking a first word like `/cost` for its own command. A space before it does. */
+function promptAsText({ folder, promptPath }: AgentCall): string {
+  const prompt = readFileSync(promptPath);
+  if (!/^\/[\w:-]+(?:\s|$)/.test(prompt.toString('utf8', 0, 200))) return promptPath;
+  return writeCallFile(folder, 'prompt-as-text.txt', Buffer.concat([Buffer.from(' '), prompt]));
 }
 
 function unitFlags({ outputFolder }: AgentCall): string[] {

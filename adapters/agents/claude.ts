@@ -4,6 +4,8 @@ import type { Dialect, Transcript } from './dialect.ts';
 import { asObject, asText, type JsonObject, sumOf } from './json.ts';
 import { answerOutcome, errorOutcome } from './outcomes.ts';
 
+/** The model kept missing the schema. That is a malformed answer, and the backend is well. */
+const MISSED_SCHEMA = 'error_max_structured_output_retries';
 const SPENT = ['input_tokens', 'cache_creation_input_tokens', 'output_tokens'];
 const SPENT_BY_MODEL = ['inputTokens', 'cacheCreationInputTokens', 'outputTokens'];
 
@@ -18,6 +20,7 @@ function readEvents(objects: JsonObject[], finishedAt: number): Transcript | und
   const isRetrying = last.subtype === 'api_retry';
   return {
     ...countTokens(events, result),
+    expectedExit: result?.subtype === MISSED_SCHEMA ? 1 : 0,
     outcome: result && readResult(result, events, finishedAt),
     retrying: isRetrying
       ? errorOutcome(`API Error: ${last.error_status} ${asText(last.error)}`, finishedAt)
@@ -34,8 +37,7 @@ const isEvent = (object: JsonObject): boolean =>
 function readResult(result: JsonObject, events: JsonObject[], finishedAt: number): AgentOutcome {
   const subtype = asText(result.subtype);
   const text = asText(result.result);
-  // The model kept missing the schema. That is a malformed answer, and the backend is well.
-  if (subtype === 'error_max_structured_output_retries') return { status: 'answered', text };
+  if (subtype === MISSED_SCHEMA) return { status: 'answered', text };
   // An API failure has the subtype "success".
   if (!result.is_error && !subtype.startsWith('error'))
     return answerOutcome(text, finishedAt, result.structured_output);

@@ -1,36 +1,43 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import type { AgentCall } from '../../actors/ports/agents.ts';
+import { writeCallFile } from './call-file.ts';
 import type { Dialect, Invocation, Transcript } from './dialect.ts';
 import { asObject, asText, type JsonObject, schemaText, sumOf } from './json.ts';
 import { answerOutcome, errorOutcome } from './outcomes.ts';
 
-const FEATURES_OFF = ['unbounded_connection_retries', 'multi_agent', 'multi_agent_v2', 'hooks', 'apps', 'plugins'];
+const SETTINGS = [
+  // Sol is offered sub-agents whatever the feature flags say.
+  'agents.enabled=false',
+  'approval_policy="never"',
+  'sandbox_workspace_write.network_access=true',
+  'features.unbounded_connection_retries=false',
+  'features.hooks=false',
+  'features.apps=false',
+  'features.plugins=false',
+  'features.memories=false',
+];
 
 /** `codex exec`. */
 export const codex: Dialect = { login: 'codex', invoke, read: readEvents };
 
-async function invoke(call: AgentCall): Promise<Invocation> {
-  const files = call.schema ? [await writeSchema(call.folder, call.schema)] : [];
+function invoke(call: AgentCall): Invocation {
+  const files = call.schema ? [writeCallFile(call.folder, 'output-schema.json', schemaText(call.schema))] : [];
+  const settings = [
+    ...(call.effort ? [`model_reasoning_effort=${call.effort}`] : []),
+    ...SETTINGS,
+    // In a folder that the user once trusted, the repository's own MCP servers would start.
+    `projects={${JSON.stringify(call.cwd)}={trust_level="untrusted"}}`,
+  ];
   const flags = [
     ...['exec', '--json', '-m', call.model],
-    ...(call.effort ? ['-c', `model_reasoning_effort=${call.effort}`] : []),
+    ...settings.flatMap((setting) => ['-c', setting]),
     // Inside our sandbox its own is not needed.
     ...['--sandbox', call.confinement ? 'danger-full-access' : 'workspace-write'],
     ...['--skip-git-repo-check', '--ephemeral'],
-    ...FEATURES_OFF.flatMap((feature) => ['-c', `features.${feature}=false`]),
     ...(call.outputFolder ? ['--add-dir', call.outputFolder] : []),
     ...files.flatMap((file) => ['--output-schema', file]),
     '-',
   ];
-  return { flags, env: {}, files };
-}
-
-async function writeSchema(folder: string, schema: object): Promise<string> {
-  const path = resolve(folder, 'schema.json');
-  await mkdir(folder, { recursive: true });
-  await writeFile(path, schemaText(schema));
-  return path;
+  return { flags, env: {}, stdinPath: call.promptPath, files };
 }
 
 function readEvents(objects: JsonObject[], finishedAt: number): Transcript | undefined {

@@ -4,6 +4,7 @@ import type { JsonObject } from './json.ts';
 export interface Invocation {
   flags: string[];
   env: Record<string, string>;
+  stdinPath: string;
   /** Files that were written for the program to read. */
   files: string[];
 }
@@ -12,6 +13,8 @@ export interface Invocation {
 export interface Transcript {
   /** Missing when the events stop before the call's end. */
   outcome?: AgentOutcome;
+  /** The exit code that goes with this outcome's answer, if not 0. */
+  expectedExit?: number;
   /** The error that the program was retrying when its events stopped. */
   retrying?: AgentOutcome;
   tokens: number;
@@ -21,7 +24,7 @@ export interface Transcript {
 /** How one agent program is called and understood. */
 export interface Dialect {
   login: 'claude' | 'codex';
-  invoke(call: AgentCall, env: NodeJS.ProcessEnv): Promise<Invocation>;
+  invoke(call: AgentCall, env: NodeJS.ProcessEnv): Invocation;
   /** Undefined when none of the objects is an event of this program. */
   read(objects: JsonObject[], finishedAt: number): Transcript | undefined;
 }

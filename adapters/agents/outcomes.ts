@@ -6,17 +6,19 @@ const LONGEST_MESSAGE = 1000;
 const LIMIT =
   /usage[ _]limit|rate[ _]limit|model_cooldown|cooling down|too many requests|(?:error|status|http|code)\W{0,3}429\b|\(429\)|(?:hit|reached) your (?:[\w-]+ ){0,2}limit|(?:hour|weekly|session) limit reached|insufficient_quota|quota exceeded|exceeded your current quota|out of (?:extra )?usage/i;
 
+const CLAUSE_END = '\\s*(?:$|[^\\w\\s]|for |resets )';
+
 /** How the programs and their proxies open an error message. An answer may well speak of limits further on. */
 const ERROR_OPENING = new RegExp(
   `^(?:${[
-    'API Error\\b',
+    'API Error ?[:(]',
     '(?:Error: )?(?:HTTP )?[45]\\d\\d:? (?:\\{|Too Many|Unauthorized|Forbidden|Internal Server|Bad Gateway|Service Unavailable)',
-    'Error: .*(?:limit|quota|API|ECONN|connect|overloaded|timed out|auth)',
+    'Error: .*\\b(?:limit|quota|API|ECONN|connect|overloaded|timed out|auth)',
     "You(?:['’]ve| have) (?:hit|reached|exceeded) your .*(?:limit|quota)",
     "You(?:['’]re| are) out of (?:extra )?usage",
-    '(?:The |Claude (?:AI )?)?(?:usage|rate|weekly|session|\\d+-hour) limit (?:has been |was )?(?:reached|exceeded|hit)',
+    `(?:The |Claude (?:AI )?)?(?:usage|rate|weekly|session|\\d+-hour) limit (?:has been |was )?(?:reached|exceeded|hit)${CLAUSE_END}`,
     'All credentials for model .* cooling down',
-    'Invalid API key|Not logged in|Credit balance is too low|Prompt is too long|Request timed out|Failed to authenticate',
+    `(?:Invalid API key|Not logged in|Credit balance is too low|Prompt is too long|Request timed out|Failed to authenticate)${CLAUSE_END}`,
     'Execution error$',
     '\\{\\s*(?:"type":\\s*"error",\\s*)?"error":\\s*\\{.*(?:_error|limit|cooldown|quota)',
   ].join('|')})`,
@@ -36,12 +38,12 @@ export const isErrorMessage = (text: string): boolean =>
 
 /** `limit` is what the program's events said of a usage limit, if anything. */
 export function errorOutcome(text: string, finishedAt: number, limit?: { resetsAt: number | null }): AgentOutcome {
-  const message = plainText(text.trim().slice(0, 4 * LONGEST_MESSAGE))
-    .replace(/\s+/g, ' ')
-    .slice(0, LONGEST_MESSAGE);
+  const message = oneLine(text);
   if (!limit && !LIMIT.test(message) && !/^429\b/.test(message)) return { status: 'failed', message };
   return { status: 'limited', message, resetsAt: limit?.resetsAt ?? findReset(message, finishedAt) };
 }
+
+export const oneLine = (text: string): string => plainText(text.trim().slice(0, LONGEST_MESSAGE)).replace(/\s+/g, ' ');
 
 const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 };
 

@@ -1,11 +1,11 @@
-import { stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
 import type { AgentCall, Agents, RunningAgent } from '../../actors/ports/agents.ts';
 import type { Jobs, RunningJob } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
 import { MAX_PROMPT_BYTES, type UnitsProgram } from './limits.ts';
-import { locateProgram, type ProgramName, programFiles } from './programs.ts';
+import { locateProgram, type ProgramName } from './programs.ts';
 import { readCall } from './read-call.ts';
 
 export interface ProgramAgentsOptions {
@@ -22,6 +22,12 @@ export function createProgramAgents({ jobs, units, env }: ProgramAgentsOptions):
   const coordinatorFolder = process.cwd();
   const programFor = (role: AgentCall['role']): ProgramName => (role === 'judge' ? 'claude' : units);
 
+  async function adopt({ folder, role }: Pick<AgentCall, 'folder' | 'role'>): Promise<RunningAgent | undefined> {
+    const job = await jobs.adopt(folder);
+    return job && watchOver(job, programFor(role));
+  }
+
+  // Nothing is awaited before the job starts, so an `end` that follows this call always finds it.
   async function start(call: AgentCall): Promise<RunningAgent> {
     const program = programFor(call.role);
     const { name, variable, path } = locateProgram(program, env, coordinatorFolder);
@@ -29,21 +35,21 @@ export function createProgramAgents({ jobs, units, env }: ProgramAgentsOptions):
       const message = `Cannot run "${name}", the ${call.role}s' program. Install it, or set ${variable} to an executable file.`;
       throw new CampaignError('BACKEND_FAILED', message);
     }
-    await checkPromptSize(call.promptPath, program);
+    checkPromptSize(call.promptPath, program);
     const dialect = DIALECTS[program];
-    const invocation = await dialect.invoke(call, env);
+    const invocation = dialect.invoke(call, env);
     const job = await jobs.start({
       folder: call.folder,
       argv: [path, ...invocation.flags],
       cwd: call.cwd,
       env: { ...invocation.env, ...call.env },
       credentials: true,
-      stdinPath: call.promptPath,
+      stdinPath: invocation.stdinPath,
       timeoutMs: call.timeoutMs,
       background: true,
       confinement: call.confinement && {
         ...call.confinement,
-        readable: [...call.confinement.readable, ...programFiles(path), ...invocation.files],
+        readable: [...call.confinement.readable, ...invocation.files],
         login: dialect.login,
       },
     });
@@ -51,11 +57,8 @@ export function createProgramAgents({ jobs, units, env }: ProgramAgentsOptions):
   }
 
   return {
+    adopt,
     start,
-    async adopt({ folder, role }) {
-      const job = await jobs.adopt(folder);
-      return job && watchOver(job, programFor(role));
-    },
     end: (folder) => jobs.end(folder),
   };
 }
@@ -65,8 +68,8 @@ const watchOver = (job: RunningJob, program: ProgramName): RunningAgent => ({
   wait: async (signal) => readCall(await job.wait(signal), DIALECTS[program], program),
 });
 
-async function checkPromptSize(path: string, program: ProgramName): Promise<void> {
-  const { size } = await stat(path);
+function checkPromptSize(path: string, program: ProgramName): void {
+  const { size } = statSync(path);
   const limit = MAX_PROMPT_BYTES(program === 'codex' ? 'codex' : 'claudex');
   if (size > limit)
     throw new CampaignError('BAD_INPUT', `The prompt has ${size} bytes, and ${program} takes ${limit}. Shorten it.`);

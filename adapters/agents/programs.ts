@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { findProgram } from '../jobs/find-program.ts';
@@ -22,10 +21,4 @@ export function locateProgram(program: ProgramName, env: NodeJS.ProcessEnv, cwd:
   const usual = program === 'claudex' && !named ? [join(env.HOME || homedir(), '.local/bin/claudex')] : [];
   const path = [name, ...usual].map((choice) => findProgram(choice, env.PATH, cwd)).find(Boolean);
   return { name, variable, path };
-}
-
-/** What the sandbox must show for the program to start: its file, or the packages that it was installed with. */
-export function programFiles(path: string): string[] {
-  const withPackages = (file: string) => /^.*?\/node_modules(?=\/)/.exec(file)?.[0] ?? file;
-  return [...new Set([path, realpathSync(path)].map(withPackages))];
 }

@@ -3,9 +3,11 @@ import type { AgentOutcome, AgentResult } from '../../actors/ports/agents.ts';
 import type { JobResult } from '../../actors/ports/jobs.ts';
 import type { Dialect, Transcript } from './dialect.ts';
 import { asObject, parseJson } from './json.ts';
-import { answerOutcome, errorOutcome, isErrorMessage } from './outcomes.ts';
+import { answerOutcome, errorOutcome, isErrorMessage, oneLine } from './outcomes.ts';
 
 const QUOTED_CHARACTERS = 600;
+/** A job does not say which of its streams was capped, but one this short was not. */
+const SURELY_WHOLE = 2 ** 20;
 
 interface Output {
   stdout: string;
@@ -29,22 +31,25 @@ export async function readCall(job: JobResult, dialect: Dialect, program: string
 }
 
 function decideOutcome(job: JobResult, { stdout, stderr, transcript }: Output, program: string): AgentOutcome {
-  const { outcome, retrying } = transcript ?? {};
+  const { outcome, retrying, expectedExit = 0 } = transcript ?? {};
   const failed = (what: string): AgentOutcome => ({ status: 'failed', message: `${program} ${what}.` });
   if (outcome && outcome.status !== 'answered') return outcome;
   if (retrying?.status === 'limited') return retrying;
   if (job.outcome === 'timeout') return { status: 'timeout' };
   if (job.outcome !== 'exited') return failed('was ended before it answered');
-  if (outcome && job.exitCode === 0) return outcome;
+  if (outcome && job.exitCode === expectedExit) return outcome;
   if (retrying) return retrying;
 
   const isSilent = !transcript && stdout.trim() === '';
   if (job.exitCode !== 0 || (isSilent && isErrorMessage(stderr))) {
-    const said = [transcript ? '' : stdout, stderr].map((text) => text.trim().slice(-QUOTED_CHARACTERS)).join(' ');
-    return errorOutcome(`${program} exited with ${job.exitCode}. ${said}`, job.finishedAt);
+    // What a plain-text backend printed may be code that speaks of limits.
+    const said = `${isErrorMessage(stdout) ? stdout : ''} ${stderr.trim().slice(-QUOTED_CHARACTERS)}`;
+    const error = errorOutcome(`${program} exited with ${job.exitCode}. ${said}`, job.finishedAt);
+    if (said.trim() !== '' || transcript || isSilent) return error;
+    return failed(`exited with ${job.exitCode} after printing: ${oneLine(stdout.slice(-QUOTED_CHARACTERS))}`);
   }
   if (transcript) return failed('stopped before it gave a result');
-  return job.truncated && stdout.length > 2 ** 20
+  return job.truncated && stdout.length > SURELY_WHOLE
     ? failed('printed more than its log keeps')
     : answerOutcome(stdout, job.finishedAt);
 }

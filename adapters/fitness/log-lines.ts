@@ -1,8 +1,10 @@
 import { readFile } from 'node:fs/promises';
-import { stripVTControlCharacters } from 'node:util';
+
+// Not every escape code: an unfinished one, printed by the code under test, would swallow the F of FITNESS.
+const COLOUR_OR_ERASE = /\p{Cc}\[[\d;:?]*[mGJKhl]/gu;
 
 /** A job's log, which is already capped, as lines without colour codes. */
 export async function readLogLines(path: string): Promise<string[]> {
-  const text = new TextDecoder().decode(await readFile(path));
-  return text.split(/\r\n|[\r\n]/).map((line) => (line.includes('\u001b') ? stripVTControlCharacters(line) : line));
+  const lines = new TextDecoder().decode(await readFile(path)).split(/\r\n|[\r\n]/);
+  return lines.map((line) => (line.includes('\u001b') ? line.replace(COLOUR_OR_ERASE, '') : line));
 }

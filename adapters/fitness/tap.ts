@@ -61,8 +61,12 @@ function keepStructure(lines: string[]): string[] {
   const editLast = (edit: (line: string) => string) => kept.push(edit(kept.pop() ?? ''));
 
   for (const line of lines) {
-    if (yamlIndent !== undefined && (line === '' || line.startsWith(yamlIndent))) {
-      const content = line.slice(yamlIndent.length);
+    // vitest does not indent the later lines of an error message.
+    if (
+      yamlIndent !== undefined &&
+      (line === '' || line.startsWith(yamlIndent) || /^ *not ok/.test(kept.at(-1) ?? ''))
+    ) {
+      const content = line.startsWith(yamlIndent) ? line.slice(yamlIndent.length) : '';
       if (content === '...') yamlIndent = undefined;
       // node:test prints a suite with nothing in it like a test.
       else if (content === "type: 'suite'" && /^ *ok\b/.test(kept.at(-1) ?? '') && kept.at(-2)?.includes('# Subtest'))

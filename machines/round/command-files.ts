@@ -33,7 +33,7 @@ function readCommand(command: string, outerFolders: string[], files: CommandFile
     );
 
     for (const path of paths) files.paths.add(path);
-    if (runsTests && word.includes('*') && !word.startsWith('-') && !/^--?(?:cov|watch|ignore|exclude)/.test(previous))
+    if (runsTests && word.includes('*') && !word.startsWith('-') && !/^-.*(?:cov|watch|ignore|exclude)/i.test(previous))
       files.testGlobs.push(...paths);
     files.buildFiles.push(...(BUILD_FILES.get(program) ?? []));
     // A quoted word may be a script, as after `sh -c`.

@@ -1,5 +1,6 @@
 const PROSE_FILE = /\.(?:md|mdx|markdown|rst|adoc)$/i;
-const HASH_COMMENT_FILE = /(?:\.(?:py|rb|sh|bash|zsh|pl|r|ps1|ya?ml|toml|ini|cfg|conf|mk|cmake|tf|exs?)|file|ignore)$/i;
+const NO_PREPROCESSOR =
+  /(?:\.(?:py|rb|sh|bash|zsh|pl|r|ps1|ya?ml|s?css|html|toml|ini|cfg|conf|mk|cmake|tf|exs?)|file|ignore)$/i;
 const TEST_FILE = /(?:^|\/)(?:tests?|__tests__|spec|fixtures|testdata)\/|(?:^|\/)test_|[._-](?:test|spec)\.\w+$/;
 /** A placeholder is short. The cut also bounds the work on each line. */
 const LONGEST_LINE = 240;
@@ -11,9 +12,9 @@ export function findPlaceholder(path: string, addedLines: string[]): string | nu
     line === undefined ? null : `${path} has ${kind}: ${line}`;
   if (PROSE_FILE.test(path)) return found('an elision', findElision(outsideFences(lines), true));
   return (
-    found('an unconditional #error', HASH_COMMENT_FILE.test(path) ? undefined : findUnguardedError(lines)) ??
+    found('an unconditional #error', NO_PREPROCESSOR.test(path) ? undefined : findUnguardedError(lines)) ??
     found('an elision', findElision(lines, false)) ??
-    found('a stub', TEST_FILE.test(path) ? undefined : findStub(lines))
+    found('a stub', TEST_FILE.test(path) ? undefined : findStub(path, lines))
   );
 }
 
@@ -23,7 +24,8 @@ function findUnguardedError(lines: string[]): string | undefined {
   let guards = 0;
   for (const [index, line] of code.entries()) {
     const [, directive = '', rest = ''] = /^#\s*([a-z]+)\b\s*(.*)/.exec(line) ?? [];
-    if (directive === 'error' && guards === 0) return line;
+    // With punctuation after it, it is a CSS selector or a private field.
+    if (directive === 'error' && guards === 0 && !/^[-{=;:,.(?!>]/.test(rest)) return line;
     // An #else whose #if was not among the added lines still guards.
     const isBranch = /^el(?:se|if)/.test(directive);
     if ((directive === 'endif' || isBranch) && enclosing.pop()) guards -= 1;
@@ -43,12 +45,13 @@ function isAlwaysTrue(directive: string, condition: string, next: string): boole
 }
 
 const COMMENT = /^(?:\{?\/\*+|\/\/+|#+|--|;+|<!--)/;
+const TRAILING_COMMENT = /^[^'"`#/]*[;{}):] +((?:\/\/|\/\*|#).*)/;
 const ELLIPSIS = /\.\.\.|…/;
 const SUBJECT =
   '(?:file|code|implementation|function|method|class|module|logic|content|test|import|case|line|document|section)(?:e?s)?';
 const REST = `(?:the )?(?:(?:rest|remainder)(?: of(?: the| this| your)?(?: \\w+)? ${SUBJECT})?|(?:all )?(?:remaining|other|existing|previous|original)(?: \\w+)? ${SUBJECT}|everything else)`;
 const KEPT =
-  '(?:(?:is|are|remains?|stays?|left) )?(?:unchanged|(?:the )?same(?: as (?:before|above))?|as before|as is|omitted|elided|truncated|goes here)(?: for brevity)?';
+  '(?:(?:is|are|remains?|stays?|left) )?(?:unchanged|(?:the )?same(?: as (?:before|above))?|as before|as is|omitted|elided|truncated|goes here)(?: for brevity| see above| from (?:before|above|the original))?';
 const ELISION = new RegExp(
   `^(?:${REST} ${KEPT}|(?:${SUBJECT} )?(?:omitted|truncated) for brevity|to be continued|(?:${SUBJECT} )?continue[ds] in (?:the )?(?:next (?:message|response|reply|part)|part \\d+))$`,
 );
@@ -57,7 +60,7 @@ const MARKED_ELISION = new RegExp(`^(?:${REST}(?: here)?|unchanged|same as befor
 
 function findElision(lines: string[], isProse: boolean): string | undefined {
   return lines.find((line, index) => {
-    const remark = /\s(\/\/|\/\*|#) ?(?:\.\.\.|…)[^'"`]*$/.exec(line)?.[0].trim() ?? line;
+    const remark = (isProse ? undefined : TRAILING_COMMENT.exec(line)?.[1]) ?? line;
     const isComment = isProse ? remark.startsWith('<!--') : COMMENT.test(remark);
     const body = isComment ? remark.replace(COMMENT, '').trim() : remark;
     if (/['"`=;_]|\.\.\.\w/.test(isComment ? '' : body)) return false;
@@ -78,53 +81,57 @@ function outsideFences(lines: string[]): string[] {
   });
 }
 
-const UNDONE = `["'\`](?:todo\\b|(?:[\\w.()]+:? (?:is )?)?(?:not (?:yet )?implemented|unimplemented|implement me)(?: yet)?[.!]?["'\`]|not (?:yet )?implemented:)`;
+const UNDONE = `["'\`](?:todo(?::|["'\`])|(?:[\\w.()]+:? (?:is )?)?(?:not (?:yet )?implemented|unimplemented|implement me)(?: yet)?[.!]?["'\`]|not (?:yet )?implemented:)`;
 const STUB = new RegExp(
-  `(?:^|[{:]\\s*|=>?\\s*)(?:(?:throw|raise) (?:new )?NotImplemented(?:Error|Exception)\\b|(?:unimplemented|todo)!\\(|(?:throw|raise|panic!?|fatalError)[ (](?:new )?(?:[\\w:.]+\\()?${UNDONE})`,
+  `(?<=^|[{:] ?|=>? ?)(?:(?:throw|raise) (?:new )?NotImplemented(?:Error|Exception)\\b|unimplemented!\\(|(?:throw|raise|panic!?|fatalError)[ (](?:new )?(?:[\\w:.]+\\()?${UNDONE})`,
   'i',
 );
-const ALWAYS_STUB = /(?:^|[{;]\s*|=>?\s*|return )(?:todo!|TODO)\(/;
-const BRANCH = /^(?:\}\s*)?(?:if|else|elif|elsif|unless|case|default|when|switch|match|catch|except|guard|for|while)\b/;
-const FUNCTION_HEAD = /\b(?:def|fn|func|function)\b|\)[^()]*(?:\{|:|=>)$|\)$|^\{$/;
-const ABSTRACT = /abstract|subclass|overrid(?:e[sn]? (?:this|me|in)|den)|derived class|must implement/i;
-const ABSTRACT_TYPE = /\b(?:Base|ABC|Protocol|trait\b)|(?:Base|Mixin|Interface)\b|abstract/i;
+/** Rust and Kotlin have a word that means nothing else. */
+const TODO_CALL = /(?<=^|[{;] ?|=>? ?|return )(?:todo!|TODO)\(/;
+const BRANCH =
+  /^(?:\} ?)?(?:if|else|elif|elsif|unless|case|default|when|switch|match|catch|except|guard|for|while|with)\b/;
+const FUNCTION_HEAD = /^def |\b(?:fn|func|function)\b.*\{$|\)[^()]*[{:]$|\) =>$/;
+const MATCH_ARM = /=>(?: \{)?$/;
+const ABSTRACT_METHOD = /abstract|subclass|overrid(?:e[sn]? (?:this|me|in)|den)|derived class|must implement/i;
+const ABSTRACT_TYPE = /\b(?:Base|ABC|Protocol|trait\b)|(?:Base|Mixin|Interface)\b|[Aa]bstract/;
 const TYPE_HEAD = /^(?:(?:export|default|public|pub|abstract) )*(?:class|trait) (\w+)/;
+const PARENT_TYPE = /\bclass \w+(?:\(| extends | < | ?: (?:public )?)(\w+)/;
+const OUTSIDE_TYPE = /^(?:(?:export|async) )*function\b|^impl\b|^def \w+\((?!self|cls|$)/;
 
-/** A stub is the whole body of a function. The same words in a branch or an abstract method are honest. */
-function findStub(lines: string[]): string | undefined {
-  const parents = new Set(lines.map((line) => /\bclass \w+(?:\(| extends | < | ?: (?:public )?)(\w+)/.exec(line)?.[1]));
+/** A stub opens a function. The same words in a branch or an abstract method are honest. */
+function findStub(path: string, lines: string[]): string | undefined {
+  const parents = new Set(lines.map((line) => PARENT_TYPE.exec(line)?.[1]));
   let inAbstractType = false;
-  let isDeclaredAbstract = false;
+  let inAbstractMethod = false;
   let inDocstring = false;
-  let head: string | undefined;
+  let previous: string | undefined;
 
   for (const line of lines) {
     if (line.startsWith('#[cfg(test)]')) return undefined;
+    inAbstractMethod ||= ABSTRACT_METHOD.test(line);
     const quotes = line.split(/"""|'''/).length - 1;
-    const isRemark = inDocstring || quotes > 0 || /^(?:\/\/|\/\*|\*|#|@)/.test(line);
     if (quotes % 2 === 1) inDocstring = !inDocstring;
-    isDeclaredAbstract ||= ABSTRACT.test(line);
-    if (isRemark) continue;
+    if (inDocstring || quotes > 0 || /^(?:\/\/|\/\*|\*|#|@)/.test(line)) continue;
 
     const type = TYPE_HEAD.exec(line)?.[1];
     if (type) inAbstractType = parents.has(type) || ABSTRACT_TYPE.test(line);
-    else if (/^(?:(?:export|async) )*function\b|^impl\b|^def \w+\((?!self|cls|$)/.test(line)) inAbstractType = false;
+    else if (OUTSIDE_TYPE.test(line)) inAbstractType = false;
 
-    const stub = STUB.exec(line) ?? ALWAYS_STUB.exec(line);
-    const isQuoted = stub !== null && /["'`]|\/\//.test(line.slice(0, stub.index));
-    if (stub && !isQuoted && !inAbstractType && !isDeclaredAbstract) {
-      const opener = stub.index > 0 ? line.slice(0, stub.index + stub[0].length) : head;
-      if (ALWAYS_STUB.test(line) || opensFunction(opener, stub.index > 0)) return line;
+    const todo = TODO_CALL.exec(line);
+    const stub = todo ?? STUB.exec(line);
+    const before = line.slice(0, stub?.index).trim();
+    if (stub && !inAbstractType && !inAbstractMethod && !/["'`]|\/\//.test(before)) {
+      if (todo || opensFunction(path, before || previous)) return line;
     }
-    if (stub || !FUNCTION_HEAD.test(line)) isDeclaredAbstract &&= !stub && line.endsWith(',');
-    if (line !== '{') head = line;
+    // A mark of an abstract method lasts through the method's head.
+    if (stub || !(FUNCTION_HEAD.test(line) || /[(,]$/.test(line))) inAbstractMethod = false;
+    previous = line === '{' ? `${previous} {` : line;
   }
   return undefined;
 }
 
-function opensFunction(opener: string | undefined, isSameLine: boolean): boolean {
-  if (opener === undefined) return true;
-  if (BRANCH.test(opener)) return false;
-  if (isSameLine) return /\b(?:def|fn|func|function)\b|^[\w <>[\]=]+\([^()]*\)[^()]*(?:\{|=>)/.test(opener);
-  return FUNCTION_HEAD.test(opener) && !/=> \{$/.test(opener.replace(/\) => \{$/, ''));
+function opensFunction(path: string, head: string | undefined): boolean {
+  if (head === undefined) return true;
+  if (BRANCH.test(head) || (path.endsWith('.rs') && MATCH_ARM.test(head))) return false;
+  return FUNCTION_HEAD.test(head);
 }
