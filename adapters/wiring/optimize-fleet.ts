@@ -13,6 +13,7 @@ import { systemProcessor } from '../clock/system-processor.ts';
 import { readFitness } from '../fitness/read-fitness.ts';
 import { createVault } from '../git/vault.ts';
 import { readGit } from '../ledger/read-git.ts';
+import { stateHome } from '../store/state-home.ts';
 import { createWorkspaces } from '../workspaces/pool.ts';
 
 export interface FleetSettings
@@ -26,7 +27,7 @@ export interface FleetSettings
 export async function createFleet(run: RunFolder, root: string, settings: FleetSettings): Promise<Fleet> {
   const { state, jobs, setup, timeoutMs } = settings;
   const gitFolder = await readGit(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
-  const hidden = [run.path(), root, gitFolder.toString().trimEnd()];
+  const hidden = [run.path(), root, stateHome(), gitFolder.toString().trimEnd()];
   const confine = (workspace?: Workspace): Confinement | undefined =>
     settings.sandbox
       ? { writable: workspace ? [workspace.path] : [], readable: workspace?.readable ?? [], hidden }

@@ -6,24 +6,23 @@ import { createOptimizerActor } from '../../actors/optimizer/fleet/optimizer-act
 import { assertFleetMayRun } from '../../actors/optimizer/fleet/preparing.ts';
 import { type Ledger, type LedgerStatus, lockCampaign, readLedger, statusOf } from '../../actors/optimizer/ledger.ts';
 import type { RunFolder } from '../../actors/optimizer/run-folder.ts';
-import type { Agents } from '../../actors/ports/agents.ts';
-import type { Clock } from '../../actors/ports/clock.ts';
 import type { Jobs } from '../../actors/ports/jobs.ts';
 import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
-import type { SavedState, Store } from '../../actors/ports/store.ts';
-import { SOL_PASS_CLOCK } from '../../machines/arbiter/machine.ts';
+import type { SavedState } from '../../actors/ports/store.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { OptimizerEvent } from '../../machines/optimizer/events.ts';
 import type { AttemptRecord } from '../../machines/optimizer/ledger.ts';
 import type { OptimizerContext, optimizerMachine } from '../../machines/optimizer/machine.ts';
 import { formatMetric } from '../../machines/optimizer/metric.ts';
 import { createProgramAgents } from '../agents/program-agents.ts';
+import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { systemClock } from '../clock/system-clock.ts';
 import { createPrograms } from '../git/programs.ts';
 import { createProcessJobs } from '../jobs/process-jobs.ts';
 import { sandboxProblem } from '../sandbox/availability.ts';
 import { diskStore } from '../store/disk-store.ts';
 import { removeTrees } from '../workspaces/removal.ts';
+import type { Ports } from './campaign-options.ts';
 import { createFleet } from './optimize-fleet.ts';
 import { checkOptions, openRunFolder, timeoutOf } from './optimize-ledger.ts';
 
@@ -46,7 +45,7 @@ export interface OptimizerOptions extends RunOptions {
   roundTimeoutMs?: number;
   /** What jobs inherit, and where `CLAUDEX` is read. */
   env?: NodeJS.ProcessEnv;
-  ports?: { clock?: Clock; jobs?: Jobs; store?: Store; agents?: Agents };
+  ports?: Ports;
 }
 
 export interface OptimizerResult extends LedgerStatus {
@@ -105,9 +104,12 @@ async function prepareOptimizer(
   const { env, jobs } = options;
   const { explore, sandbox, roundTimeoutMs, ...given } = checkOptions(settingsShape, options);
   const timeoutMs = timeoutOf(options);
+  const roundClock = { timeoutMs: roundTimeoutMs, ...solPassClockFrom(env) };
+  if (process.platform === 'win32')
+    throw new CampaignError('BAD_INPUT', 'Fleets need a POSIX system. Run this in WSL.');
   const ledger = readLedger(run);
   await assertFleetMayRun(ledger);
-  const problem = sandbox && (await sandboxProblem(env));
+  const problem = sandbox && !options.ports?.jobs && (await sandboxProblem(env));
   if (problem) throw new CampaignError('NO_SANDBOX', problem);
 
   lock.sign();
@@ -116,9 +118,14 @@ async function prepareOptimizer(
   const remembered = saved?.extras as Remembered | undefined;
   const { units = remembered?.units ?? 'claudex', setup = remembered?.setup } = given;
   const fleet = await createFleet(run, ledger.frozen.root, {
-    ...{ state, jobs, effects, sandbox, setup, timeoutMs },
+    state,
+    jobs,
+    effects,
+    sandbox,
+    setup,
+    timeoutMs,
     agents: options.ports?.agents ?? createProgramAgents({ jobs, units, env }),
-    roundClock: { timeoutMs: roundTimeoutMs, ...SOL_PASS_CLOCK },
+    roundClock,
     explores: explore,
     mode: ledger.pending || ledger.records.length > 0 ? 'resume' : 'campaign',
   });

@@ -114,15 +114,17 @@ test.skipIf(!hasSandbox)(
   },
 );
 
-test('nothing is paid while the commands fail in a workspace, and a fleet with no candidate is a failed attempt', async () => {
+test('nothing is paid while the commands fail or the run is paused, and a fleet with no candidate is a failed attempt', async () => {
   const project = numericProject({ config: { max_iterations: 1, guard_cmd: 'test -e out/ready' } });
   await project.init();
   const before = diskState(project.root, true);
   const env = scriptedUnits(project, '', `echo unit >> '${project.home}/calls'`);
-  const start = (options) => startOptimizer({ runDir: project.runDir, sandbox: false, env, ...options }).result;
+  const start = () => startOptimizer({ runDir: project.runDir, sandbox: false, env }).result;
   await expect(start()).rejects.toThrow(/No fleet was started.*guard_cmd is not green.*--setup/s);
+  const paused = startOptimizer({ runDir: project.runDir, sandbox: false, env, setup: 'mkdir out && touch out/ready' });
+  expect(await paused.pause()).toMatchObject({ status: 'paused', result: null });
   expect(project.calls()).toEqual([]);
-  expect(await start({ setup: 'mkdir out && touch out/ready' })).toMatchObject({
+  expect(await start()).toMatchObject({
     status: 'not-achieved',
     records: [{ decision: 'failed', guard: 'fail', delta: 0 }],
   });
