@@ -1,8 +1,16 @@
 export type { CampaignResult, CampaignRun } from './actors/campaign/run-campaign.ts';
 export type { Run, RunOptions } from './actors/host/run.ts';
+export type { LoneRoundEvent, RoundResult } from './actors/lone-round/run-round.ts';
 export type { FinishStatus } from './actors/optimizer/attempt.ts';
 export type { LedgerStatus } from './actors/optimizer/ledger.ts';
+export { outcomeOf, resultRow } from './actors/round/evidence.ts';
 export type { ArmReport, ArmTurn } from './actors/succession/arm-actor.ts';
+export {
+  createScriptedAgents,
+  type Script,
+  type ScriptedReply,
+  type ScriptedTurn,
+} from './adapters/agents/scripted-agents.ts';
 export { formatPlan } from './adapters/plans/plan-file.ts';
 export { type CampaignLocator, findCampaign } from './adapters/store/state-home.ts';
 export { plainText } from './adapters/text/plain-text.ts';
@@ -23,6 +31,7 @@ export {
   optimizeValidate,
 } from './adapters/wiring/optimize-ledger.ts';
 export { type OptimizerOptions, type OptimizerResult, startOptimizer } from './adapters/wiring/optimize-run.ts';
+export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
 export { arbiterMachine } from './machines/arbiter/machine.ts';
 export { commanderMachine } from './machines/commander/machine.ts';
 export type { Plan, PlanInput } from './machines/commander/plan.ts';

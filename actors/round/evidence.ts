@@ -27,7 +27,7 @@ export function roundEvidence(files: Files, folder: string, warnings: string): R
   const keep = (path: string, text: string): void => {
     if (files.read(path) !== text) files.write(path, text);
   };
-  const keepResult = (result: UnitResult): void => keep(join(folder, `result_${result.unit}.tsv`), rowOf(result));
+  const keepResult = (result: UnitResult): void => keep(join(folder, `result_${result.unit}.tsv`), resultRow(result));
   return {
     folder,
     promptPath: join(folder, 'prompt.md'),
@@ -52,7 +52,7 @@ export function roundEvidence(files: Files, folder: string, warnings: string): R
     keepRanking(ranking) {
       ranking.forEach(keepResult);
       const inUnitOrder = ranking.toSorted((a, b) => Number(a.unit) - Number(b.unit));
-      files.write(join(folder, 'results.tsv'), inUnitOrder.map(rowOf).join(''));
+      files.write(join(folder, 'results.tsv'), inUnitOrder.map(resultRow).join(''));
       files.writeDurably(join(folder, 'ranking.json'), JSON.stringify(ranking, null, 1));
     },
   };
@@ -67,7 +67,7 @@ export function outcomeOf({ status, tally }: Pick<UnitResult, 'status' | 'tally'
   return tally && isHonest ? formatTally(tally) : status;
 }
 
-export const rowOf = (result: UnitResult): string =>
+export const resultRow = (result: UnitResult): string =>
   `${result.unit}\t${outcomeOf(result)}\tmetric=${result.tally?.metric ?? 'NA'}\t${result.lines}L\n`;
 
 const epochSeconds = (time: number): number => Math.floor(time / 1000);

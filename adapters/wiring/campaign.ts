@@ -1,5 +1,5 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { Source } from '../../actors/campaign/opening.ts';
 import { confinementOf } from '../../actors/campaign/resources.ts';
 import { type CampaignRun, runCampaign, type Venue } from '../../actors/campaign/run-campaign.ts';
@@ -18,6 +18,7 @@ import { createProcessJobs } from '../jobs/process-jobs.ts';
 import { sandboxProblem } from '../sandbox/availability.ts';
 import { diskFiles } from '../store/disk-files.ts';
 import { diskStore } from '../store/disk-store.ts';
+import { realPath } from '../store/real-path.ts';
 import { campaignsFolder, findCampaign } from '../store/state-home.ts';
 import { createWorkspaces } from '../workspaces/pool.ts';
 import { type CampaignOptions, requestOf } from './campaign-options.ts';
@@ -81,7 +82,3 @@ function stateFolderOf(options: CampaignOptions, repo: string, source: Source | 
     throw new CampaignError('BAD_INPUT', `${state} is a file. Give --state a folder.`);
   return state;
 }
-
-// Jobs and the sandbox know a folder by its path, so it has to have only one.
-const realPath = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));

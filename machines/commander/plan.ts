@@ -1,21 +1,10 @@
 import * as z from 'zod';
+import { DURATION_RULE, LONGEST_SECONDS, parseSeconds, SECONDS_IN } from '../duration.ts';
 
-const SECONDS_IN = { h: 3600, m: 60, s: 1 } as const;
-const LONGEST_SECONDS = 20 * 24 * SECONDS_IN.h;
-const DURATION = /^(?:(\d+(?:\.\d+)?)\s*h)?\s*(?:(\d+(?:\.\d+)?)\s*m(?:in)?)?\s*(?:(\d+(?:\.\d+)?)\s*s?)?$/i;
-
-/** Seconds from `1200`, `20m` or `1h30m`. NaN for anything else. */
-export function parseSeconds(value: string | number): number {
-  if (typeof value === 'number') return value;
-  const [whole, hours = 0, minutes = 0, seconds = 0] = (value.length < 40 && DURATION.exec(value.trim())) || [];
-  return whole ? Number(hours) * SECONDS_IN.h + Number(minutes) * SECONDS_IN.m + Number(seconds) : Number.NaN;
-}
-
-const durationError = 'must be a time above 0 and under 20 days, such as 1200 (seconds), 20m or 1h30m';
 const duration = z
-  .union([z.number(), z.string()], durationError)
+  .union([z.number(), z.string()], DURATION_RULE)
   .transform(parseSeconds)
-  .pipe(z.number(durationError).positive(durationError).max(LONGEST_SECONDS, durationError));
+  .pipe(z.number(DURATION_RULE).positive(DURATION_RULE).max(LONGEST_SECONDS, DURATION_RULE));
 
 // An id becomes a folder name and part of a Git ref.
 const ID_PATTERN = /^[\p{L}\p{N}][\p{L}\p{N}_-]*(?:\.[\p{L}\p{N}_-]+)*$/u;

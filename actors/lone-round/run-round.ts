@@ -1,0 +1,155 @@
+import { basename, join } from 'node:path';
+import type { RoundClock } from '../../machines/arbiter/machine.ts';
+import { CampaignError, type ErrorCode } from '../../machines/errors.ts';
+import type { RoundEvent } from '../../machines/events.ts';
+import type { roundMachine } from '../../machines/round/machine.ts';
+import { isGreen } from '../../machines/round/ranking.ts';
+import type { UnitResult } from '../../machines/round/result.ts';
+import type { RoundSpec } from '../../machines/round/spec.ts';
+import { createCaller } from '../agents/caller.ts';
+import { createFairRuns } from '../checks/fair-runs.ts';
+import { createScoringSlots } from '../checks/scoring-slots.ts';
+import { sha256 } from '../hash.ts';
+import type { Halt } from '../host/host.ts';
+import { type Run, type RunOptions, startRun } from '../host/run.ts';
+import type { Agents } from '../ports/agents.ts';
+import type { Clock } from '../ports/clock.ts';
+import type { Files } from '../ports/files.ts';
+import type { ReadFitness } from '../ports/fitness.ts';
+import type { Jobs } from '../ports/jobs.ts';
+import type { Processor } from '../ports/processor.ts';
+import type { Store } from '../ports/store.ts';
+import { createRoundActor } from '../round/round-actor.ts';
+import { createFileContest, type FileRound } from './file-contest.ts';
+import type { TrustedFiles } from './trusted-files.ts';
+
+/** All that a round, or the shell runner before it, leaves in its folder. A user's own files there stay where they are. */
+const ROUND_FILES =
+  /^((cand|response|stderr|result|warning)_\d\d\..*|results\.tsv|first_sol_pass|group_events\.tsv|prompt\.md|ranking\.json|void|units|checks|frozen|events\.jsonl|snapshot\.json)$/;
+
+export interface RoundResult {
+  status: 'champion' | 'no-champion' | Exclude<Halt, 'settled'>;
+  /** Best first. Empty when the round did not finish. */
+  ranking: UnitResult[];
+  champion: { unit: string; path: string } | null;
+  folder: string;
+}
+
+export type LoneRoundEvent =
+  | RoundEvent
+  | { type: 'round.archived'; folder: string }
+  | {
+      type: 'campaign.ended';
+      status: RoundResult['status'] | 'refused' | 'failed';
+      message?: string;
+      code?: ErrorCode;
+    };
+
+export interface LoneRound extends FileRound {
+  fitness: string;
+  clock: RoundClock;
+  scoring: number;
+}
+
+interface RoundDefinition extends RunOptions {
+  ports: {
+    clock: Clock;
+    store: Store;
+    jobs: Jobs;
+    files: Files;
+    agents: Agents;
+    processor: Processor;
+    readFitness: ReadFitness;
+  };
+  /** Throws on bad input, which ends the run before anything is moved or paid. */
+  describe(): LoneRound;
+}
+
+interface RoundExtras {
+  kind: 'round';
+  identity: string;
+  trusted: TrustedFiles;
+}
+
+/** One round outside any campaign. An unfinished one with the same prompt and fitness resumes; any other is moved aside. */
+export function runLoneRound(definition: RoundDefinition): Run<LoneRoundEvent, RoundResult> {
+  const { ports } = definition;
+  const { send: _, ...run } = startRun<typeof roundMachine, LoneRoundEvent, RoundResult>({
+    ...definition,
+    async prepare({ effects, own }) {
+      const round = definition.describe();
+      const { folder, championPath } = round;
+      const owned = own(folder);
+      const saved = owned.load() as { snapshot: { status: string }; extras: RoundExtras } | undefined;
+      if (saved && saved.extras.kind !== 'round')
+        throw new CampaignError('BAD_STATE', `${folder} holds a campaign. Give the round another WORK or NAME.`);
+      const identity = sha256(JSON.stringify([round.prompt, round.fitness, round.extension, round.cwd]));
+      const resumed = saved?.snapshot.status === 'active' && saved.extras.identity === identity ? saved : undefined;
+      if (!resumed) {
+        if (saved) await ports.jobs.endAll(folder);
+        const archive = moveAside(ports.files, round);
+        if (archive) effects.announce({ type: 'round.archived', folder: archive });
+        owned.forgetEvents();
+      }
+      const extras: RoundExtras = resumed?.extras ?? { kind: 'round', identity, trusted: round.trusted };
+      const fairRuns = createFairRuns({ ...ports, slots: createScoringSlots(round.scoring) });
+      const contest = createFileContest({ ...ports, fairRuns }, { ...round, trusted: extras.trusted });
+      const input: RoundSpec<null> = {
+        key: '.',
+        kind: 'generate',
+        place: { generation: 0 },
+        roster: 'fleet',
+        clock: round.clock,
+        medianRule: true,
+        task: null,
+      };
+      return {
+        machine: createRoundActor({
+          ...ports,
+          effects,
+          caller: createCaller(ports),
+          state: folder,
+          contestOf: () => contest,
+          warnings: '.',
+        }),
+        snapshot: resumed?.snapshot,
+        input,
+        extras: () => extras,
+        conclude(halt, { output }) {
+          const ranking = output?.ranking ?? [];
+          const best = ranking.find(isGreen);
+          const status = halt !== 'settled' ? halt : best ? 'champion' : 'no-champion';
+          return { status, ranking, champion: best ? { unit: best.unit, path: championPath } : null, folder };
+        },
+      };
+    },
+    lastEvent: (ending) =>
+      'result' in ending
+        ? { type: 'campaign.ended', status: ending.result.status }
+        : {
+            type: 'campaign.ended',
+            status: ending.error.isRefusal ? 'refused' : 'failed',
+            message: ending.error.message,
+            code: ending.error.code,
+          },
+  });
+  return run;
+}
+
+/** Gives the folder that now keeps the earlier round and its champion, if there was one. */
+function moveAside(files: Files, { folder, championPath }: LoneRound): string | null {
+  const [work, name] = [join(folder, '..'), basename(folder)];
+  const siblings = files.list(work);
+  const champions = siblings.filter(
+    (entry) => entry === basename(championPath) || entry.replace(/\.\w+$/, '') === `champion_${name}`,
+  );
+  const own = files.list(folder).filter((entry) => ROUND_FILES.test(entry));
+  if (champions.length + own.filter((entry) => entry !== 'prompt.md').length === 0) return null;
+  let number = 1;
+  while (siblings.includes(`${name}.earlier-${number}`)) number++;
+  const archive = join(work, `${name}.earlier-${number}`);
+  for (const entry of champions) files.move(join(work, entry), join(archive, entry));
+  // The snapshot goes first, so that a crash here cannot resume a round with half of its files.
+  for (const entry of ['snapshot.json', ...own]) files.move(join(folder, entry), join(archive, entry));
+  return archive;
+}

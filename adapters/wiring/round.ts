@@ -1,0 +1,131 @@
+import { join, resolve } from 'node:path';
+import type { Run, RunOptions } from '../../actors/host/run.ts';
+import {
+  type LoneRound,
+  type LoneRoundEvent,
+  type RoundResult,
+  runLoneRound,
+} from '../../actors/lone-round/run-round.ts';
+import { hashTrustedFiles } from '../../actors/lone-round/trusted-files.ts';
+import { DURATION_RULE, LONGEST_SECONDS, parseSeconds } from '../../machines/duration.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { MAX_PROMPT_BYTES } from '../agents/limits.ts';
+import { createProgramAgents } from '../agents/program-agents.ts';
+import { locateProgram } from '../agents/programs.ts';
+import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
+import { systemClock } from '../clock/system-clock.ts';
+import { systemProcessor } from '../clock/system-processor.ts';
+import { readFitnessLine } from '../fitness/fitness-line.ts';
+import { createProcessJobs } from '../jobs/process-jobs.ts';
+import { diskFiles } from '../store/disk-files.ts';
+import { diskStore } from '../store/disk-store.ts';
+import { realPath } from '../store/real-path.ts';
+import { readTextFile } from '../text/read-text-file.ts';
+import type { Ports } from './campaign-options.ts';
+
+export interface RoundOptions extends RunOptions {
+  /** The prompt's text, or the file that has it. */
+  prompt: string | { file: string };
+  /** A shell snippet that prints `FITNESS pass=X/Y metric=N`. The candidate's path is `$1`, or `$args[0]` in PowerShell. */
+  fitness: string;
+  /** The round's files go to `<work>/<name>`, and its champion to `<work>/champion_<name>.<extension>`. */
+  work: string;
+  name?: string;
+  extension?: string;
+  /** Seconds, or a time such as `20m`. */
+  roundTimeout?: number | string;
+  fitnessTimeout?: number | string;
+  /** How many fitness runs may share the machine. */
+  scoring?: number;
+  /** The program that runs `fitness`: bash, or a PowerShell. */
+  shell?: string;
+  /** Where units and fitness run, unconfined. Defaults to the working folder. */
+  cwd?: string;
+  units?: 'claudex' | 'codex';
+  env?: NodeJS.ProcessEnv;
+  ports?: Ports;
+}
+
+/** Starts one fleet round whose candidates are single files, or resumes it. */
+export function startRound(options: RoundOptions): Run<LoneRoundEvent, RoundResult> {
+  const { signal, inspect, env = process.env, units = 'claudex' } = options;
+  const { clock = systemClock, store = diskStore, jobs = createProcessJobs({ env }) } = options.ports ?? {};
+  const agents = options.ports?.agents ?? createProgramAgents({ jobs, units, env });
+  const processor = systemProcessor();
+  const ports = { clock, store, jobs, agents, processor, files: diskFiles, readFitness: readFitnessLine };
+  return runLoneRound({
+    signal,
+    inspect,
+    ports,
+    describe: () => describeRound({ ...options, units, scoring: options.scoring ?? 2 * processor.cores }, env),
+  });
+}
+
+const refuse = (message: string): CampaignError => new CampaignError('BAD_INPUT', message);
+
+function describeRound(
+  options: RoundOptions & Required<Pick<RoundOptions, 'units' | 'scoring'>>,
+  env: NodeJS.ProcessEnv,
+): LoneRound {
+  const { fitness, units, scoring, shell = 'bash' } = options;
+  if (process.platform === 'win32') throw refuse('Fleets need a POSIX system. Run the round in WSL.');
+  if (units !== 'claudex' && units !== 'codex')
+    throw refuse(`The units' program must be claudex or codex, not "${units}".`);
+  if (!Number.isInteger(scoring) || scoring < 1)
+    throw refuse('The number of scoring runs must be a whole number above 0.');
+  if (!fitness.trim()) throw refuse('FITNESS_CMD is empty. Give the command that scores a candidate.');
+  const name = fileName('NAME', options.name ?? 'round');
+  const extension = fileName('EXT', (options.extension ?? 'rs').replace(/^\.(?=\w)/, ''));
+  const cwd = resolve(options.cwd ?? '.');
+  const prompt = promptOf(options.prompt, MAX_PROMPT_BYTES(units));
+  const clock = { timeoutMs: millisecondsOf('ROUND_TIMEOUT', options.roundTimeout ?? 1200), ...solPassClockFrom(env) };
+  const fitnessTimeoutMs = millisecondsOf('FITNESS_TIMEOUT', options.fitnessTimeout ?? 180);
+  const program = locateProgram(units, env, process.cwd());
+  if (!options.ports?.agents && !program.path)
+    throw refuse(`Cannot run "${program.name}". Install it, or set ${program.variable} to an executable file.`);
+  const work = realPath(options.work);
+  if (diskFiles.size(work) !== undefined) throw refuse(`WORK must be a folder, and ${work} is a file.`);
+  return {
+    folder: realPath(join(work, name)),
+    championPath: join(work, `champion_${name}.${extension}`),
+    extension,
+    prompt,
+    cwd,
+    fitness,
+    clock,
+    scoring,
+    fitnessTimeoutMs,
+    trusted: hashTrustedFiles(diskFiles, fitness, cwd, env),
+    fitnessArgv: (path) =>
+      /(pwsh|powershell)[^/]*$/i.test(shell)
+        ? [
+            shell,
+            '-NoProfile',
+            '-NonInteractive',
+            '-Command',
+            `& {\n${fitness}\n} '${path.replace(/['‘’‚‛]/g, '$&$&')}'; exit $LASTEXITCODE`,
+          ]
+        : [shell, '-c', fitness, 'fitness', path],
+  };
+}
+
+function promptOf(given: RoundOptions['prompt'], mostBytes: number): string {
+  const prompt = typeof given === 'string' ? given : readTextFile(given.file, 'prompt file', mostBytes);
+  if (Buffer.byteLength(prompt) > mostBytes)
+    throw refuse(`The prompt is larger than the limit of ${mostBytes} bytes. Shorten it.`);
+  if (!prompt.trim()) throw refuse('The prompt is empty. Write the task in it.');
+  return prompt;
+}
+
+function fileName(setting: string, value: string): string {
+  if (/^[^/\\\p{Cc}]{1,100}$/u.test(value) && !value.includes('..') && value !== '.') return value;
+  throw refuse(
+    `${setting} becomes part of a file name, so it cannot be empty, be long, or have a slash or "..". It is "${value}".`,
+  );
+}
+
+function millisecondsOf(setting: string, value: number | string): number {
+  const seconds = parseSeconds(value);
+  if (seconds > 0 && seconds <= LONGEST_SECONDS) return seconds * 1000;
+  throw refuse(`${setting} ${DURATION_RULE}, not "${value}".`);
+}

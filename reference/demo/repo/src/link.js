@@ -1,0 +1,3 @@
+import { slug } from './slug.js';
+
+export const link = (title) => `/posts/${slug(title)}`;
