@@ -43,7 +43,7 @@ export function errorOutcome(text: string, finishedAt: number, limit?: { resetsA
   return { status: 'limited', message, resetsAt: limit?.resetsAt ?? findReset(message, finishedAt) };
 }
 
-export const oneLine = (text: string): string => plainText(text.trim().slice(0, LONGEST_MESSAGE)).replace(/\s+/g, ' ');
+const oneLine = (text: string): string => plainText(text.trim().slice(0, LONGEST_MESSAGE)).replace(/\s+/g, ' ');
 
 const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 };
 

@@ -3,9 +3,10 @@ import type { AgentOutcome, AgentResult } from '../../actors/ports/agents.ts';
 import type { JobResult } from '../../actors/ports/jobs.ts';
 import type { Dialect, Transcript } from './dialect.ts';
 import { asObject, parseJson } from './json.ts';
-import { answerOutcome, errorOutcome, isErrorMessage, oneLine } from './outcomes.ts';
+import { answerOutcome, errorOutcome, isErrorMessage } from './outcomes.ts';
 
 const QUOTED_CHARACTERS = 600;
+const LIKE_CODE = /[;{}=]/;
 /** A job does not say which of its streams was capped, but one this short was not. */
 const SURELY_WHOLE = 2 ** 20;
 
@@ -40,13 +41,11 @@ function decideOutcome(job: JobResult, { stdout, stderr, transcript }: Output, p
   if (outcome && job.exitCode === expectedExit) return outcome;
   if (retrying) return retrying;
 
-  const isSilent = !transcript && stdout.trim() === '';
-  if (job.exitCode !== 0 || (isSilent && isErrorMessage(stderr))) {
-    // What a plain-text backend printed may be code that speaks of limits.
-    const said = `${isErrorMessage(stdout) ? stdout : ''} ${stderr.trim().slice(-QUOTED_CHARACTERS)}`;
-    const error = errorOutcome(`${program} exited with ${job.exitCode}. ${said}`, job.finishedAt);
-    if (said.trim() !== '' || transcript || isSilent) return error;
-    return failed(`exited with ${job.exitCode} after printing: ${oneLine(stdout.slice(-QUOTED_CHARACTERS))}`);
+  if (job.exitCode !== 0 || (stdout.trim() === '' && isErrorMessage(stderr))) {
+    // A plain-text backend may have printed code, which can speak of limits without being one.
+    const isMessage = !transcript && (isErrorMessage(stdout) || !LIKE_CODE.test(stdout));
+    const said = [isMessage ? stdout : '', stderr].map((text) => text.trim().slice(-QUOTED_CHARACTERS)).join(' ');
+    return errorOutcome(`${program} exited with ${job.exitCode}. ${said}`, job.finishedAt);
   }
   if (transcript) return failed('stopped before it gave a result');
   return job.truncated && stdout.length > SURELY_WHOLE

@@ -62,10 +62,7 @@ function keepStructure(lines: string[]): string[] {
 
   for (const line of lines) {
     // vitest does not indent the later lines of an error message.
-    if (
-      yamlIndent !== undefined &&
-      (line === '' || line.startsWith(yamlIndent) || /^ *not ok/.test(kept.at(-1) ?? ''))
-    ) {
+    if (yamlIndent !== undefined && (line.startsWith(yamlIndent) || /^ *not ok/.test(kept.at(-1) ?? ''))) {
       const content = line.startsWith(yamlIndent) ? line.slice(yamlIndent.length) : '';
       if (content === '...') yamlIndent = undefined;
       // node:test prints a suite with nothing in it like a test.

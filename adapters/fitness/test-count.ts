@@ -13,7 +13,8 @@ export interface TestCount {
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const ABSOLUTE = /^(?:\/|[A-Za-z]:\\|file:)/;
-const NAMED_AS_TEST = /(?:^|[/\\])test(?:-[^/\\]*)?\.\w+$|[._-](?:test|spec)\.\w+$/;
+const TEST_SUFFIX = /[._-](?:test|spec)\.\w+$/;
+const TEST_PREFIX = /(?:^|[/\\])test(?:-[^/\\]*)?\.\w+$/;
 const IN_TEST_FOLDER = /^(?:\S*[/\\])?(?:tests?|__tests__|specs?)[/\\]/;
 const HELPER = /^(?:_(?!_)|(?:test-)?(?:helpers?|support|fixtures?|utils?|common|setup|mocks?|lib)(?:\.|$))/;
 
@@ -30,15 +31,15 @@ export function reportCount({ passed, failed, topLevel, unfinished }: TestCount,
 /** node:test reports a file that exits with 0 before any result as one passing test, named by its path. */
 function isWholeFile(name: string, total: number): boolean {
   if (name.length > 1000 || !SCRIPT.test(name) || name.includes(' > ')) return false;
-  if (ABSOLUTE.test(name) || IN_TEST_FOLDER.test(name)) return true;
+  if (ABSOLUTE.test(name) || IN_TEST_FOLDER.test(name) || TEST_SUFFIX.test(name)) return true;
   const startsAsPath = /^[^\s/\\]+(?:[/\\]|$)/.test(name);
-  return startsAsPath && (total === 1 || NAMED_AS_TEST.test(name));
+  return startsAsPath && (total === 1 || TEST_PREFIX.test(name));
 }
 
 /** `node --test` also runs the helpers under test/, which never had any test. */
 function isHelper(path: string): boolean {
   const parts = path.split(/[/\\]/);
   const folder = parts.lastIndexOf('test');
-  if (/[._-](?:test|spec)\.\w+$/.test(path)) return false;
+  if (TEST_SUFFIX.test(path)) return false;
   return parts.slice(folder < 0 ? -1 : folder + 1).some((part) => HELPER.test(part));
 }

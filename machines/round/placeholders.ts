@@ -81,9 +81,9 @@ function outsideFences(lines: string[]): string[] {
   });
 }
 
-const UNDONE = `["'\`](?:todo(?::|["'\`])|(?:[\\w.()]+:? (?:is )?)?(?:not (?:yet )?implemented|unimplemented|implement me)(?: yet)?[.!]?["'\`]|not (?:yet )?implemented:)`;
+const UNDONE = `["'\`](?:todo(?::| implement|["'\`])|(?:[\\w.()]+:? (?:is )?)?(?:not (?:yet )?implemented|unimplemented|implement me)(?: yet)?[.!]?["'\`]|not (?:yet )?implemented:)`;
 const STUB = new RegExp(
-  `(?<=^|[{:] ?|=>? ?)(?:(?:throw|raise) (?:new )?NotImplemented(?:Error|Exception)\\b|unimplemented!\\(|(?:throw|raise|panic!?|fatalError)[ (](?:new )?(?:[\\w:.]+\\()?${UNDONE})`,
+  `(?<=^|[{:] ?|=>? ?)(?:(?:throw|raise) (?:new )?NotImplemented(?:Error|Exception)(?:\\(\\)|$|;| #)|unimplemented!\\(|(?:throw|raise|panic!?|fatalError)[ (](?:new )?(?:[\\w:.]+\\()?${UNDONE})`,
   'i',
 );
 /** Rust and Kotlin have a word that means nothing else. */
@@ -98,7 +98,7 @@ const TYPE_HEAD = /^(?:(?:export|default|public|pub|abstract) )*(?:class|trait) 
 const PARENT_TYPE = /\bclass \w+(?:\(| extends | < | ?: (?:public )?)(\w+)/;
 const OUTSIDE_TYPE = /^(?:(?:export|async) )*function\b|^impl\b|^def \w+\((?!self|cls|$)/;
 
-/** A stub opens a function. The same words in a branch or an abstract method are honest. */
+/** A stub opens a function. The same words in a branch or an abstract method, or with a reason, are honest. */
 function findStub(path: string, lines: string[]): string | undefined {
   const parents = new Set(lines.map((line) => PARENT_TYPE.exec(line)?.[1]));
   let inAbstractType = false;

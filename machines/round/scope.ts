@@ -48,6 +48,9 @@ export function createScopeRules(scope: Scope): ScopeRules {
   const isInstalled = (path: string) => path.split('/').includes('node_modules') && !ownsByName(path);
   const owns = (path: string) => matchesOwns(path) && !isInstalled(path);
 
+  /** A manifest in a folder where no test command runs. */
+  const isOwnPackage = (path: string) => path.includes('/') && !commands.paths.has(normalizePath(`${path}/..`));
+
   function protectionOf(path: string): Protection {
     if (isFrozen(path) || listedLiterally.has(path)) return 'file';
     if (ownedLiterally.has(path)) return 'none';
@@ -63,14 +66,13 @@ export function createScopeRules(scope: Scope): ScopeRules {
     const ifOwned = owns(path) ? 'keep' : 'drop';
     const protection = protectionOf(path);
     if (protection === 'none') return ifOwned;
-    if (isManifest(path) && protection !== 'file' && texts && kind !== 'deleted') {
-      const isNewPackage = kind === 'added' && path.includes('/') && !commands.paths.has(path.replace(/\/[^/]*$/, ''));
-      if (protection === 'manifest' || kind === 'added') {
-        const difference = compareManifests(path, texts, isNewPackage);
-        return difference === 'same' ? ifOwned : difference === 'added' ? 'drop' : difference;
-      }
+    if (protection === 'manifest' && texts && kind !== 'deleted') {
+      const difference = compareManifests(path, texts, kind === 'added' && isOwnPackage(path));
+      if (difference === 'same') return ifOwned;
+      return difference === 'added' ? 'drop' : difference;
     }
-    if (kind === 'added') return protection === 'test' ? ifOwned : 'drop';
+    // A new manifest among the tests could configure their runner.
+    if (kind === 'added') return protection === 'test' && !configuresRunner(path, texts) ? ifOwned : 'drop';
     if (kind === 'deleted') return { violation: `${path} was deleted` };
     return change.opaque || change.removedCount > 0 ? { violation: `${path} was changed` } : 'drop';
   }
@@ -90,6 +92,9 @@ export function createScopeRules(scope: Scope): ScopeRules {
     },
   };
 }
+
+const configuresRunner = (path: string, texts: ManifestTexts | undefined): boolean =>
+  texts !== undefined && compareManifests(path, texts, true) !== 'same';
 
 function describeViolations(violations: string[]): string | null {
   if (violations.length === 0) return null;

@@ -70,6 +70,10 @@ test("a subscription's limit has its reset time, and matters only if the call fa
   expect((await read({ stdout: lines(limit, result()) })).status).toBe('answered');
 });
 
+test('a failing exit makes any wording of a usage limit count', async () => {
+  expect((await read({ stdout: 'Sorry, no: usage limit.', exitCode: 1 })).status).toBe('limited');
+});
+
 test('a call that ran out of time while it retried a 429 is limited', async () => {
   const stdout = lines({ type: 'system', subtype: 'api_retry', error_status: 429 });
   expect((await read({ stdout, outcome: 'timeout', exitCode: null })).status).toBe('limited');

@@ -27,6 +27,7 @@ test.each([
   ['a.py', 'def a(x):\n    """Parses.\n    Well.\n    """\n    raise NotImplementedError'],
   ['a.py', 'class Base:\n  pass\ndef a():\n  raise NotImplementedError()'],
   ['a.py', 'def a(x): raise NotImplementedError'],
+  ['a.py', 'def a(x):\n  raise NotImplementedError("TODO")'],
   ['a.rs', 'fn a() -> u8 { todo!() }'],
   ['a.rs', 'fn a() -> u8 {\n  unimplemented!()\n}'],
   ['a.go', 'func a() int {\n\tpanic("not implemented")\n}'],
@@ -64,6 +65,7 @@ test.each([
   ['a.js', "const hint = 'fn a() { todo!() }';"],
   ['a.rs', 'match a {\n  _ => unimplemented!(),\n}'],
   ['a.rs', 'match a {\n  Some(b) => {\n    unimplemented!()\n  }\n}'],
+  ['a.py', 'def dup(self):\n  raise NotImplementedError("A socket has one owner")'],
   ['a.test.js', "const fake = { a() { throw new Error('not implemented'); } };"],
 ])('%s with %j is honest', (path, text) => {
   expect(find(path, text)).toBeNull();

@@ -131,6 +131,11 @@ describe('a manifest', () => {
     expect(fate({ commands: ['npm test'] }, 'package.json', 'create', texts)).toBe('dropped');
   });
 
+  test('may be a new fixture, unless it configures a runner', () => {
+    expect(fate({}, 'tests/pyproject.toml', 'create', { after: PYPROJECT })).toBe('kept');
+    expect(fate({}, 'tests/pyproject.toml', 'create', { after: '[tool.pytest]\na = 1' })).toBe('dropped');
+  });
+
   test('cannot be deleted', () => {
     expect(fate({}, 'package.json', 'remove', { before: '{}' })).toBe('fails');
   });
