@@ -3,6 +3,10 @@ export type { Run, RunOptions } from './actors/host/run.ts';
 export type { LoneRoundEvent, RoundResult } from './actors/lone-round/run-round.ts';
 export type { FinishStatus } from './actors/optimizer/attempt.ts';
 export type { LedgerStatus } from './actors/optimizer/ledger.ts';
+export type { AgentCall, AgentOutcome, AgentResult, Agents, RunningAgent } from './actors/ports/agents.ts';
+export type { Clock } from './actors/ports/clock.ts';
+export type { Confinement, Job, JobResult, Jobs, RunningJob } from './actors/ports/jobs.ts';
+export type { OwnedState, SavedState, Store } from './actors/ports/store.ts';
 export { outcomeOf, resultRow } from './actors/round/evidence.ts';
 export type { ArmReport, ArmTurn } from './actors/succession/arm-actor.ts';
 export {
@@ -11,12 +15,16 @@ export {
   type ScriptedReply,
   type ScriptedTurn,
 } from './adapters/agents/scripted-agents.ts';
+export { systemClock } from './adapters/clock/system-clock.ts';
+export { createProcessJobs } from './adapters/jobs/process-jobs.ts';
 export { formatPlan } from './adapters/plans/plan-file.ts';
+export { diskStore } from './adapters/store/disk-store.ts';
 export { type CampaignLocator, findCampaign } from './adapters/store/state-home.ts';
 export { plainText } from './adapters/text/plain-text.ts';
 export { readTextFile } from './adapters/text/read-text-file.ts';
 export { type ArmEvent, type ArmOptions, type ArmResult, startArm } from './adapters/wiring/arm.ts';
 export { startCampaign } from './adapters/wiring/campaign.ts';
+export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-actor.ts';
 export type { CampaignOptions, Ports } from './adapters/wiring/campaign-options.ts';
 export {
   type LedgerOptions,

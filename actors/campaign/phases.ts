@@ -2,6 +2,7 @@ import { longestCleanPhaseMs, squadLimitsOf } from '../../machines/commander/bud
 import type { Head, PhaseFacts } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import type { OpenedPhase, PlanErrand } from '../../machines/commander/protocol.ts';
+import { programsBehindScripts } from '../../machines/round/package-scripts.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import type { Expectation } from '../../machines/round/tally.ts';
 import type { Check, TrialResult } from '../checks/checker.ts';
@@ -35,7 +36,7 @@ export async function openPhase(
     input: head.tree,
     reviewInput: head.tree,
     without,
-    scope: scopeOf(frozen, [phase], plan.phases.slice(0, index + 1)),
+    scope: await scopeOf(resources, frozen, head, [phase], plan.phases.slice(0, index + 1)),
     fitness: { ...fitness, expect: expectationOf(phase, baseline) },
     gate,
   });
@@ -87,7 +88,7 @@ export async function openFinalization(
     input: head.tree,
     reviewInput: base.tree,
     without,
-    scope: scopeOf(frozen, plan.phases, plan.phases),
+    scope: await scopeOf(resources, frozen, head, plan.phases, plan.phases),
     fitness,
     gate,
   };
@@ -131,17 +132,25 @@ function expectationOf(phase: Phase, baseline: TrialResult | null): Expectation 
 }
 
 /** What the `open` phases may change, under the tests of all `begun` ones. */
-function scopeOf(frozen: FrozenPlan, open: Phase[], begun: Phase[]): Scope {
+async function scopeOf(
+  { vault }: Resources,
+  frozen: FrozenPlan,
+  head: Head,
+  open: Phase[],
+  begun: Phase[],
+): Promise<Scope> {
   const { gate, finalGate, setup } = frozen.plan;
   const owns = [...new Set(open.flatMap((phase) => phase.owns))];
   // In the final pass, a file that one phase protects and another owns can still be repaired.
   const protects = open.flatMap((phase) => phase.protects).filter((glob) => open.length === 1 || !owns.includes(glob));
+  const tests = [
+    ...new Set([gate, finalGate, ...begun.map(({ fitness }) => fitness)].flatMap((command) => command ?? [])),
+  ];
+  const scripts = scriptsIn(await vault.read(head.tree, 'package.json'));
   return {
     owns,
     protects: [...new Set(protects)],
-    commands: [
-      ...new Set([gate, finalGate, setup, ...begun.map(({ fitness }) => fitness)].flatMap((command) => command ?? [])),
-    ],
+    commands: [...tests, ...(setup ? [setup] : []), ...programsBehindScripts(tests, scripts)],
     frozen: [
       ...new Set([
         ...begun.flatMap(({ harness }) => harness),
@@ -149,4 +158,13 @@ function scopeOf(frozen: FrozenPlan, open: Phase[], begun: Phase[]): Scope {
       ]),
     ],
   };
+}
+
+function scriptsIn(manifest: Uint8Array | undefined): Record<string, unknown> {
+  try {
+    return JSON.parse(new TextDecoder().decode(manifest)).scripts ?? {};
+  } catch {
+    // With no readable manifest, no script can run.
+    return {};
+  }
 }

@@ -1,0 +1,80 @@
+import { assign, forwardTo, fromCallback, type InspectionEvent, sendParent, setup } from 'xstate';
+import type { CampaignResult } from '../../actors/campaign/run-campaign.ts';
+import type { CampaignEvent, Grant, Timed } from '../../machines/events.ts';
+import { startCampaign } from './campaign.ts';
+import type { CampaignOptions } from './campaign-options.ts';
+
+/** What a parent machine can send to a campaign. */
+export type CampaignControl =
+  | { type: 'authorize'; grants: Grant[] }
+  | { type: 'cull'; lineage: string }
+  | { type: 'pause' }
+  | { type: 'stop' }
+  | { type: 'detach' };
+
+type RunReport =
+  | { type: 'announced'; event: Timed<CampaignEvent> }
+  | { type: 'ended'; result: CampaignResult }
+  | { type: 'failed'; error: unknown };
+
+const run = fromCallback<CampaignControl, CampaignOptions>(({ input, sendBack, receive, system }) => {
+  // XState has no public way to show one actor system's events to the inspectors of another.
+  const host = system as unknown as { _sendInspectionEvent(event: InspectionEvent): void };
+  const campaign = startCampaign({
+    ...input,
+    inspect(event) {
+      input.inspect?.(event);
+      host._sendInspectionEvent(event);
+    },
+  });
+  receive((control) => {
+    if (control.type === 'authorize') campaign.authorize(control.grants);
+    else if (control.type === 'cull') campaign.cull(control.lineage);
+    else void campaign[control.type]();
+  });
+  const relay = async (): Promise<RunReport> => {
+    for await (const event of campaign.events) sendBack({ type: 'announced', event });
+    return { type: 'ended', result: await campaign.result };
+  };
+  relay().then(sendBack, (error: unknown) => sendBack({ type: 'failed', error }));
+  return () => void campaign.stop();
+});
+
+/**
+ * A campaign as a child of your own machine. Its events are sent to the parent, `onDone` gets its result and `onError`
+ * its `CampaignError`. Leaving the state stops it. It keeps its own snapshot, so invoking it again resumes it.
+ */
+export const campaignActor = setup({
+  types: {} as {
+    input: CampaignOptions;
+    context: { options: CampaignOptions; result: CampaignResult | null };
+    events: CampaignControl | RunReport;
+    output: CampaignResult;
+  },
+  actors: { run },
+}).createMachine({
+  id: 'campaign',
+  context: ({ input }) => ({ options: input, result: null }),
+  initial: 'running',
+  states: {
+    running: {
+      invoke: { id: 'run', src: 'run', input: ({ context }) => context.options },
+      on: {
+        authorize: { actions: forwardTo('run') },
+        cull: { actions: forwardTo('run') },
+        pause: { actions: forwardTo('run') },
+        stop: { actions: forwardTo('run') },
+        detach: { actions: forwardTo('run') },
+        announced: { actions: sendParent(({ event }) => event.event) },
+        ended: { target: 'ended', actions: assign({ result: ({ event }) => event.result }) },
+        failed: {
+          actions: ({ event }) => {
+            throw event.error;
+          },
+        },
+      },
+    },
+    ended: { type: 'final' },
+  },
+  output: ({ context }) => context.result as CampaignResult,
+});
