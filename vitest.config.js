@@ -14,6 +14,7 @@ export default defineConfig({
           exclude: ['test/real-clis/**', 'test/packaging/**', '**/node_modules/**'],
         },
       },
+      { test: { ...shared, name: 'packaging', include: ['test/packaging/*.test.js'], testTimeout: 600_000 } },
       { test: { ...shared, name: 'real-clis', include: ['test/real-clis/*.test.js'] } },
     ],
   },

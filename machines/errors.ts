@@ -10,7 +10,6 @@ const REFUSALS = [
   'DIFFERENT_PLAN',
   'BAD_STATE',
   'NEWER_STATE',
-  'BAD_CLAIM',
   'LEDGER_REFUSED',
 ] as const;
 
