@@ -1,0 +1,9 @@
+// Runs every benchmark, or those named: npm run bench -- round live
+const ALL = ['round', 'live', 'workspaces', 'ledger', 'saturation', 'scale'];
+const named = process.argv.slice(2);
+
+for (const name of named.length > 0 ? named : ALL) {
+  if (!ALL.includes(name)) throw new Error(`There is no benchmark "${name}". Choose from ${ALL.join(', ')}.`);
+  console.log(`\n${name}`);
+  await (await import(`./${name}.js`)).default();
+}
