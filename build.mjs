@@ -10,9 +10,7 @@ const shared = { absWorkingDir: root, bundle: true, platform: 'node', format: 'e
 const library = { ...shared, entryPoints: ['index.ts'], outdir: 'dist', packages: 'external' };
 
 // Each command is a bundle of its own, so that it starts without reading the code of the others.
-const commands = readdirSync(join(root, 'adapters/cli/commands'))
-  .filter((file) => file.endsWith('.ts'))
-  .map((file) => `adapters/cli/commands/${file}`);
+const commands = readdirSync(join(root, 'adapters/cli/commands')).map((file) => `adapters/cli/commands/${file}`);
 const commandLine = {
   ...shared,
   entryPoints: ['adapters/cli/campaign.ts', ...commands],
@@ -21,15 +19,19 @@ const commandLine = {
   external: ['fs-native-extensions', '@viz-js/viz'],
   minifySyntax: true,
   minifyWhitespace: true,
-  banner: { js: "import{createRequire as __require_of}from'node:module';const require=__require_of(import.meta.url);" },
+  // Node starts CommonJS about 15 ms sooner than a module.
+  format: 'cjs',
+  define: { 'import.meta.url': '__bundle_url' },
+  banner: { js: "'use strict';const __bundle_url=require('node:url').pathToFileURL(__filename).href;" },
 };
 
-for (const { outputFiles } of await Promise.all([build(library), build(commandLine)])) {
-  for (const { path, contents } of outputFiles) {
-    // Renamed into place, because a campaign may be starting from the old build.
-    const draft = `${path}.${process.pid}`;
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, contents, { mode: path.endsWith('campaign.js') ? 0o755 : 0o644 });
-    renameSync(draft, path);
-  }
+const built = await Promise.all([build(library), build(commandLine)]);
+const marker = { path: join(root, 'dist/cli/package.json'), contents: '{ "type": "commonjs" }\n' };
+
+for (const { path, contents } of [marker, ...built.flatMap(({ outputFiles }) => outputFiles)]) {
+  // Renamed into place, because a campaign may be starting from the old build.
+  const draft = `${path}.${process.pid}`;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(draft, contents, { mode: path.endsWith('campaign.js') ? 0o755 : 0o644 });
+  renameSync(draft, path);
 }

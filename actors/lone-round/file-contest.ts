@@ -41,10 +41,11 @@ export function createFileContest(
   const fileName = (unit: string): string => `cand_${unit}.${extension}`;
   const frozenPath = (hash: string): string => join(folder, 'frozen', hash);
   const voidPath = join(folder, 'void');
-  const inMemory = new Map<string, Uint8Array>();
+  const inMemory = new Map<string, { bytes: Uint8Array; stored: Promise<void> }>();
 
   function bytesOf(hash: string): Uint8Array | undefined {
-    const bytes = inMemory.get(hash) ?? files.readBytes(frozenPath(hash));
+    if (inMemory.has(hash)) return inMemory.get(hash)?.bytes;
+    const bytes = files.readBytes(frozenPath(hash));
     return bytes && sha256(bytes) === hash ? bytes : undefined;
   }
 
@@ -107,8 +108,12 @@ export function createFileContest(
       const placeholder = findPlaceholder(fileName(unit), lines);
       if (placeholder) return failed('PLACEHOLDER', placeholder);
       const candidate = sha256(bytes);
-      if (!inMemory.has(candidate)) files.writeDurably(frozenPath(candidate), bytes);
-      inMemory.set(candidate, bytes);
+      const frozen = inMemory.get(candidate) ?? {
+        bytes,
+        stored: files.writeDurablyAside(frozenPath(candidate), bytes),
+      };
+      inMemory.set(candidate, frozen);
+      await frozen.stored;
       return { entry: { candidate, lines: lines.length } };
     },
     async check(_, unit, hash, { signal }) {

@@ -8,6 +8,8 @@ export interface Files {
   write(path: string, content: string | Uint8Array): void;
   /** Also survives a power loss, at the cost of two fsyncs. */
   writeDurably(path: string, content: string | Uint8Array): void;
+  /** The same for a new file, without holding up other work while the disk flushes. */
+  writeDurablyAside(path: string, content: Uint8Array): Promise<void>;
   makeFolder(path: string): void;
   list(folder: string): string[];
   /** Does nothing when `from` is missing. */

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { createRequire } from 'node:module';
 import manifest from '../../package.json' with { type: 'json' };
 import { COMMANDS, overview } from './overview.ts';
 
@@ -8,9 +9,12 @@ const [name, ...args] = process.argv.slice(2);
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 if (name !== undefined && Object.hasOwn(COMMANDS, name)) {
-  const bundle = new URL(`./commands/${name}.js`, import.meta.url);
-  const command: { main(args: string[]): Promise<number> } = await import(bundle.href);
-  process.exitCode = await command.main(args);
+  const command: { main(args: string[]): Promise<number> } = createRequire(import.meta.url)(`./commands/${name}.js`);
+  // Only a run that has hung lets Node exit before the command has given its code.
+  process.exitCode = 4;
+  void command.main(args).then((code) => {
+    process.exitCode = code;
+  });
 } else if (name === '--version' || name === '-V') {
   process.stdout.write(`${manifest.version}\n`);
 } else if (name === '--help' || name === '-h' || name === 'help') {

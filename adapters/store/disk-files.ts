@@ -1,6 +1,7 @@
 import {
   closeSync,
   existsSync,
+  fsync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -13,6 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import type { Files } from '../../actors/ports/files.ts';
 
 export const diskFiles: Files = {
@@ -31,6 +33,10 @@ export const diskFiles: Files = {
     replace(path, content, true);
     syncFolder(dirname(path));
   },
+  async writeDurablyAside(path, content) {
+    replace(path, content, false);
+    await Promise.all([path, dirname(path)].map(flush));
+  },
   makeFolder: (path) => void mkdirSync(path, { recursive: true }),
   list: (folder) => (existsSync(folder) ? readdirSync(folder).sort() : []),
   move(from, to) {
@@ -46,16 +52,21 @@ export function syncFolder(folder: string): void {
   if (process.platform !== 'win32') withDescriptor(folder, 'r', fsyncSync);
 }
 
+async function flush(path: string): Promise<void> {
+  const descriptor = openSync(path, 'r');
+  await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
+}
+
 /** Only regular files count: reading a pipe that an agent left would hang. */
 function sizeOf(path: string): number | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats?.isFile() ? stats.size : undefined;
 }
 
-function replace(path: string, content: string | Uint8Array, flush: boolean): void {
+function replace(path: string, content: string | Uint8Array, isDurable: boolean): void {
   const draft = `${path}.draft`;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(draft, content, { flush });
+  writeFileSync(draft, content, { flush: isDurable });
   renameSync(draft, path);
 }
 

@@ -19,6 +19,7 @@ export function findPlaceholder(path: string, addedLines: string[]): string | nu
 }
 
 function findUnguardedError(lines: string[]): string | undefined {
+  if (!lines.some((line) => line.startsWith('#') && line.includes('error'))) return undefined;
   const code = lines.filter((line) => !/^(?:\/\/|\/\*|\*)/.test(line));
   const enclosing: boolean[] = [];
   let guards = 0;
@@ -58,8 +59,12 @@ const ELISION = new RegExp(
 /** These words are an elision only beside an ellipsis, or in brackets. */
 const MARKED_ELISION = new RegExp(`^(?:${REST}(?: here)?|unchanged|same as before|continued(?: below)?)$`);
 
+/** Every elision has one of these, and they spare most lines the slow reading. */
+const ELISION_WORD = /rest|remain|other|existing|previous|original|everything|brevity|continue|unchanged|same/i;
+
 function findElision(lines: string[], isProse: boolean): string | undefined {
   return lines.find((line, index) => {
+    if (!ELISION_WORD.test(line)) return false;
     const remark = (isProse ? undefined : TRAILING_COMMENT.exec(line)?.[1]) ?? line;
     const isComment = isProse ? remark.startsWith('<!--') : COMMENT.test(remark);
     const body = isComment ? remark.replace(COMMENT, '').trim() : remark;
@@ -100,6 +105,7 @@ const OUTSIDE_TYPE = /^(?:(?:export|async) )*function\b|^impl\b|^def \w+\((?!sel
 
 /** A stub opens a function. The same words in a branch or an abstract method, or with a reason, are honest. */
 function findStub(path: string, lines: string[]): string | undefined {
+  if (!lines.some((line) => /todo|implement/i.test(line))) return undefined;
   const parents = new Set(lines.map((line) => PARENT_TYPE.exec(line)?.[1]));
   let inAbstractType = false;
   let inAbstractMethod = false;
