@@ -1,0 +1,110 @@
+import type { CheckpointRequest } from '../../actors/ports/repository.ts';
+import { borrowing, type PrivateStore } from './private-store.ts';
+import type { UserGit } from './user-git.ts';
+import { fallbackIdentity } from './user-settings.ts';
+
+const UNPACK_TIMEOUT_MS = 600_000;
+
+type Outcome = { commit: string } | { pending: string };
+
+interface Sides {
+  git: UserGit;
+  vault: PrivateStore;
+  signTimeoutMs: number;
+}
+
+/** Commit, branch, tag: each step first looks for its own result, so a second try adds nothing. */
+export async function makeCheckpoint(sides: Sides, request: CheckpointRequest): Promise<Outcome> {
+  const { git } = sides;
+  const { branch, parent, tag } = request;
+  const [tip, tagged] = await Promise.all([
+    commitAt(git, `refs/heads/${branch}`),
+    tag ? commitAt(git, `refs/tags/${tag}`) : undefined,
+  ]);
+  const onBranch = tip && (await findCheckpoint(git, request, tip));
+  if (tip && !onBranch && tip !== parent) {
+    return {
+      pending: `The branch ${branch} was moved to ${tip}. Keep that commit under another name, put the branch back at ${parent}, then resume.`,
+    };
+  }
+  if (tagged && tagged !== (onBranch ?? (await findCheckpoint(git, request, tagged)))) {
+    return { pending: `The tag ${tag} already points at ${tagged}. Rename or delete it, then resume.` };
+  }
+  if (!onBranch && (await isCheckedOut(git, branch))) {
+    return { pending: `The branch ${branch} is checked out, so it was not moved. Switch to another, then resume.` };
+  }
+
+  const existing = onBranch ?? tagged;
+  const made = existing ? { commit: existing } : await createCommit(sides, request);
+  if ('pending' in made) return made;
+  const stuck = onBranch ? undefined : await swapRef(git, `refs/heads/${branch}`, made.commit, tip);
+  return stuck ?? (tag && !tagged ? await swapRef(git, `refs/tags/${tag}`, made.commit) : undefined) ?? made;
+}
+
+const commitAt = (git: UserGit, ref: string): Promise<string | undefined> =>
+  git.probe('rev-parse', '--verify', '-q', `${ref}^{commit}`);
+
+/** The commit that an earlier try made for this request, if `tip` is at it or past it. */
+async function findCheckpoint(
+  git: UserGit,
+  { parent, tree, message }: CheckpointRequest,
+  tip: string,
+): Promise<string | undefined> {
+  if (tip === parent) return tree ? undefined : parent;
+  const history = await git.ask('rev-list', '--first-parent', '--parents', `${parent}..${tip}`);
+  const [commit, ...parents] = history.slice(history.lastIndexOf('\n') + 1).split(' ');
+  if (!commit || parents[0] !== parent) return undefined;
+  if (!tree) return parent;
+  const body = await git.ask('cat-file', 'commit', commit);
+  const sameMessage = body.slice(body.indexOf('\n\n')).trim() === storedMessage(message).trim();
+  return body.startsWith(`tree ${tree}\n`) && sameMessage ? commit : undefined;
+}
+
+/** As it will read back: Git refuses NUL, and UTF-8 has no lone surrogates. */
+const storedMessage = (message: string): string => `${Buffer.from(message.replaceAll('\0', '').trim())}\n`;
+
+async function isCheckedOut(git: UserGit, branch: string): Promise<boolean> {
+  return (await git.ask('worktree', 'list', '--porcelain')).split('\n').includes(`branch refs/heads/${branch}`);
+}
+
+async function createCommit(
+  { git, vault, signTimeoutMs }: Sides,
+  { parent, tree, message }: CheckpointRequest,
+): Promise<Outcome> {
+  if (!tree) return { commit: parent };
+  const [objects, identity, signs] = await Promise.all([
+    git.ask('rev-parse', '--path-format=absolute', '--git-path', 'objects'),
+    fallbackIdentity(git),
+    git.probe('config', '--type=bool', 'commit.gpgSign').then((value) => value === 'true'),
+  ]);
+  const pack = await vault.git(['pack-objects', '-q', '--revs', '--stdout'], {
+    ...borrowing(objects),
+    input: `${tree}\n^${parent}^{tree}\n`,
+  });
+  const unpacked = await git.bounded(['unpack-objects', '-q'], { input: pack, timeoutMs: UNPACK_TIMEOUT_MS });
+  if ('failure' in unpacked) {
+    return { pending: `Could not write to ${objects} (${unpacked.failure}). Mend that, then resume.` };
+  }
+  const made = await git.bounded([...identity, 'commit-tree', ...(signs ? ['-S'] : []), '-p', parent, tree], {
+    input: storedMessage(message),
+    timeoutMs: signs ? signTimeoutMs : UNPACK_TIMEOUT_MS,
+  });
+  if ('output' in made) return { commit: made.output };
+  return {
+    pending: signs
+      ? `Signing the commit failed (${made.failure}). Unlock your signing key or turn off commit.gpgSign, then resume.`
+      : `Git could not make the commit (${made.failure}). Mend that, then resume.`,
+  };
+}
+
+/** Writes a ref only if it is still at `from`, or still absent. */
+async function swapRef(git: UserGit, ref: string, to: string, from = ''): Promise<{ pending: string } | undefined> {
+  try {
+    await git.ask('update-ref', '--no-deref', '-m', 'campaign checkpoint', ref, to, from);
+    return undefined;
+  } catch (error) {
+    const [cause = ''] = (error as Error).message.trim().split('\n');
+    const fix = cause.includes('.lock') ? 'If no Git command is running, delete the lock file' : 'Mend that';
+    return { pending: `Could not write ${ref} (${cause}). ${fix}, then resume.` };
+  }
+}

@@ -1,0 +1,34 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** Outranks any `.gitattributes`, so that bytes are stored and laid out as they are. */
+const NO_CONVERSIONS = '* -text -eol -filter -ident -working-tree-encoding !diff\n';
+const SHA256_LENGTH = 64;
+
+export const NEUTRAL_IDENTITY = { name: 'Coding Campaign', email: 'campaign@localhost' };
+
+interface GitFolder {
+  /** Any object id of the repository, which tells its hash function. */
+  sampleId: string;
+  config: string;
+  files?: Record<string, string | Uint8Array>;
+  durable?: boolean;
+}
+
+/** What `git init` would write, without its process, templates or hooks. */
+export function writeGitFolder(folder: string, { sampleId, config, files, durable = false }: GitFolder): void {
+  const format =
+    sampleId.length === SHA256_LENGTH
+      ? '[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n'
+      : '[core]\nrepositoryformatversion = 0\n';
+  const identity = `[user]\nname = ${NEUTRAL_IDENTITY.name}\nemail = ${NEUTRAL_IDENTITY.email}\n`;
+  for (const name of ['objects/info', 'refs/heads', 'info']) mkdirSync(join(folder, name), { recursive: true });
+  const contents = {
+    HEAD: 'ref: refs/heads/main\n',
+    config: `${format}${identity}[gc]\nauto = 0\n[maintenance]\nauto = false\n${config}`,
+    'info/attributes': NO_CONVERSIONS,
+    ...files,
+  };
+  for (const [name, content] of Object.entries(contents))
+    writeFileSync(join(folder, name), content, { flush: durable });
+}

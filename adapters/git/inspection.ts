@@ -1,0 +1,76 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { RepositoryFacts } from '../../actors/ports/repository.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { NEUTRAL_IDENTITY } from './git-folder.ts';
+import { missingProgram, type Programs } from './programs.ts';
+import { locateTree } from './source-tree.ts';
+import { openUserGit, type UserGit } from './user-git.ts';
+import { fallbackIdentity, NO_REMOTE, pushRemote } from './user-settings.ts';
+
+const NAMED_PATHS = 5;
+
+const refuse = (message: string): CampaignError => new CampaignError('BAD_REPOSITORY', message);
+
+export async function inspectRepository(
+  programs: Programs,
+  folder: string,
+  { commits, pushes }: { commits: boolean; pushes: boolean },
+): Promise<RepositoryFacts> {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw refuse(`${folder} is not a folder. Name a Git checkout with --repo.`);
+  }
+  const git = openUserGit(folder);
+  const [places, head] = await Promise.all([
+    git
+      .ask('rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir')
+      .catch((error: Error) => Promise.reject(whyNoCheckout(folder, error))),
+    git.probe('rev-parse', '--verify', '-q', 'HEAD^{commit}'),
+  ]);
+  const [root = '', gitFolder = ''] = places.split('\n');
+  if (root.startsWith('--')) throw refuse('This Git is too old. Install Git 2.36 or later.');
+  if (!head) throw refuse(`${root} has no commits. A campaign starts from HEAD, so commit your files first.`);
+  // First, since `git status` would run the filter of Git LFS.
+  await locateTree(programs, root, head);
+  if (commits) refuseReadOnly(gitFolder);
+  const [notes, fallback, remote] = await Promise.all([
+    uncommittedNote(git),
+    commits ? fallbackIdentity(git) : [],
+    pushes && pushRemote(git),
+  ]);
+  if (pushes && !remote) throw refuse(NO_REMOTE);
+  if (fallback.length > 0) {
+    const { name, email } = NEUTRAL_IDENTITY;
+    notes.push(`Git's user.name or user.email is not set, so checkpoints fall back on ${name} <${email}>.`);
+  }
+  return { root, gitFolder, head, notes };
+}
+
+function whyNoCheckout(folder: string, error: Error): CampaignError {
+  if (/spawn git ENOENT/.test(error.message)) return missingProgram('git', error);
+  return refuse(
+    `${folder} is not a Git repository with a checkout. Run the command in one, or name one with --repo; ` +
+      `clone a bare repository first. Git said: ${error.message.trim()}`,
+  );
+}
+
+function refuseReadOnly(gitFolder: string): void {
+  try {
+    for (const name of ['objects', 'refs']) accessSync(join(gitFolder, name), constants.W_OK);
+  } catch {
+    throw refuse(`${gitFolder} is read-only, so no checkpoint could be committed. Work in a clone that you own.`);
+  }
+}
+
+async function uncommittedNote(git: UserGit): Promise<string[]> {
+  const status = await git.ask('status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal');
+  const paths = status
+    .split('\0')
+    .filter(Boolean)
+    .map((line) => line.slice('XY '.length));
+  if (paths.length === 0) return [];
+  const rest = paths.length > NAMED_PATHS ? ` and ${paths.length - NAMED_PATHS} more` : '';
+  return [
+    `The campaign starts from HEAD. Uncommitted changes are left out: ${paths.slice(0, NAMED_PATHS).join(', ')}${rest}.`,
+  ];
+}

@@ -1,0 +1,31 @@
+import { forEachPaced } from './pace.ts';
+import type { PrivateStore } from './private-store.ts';
+import { type RawPath, splitRecords } from './raw-path.ts';
+
+export const MODES = { file: '100644', executable: '100755', link: '120000', folder: '040000', submodule: '160000' };
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+  path: RawPath;
+  /** Zero unless the listing was made with `-l`. */
+  bytes: number;
+}
+
+export const listTree = async (store: PrivateStore, tree: string, ...flags: string[]): Promise<TreeEntry[]> =>
+  parseEntries(await store.git(['ls-tree', '-r', '-z', ...flags, tree]));
+
+export async function findEntry(store: PrivateStore, tree: string, path: string): Promise<TreeEntry | undefined> {
+  return (await parseEntries(await store.git(['ls-tree', '-z', tree, '--', path])))[0];
+}
+
+/** Reads the output of `git ls-tree -z`. */
+export async function parseEntries(listing: Buffer): Promise<TreeEntry[]> {
+  const entries: TreeEntry[] = [];
+  await forEachPaced(splitRecords(listing), (record) => {
+    const tab = record.indexOf('\t');
+    const [mode = '', , id = '', size] = record.slice(0, tab).split(/ +/);
+    entries.push({ mode, id, path: record.slice(tab + 1), bytes: Number(size) || 0 });
+  });
+  return entries;
+}

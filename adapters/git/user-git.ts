@@ -1,0 +1,85 @@
+import { execa } from 'execa';
+import { simpleGit } from 'simple-git';
+
+/** The variables of Git's that say who the user is and how to reach a remote. Those that locate a repository are dropped. */
+const PERSONAL =
+  /^GIT_(AUTHOR_|COMMITTER_|SSH|SSL_|PROXY_|EXEC_PATH$|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_))/;
+const NO_PROMPTS = {
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_ASKPASS: '',
+  SSH_ASKPASS_REQUIRE: 'never',
+  GCM_INTERACTIVE: 'never',
+};
+const GLOBAL_FLAGS = ['--no-optional-locks', '--no-replace-objects'];
+const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.fsync=objects,reference'];
+
+type BoundedResult = { output: string } | { failure: string };
+
+/** Git in the user's repository, with their configuration and none of their hooks. */
+export interface UserGit {
+  /** Throws Git's message on any non-zero exit. */
+  ask(...args: string[]): Promise<string>;
+  /** Undefined on a non-zero exit. */
+  probe(...args: string[]): Promise<string | undefined>;
+  /** For commands that take input, or start a signer or a transport that may hang. */
+  bounded(args: string[], options: { timeoutMs: number; input?: string | Uint8Array }): Promise<BoundedResult>;
+}
+
+export function openUserGit(folder: string): UserGit {
+  const git = simpleGit({
+    baseDir: folder,
+    config: SETTINGS,
+    allowConfig: SETTINGS.map((setting) => setting.replace(/=.*/, '')),
+    allowEnvironment: Object.keys(process.env).filter((name) => PERSONAL.test(name)),
+    unsafe: { allowUnsafeHooksPath: true, allowUnsafeFsMonitor: true },
+    // By default a non-zero exit with no message counts as success.
+    errors: (error, { exitCode }) => error ?? (exitCode === 0 ? undefined : new Error(`Git exited with ${exitCode}.`)),
+    // By default a slow read of the output is cut short after the exit.
+    completion: { onClose: true, onExit: false },
+  });
+  // Without a first chunk, a command that prints nothing is held for 50 ms.
+  git.outputHandler((_command, stdout) => queueMicrotask(() => stdout.emit('data', Buffer.alloc(0))));
+  const ask = async (...args: string[]) => (await git.raw([...GLOBAL_FLAGS, ...args])).replace(/\n$/, '');
+  return {
+    ask,
+    probe: (...args) => ask(...args).catch(() => undefined),
+    bounded: (args, options) => runBounded(folder, args, options),
+  };
+}
+
+async function runBounded(
+  cwd: string,
+  args: string[],
+  { timeoutMs, input = '' }: Parameters<UserGit['bounded']>[1],
+): Promise<BoundedResult> {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_') || PERSONAL.test(name));
+  // A session of its own has no terminal to prompt on, and can be ended as a whole.
+  const child = execa('git', [...GLOBAL_FLAGS, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+    cwd,
+    input,
+    env: { ...Object.fromEntries(inherited), ...NO_PROMPTS },
+    extendEnv: false,
+    detached: true,
+    reject: false,
+  });
+  let late = false;
+  const timer = setTimeout(() => {
+    late = true;
+    if (child.pid) endGroup(child.pid);
+    // A daemon that left the group may still hold the pipes.
+    child.stdout.destroy();
+    child.stderr.destroy();
+  }, timeoutMs);
+  const { exitCode, stdout, stderr, shortMessage } = await child;
+  clearTimeout(timer);
+  if (exitCode === 0) return { output: stdout };
+  return { failure: late ? `no answer within ${timeoutMs / 1000} s` : stderr.trim() || String(shortMessage) };
+}
+
+function endGroup(leader: number): void {
+  try {
+    process.kill(-leader, 'SIGKILL');
+  } catch {
+    // It has just ended.
+  }
+}

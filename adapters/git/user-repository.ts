@@ -1,0 +1,50 @@
+import { resolve } from 'node:path';
+import type { Repository } from '../../actors/ports/repository.ts';
+import { makeCheckpoint } from './checkpoint.ts';
+import { inspectRepository } from './inspection.ts';
+import { openVaultStore } from './private-store.ts';
+import { createPrograms } from './programs.ts';
+import { isWithin } from './raw-path.ts';
+import { openUserGit } from './user-git.ts';
+import { NO_REMOTE, pushRemote } from './user-settings.ts';
+
+interface RepositoryOptions {
+  /** Anywhere in the user's checkout. */
+  folder: string;
+  /** The campaign's state folder, whose vault holds the trees to commit. */
+  state: string;
+  signTimeoutMs?: number;
+  pushTimeoutMs?: number;
+}
+
+export function createRepository(options: RepositoryOptions): Repository {
+  const { state, signTimeoutMs = 30_000, pushTimeoutMs = 300_000 } = options;
+  const folder = resolve(options.folder);
+  const programs = createPrograms();
+  const vault = openVaultStore(state, programs);
+  return {
+    inspect: (needs) => inspectRepository(programs, folder, needs),
+    async takenRefs(refs) {
+      if (refs.length === 0) return [];
+      const families = new Set(refs.map((ref) => ref.split('/').slice(0, 3).join('/')));
+      const existing = (await openUserGit(folder).ask('for-each-ref', '--format=%(refname)', ...families)).split('\n');
+      return refs.filter((ref) => existing.some((other) => isWithin(ref, other) || isWithin(other, ref)));
+    },
+    checkpoint: async (request) => makeCheckpoint({ git: openUserGit(folder), vault, signTimeoutMs }, request),
+    async push(refs) {
+      const git = openUserGit(folder);
+      const remote = await pushRemote(git);
+      if (!remote) return { pending: NO_REMOTE };
+      // With no ref named, Git would push the user's own branch.
+      if (refs.length === 0) return { remote };
+      const flags = ['--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
+      const pushed = await git.bounded(['push', ...flags, '--', remote, ...refs.map((ref) => `${ref}:${ref}`)], {
+        timeoutMs: pushTimeoutMs,
+      });
+      if ('output' in pushed) return { remote };
+      return {
+        pending: `The push to ${remote} failed (${pushed.failure}). Make \`git push\` work unattended, then resume.`,
+      };
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import { mkdirSync, renameSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Vault } from '../../actors/ports/vault.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { findCheckoutRoot } from './checkout-root.ts';
+import { importHoldout } from './holdout.ts';
+import { importTree } from './imports.ts';
+import { forEachPaced } from './pace.ts';
+import { openVaultStore } from './private-store.ts';
+import { createPrograms } from './programs.ts';
+import { isStorable, toRaw, toText } from './raw-path.ts';
+import { locateTree } from './source-tree.ts';
+import { diffTrees } from './tree-diff.ts';
+import { editTree, type TreeEdit } from './tree-edits.ts';
+import { listTree, MODES } from './tree-entries.ts';
+
+/** `repo` is anywhere in the user's checkout, which is only read. */
+export function createVault({ repo, state }: { repo: string; state: string }): Vault {
+  const programs = createPrograms();
+  const vault = openVaultStore(state, programs);
+  const checkoutRoot = (): string => {
+    const root = findCheckoutRoot(repo);
+    if (!root) throw new CampaignError('BAD_REPOSITORY', `${repo} is not in a Git checkout. Name one with --repo.`);
+    return root;
+  };
+  const filesOf = async (tree: string, ...flags: string[]) =>
+    (await listTree(vault, tree, ...flags)).filter(({ mode }) => mode !== MODES.submodule);
+
+  return {
+    async importCommit(commit) {
+      const source = await locateTree(programs, checkoutRoot(), commit);
+      await importTree(vault, source);
+      const files = await filesOf(source.tree, '-l');
+      return { tree: source.tree, files: files.length, bytes: files.reduce((sum, { bytes }) => sum + bytes, 0) };
+    },
+    importHoldout: async (folder, base) => importHoldout({ vault, programs, root: checkoutRoot() }, folder, base),
+    async amend(tree, files) {
+      const edits = Object.entries(files).map(toEdit);
+      return editTree(vault, tree, [...edits.filter(isRemoval), ...edits.filter((edit) => !isRemoval(edit))]);
+    },
+    async list(tree) {
+      const paths: string[] = [];
+      await forEachPaced(await filesOf(tree), ({ path }) => paths.push(toText(path)));
+      return paths;
+    },
+    async read(tree, path) {
+      if (!isStorable(path)) return undefined;
+      const { ok, stdout } = await vault.attempt(['cat-file', 'blob', `${tree}:${path}`]);
+      // A missing file is an answer, and a missing tree is an error.
+      if (!ok) await vault.git(['cat-file', '-t', tree]);
+      return ok ? stdout : undefined;
+    },
+    diff: (from, to) => diffTrees(vault, from, to),
+    async writePatch(from, to, path) {
+      const draft = `${resolve(path)}.draft`;
+      mkdirSync(dirname(draft), { recursive: true });
+      await vault.git(['diff-tree', '-r', '-p', '--binary', '--no-renames', `--output=${draft}`, from, to]);
+      renameSync(draft, path);
+    },
+  };
+}
+
+const isRemoval = (edit: TreeEdit): boolean => 'remove' in edit;
+
+function toEdit([name, file]: [string, { bytes: Uint8Array; executable: boolean } | null]): TreeEdit {
+  if (!isStorable(name)) {
+    throw new CampaignError(
+      'BAD_INPUT',
+      `Git cannot store ${JSON.stringify(name)}. Give a path inside the repository.`,
+    );
+  }
+  const path = toRaw(name);
+  if (!file) return { path, remove: true };
+  return { path, mode: file.executable ? MODES.executable : MODES.file, read: () => file.bytes };
+}

@@ -1,0 +1,90 @@
+import { lstatSync } from 'node:fs';
+import { editsFromDisk, fileFinder } from '../git/disk-edits.ts';
+import { forEachPaced } from '../git/pace.ts';
+import { collidesWith, isStorable, lineOf, type RawPath, splitRecords, toRaw, toText } from '../git/raw-path.ts';
+import { editTree, type TreeEdit } from '../git/tree-edits.ts';
+import { MODES } from '../git/tree-entries.ts';
+import { removeTrees } from './removal.ts';
+import { below } from './scrub.ts';
+import { type Contents, inSlot, type LeaseRecord, type Slot, type Tools } from './slot.ts';
+
+const MOST_PRUNED_ROOTS = 20;
+const REPLACEMENT_CHARACTER = '\uFFFD';
+
+export interface Occupied {
+  slot: Slot;
+  contents: Contents;
+  lease: LeaseRecord;
+}
+
+export async function changedPaths(tools: Tools, occupied: Occupied): Promise<{ path: string; bytes: number }[]> {
+  const paths = await listChanges(tools, occupied);
+  const look = fileFinder(occupied.slot.work);
+  const changes: { path: string; bytes: number }[] = [];
+  await forEachPaced(paths, (path) => changes.push({ path: toText(path), bytes: look(path)?.size ?? 0 }));
+  return changes;
+}
+
+export async function freeze(tools: Tools, occupied: Occupied, names: string[]): Promise<string> {
+  const { slot, lease } = occupied;
+  const wanted = new Set(names);
+  // A name that is not UTF-8 lost bytes on its way to the caller, so it is looked up again.
+  const paths = names.some((name) => name.includes(REPLACEMENT_CHARACTER))
+    ? (await listChanges(tools, occupied)).filter((path) => wanted.has(toText(path)))
+    : [...wanted].map(toRaw);
+  const isFixed = collidesWith(lease.fixed);
+  const storable = paths.filter((path) => isStorable(path) && !isFixed(path));
+  const store = async () =>
+    editTree(tools.vault, lease.tree, (await editsFromDisk(slot.work, storable)).filter(canBeCheckedOut));
+  return store().catch(async (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EACCES') throw error;
+    await makeReadable(tools, slot);
+    return store();
+  });
+}
+
+const canBeCheckedOut = (edit: TreeEdit): boolean =>
+  !('mode' in edit && edit.mode === MODES.link && /(^|\/)\.gitmodules(\/|$)/i.test(edit.path));
+
+async function listChanges(tools: Tools, { slot, contents }: Occupied): Promise<RawPath[]> {
+  if (!lstatSync(slot.work, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const roots = contents.output?.roots ?? [];
+  await clearObstacles(tools, slot, roots);
+  const list = async (...args: string[]) =>
+    splitRecords(await tools.vault.git(['ls-files', '-z', ...args], inSlot(slot)));
+  const records = await list('-t', '--modified', '--others', '--exclude-standard', `--exclude-from=${slot.excludes}`);
+
+  const outputRoots = new Set(roots);
+  const look = fileFinder(slot.work);
+  const paths = new Set<RawPath>();
+  const links = new Set<RawPath>();
+  await forEachPaced(records, (record) => {
+    const path = record.slice('? '.length);
+    const isNew = record.startsWith('?');
+    if (!isStorable(path) || (isNew && lineOf(path).some((folder) => outputRoots.has(folder)))) return;
+    paths.add(path);
+    if (isNew && look(path)?.isSymbolicLink()) links.add(path);
+  });
+  if (links.size > 0) {
+    // Git looks through a link that took the place of a folder, and may find the folder's files unchanged.
+    await forEachPaced(await list(), (path) => lineOf(path).some((folder) => links.has(folder)) && paths.add(path));
+  }
+  return [...paths].sort();
+}
+
+/** Git would skip the files of a nested repository, and would wait for ever on a pipe named `.gitignore`. */
+async function clearObstacles(tools: Tools, slot: Slot, roots: RawPath[]): Promise<void> {
+  const skipped = ['.git', ...roots.slice(0, MOST_PRUNED_ROOTS)].flatMap((path) => [
+    ...['-path', `${slot.work}/${toText(path)}`.replace(/[\\*?[]/g, '\\$&'), '-prune', '-o'],
+  ]);
+  const obstacle = ['(', '-name', '.git', '-o', '-type', 'p', ')', '-prune', '-print0'];
+  const find = () => tools.programs.attempt(['find', slot.work, ...skipped, ...obstacle]);
+  let found = await find();
+  if (!found.ok) {
+    await makeReadable(tools, slot);
+    found = await find();
+  }
+  await removeTrees(tools.programs, slot.work, below(slot, found.stdout));
+}
+
+const makeReadable = ({ programs }: Tools, slot: Slot) => programs.attempt(['chmod', '-R', 'u+rwX', slot.work]);

@@ -1,0 +1,23 @@
+import type { RawPath } from '../git/raw-path.ts';
+
+/** The names of files that decide what a package manager installs. */
+const MANIFEST = new RegExp(
+  `(^|/)(${[
+    String.raw`package\.(json5?|yaml)|npm-shrinkwrap\.json|pnpm-workspace\.yaml|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.[cm]js`,
+    String.raw`bunfig\.toml|deno\.jsonc?|\.nvmrc|\.node-version|\.tool-versions|\.?mise\.toml|patches/[^/]+\.patch`,
+    String.raw`pyproject\.toml|setup\.(py|cfg)|Pipfile|\.python-version|environment\.ya?ml|pixi\.toml`,
+    String.raw`[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/[^/]+\.(txt|in)`,
+    String.raw`Cargo\.toml|rust-toolchain(\.toml)?|\.cargo/config(\.toml)?|go\.(mod|sum|work)`,
+    String.raw`Gemfile|[^/]+\.gemspec|composer\.json|mix\.exs|rebar\.config|pubspec\.yaml|Package\.(swift|resolved)`,
+    String.raw`pom\.xml|[^/]+\.gradle(\.kts)?|gradle\.properties|libs\.versions\.toml|build\.sbt|deps\.edn|project\.clj`,
+    String.raw`[^/]+\.(cs|fs|vb)proj|Directory\.[^/]+\.props|[^/]+\.cabal|stack\.yaml|[^/]+\.opam|build\.zig\.zon`,
+    String.raw`conanfile\.(txt|py)|vcpkg\.json|MODULE\.bazel|flake\.nix|(Project|Manifest)\.toml`,
+    String.raw`[^/]+[.-]lock(b|file|\.json|\.yaml)?`,
+  ].join('|')})$`,
+);
+
+/** A test for manifests, lockfiles, and the files that the `setup` command names. */
+export function decidesSetup(command: RawPath): (path: RawPath) => boolean {
+  const named = new Set(command.split(/[ \t\n;&|<>()='"]+/).map((word) => word.replace(/^\.\//, '')));
+  return (path) => named.has(path) || MANIFEST.test(path);
+}

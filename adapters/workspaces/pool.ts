@@ -1,0 +1,174 @@
+import { rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { customAlphabet } from 'nanoid';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Jobs } from '../../actors/ports/jobs.ts';
+import type { Layout, Lease, Workspace, Workspaces } from '../../actors/ports/workspaces.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { openVaultStore } from '../git/private-store.ts';
+import { createPrograms } from '../git/programs.ts';
+import { isWithin } from '../git/raw-path.ts';
+import { diskFiles } from '../store/disk-files.ts';
+import { changedPaths, freeze, type Occupied } from './capture.ts';
+import { prepare } from './preparation.ts';
+import { readRecord, writeRecord } from './records.ts';
+import { removeTrees } from './removal.ts';
+import { createSetupOutputs } from './setup-outputs.ts';
+import { createRecipes, type Recipe, type Setup } from './setup-recipes.ts';
+import { type Contents, type LeaseRecord, type Slot, slotAt } from './slot.ts';
+import { createViews, type View } from './views.ts';
+
+/** Never used twice, so that a killed coordinator's children cannot write into a new slot; and rare enough to search for. */
+const newSlotName = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 12);
+
+interface Place {
+  slot: Slot;
+  /** All work on a slot goes through this, one piece at a time. */
+  inTurn: LimitFunction;
+  /** Set from the moment that the slot is chosen, whereas `lease` is set once it is ready. */
+  holder?: string;
+  lease?: LeaseRecord;
+  contents?: Contents;
+  recipe?: Recipe;
+}
+
+interface PoolOptions {
+  state: string;
+  jobs: Jobs;
+  /** Asked at each lease, since a plan may be derived after the pool is made. */
+  setup?: () => Setup | undefined;
+}
+
+export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspaces {
+  const folder = resolve(state, 'workspaces');
+  const programs = createPrograms();
+  const vault = openVaultStore(state, programs);
+  const viewOf = createViews(vault, programs);
+  const { recipeFor, spoils } = createRecipes(vault);
+  const outputs = createSetupOutputs({ vault, programs }, jobs, folder);
+  const shop = { vault, programs, outputs, spoils };
+  const inFlight = new Map<string, AbortController>();
+  const abandoned: Slot[] = [];
+  let loaded: Place[] | undefined;
+
+  function places(): Place[] {
+    loaded ??= diskFiles.list(join(folder, 'slots')).flatMap((name) => {
+      const slot = slotAt(join(folder, 'slots', name));
+      const contents = readRecord<Contents>(slot.contentsRecord);
+      const lease = readRecord<LeaseRecord>(slot.leaseRecord);
+      if (contents) return [{ slot, inTurn: pLimit(1), contents, lease, holder: lease?.key }];
+      abandoned.push(slot);
+      return [];
+    });
+    return loaded;
+  }
+
+  async function lease(key: string, layout: Layout, outer: AbortSignal): Promise<Lease> {
+    outer.throwIfAborted();
+    inFlight.get(key)?.abort(new CampaignError('INFRASTRUCTURE_FAILED', `The workspace ${key} was leased again.`));
+    const controller = new AbortController();
+    const abort = (): void => controller.abort(outer.reason);
+    outer.addEventListener('abort', abort);
+    inFlight.set(key, controller);
+    let result: Lease | undefined;
+    try {
+      result = await fill(key, layout, controller.signal);
+      return result;
+    } finally {
+      outer.removeEventListener('abort', abort);
+      if (inFlight.get(key) === controller) {
+        inFlight.delete(key);
+        if (!result || 'setupFailed' in result) places().filter(heldBy(key)).forEach(free);
+      }
+    }
+  }
+
+  async function fill(key: string, layout: Layout, signal: AbortSignal): Promise<Lease> {
+    const view = await viewOf(layout);
+    const wanted = setup?.();
+    const recipe = wanted && (await recipeFor(wanted, view));
+    signal.throwIfAborted();
+    const place = places().find(heldBy(key)) ?? bestFree(places(), view, recipe) ?? grow();
+    free(place);
+    Object.assign(place, { holder: key, recipe });
+    return place.inTurn(async () => {
+      await collectGarbage();
+      signal.throwIfAborted();
+      const { slot, contents: before } = place;
+      place.contents = undefined;
+      rmSync(slot.contentsRecord, { force: true });
+      const contents = await prepare(shop, { slot, before, view, recipe, signal });
+      if ('setupFailed' in contents) return contents;
+      writeRecord(slot.contentsRecord, contents);
+      place.contents = contents;
+      signal.throwIfAborted();
+      place.lease = { key, tree: layout.tree, fixed: view.fixed };
+      writeRecord(slot.leaseRecord, place.lease);
+      return workspaceOf(slot, contents);
+    });
+  }
+
+  function grow(): Place {
+    const place = { slot: slotAt(join(folder, 'slots', newSlotName())), inTurn: pLimit(1) };
+    places().push(place);
+    return place;
+  }
+
+  /** Deletes slots that a crash left half prepared, and outputs of `setup` that no slot has a use for. */
+  async function collectGarbage(): Promise<void> {
+    const wanted = places().flatMap(({ contents, recipe }) => [contents?.output?.key, recipe?.key, recipe?.inputKey]);
+    const garbage = outputs.evict(new Set(wanted));
+    for (const slot of abandoned.splice(0)) {
+      await outputs.endStray(slot);
+      garbage.push(`slots/${slot.name}`);
+    }
+    // A killed coordinator's children may still be writing there. What is left goes at the next start.
+    await removeTrees(programs, folder, garbage).catch(() => {});
+  }
+
+  async function whileOccupied<Result>(key: string, use: (occupied: Occupied) => Promise<Result>): Promise<Result> {
+    const { slot, contents, lease, inTurn } = places().find(heldBy(key)) ?? {};
+    if (slot && contents && lease && inTurn) return inTurn(() => use({ slot, contents, lease }));
+    throw new CampaignError('INFRASTRUCTURE_FAILED', `No workspace is leased to ${key}.`);
+  }
+
+  return {
+    lease,
+    find(key) {
+      const place = places().find(heldBy(key));
+      return place?.lease && place.contents && workspaceOf(place.slot, place.contents);
+    },
+    changedPaths: (key) => whileOccupied(key, (occupied) => changedPaths(shop, occupied)),
+    freeze: (key, paths) => whileOccupied(key, (occupied) => freeze(shop, occupied, paths)),
+    release(prefix) {
+      for (const [key, controller] of inFlight) {
+        if (!isWithin(key, prefix)) continue;
+        controller.abort(
+          new CampaignError('INFRASTRUCTURE_FAILED', `The workspace ${key} was released before it was ready.`),
+        );
+      }
+      for (const place of places()) if (place.holder !== undefined && isWithin(place.holder, prefix)) free(place);
+    },
+  };
+}
+
+const heldBy = (key: string) => (place: Place) => place.holder === key;
+
+const workspaceOf = (slot: Slot, { head }: Contents): Workspace => ({ path: slot.work, readable: [head.objects] });
+
+function free(place: Place): void {
+  rmSync(place.slot.leaseRecord, { force: true });
+  place.holder = undefined;
+  place.lease = undefined;
+}
+
+/** The free slot that needs the least work. */
+function bestFree(places: Place[], view: View, recipe: Recipe | undefined): Place | undefined {
+  const fitness = ({ contents }: Place): number =>
+    contents
+      ? 4 * Number(contents.output?.key === recipe?.key) +
+        2 * Number(contents.files === view.files) +
+        Number(contents.head.tree === view.head.tree)
+      : -1;
+  return places.filter(({ holder }) => holder === undefined).sort((a, b) => fitness(b) - fitness(a))[0];
+}

@@ -1,0 +1,69 @@
+import { existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { type RawPath, toBytes } from '../git/raw-path.ts';
+import { restoreOutput } from './output-copies.ts';
+import { writeOwnRepository } from './own-repository.ts';
+import { bootTime, isThisBoot } from './records.ts';
+import { removeTrees } from './removal.ts';
+import { scrub, stamp, writeFolderList } from './scrub.ts';
+import type { SetupFailure, SetupOutput, SetupOutputs } from './setup-outputs.ts';
+import type { Recipe } from './setup-recipes.ts';
+import { type Contents, layOut, type Slot, type Tools, trustIndex } from './slot.ts';
+import type { View } from './views.ts';
+
+interface Order {
+  slot: Slot;
+  /** What the slot was last handed over with, if that is known. */
+  before: Contents | undefined;
+  view: View;
+  recipe: Recipe | undefined;
+  signal: AbortSignal;
+}
+
+interface Workshop extends Tools {
+  outputs: SetupOutputs;
+  spoils(files: string, output: SetupOutput): Promise<boolean>;
+}
+
+/** Brings a slot from any state to a view, with as little work as its last occupant allows. */
+export async function prepare(shop: Workshop, order: Order): Promise<Contents | SetupFailure> {
+  const { slot, before, view, recipe, signal } = order;
+  const { head, files } = view;
+  const scrubbed = before && isThisBoot(before) && !before.spoiled ? await scrub(shop, slot, signal) : undefined;
+  const kept = scrubbed && before;
+  const sameOutput = kept && kept.output?.key === recipe?.key && (!kept.output || existsSync(kept.output.copy));
+  const sameHead = kept?.head.commit === head.commit && kept.head.objects === head.objects;
+  if (sameOutput && sameHead && kept.files === files && !scrubbed.touched) return kept;
+
+  if (!kept) await empty(shop, slot);
+  trustIndex(slot);
+  let output = kept?.output;
+  if (!sameOutput) {
+    await removeTrees(shop.programs, slot.work, output?.roots ?? []);
+    writeFileSync(slot.excludes, '');
+    const installed = recipe && (await shop.outputs.install({ slot, recipe, head, signal }));
+    if (installed && 'setupFailed' in installed) return installed;
+    output = installed;
+    writeFileSync(slot.excludes, excludePatterns(output?.roots ?? []));
+    trustIndex(slot);
+  } else if (output && scrubbed.touched) {
+    await restoreOutput(shop.programs, slot, { output, thinned: scrubbed.thinned }, signal);
+  }
+  // After the output, so that a build tool finds each file that differs from what was built newer than it.
+  if (sameOutput || output?.builtFrom !== files) await layOut(shop, slot, files, signal);
+  await writeOwnRepository(shop, slot, view, signal);
+  if (!sameOutput || !sameHead || scrubbed.lostFolder) await writeFolderList(shop, slot, signal);
+  const spoiled = output !== undefined && (await shop.spoils(files, output));
+  // From here on files can change again, and Git must reread those of this same second.
+  utimesSync(slot.index, new Date(), new Date());
+  await stamp(slot);
+  return { boot: bootTime(), head, files, output, spoiled };
+}
+
+async function empty({ programs }: Tools, slot: Slot): Promise<void> {
+  if (existsSync(slot.folder)) await removeTrees(programs, slot.folder, ['work']);
+  rmSync(slot.index, { force: true });
+  mkdirSync(slot.work, { recursive: true });
+}
+
+const excludePatterns = (roots: RawPath[]): Buffer =>
+  toBytes(roots.map((root) => `/${root.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}\n`).join(''));

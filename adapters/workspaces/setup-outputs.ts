@@ -1,0 +1,171 @@
+import { appendFileSync, existsSync, mkdirSync, renameSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { nanoid } from 'nanoid';
+import pLimit from 'p-limit';
+import { abortable, defer } from '../../actors/host/deferred.ts';
+import type { Jobs } from '../../actors/ports/jobs.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { type RawPath, splitRecords } from '../git/raw-path.ts';
+import { diskFiles } from '../store/disk-files.ts';
+import type { Head } from './input-stores.ts';
+import { copyPaths } from './output-copies.ts';
+import { writeOwnRepository } from './own-repository.ts';
+import { bootTime, isThisBoot, readRecord, writeRecord } from './records.ts';
+import { removeTrees } from './removal.ts';
+import type { Recipe } from './setup-recipes.ts';
+import { inSlot, layOut, type Slot, type Tools } from './slot.ts';
+
+const SHARED = 'shared';
+
+/** What one run of `setup` left. */
+export interface SetupOutput {
+  boot: number;
+  key: string;
+  builtFrom: string;
+  /** The topmost untracked paths. */
+  roots: RawPath[];
+  /** The folder with a pristine copy of them. */
+  copy: string;
+}
+
+export interface SetupFailure {
+  setupFailed: { logPath: string };
+}
+
+interface Order {
+  slot: Slot;
+  recipe: Recipe;
+  head: Head;
+  signal: AbortSignal;
+}
+
+/** Keeps outputs in `outputs/<key>/shared`, or under a slot's name where they hold that slot's path. */
+export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
+  const { programs } = tools;
+  const outputs = join(pool, 'outputs');
+  const evicted = `evicted-${nanoid(8)}-`;
+  const firstRuns = new Map<string, Promise<SetupFailure | undefined>>();
+  const inTurn = pLimit(Math.max(2, availableParallelism()));
+  const jobsOf = (slot: Slot): string => join(pool, 'jobs', slot.name);
+  const stored = (key: string, owner: string): SetupOutput | undefined => {
+    const output = readRecord<SetupOutput>(join(outputs, key, `${owner}.json`));
+    return output && isThisBoot(output) ? output : undefined;
+  };
+  const hasRun = (key: string): boolean =>
+    diskFiles.list(join(outputs, key)).some((name) => name.endsWith('.json') && stored(key, name.slice(0, -5)));
+
+  /** Puts the output into a slot that has none, and leaves the slot at the tree that it was built from. */
+  async function install(order: Order): Promise<SetupOutput | SetupFailure> {
+    const { slot, recipe, signal } = order;
+    for (let first = firstRuns.get(recipe.key); first; first = firstRuns.get(recipe.key)) {
+      const failure = await abortable(first, signal);
+      if (failure) return failure;
+    }
+    const output = stored(recipe.key, SHARED) ?? stored(recipe.key, slot.name);
+    if (!output) return hasRun(recipe.key) ? build(order) : buildFirst(order);
+    await layOut(tools, slot, output.builtFrom, signal);
+    await copyPaths(programs, { from: output.copy, to: slot.work, paths: output.roots }, signal);
+    return output;
+  }
+
+  /** The others wait for this one, to learn whether its output can be copied. */
+  async function buildFirst(order: Order): Promise<SetupOutput | SetupFailure> {
+    const done = defer<SetupFailure | undefined>();
+    firstRuns.set(order.recipe.key, done.promise);
+    let result: SetupOutput | SetupFailure | undefined;
+    try {
+      result = await build(order);
+      return result;
+    } finally {
+      firstRuns.delete(order.recipe.key);
+      done.resolve(result && 'setupFailed' in result ? result : undefined);
+    }
+  }
+
+  async function build(order: Order): Promise<SetupOutput | SetupFailure> {
+    const { slot, recipe, head, signal } = order;
+    await layOut(tools, slot, recipe.tree, signal);
+    await writeOwnRepository(tools, slot, { head, files: recipe.tree }, signal);
+    const turn = inTurn(() => runCommand(order));
+    const failure = await abortable(turn, signal).catch(async (error) => {
+      await jobs.endAll(jobsOf(slot));
+      throw error;
+    });
+    return failure ?? keepOutput(order);
+  }
+
+  async function runCommand({ slot, recipe, head, signal }: Order): Promise<SetupFailure | undefined> {
+    signal.throwIfAborted();
+    const { command, timeoutMs, confinement } = recipe.setup;
+    const folder = join(jobsOf(slot), nanoid(8));
+    const job = await jobs.start({
+      folder,
+      argv: ['sh', '-c', `exec 2>&1\n${command}`],
+      cwd: slot.work,
+      credentials: false,
+      timeoutMs,
+      confinement: confinement && {
+        ...confinement,
+        writable: [...confinement.writable, slot.work],
+        readable: [...confinement.readable, head.objects],
+      },
+    });
+    const { outcome, exitCode, stdoutPath, stderrPath } = await job.wait(signal).catch(async (error) => {
+      await jobs.end(folder);
+      throw error;
+    });
+    if (outcome === 'exited' && exitCode === 0) return undefined;
+    if (outcome === 'ended' || outcome === 'lost') {
+      throw new CampaignError('INFRASTRUCTURE_FAILED', '`setup` was stopped from outside. Resume to run it again.');
+    }
+    const ending = outcome === 'timeout' ? `timed out after ${timeoutMs / 1000} s` : `exited with ${exitCode}`;
+    appendFileSync(stdoutPath, `${diskFiles.read(stderrPath) ?? ''}\nsetup ${ending}\n`);
+    return { setupFailed: { logPath: stdoutPath } };
+  }
+
+  async function keepOutput({ slot, recipe, signal }: Order): Promise<SetupOutput> {
+    // Changes to tracked files are undone: the tree that is scored has to be the tree that is committed.
+    await layOut(tools, slot, recipe.tree, signal);
+    const untracked = await tools.vault.git(['ls-files', '-z', '--others', '--directory'], inSlot(slot, signal));
+    const roots = splitRecords(untracked).map((path) => path.replace(/\/$/, ''));
+    const copy = join(outputs, recipe.key, nanoid(8));
+    mkdirSync(copy, { recursive: true });
+    await copyPaths(programs, { from: slot.work, to: copy, paths: roots }, signal);
+
+    const finds = async (argv: string[]) => (await programs.attempt(argv, { signal })).stdout.length > 0;
+    const [inFiles, inLinks, hardLinked] = await Promise.all([
+      finds(['grep', '-rlF', '-D', 'skip', '-e', slot.name, copy]),
+      finds(['find', copy, '-lname', `*${slot.name}*`]),
+      finds(['find', slot.work, '-type', 'f', '-links', '+1']),
+    ]);
+    if (hardLinked) {
+      // pnpm and uv link to a cache of the user's, which an occupant must not be able to write through.
+      await removeTrees(programs, slot.work, roots);
+      await copyPaths(programs, { from: copy, to: slot.work, paths: roots }, signal);
+    }
+    const output = { boot: bootTime(), key: recipe.key, builtFrom: recipe.tree, roots, copy };
+    writeRecord(join(outputs, recipe.key, `${inFiles || inLinks ? slot.name : SHARED}.json`), output);
+    return output;
+  }
+
+  return {
+    install,
+    /** Ends a `setup` that a killed coordinator left running in this slot. */
+    async endStray(slot: Slot): Promise<void> {
+      if (existsSync(jobsOf(slot))) await jobs.endAll(jobsOf(slot));
+    },
+    /** Renames every other output at once, so that no lease can find half of one, and returns their paths in the pool. */
+    evict: (wanted: Set<string | undefined>): RawPath[] =>
+      diskFiles
+        .list(outputs)
+        .filter((name) => !wanted.has(name) && !name.startsWith(evicted))
+        .map((name) => {
+          const path = `outputs/${evicted}${nanoid(8)}`;
+          renameSync(join(outputs, name), join(pool, path));
+          return path;
+        }),
+  };
+}
+
+export type SetupOutputs = ReturnType<typeof createSetupOutputs>;

@@ -1,0 +1,55 @@
+import type { Confinement } from '../../actors/ports/jobs.ts';
+import type { PrivateStore } from '../git/private-store.ts';
+import { collidesWith, isWithin, type RawPath, splitRecords, toRaw } from '../git/raw-path.ts';
+import { listTree } from '../git/tree-entries.ts';
+import { decidesSetup } from './manifests.ts';
+import { createRecent } from './recent.ts';
+import { nameFor } from './records.ts';
+import type { SetupOutput } from './setup-outputs.ts';
+import type { View } from './views.ts';
+
+export interface Setup {
+  command: string;
+  timeoutMs: number;
+  confinement?: Confinement;
+}
+
+/** How to get the output of `setup` for one lease. Leases with the same key share it. */
+export interface Recipe {
+  setup: Setup;
+  key: string;
+  /** The key of the lease's input, which differs from `key` for a candidate that changed a manifest. */
+  inputKey: string;
+  /** The tree to run it on. */
+  tree: string;
+}
+
+export function createRecipes(vault: PrivateStore) {
+  const inputKeys = createRecent<string>();
+  const differences = createRecent<RawPath[]>();
+  const differing = async (from: string, to: string): Promise<RawPath[]> =>
+    from === to
+      ? []
+      : differences([from, to], async () =>
+          splitRecords(await vault.git(['diff-tree', '-r', '-z', '--no-renames', '--name-only', from, to])),
+        );
+
+  return {
+    /** Shared output is built from an input alone. What is built from a candidate serves only that very tree. */
+    async recipeFor(setup: Setup, { head, files, hidden, blindTree }: View): Promise<Recipe> {
+      const decides = decidesSetup(toRaw(setup.command));
+      const inputKey = await inputKeys([setup.command, head.tree, hidden], async () => {
+        const manifests = (await listTree(vault, head.tree)).filter(({ path }) => decides(path));
+        return nameFor([setup.command, manifests, hidden]);
+      });
+      const changed = (await differing(head.tree, files)).filter(decides);
+      const suspect = changed.some((path) => !hidden.some((folder) => isWithin(path, folder)));
+      const tree = suspect ? await blindTree() : head.tree;
+      if (!(await differing(head.tree, tree)).some(decides)) return { setup, key: inputKey, inputKey, tree: head.tree };
+      return { setup, key: nameFor([setup.command, tree]), inputKey, tree };
+    },
+    /** Whether laying out `files` writes over any of the output. */
+    spoils: async (files: string, output: SetupOutput): Promise<boolean> =>
+      (await differing(output.builtFrom, files)).some(collidesWith(output.roots)),
+  };
+}

@@ -1,0 +1,77 @@
+import { existsSync, rmSync, utimesSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { PrivateStore } from '../git/private-store.ts';
+import type { ProgramOptions, Programs } from '../git/programs.ts';
+import type { RawPath } from '../git/raw-path.ts';
+import type { Head } from './input-stores.ts';
+import type { SetupOutput } from './setup-outputs.ts';
+
+const AHEAD_S = 60;
+
+export interface Tools {
+  vault: PrivateStore;
+  programs: Programs;
+}
+
+/** One place in the pool. An occupant gets `work`; the rest is the runtime's. */
+export interface Slot {
+  name: string;
+  folder: string;
+  work: string;
+  index: string;
+  /** Older than all that the occupant changed, and than nothing else. */
+  stamp: string;
+  /** The identity of each folder in `work`. */
+  folderList: string;
+  /** The output of `setup`, as patterns for Git to skip. */
+  excludes: string;
+  contentsRecord: string;
+  leaseRecord: string;
+}
+
+/** What a slot held when it was handed over. It is on disk only while that is true. */
+export interface Contents {
+  boot: number;
+  head: Head;
+  files: string;
+  output?: SetupOutput;
+  /** The files were laid over some of the output, so it cannot be used again. */
+  spoiled: boolean;
+}
+
+export interface LeaseRecord {
+  key: string;
+  tree: string;
+  fixed: RawPath[];
+}
+
+export const slotAt = (folder: string): Slot => ({
+  name: basename(folder),
+  folder,
+  work: join(folder, 'work'),
+  index: join(folder, 'index'),
+  stamp: join(folder, 'stamp'),
+  folderList: join(folder, 'folders'),
+  excludes: join(folder, 'excludes'),
+  contentsRecord: join(folder, 'contents.json'),
+  leaseRecord: join(folder, 'lease.json'),
+});
+
+/** Points the vault's Git at a slot. The workspace's own `.git` is the occupant's, and is never read. */
+export const inSlot = (slot: Slot, signal?: AbortSignal): ProgramOptions => ({
+  cwd: slot.work,
+  env: { GIT_WORK_TREE: slot.work, GIT_INDEX_FILE: slot.index },
+  signal,
+});
+
+/** Makes the slot's tracked files those of `tree`. */
+export async function layOut({ vault }: Tools, slot: Slot, tree: string, signal: AbortSignal): Promise<void> {
+  rmSync(`${slot.index}.lock`, { force: true });
+  await vault.git(['read-tree', '--reset', '-u', tree], inSlot(slot, signal));
+}
+
+/** Git rereads every file that is as young as the index. There is no need when each one left is known to be untouched. */
+export function trustIndex(slot: Slot): void {
+  const ahead = Date.now() / 1000 + AHEAD_S;
+  if (existsSync(slot.index)) utimesSync(slot.index, ahead, ahead);
+}
