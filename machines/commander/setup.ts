@@ -127,7 +127,11 @@ export const commanderSetup = setup({
     ),
     authorize: assign(({ context, event }) => {
       assertEvent(event, 'AUTHORIZE');
-      return { authority: { ...context.authority, ...event.authority } };
+      const authority = { ...context.authority, ...event.authority };
+      // A yes that is kept for later would approve commands that the user has never seen.
+      const isPlanWaiting = context.needsApproval && context.plan !== null;
+      if (authority.approval === 'once' && !isPlanWaiting) authority.approval = 'none';
+      return { authority };
     }),
     launchSquad: enqueueActions(({ context, enqueue }) => {
       const { phase, wave } = context.barrier;
