@@ -1,15 +1,15 @@
-import { crown, NO_WORK } from '../supervisor/work.ts';
-import { commanderErrand } from './context.ts';
+import { afterRulings, crown, type Finding, isProven, NO_WORK, type Work } from '../supervisor/work.ts';
+import { type Barrier, commanderErrand } from './context.ts';
 import type { Choice, Screening } from './protocol.ts';
 import { commanderSetup } from './setup.ts';
 import { outputOf, record } from './transitions.ts';
 
-const goOnWithSurvivors = (target: string) =>
+const goOnWithSurvivors = (target: string, toRepair = (salvage: Work, _: Barrier): Work => salvage) =>
   [
     {
       guard: { type: 'isNoFinalistLeft', params: outputOf<Screening> },
       target: '#commander.proving',
-      actions: record<Screening>(({ salvage }) => ({ work: salvage ?? NO_WORK })),
+      actions: record<Screening>(({ salvage }, barrier) => ({ work: toRepair(salvage ?? NO_WORK, barrier) })),
     },
     { target, actions: record<Screening>(({ contenders }) => ({ contenders })) },
   ] as const;
@@ -23,7 +23,7 @@ export const consolidationStates = commanderSetup.createStateConfig({
         id: 'retest',
         src: 'retestFinalists',
         input: ({ context }) => ({ ...commanderErrand(context, 'retest'), contenders: context.barrier.wave.finalists }),
-        onDone: goOnWithSurvivors('crossChecking'),
+        onDone: goOnWithSurvivors('crossChecking', withForeignFindings),
       },
     },
     crossChecking: {
@@ -58,3 +58,11 @@ export const consolidationStates = commanderSetup.createStateConfig({
     },
   },
 });
+
+/** With every finalist red there is no cross-check, so what other squads found needs a ruling before the repair. */
+function withForeignFindings(salvage: Work, { wave }: Barrier): Work {
+  const foreign = wave.proven
+    .filter(({ id }) => !salvage.findings.some((own) => own.id === id && isProven(own)))
+    .map((finding): Finding => ({ ...finding, state: 'open' }));
+  return { ...salvage, ...afterRulings(salvage, foreign) };
+}
