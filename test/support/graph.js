@@ -16,11 +16,35 @@ import { createActor } from 'xstate';
  * @param model.toParent  Names of the actions that send to a parent. The search has none, so only the replay runs them.
  * @param model.check     `(trace) => void`: asserts the invariants, once per path. See `replay` for the trace.
  */
-export function prove(machine, model) {
-  const logic = withStandIns(machine, model.actions);
+export const prove = (machine, model) => proveInParts(machine, model, [{}]);
+
+/**
+ * The same for a machine with too many paths to walk at once. Each part overrides some of the model and is explored
+ * by itself. Together they must take every declared transition.
+ *
+ * @param parts[].name Printed with the part's counts.
+ */
+export function proveInParts(machine, shared, parts) {
+  // Not console.log, which some reporters hide when the test passes.
+  const print = shared.print ?? ((line) => process.stdout.write(`${line}\n`));
+  const spoken = ({ paths, edges, states }) => `${paths} simple paths, ${edges} edges, ${states} states`;
+  const logic = withStandIns(machine, shared.actions);
+  const taken = new Set();
+  const total = { states: 0, paths: 0, edges: 0 };
+  for (const part of parts) {
+    const count = explore(logic, { ...shared, ...part, effects: { ...shared.effects, ...part.effects } }, taken);
+    if (part.name) print(`${machine.id}, ${part.name}: ${spoken(count)}`);
+    for (const key of Object.keys(total)) total[key] += count[key];
+  }
+  const declared = declaredTransitions(logic.root);
+  const missed = declared.filter(({ transition }) => !taken.has(transition)).map(({ label }) => label);
+  print(`${machine.id}: ${spoken(total)}, ${declared.length - missed.length}/${declared.length} transitions`);
+  assert(missed.length === 0, `${machine.id} declares transitions that no path takes:\n${missed.join('\n')}`);
+}
+
+function explore(logic, model, taken) {
   const orphan = logic.provide({ actions: Object.fromEntries((model.toParent ?? []).map((name) => [name, () => {}])) });
   const serializeState = createSerializer(model.serialize);
-  const taken = new Set();
   const count = { states: 0, paths: 0, edges: 0 };
   for (const input of model.inputs) {
     const options = { input, serializeState, events: createSampler(model), limit: 200_000 };
@@ -34,14 +58,7 @@ export function prove(machine, model) {
     count.paths += paths.length;
     count.edges += edges.length;
   }
-  const declared = declaredTransitions(logic.root);
-  const missed = declared.filter(({ transition }) => !taken.has(transition)).map(({ label }) => label);
-  const covered = `${declared.length - missed.length}/${declared.length} transitions`;
-  // Not console.log, which some reporters hide when the test passes.
-  (model.print ?? ((line) => process.stdout.write(`${line}\n`)))(
-    `${machine.id}: ${count.paths} simple paths, ${count.edges} edges, ${count.states} states, ${covered}`,
-  );
-  assert(missed.length === 0, `${machine.id} declares transitions that no path takes:\n${missed.join('\n')}`);
+  return count;
 }
 
 /**

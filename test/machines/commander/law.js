@@ -1,0 +1,169 @@
+import assert from 'node:assert/strict';
+import { REPAIR_CAP } from './model.js';
+
+// The laws read what the commander asked and what it was told, not its context, which could be wrong in the same way.
+
+export function checkLaw(trace) {
+  const history = historyOf(trace);
+  for (const law of [approval, phaseOrder, barrier, keptProgress, repairCap, checkpoints, grants]) law(history, trace);
+  noHang(trace);
+}
+
+/** In order: `{ started, input }` and `{ ended, input, output }` for each effect, `{ event }`, `{ emitted }`, `{ state }`. */
+function historyOf({ log }) {
+  const running = new Map();
+  return log.map((entry) => {
+    if (entry.effect) {
+      running.set(entry.id, entry);
+      return { started: entry.effect, input: entry.input };
+    }
+    const child = running.get(entry.event?.actorId);
+    return child ? { ended: child.effect, input: child.input, output: entry.event.output } : entry;
+  });
+}
+
+const isGreenRound = ({ ended, output }) => ended === 'round' && output.ranking[0]?.status === 'GREEN';
+
+/** No unit is called, and no phase opened, under commands that the user has not seen and accepted. */
+function approval(history, { input }) {
+  let isUnapproved = false;
+  let isShown = false;
+  for (const { started, ended, output, event, state } of history) {
+    if (ended === 'derivePlan' || output?.hasNewCommands) {
+      isUnapproved = input.authority.approval !== 'always';
+      isShown = false;
+    }
+    if (state === 'waiting') isShown = true;
+    if (event?.authority?.approval === 'once' && isShown) isUnapproved = false;
+    if (['round', 'supervisor', 'openPhase'].includes(started)) assert(!isUnapproved, 'The plan is not approved.');
+  }
+}
+
+/** A phase opens on the checkpoint of the one before, and nothing runs for any phase but the open one. */
+function phaseOrder(history) {
+  let [head, done, open] = ['base', 0];
+  for (const { started, ended, input, output } of history) {
+    if (started === 'openPhase' || started === 'openFinalization')
+      assert.deepEqual([input.index, input.head.commit], [done, head], 'Phases overlap.');
+    if (ended === 'openPhase') open = output.phase.id;
+    if (started && input?.place) assert.equal(input.place.phase, open, 'Phases overlap.');
+    if (started === 'createCheckpoint') assert.equal(input.parent.commit, head);
+    if (ended === 'createCheckpoint' && !output.pending) [head, done, open] = [output.head.commit, done + 1];
+  }
+}
+
+/** At most four squads run, on an upheld harness, and consolidation waits until each is graded or culled. */
+function barrier(history) {
+  const active = new Set();
+  let owed = new Set();
+  let lacksHarness = false;
+  for (const { started, ended, input, output, emitted } of history) {
+    if (ended === 'openPhase') {
+      owed = new Set(output.phase.lineages);
+      lacksHarness = output.phase.needsHarness;
+    }
+    if (ended === 'adoptHarness' && output.contractRef) lacksHarness = false;
+    if (started === 'supervisor') {
+      const { lineage } = input.place;
+      assert(!lacksHarness, 'A squad started before its harness was upheld.');
+      assert(!active.has(lineage), 'A lineage has two supervisors.');
+      assert(active.add(lineage).size <= 4, 'Five supervisors are active.');
+      owed.add(lineage);
+    }
+    if (ended === 'supervisor' || ended === 'dismissSquad') active.delete(input.place.lineage);
+    if (ended === 'dismissSquad') owed.delete(input.place.lineage);
+    if (emitted?.status === 'culled') owed.delete(emitted.place.lineage);
+    if (ended === 'succession' && !output.successor) owed.delete(output.arm);
+    if (started === 'retestFinalists') assert.deepEqual([...active, ...owed], [], 'A squad is queued or active.');
+  }
+}
+
+/** A squad that was cut or handed over goes on where it stood. */
+function keptProgress(history) {
+  const stood = new Map();
+  for (const { started, ended, input, output } of history) {
+    if (ended === 'openPhase') stood.clear();
+    if (ended === 'supervisor') stood.set(input.place.lineage, output.status === 'blocked' ? null : output.progress);
+    if (started === 'supervisor' && stood.get(input.place.lineage))
+      assert.deepEqual(input.progress, stood.get(input.place.lineage), 'Paid work was lost.');
+  }
+}
+
+/** Rounds that are repeated count like repairs. Only the user, by resuming a blocked campaign, buys more. */
+function repairCap(history) {
+  let [repairs, harnessFailures, isRefused] = [0, 0, false];
+  for (const entry of history) {
+    const { started, ended, input, output, event } = entry;
+    if (ended) isRefused = Boolean(output.refusedBy);
+    if (ended === 'createCheckpoint' || (event?.type === 'RESUME' && !isRefused)) [repairs, harnessFailures] = [0, 0];
+    if (started === 'round') {
+      const spent = { repair: repairs + 1, advise: repairs, integrate: 0 }[input.kind] ?? harnessFailures;
+      assert(spent <= REPAIR_CAP, 'A repair is past the cap.');
+    }
+    if (output?.objectionsRef) harnessFailures += 1;
+    if (ended !== 'round' || isRefused) continue;
+    if (input.kind === 'repair' || (input.kind === 'advise' && !isGreenRound(entry))) repairs += 1;
+    if (['harness', 'refute'].includes(input.kind) && !isGreenRound(entry)) harnessFailures += 1;
+  }
+}
+
+/** What is committed is the chosen tree, green at its gate, with the advisors heard and every finding settled. */
+function checkpoints(history, { snapshot }) {
+  let [champion, gate, owesAdvice, isFinal, isFinalized] = [];
+  const unsettled = new Set();
+  const unchecked = new Set();
+  for (const entry of history) {
+    const { started, ended, input, output } = entry;
+    if (ended === 'openPhase' || ended === 'openFinalization') {
+      isFinal = ended === 'openFinalization';
+      [champion, gate, owesAdvice] = [isFinal || output.isAlreadyMet ? input.head.tree : null, null, isFinal];
+    }
+    if (ended === 'supervisor') for (const { id } of output.progress.findings) unchecked.add(id);
+    if (ended === 'crossCheckFinalists') for (const { id } of input.proven) unchecked.delete(id);
+    if (ended === 'chooseWinner') [champion, owesAdvice] = [output.winner.champion.tree, output.wantsAdvisors];
+    for (const { id, state } of output?.findings ?? output?.salvage?.findings ?? []) {
+      unchecked.delete(id);
+      unsettled[state === 'open' || state === 'upheld' ? 'add' : 'delete'](id);
+    }
+    if (isGreenRound(entry) && input.task.type === 'code') {
+      [champion, gate] = [output.ranking[0].candidate, null];
+      for (const { id } of input.task.findings) unsettled.delete(id);
+      if (input.kind === 'integrate') owesAdvice = true;
+    }
+    if (ended === 'runReproducers') {
+      assert.deepEqual([input.round, input.tree], ['advise', champion]);
+      assert(isGreenRound(history.slice(0, history.indexOf(entry)).findLast((it) => it.ended === 'round')));
+      owesAdvice = false;
+    }
+    if (ended === 'runGate') gate = [input.tree, input.purpose, output.green];
+    if (started === 'createCheckpoint') {
+      assert.deepEqual(gate, [input.gate.tree, isFinal ? 'final' : 'phase', true], 'The tree has no green gate.');
+      assert.equal(input.gate.tree, champion, 'The tree is not the champion.');
+      assert(!owesAdvice, 'The advisors were not heard.');
+      assert.deepEqual([...unsettled], [], 'A finding stands.');
+      assert.deepEqual([...unchecked], [], "Another squad's finding was never put to the winner.");
+    }
+    if (ended === 'createCheckpoint') isFinalized = isFinal && !output.pending;
+  }
+  if (snapshot.status === 'done') assert(isFinalized, 'It completed without the final checkpoint.');
+}
+
+function grants(history, { input, snapshot }) {
+  let given = input.authority.grants;
+  let isPushed = false;
+  for (const { started, ended, output, event } of history) {
+    given = event?.authority?.grants ?? given;
+    if (started === 'createCheckpoint') assert(given.includes('commit'), 'It commits without the grant.');
+    if (started === 'pushCheckpoints') assert(given.includes('push'), 'It pushes without the grant.');
+    if (ended === 'pushCheckpoints') isPushed = !output.pending;
+  }
+  if (snapshot.status === 'done') assert.equal(isPushed, given.includes('push'));
+}
+
+/** It is done, or waits for the user with nothing running, or waits for an effect that ends. */
+function noHang({ snapshots }) {
+  for (const snapshot of snapshots.filter(({ status }) => status === 'active')) {
+    const running = Object.values(snapshot.children).filter((child) => child && child.src !== 'watchSquads');
+    assert.equal(running.length === 0, snapshot.matches('waiting'), 'It hangs, or waits with work under way.');
+  }
+}

@@ -1,0 +1,241 @@
+import { FRESH_PROGRESS } from '../../../machines/supervisor/progress.ts';
+import { NO_WORK } from '../../../machines/supervisor/work.ts';
+
+export const REPAIR_CAP = 1;
+
+const clock = { timeoutMs: 1, warnAfterMs: 1, cullAfterMs: 1 };
+const planOf = (phaseCount) => ({
+  ref: 'plan',
+  name: 'plan',
+  phaseCount,
+  generations: 2,
+  limits: { repairs: REPAIR_CAP, clock },
+});
+const phaseOf = (id, rest) => ({
+  id,
+  contractRef: `contract of ${id}`,
+  lineages: ['a'],
+  needsHarness: false,
+  wantsAdvisors: false,
+  medianRule: true,
+  ...rest,
+});
+const opened = (index, phase, rest) => ({
+  phase: phaseOf(`phase-${index}`, phase),
+  isAlreadyMet: false,
+  fitsWindow: true,
+  ...rest,
+});
+const opening = (phase) => ({ openPhase: ({ index }) => [opened(index, phase)] });
+const findings = (id, ...states) => states.map((state) => ({ findings: [{ id, reproduced: true, state }] }));
+
+const inputOf = (authority, planRef = 'plan') => ({
+  planRef,
+  authority: { grants: ['commit'], approval: 'none', unpause: false, generations: null, ...authority },
+});
+const authorize = (authority) => ({ type: 'AUTHORIZE', authority });
+const resume = (snapshot) => (snapshot.matches('waiting') ? [{ type: 'RESUME' }] : []);
+
+/** A campaign of one phase and one lineage in which everything goes well. */
+export const smooth = {
+  inputs: [inputOf()],
+  events: resume,
+  // The serial only numbers folders, and a wait is read only while it lasts.
+  serialize: (snapshot) => ({
+    ...snapshot.context,
+    barrier: { ...snapshot.context.barrier, serial: 0 },
+    wait: snapshot.matches('waiting') && snapshot.context.wait,
+  }),
+  effects: {
+    proveBase: [{ commit: 'base', tree: 'base', gateKey: 'gate' }],
+    derivePlan: ['plan'],
+    validatePlan: [planOf(1)],
+    ...opening(),
+    watchSquads: [],
+    supervisor: squads('complete'),
+    dismissSquad: ({ place }) => [{ place, status: 'culled', cutBy: null, progress: FRESH_PROGRESS }],
+    describeRun: (outcome) => [{ arm: outcome.place.lineage, run: outcome }],
+    succession: gradings('minted'),
+    retestFinalists: ({ contenders }) => [{ contenders, salvage: null }],
+    crossCheckFinalists: ({ contenders }) => [{ contenders, salvage: null }],
+    chooseWinner: ({ contenders }) => [{ winner: contenders[0], synthesisRef: null, wantsAdvisors: false }],
+    round: rounds(() => false),
+    runReproducers: [{ findings: [] }],
+    runGate: gates(() => false),
+    createCheckpoint: ({ gate }) => [{ head: headOf(gate), pending: null }],
+    revisePlan: (_, { context }) => [context.plan],
+    openFinalization: [phaseOf(null, { lineages: [], wantsAdvisors: true })],
+  },
+};
+
+/** Each part lets one stretch of the smooth campaign end in every way, and walks it from the base to completion. */
+export const parts = [
+  {
+    name: 'approval and splitting',
+    inputs: [inputOf({}, null), inputOf({ approval: 'always' }, null), inputOf()],
+    events: (snapshot) => {
+      const isAsked = ['deriving', 'opening', 'waiting'].includes(snapshot.value) && snapshot.context.phaseIndex === 0;
+      return [...resume(snapshot), ...(isAsked ? [authorize({ approval: 'once' })] : [])];
+    },
+    effects: {
+      openPhase: ({ index }) =>
+        (index === 0 ? [{}, { fitsWindow: false }] : [{}, { isAlreadyMet: true }]).map((how) => opened(index, {}, how)),
+      splitPhase: [
+        { plan: planOf(1), hasNewCommands: false },
+        { plan: planOf(2), hasNewCommands: true },
+      ],
+    },
+  },
+  {
+    name: 'harness',
+    effects: {
+      ...opening({ needsHarness: true }),
+      round: rounds(({ kind }) => kind !== 'advise'),
+      adoptHarness: [{ contractRef: 'contract with harness' }, { objectionsRef: 'objections' }],
+    },
+  },
+  {
+    name: 'one lineage',
+    events: culling('a'),
+    effects: {
+      supervisor: squads('complete', 'blocked', 'handed-over', 'window', 'calls'),
+      succession: gradings('minted', 'deferred', 'paused'),
+    },
+  },
+  {
+    name: 'two lineages',
+    events: culling('b'),
+    effects: {
+      ...opening({ lineages: ['a', 'b'] }),
+      supervisor: (input) =>
+        squads('complete', 'window', ...(input.place.lineage === 'a' ? ['blocked'] : ['calls']))(input),
+      succession: (input) => gradings(input.arm === 'a' ? 'deferred' : 'minted')(input),
+    },
+  },
+  {
+    name: 'six lineages',
+    events: culling('b', 'f'),
+    effects: {
+      ...opening({ lineages: [...'abcdef'] }),
+      // Only the squad that has run longest ends. The first wins, and the next two may also be stopped.
+      supervisor: (input, { context }) => {
+        const { lineage } = input.place;
+        if (context.barrier.wave.active.find(({ isCulled }) => !isCulled).lineage !== lineage) return [];
+        return squads(...({ b: ['window', 'calls', 'complete'], c: ['handed-over'] }[lineage] ?? ['complete']))(input);
+      },
+    },
+  },
+  {
+    name: 'consolidation',
+    effects: {
+      ...opening({ lineages: ['a', 'b'] }),
+      supervisor: (input, { context }) =>
+        context.barrier.wave.active[0].lineage === input.place.lineage ? squads('complete')(input) : [],
+      retestFinalists: ({ contenders }) => [{ contenders, salvage: null }, salvaged(contenders[0], [])],
+      crossCheckFinalists: ({ contenders }) => [
+        { contenders, salvage: null },
+        salvaged(contenders[0], findings('bug of b', 'upheld')[0].findings),
+      ],
+      chooseWinner: ({ contenders }) =>
+        [{}, { wantsAdvisors: true }, { synthesisRef: 'merge them' }].map((choice) => ({
+          winner: contenders[1],
+          synthesisRef: null,
+          wantsAdvisors: false,
+          ...choice,
+        })),
+      round: rounds(({ kind }) => kind !== 'advise'),
+      ruleOnFindings: rulings,
+      runGate: gates(({ purpose }) => purpose === 'phase'),
+    },
+  },
+  {
+    name: 'finalization',
+    effects: {
+      round: rounds(() => true),
+      runReproducers: findings('advice', 'not-reproduced', 'open'),
+      ruleOnFindings: rulings,
+      runGate: gates(({ purpose }) => purpose === 'final'),
+    },
+  },
+  {
+    name: 'grants',
+    inputs: [[], ['push'], ['commit', 'push']].map((grants) => inputOf({ grants })),
+    events: (snapshot) => {
+      const { grants } = snapshot.context.authority;
+      const lacking = snapshot.matches('waiting') ? ['commit', 'push'].filter((grant) => !grants.includes(grant)) : [];
+      return [...resume(snapshot), ...lacking.map((grant) => authorize({ grants: [...grants, grant].sort() }))];
+    },
+    effects: {
+      createCheckpoint: ({ gate, parent }) => [
+        { head: headOf(gate), pending: null },
+        { head: parent, pending: 'The branch has moved.' },
+      ],
+      pushCheckpoints: [{ pending: null }, { pending: 'The remote refused.' }],
+    },
+  },
+];
+
+function headOf({ tree, key }) {
+  return { commit: `commit of ${tree}`, tree, gateKey: key };
+}
+
+function culling(...lineages) {
+  return (snapshot) => [
+    ...resume(snapshot),
+    ...(snapshot.matches({ wave: 'running' }) ? lineages.map((lineage) => ({ type: 'CULL', lineage })) : []),
+  ];
+}
+
+/** A squad that stops early has reached `generate`. It is handed over only before that, or it could be for ever. */
+function squads(...endings) {
+  return ({ place, progress }) =>
+    endings.map((ending) => {
+      const cutBy = ['window', 'calls'].includes(ending) ? ending : null;
+      const status = cutBy ? 'cut' : ending === 'handed-over' && progress.step === 'generate' ? 'complete' : ending;
+      const champion = { tree: `${place.phase}/${place.lineage}`, status: 'GREEN', tally: null };
+      const proven = place.lineage === 'b' ? findings('bug of b', 'repaired')[0] : {};
+      const reached = status === 'complete' ? { step: 'report', champion, ...proven } : { step: 'generate' };
+      return { place, status, cutBy, reason: '', reportRef: 'report', progress: { ...FRESH_PROGRESS, ...reached } };
+    });
+}
+
+function gradings(...decisions) {
+  return ({ arm, run, wanted, generations }) => {
+    const generation = run.place.generation + 1;
+    const open = decisions.map((it) => (it === 'minted' && generation >= generations ? 'exhausted' : it));
+    return (run.status === 'complete' ? ['closed'] : wanted ? open : ['retired']).map((decision) => ({
+      arm,
+      decision,
+      reason: '',
+      successor: decision === 'minted' ? { generation } : null,
+    }));
+  };
+}
+
+function rounds(mayFail) {
+  return (spec, { context }) => {
+    const { kind } = spec;
+    const outcome = (status) => ({
+      key: kind,
+      kind,
+      refusedBy: null,
+      ranking: [{ unit: '01', status, tally: null, candidate: `${status} ${kind} in ${context.barrier.phase.id}` }],
+    });
+    const refused = { ...outcome(), ranking: [], refusedBy: 'window' };
+    return mayFail(spec) ? [outcome('GREEN'), outcome('RED'), refused] : [outcome('GREEN')];
+  };
+}
+
+function gates(mayFail) {
+  return (errand) =>
+    (mayFail(errand) ? [true, false] : [true]).map((green) => ({ key: 'gate', tree: errand.tree, green, tally: null }));
+}
+
+function rulings({ work }) {
+  const { id } = work.findings.find(({ state }) => state === 'open');
+  return findings(id, 'rebutted', 'upheld').map((ruled) => ({ ...ruled, guidanceRef: null }));
+}
+
+function salvaged({ champion }, standing) {
+  return { contenders: [], salvage: { ...NO_WORK, best: champion, findings: standing } };
+}
