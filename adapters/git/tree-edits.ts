@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { CampaignError } from '../../machines/errors.ts';
 import type { PrivateStore } from './private-store.ts';
 import { quote, type RawPath } from './raw-path.ts';
@@ -21,7 +22,8 @@ export async function editTree(store: PrivateStore, base: string | null, edits: 
 }
 
 async function* importStream(edits: TreeEdit[]): AsyncGenerator<Uint8Array> {
-  yield Buffer.from('commit refs/draft\ncommitter draft <> 0 +0000\ndata 0\n');
+  // The name makes each pack unique: Git fails when two identical large edits write the same pack at once.
+  yield Buffer.from(`commit refs/draft\ncommitter ${randomUUID()} <> 0 +0000\ndata 0\n`);
   for (const edit of edits) {
     const path = quote(edit.path);
     if ('remove' in edit) yield Buffer.from(`D ${path}\n`);

@@ -74,8 +74,12 @@ async function listChanges(tools: Tools, { slot, contents }: Occupied): Promise<
 
 /** Git would skip the files of a nested repository, and would wait for ever on a pipe named `.gitignore`. */
 async function clearObstacles(tools: Tools, slot: Slot, roots: RawPath[]): Promise<void> {
+  const pattern = (path: RawPath) => `${slot.work}/${toText(path)}`.replace(/[\\*?[]/g, '\\$&');
   const skipped = ['.git', ...roots.slice(0, MOST_PRUNED_ROOTS)].flatMap((path) => [
-    ...['-path', `${slot.work}/${toText(path)}`.replace(/[\\*?[]/g, '\\$&'), '-prune', '-o'],
+    '-path',
+    pattern(path),
+    '-prune',
+    '-o',
   ]);
   const obstacle = ['(', '-name', '.git', '-o', '-type', 'p', ')', '-prune', '-print0'];
   const find = () => tools.programs.attempt(['find', slot.work, ...skipped, ...obstacle]);

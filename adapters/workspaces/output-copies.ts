@@ -28,7 +28,7 @@ export async function copyPaths(
 export async function restoreOutput(
   programs: Programs,
   slot: Slot,
-  { output, thinned }: { output: SetupOutput; thinned: RawPath[] },
+  { output, thinned }: { output: SetupOutput; thinned: Iterable<RawPath> },
   signal: AbortSignal,
 ): Promise<void> {
   const roots = new Set(output.roots);

@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeGitFolder } from '../git/git-folder.ts';
 import type { Head } from './input-stores.ts';
@@ -27,7 +27,11 @@ export async function writeOwnRepository(
   });
   // Either way the index keeps what is known of each file, so the occupant's first `git status` reads none of them.
   const index = join(folder, 'index');
-  if (files === head.tree) return copyFileSync(slot.index, index);
-  trustIndex(slot);
-  await vault.git(['read-tree', '--reset', `--index-output=${index}`, head.tree], inSlot(slot, signal));
+  if (files === head.tree) copyFileSync(slot.index, index);
+  else {
+    trustIndex(slot);
+    await vault.git(['read-tree', '--reset', `--index-output=${index}`, head.tree], inSlot(slot, signal));
+  }
+  // From here on files can change again, so Git must reread those of this same second.
+  utimesSync(slot.index, new Date(), new Date());
 }

@@ -67,15 +67,12 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
     outer.throwIfAborted();
     inFlight.get(key)?.abort(new CampaignError('INFRASTRUCTURE_FAILED', `The workspace ${key} was leased again.`));
     const controller = new AbortController();
-    const abort = (): void => controller.abort(outer.reason);
-    outer.addEventListener('abort', abort);
     inFlight.set(key, controller);
     let result: Lease | undefined;
     try {
-      result = await fill(key, layout, controller.signal);
+      result = await fill(key, layout, AbortSignal.any([outer, controller.signal]));
       return result;
     } finally {
-      outer.removeEventListener('abort', abort);
       if (inFlight.get(key) === controller) {
         inFlight.delete(key);
         if (!result || 'setupFailed' in result) places().filter(heldBy(key)).forEach(free);
@@ -164,11 +161,11 @@ function free(place: Place): void {
 
 /** The free slot that needs the least work. */
 function bestFree(places: Place[], view: View, recipe: Recipe | undefined): Place | undefined {
-  const fitness = ({ contents }: Place): number =>
+  const readiness = ({ contents }: Place): number =>
     contents
       ? 4 * Number(contents.output?.key === recipe?.key) +
         2 * Number(contents.files === view.files) +
         Number(contents.head.tree === view.head.tree)
       : -1;
-  return places.filter(({ holder }) => holder === undefined).sort((a, b) => fitness(b) - fitness(a))[0];
+  return places.filter(({ holder }) => holder === undefined).sort((a, b) => readiness(b) - readiness(a))[0];
 }

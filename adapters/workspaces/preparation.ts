@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { type RawPath, toBytes } from '../git/raw-path.ts';
 import { restoreOutput } from './output-copies.ts';
 import { writeOwnRepository } from './own-repository.ts';
@@ -53,8 +53,6 @@ export async function prepare(shop: Workshop, order: Order): Promise<Contents | 
   await writeOwnRepository(shop, slot, view, signal);
   if (!sameOutput || !sameHead || scrubbed.lostFolder) await writeFolderList(shop, slot, signal);
   const spoiled = output !== undefined && (await shop.spoils(files, output));
-  // From here on files can change again, and Git must reread those of this same second.
-  utimesSync(slot.index, new Date(), new Date());
   await stamp(slot);
   return { boot: bootTime(), head, files, output, spoiled };
 }

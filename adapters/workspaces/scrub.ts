@@ -1,14 +1,14 @@
 import { lstatSync, readFileSync, rmSync, type Stats, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { forEachPaced } from '../git/pace.ts';
-import { isWithin, onDisk, type RawPath, splitRecords, toBytes } from '../git/raw-path.ts';
+import { isWithin, onDisk, parentOf, type RawPath, splitRecords, toBytes } from '../git/raw-path.ts';
 import { removePath } from './removal.ts';
 import type { Slot, Tools } from './slot.ts';
 
 export interface Scrubbed {
   touched: boolean;
   /** Folders that were kept and may now lack entries. */
-  thinned: RawPath[];
+  thinned: Set<RawPath>;
   /** A folder of the slot's own had been replaced. */
   lostFolder: boolean;
 }
@@ -23,22 +23,27 @@ export async function scrub({ programs }: Tools, slot: Slot, signal: AbortSignal
   const found = await programs.attempt(['find', slot.work, '-cnewer', slot.stamp, '-print0'], { signal });
   if (!found.ok) return undefined;
   const touched = below(slot, found.stdout);
-  const scrubbed: Scrubbed = { touched: touched.length > 0, thinned: [], lostFolder: false };
+  const scrubbed: Scrubbed = { touched: touched.length > 0, thinned: new Set(), lostFolder: false };
   if (!scrubbed.touched) return scrubbed;
 
   const identities = await readFolderList(slot);
   if (identities.get('') !== identityOf(lstatSync(slot.work))) return undefined;
   let removed = '.git';
-  await forEachPaced(touched, (path) => {
+  const deletion = forEachPaced(touched, (path) => {
     if (isWithin(path, removed) || isWithin(path, '.git')) return;
     const stats = lstatSync(onDisk(slot.work, path));
+    if (stats.isDirectory() && identities.get(path) === identityOf(stats)) return scrubbed.thinned.add(path);
+    scrubbed.thinned.add(parentOf(path));
     if (!stats.isDirectory()) return unlinkSync(onDisk(slot.work, path));
-    if (identities.get(path) === identityOf(stats)) return scrubbed.thinned.push(path);
     scrubbed.lostFolder ||= identities.has(path);
     removed = path;
     return removePath(programs, slot.work, path);
   });
-  return scrubbed;
+  // It fails in a folder that `setup` made read-only, for one.
+  return deletion.then(
+    () => scrubbed,
+    () => undefined,
+  );
 }
 
 /** A folder that is missing from the list is only slower to clean: once touched, it is deleted and laid out again. */

@@ -87,9 +87,14 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     const { slot, recipe, head, signal } = order;
     await layOut(tools, slot, recipe.tree, signal);
     await writeOwnRepository(tools, slot, { head, files: recipe.tree }, signal);
-    const turn = inTurn(() => runCommand(order));
+    let running: Promise<SetupFailure | undefined> | undefined;
+    const turn = inTurn(() => {
+      running = runCommand(order);
+      return running;
+    });
+    // An abort leaves the queue at once, but waits for a command that has started to be ended.
     const failure = await abortable(turn, signal).catch(async (error) => {
-      await jobs.endAll(jobsOf(slot));
+      await running;
       throw error;
     });
     return failure ?? keepOutput(order);

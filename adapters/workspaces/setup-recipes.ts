@@ -1,7 +1,8 @@
 import type { Confinement } from '../../actors/ports/jobs.ts';
+import { forEachPaced } from '../git/pace.ts';
 import type { PrivateStore } from '../git/private-store.ts';
 import { collidesWith, isWithin, type RawPath, splitRecords, toRaw } from '../git/raw-path.ts';
-import { listTree } from '../git/tree-entries.ts';
+import { listTree, type TreeEntry } from '../git/tree-entries.ts';
 import { decidesSetup } from './manifests.ts';
 import { createRecent } from './recent.ts';
 import { nameFor } from './records.ts';
@@ -39,7 +40,8 @@ export function createRecipes(vault: PrivateStore) {
     async recipeFor(setup: Setup, { head, files, hidden, blindTree }: View): Promise<Recipe> {
       const decides = decidesSetup(toRaw(setup.command));
       const inputKey = await inputKeys([setup.command, head.tree, hidden], async () => {
-        const manifests = (await listTree(vault, head.tree)).filter(({ path }) => decides(path));
+        const manifests: TreeEntry[] = [];
+        await forEachPaced(await listTree(vault, head.tree), (entry) => decides(entry.path) && manifests.push(entry));
         return nameFor([setup.command, manifests, hidden]);
       });
       const changed = (await differing(head.tree, files)).filter(decides);
