@@ -16,8 +16,9 @@ export {
   type ScriptedTurn,
 } from './adapters/agents/scripted-agents.ts';
 export { systemClock } from './adapters/clock/system-clock.ts';
+export { type Diagram, type DiagramFormat, drawDiagrams } from './adapters/diagrams/diagrams.ts';
 export { createProcessJobs } from './adapters/jobs/process-jobs.ts';
-export { formatPlan } from './adapters/plans/plan-file.ts';
+export { formatPlan, readPlanFile } from './adapters/plans/plan-file.ts';
 export { diskStore } from './adapters/store/disk-store.ts';
 export { type CampaignLocator, findCampaign } from './adapters/store/state-home.ts';
 export { plainText } from './adapters/text/plain-text.ts';
@@ -26,6 +27,8 @@ export { type ArmEvent, type ArmOptions, type ArmResult, startArm } from './adap
 export { startCampaign } from './adapters/wiring/campaign.ts';
 export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-actor.ts';
 export type { CampaignOptions, Ports } from './adapters/wiring/campaign-options.ts';
+export { editedOffer, offerPlan, type PlanningOptions, startPlanning } from './adapters/wiring/operate-plans.ts';
+export { readEvents, readStatus, type StoredOverview } from './adapters/wiring/operate-status.ts';
 export {
   type LedgerOptions,
   type MeasureOptions,
@@ -50,8 +53,22 @@ export type { OptimizerEvent } from './machines/optimizer/events.ts';
 export { type AttemptRecord, DECISIONS, GUARDS } from './machines/optimizer/ledger.ts';
 export { optimizerMachine } from './machines/optimizer/machine.ts';
 export { formatMetric, parseMetric } from './machines/optimizer/metric.ts';
+export { foldOverview, overviewBefore, overviewOf } from './machines/overview/fold.ts';
+export {
+  type CampaignOverview,
+  type CheckpointOverview,
+  EMPTY_OVERVIEW,
+  type Hold,
+  type PhaseOverview,
+  type RoundOverview,
+  type SquadOverview,
+  type UnitOverview,
+} from './machines/overview/overview.ts';
+export { findRound } from './machines/overview/rounds.ts';
 export { roundMachine } from './machines/round/machine.ts';
+export type { Place, UnitResult } from './machines/round/result.ts';
 export { armMachine } from './machines/succession/arm-machine.ts';
 export type { Claim, Frontier, SettledRun, Standing } from './machines/succession/frontier.ts';
 export { type SuccessionInput, type SuccessionOutput, successionMachine } from './machines/succession/machine.ts';
 export { supervisorMachine } from './machines/supervisor/machine.ts';
+export { STEPS, type Step, stepNumber } from './machines/supervisor/steps.ts';
