@@ -10,12 +10,19 @@ export async function exitCodeOf(
   try {
     return await action();
   } catch (error) {
-    process.stderr.write(`campaign: ${plainText(error instanceof Error ? error.message : String(error))}\n`);
+    printError(error instanceof Error ? error.message : String(error));
     return error instanceof CampaignError && error.isRefusal ? refusedExit : EXIT.failed;
   }
 }
 
-/** Ctrl-C and SIGTERM end every job and leave the run resumable. */
-export function stopOnSignals(run: Pick<Run<unknown, unknown>, 'stop'>): void {
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void run.stop().catch(() => {}));
+export const printError = (message: string): void => void process.stderr.write(`campaign: ${plainText(message)}\n`);
+
+/** Ctrl-C and SIGTERM end every job and leave the run resumable. Returns the function that stops listening. */
+export function stopOnSignals(run: Pick<Run<unknown, unknown>, 'stop'>): () => void {
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+  const stop = (): void => void run.stop().catch(() => {});
+  for (const signal of signals) process.on(signal, stop);
+  return () => {
+    for (const signal of signals) process.off(signal, stop);
+  };
 }

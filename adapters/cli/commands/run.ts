@@ -1,0 +1,39 @@
+import { CampaignError, readPlanFile } from '../../../index.ts';
+import { defineCommand } from '../command.ts';
+import { launch } from '../launch/launch.ts';
+import { leftUnanswered, runLaunchCommand } from '../launch/launch-command.ts';
+import {
+  campaignOptionsOf,
+  type LaunchFlags,
+  missionOf,
+  withApprovalOptions,
+  withBackendOptions,
+  withBudgetOptions,
+  withMissionOptions,
+} from '../launch/options.ts';
+import { askGrants, canAsk } from '../launch/questions.ts';
+
+const EXAMPLE = `campaign run "Add CSV export" --gate "npm test" --setup "npm ci" --allow commit,tag
+  campaign run --plan plan.yaml --allow commit,tag`;
+
+export function main(args: string[]): Promise<number> {
+  const command = defineCommand('run', EXAMPLE)
+    .argument('[mission]', 'what to achieve: the text, or a file that holds it')
+    .option('--plan <file>', 'a YAML or JSON plan, in place of a mission');
+  withBudgetOptions(withBackendOptions(withApprovalOptions(withMissionOptions(command))));
+
+  return runLaunchCommand(command, args, async () => {
+    const flags = command.opts<LaunchFlags>();
+    const [argument] = command.args;
+    if (argument === undefined && flags.plan === undefined)
+      throw new CampaignError('BAD_INPUT', `Give a mission with --gate, or --plan FILE. For example:\n  ${EXAMPLE}`);
+    const mission = argument === undefined ? undefined : missionOf(argument);
+    const options = { ...campaignOptionsOf(flags), mission, sandbox: flags.sandbox ?? true };
+    if (flags.allow || !canAsk(flags.json)) return launch(options, flags);
+
+    // Nobody should answer questions only to hear that their plan has a typo.
+    if (flags.plan !== undefined) readPlanFile(flags.plan);
+    const allow = await askGrants();
+    return allow ? launch({ ...options, allow }, flags) : leftUnanswered();
+  });
+}

@@ -1,0 +1,156 @@
+import {
+  type CampaignEvent,
+  type CampaignOverview,
+  findRound,
+  outcomeOf,
+  type Place,
+  type RoundEvent,
+  type RoundOverview,
+  type Timed,
+  type UnitResult,
+} from '../../../index.ts';
+import type { Tone } from './output.ts';
+import { countdown, counted, inline, moment, placeName, shortCommit } from './words.ts';
+
+export interface StoryLine {
+  tone: Tone;
+  text: string;
+  /** Belongs to the line before it. */
+  isDetail?: true;
+}
+
+type EventOf<Type> = Extract<Timed<CampaignEvent>, { type: Type }>;
+
+const LOSSES: Partial<Record<UnitResult['status'], string>> = {
+  PROTECTED: 'caught changing a protected file',
+  PLACEHOLDER: 'caught leaving a placeholder',
+  WRONG_TOTAL: 'caught with the wrong test total',
+  NO_OUTPUT: 'gave nothing',
+  IMPOSSIBLE: 'called the task impossible',
+};
+const OUTCOMES = { 'not-reproduced': 'did not reproduce', rebutted: 'was rebutted', repaired: 'was repaired' };
+const REVIEWS = ['recon', 'judge', 'refute', 'advise'];
+
+const line = (tone: Tone, text: string): StoryLine[] => [{ tone, text }];
+const detail = (tone: Tone, text: string): StoryLine => ({ tone, text, isDetail: true });
+const at = (place: Place, tone: Tone, text: string): StoryLine[] => line(tone, `${placeName(place)}: ${text}`);
+const because = (reason: string): string => (inline(reason) ? `: ${inline(reason)}` : '');
+
+/** What is worth telling about an event. `overview` already includes it. */
+export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview): StoryLine[] {
+  switch (event.type) {
+    case 'campaign.started':
+      return opening(event, overview);
+    case 'campaign.planned':
+      return line('strong', `Plan ${event.name}: ${event.phases.map(({ id }) => id).join(', then ')}`);
+    case 'campaign.noted':
+      return line(
+        'warning',
+        `${event.place?.phase ? `${placeName(event.place)}: ` : ''}${inline(event.message, 1000)}`,
+      );
+    case 'campaign.finalizing':
+      return line('strong', 'Finalizing: the full gate, then the advisors');
+    case 'phase.started': {
+      const index = overview.phases.findIndex(({ id }) => id === event.phase);
+      const objective = because(overview.phases[index]?.objective ?? '');
+      return line('strong', `Phase ${index + 1} of ${overview.phases.length}, ${event.phase}${objective}`);
+    }
+    case 'squad.ended':
+      return event.status === 'complete'
+        ? []
+        : at(event.place, 'warning', `squad ${event.status.replace('-', ' ')}${because(event.reason)}`);
+    case 'winner.chosen': {
+      const { place, from, override, reason } = event;
+      const choice = place.lineage === undefined ? `the CMDR chose ${from}` : `the champion is unit ${from}`;
+      return at(place, 'plain', `${choice}${override ? ', against the ranking' : ''}${because(reason)}`);
+    }
+    case 'finalist.disqualified':
+      return line('bad', `${event.phase}/${event.lineage}: disqualified${because(event.reason)}`);
+    case 'gate.ran':
+      return gate(event);
+    case 'finding.raised':
+      return at(event.place, 'warning', `finding at ${inline(event.path)}:${event.line}${because(event.title)}`);
+    case 'finding.settled':
+      return at(event.place, 'plain', `the finding ${OUTCOMES[event.outcome]}${because(event.reason)}`);
+    case 'arm.settled':
+      return event.grade === 'closed'
+        ? []
+        : line('plain', `${event.arm}: generation ${event.generation} is ${event.grade}${because(event.reason)}`);
+    case 'checkpoint.created':
+      return checkpoint(event);
+    case 'checkpoint.pushed':
+      return line('good', `Pushed to ${inline(event.remote)}`);
+    case 'backend.held': {
+      const until = event.until === null ? 'it answers again' : moment(event.until, event.time);
+      return line('warning', `${event.model} is at its usage limit. Waiting until ${until}${because(event.message)}`);
+    }
+    case 'backend.released':
+      return line('good', `${event.model} answers again`);
+    default: {
+      const round = 'round' in event ? findRound(overview, event.round) : undefined;
+      return round ? roundStory(event as RoundEvent, round) : [];
+    }
+  }
+}
+
+function opening(event: EventOf<'campaign.started'>, { name }: CampaignOverview): StoryLine[] {
+  const terms = `allowed: ${event.grants.join(', ') || 'nothing'}; sandbox ${event.sandbox ? 'on' : 'off'}`;
+  const verb = event.resumed ? `Resuming${name ? ` ${name}` : ''}` : 'Starting';
+  return line('plain', `${verb} in ${inline(event.repo)} from ${shortCommit(event.base)} (${terms})`);
+}
+
+function gate({ place, purpose, green, tally, reason, log }: EventOf<'gate.ran'>): StoryLine[] {
+  if (purpose === 'baseline') return green ? line('plain', 'The gate is green at the base') : [];
+  // A green gate of a phase is told by its checkpoint.
+  if (green) return purpose === 'local' ? at(place, 'plain', `gate green${tallied(tally)}`) : [];
+  return [...at(place, 'bad', `${purpose} gate red${because(reason)}`), detail('quiet', `log: ${log}`)];
+}
+
+function checkpoint({ phase, commit, branch, tag, tally, patch }: EventOf<'checkpoint.created'>): StoryLine[] {
+  const refs = `${branch}${tag ? `, tagged ${tag}` : ''}`;
+  return [
+    ...line('good', `Checkpoint ${phase ?? '(final)'}: ${shortCommit(commit)} on ${refs}${tallied(tally)}`),
+    detail('quiet', `evidence: ${patch}`),
+  ];
+}
+
+const tallied = (tally: UnitResult['tally']): string => (tally ? `, ${outcomeOf({ status: 'GREEN', tally })}` : '');
+
+function roundStory(event: RoundEvent, { place, kind, units }: RoundOverview): StoryLine[] {
+  switch (event.type) {
+    case 'round.started':
+      return at(place, 'quiet', `${kind} round, ${counted(units.length, 'unit')}`);
+    case 'round.armed':
+      return REVIEWS.includes(kind) || units.every(({ state }) => state === 'done' || state === 'scoring')
+        ? []
+        : at(place, 'quiet', `Sol ${event.unit} passed; the cull is in ${countdown(event.cullAt - event.at)}`);
+    case 'round.warned':
+      return at(place, 'warning', 'unfinished units have their one-minute warning');
+    case 'round.cut':
+      return event.units.length === 0
+        ? []
+        : at(place, 'warning', `${event.cause === 'culled' ? 'culled' : 'timed out'} ${unitNames(event.units)}`);
+    case 'round.ended': {
+      const green = event.ranking.filter(({ status }) => status === 'GREEN');
+      const best = green[0] && !REVIEWS.includes(kind) ? `; best is ${green[0].unit}${tallied(green[0].tally)}` : '';
+      const verdict = `${green.length} of ${event.ranking.length} ${REVIEWS.includes(kind) ? 'reviews count' : 'green'}`;
+      return [...at(place, green[0] ? 'plain' : 'bad', `${kind}: ${verdict}${best}`), ...losers(event.ranking)];
+    }
+    default:
+      return [];
+  }
+}
+
+/** Units that lost in the same way share a line. The culled have had theirs. */
+function losers(ranking: UnitResult[]): StoryLine[] {
+  const groups = new Map<string, string[]>();
+  for (const result of ranking.filter(({ status }) => status !== 'GREEN' && status !== 'CULLED')) {
+    const loss = `${LOSSES[result.status] ?? `lost with ${outcomeOf(result)}`}${because(result.reason)}`;
+    groups.set(loss, [...(groups.get(loss) ?? []), result.unit]);
+  }
+  return [...groups].map(([loss, units]) =>
+    detail(loss.startsWith('caught') ? 'bad' : 'plain', `${unitNames(units)} ${loss}`),
+  );
+}
+
+const unitNames = (units: string[]): string => `unit${units.length > 1 ? 's' : ''} ${units.toSorted().join(', ')}`;

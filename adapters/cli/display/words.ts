@@ -1,0 +1,56 @@
+import { type Place, plainText } from '../../../index.ts';
+
+const LONGEST_QUOTE = 300;
+
+/** Text from an agent or a user as part of one line. */
+export function inline(text: string, longest = LONGEST_QUOTE): string {
+  const letters = [
+    ...plainText(text.slice(0, longest * 8))
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  return letters.length > longest ? `${letters.slice(0, longest - 1).join('')}…` : letters.join('');
+}
+
+export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+// Not toLocaleString, whose first call loads locale data that would double the start-up of `campaign status`.
+export const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const tokenCount = (tokens: number): string => `${scaled(tokens, ['', 'k', 'M', 'G'])} tokens`;
+
+export const byteSize = (bytes: number): string => scaled(bytes, [' B', ' kB', ' MB', ' GB', ' TB']);
+
+/** `4:07` or `1:04:07`. */
+export function countdown(ms: number): string {
+  const seconds = Math.max(Math.ceil(ms / 1000), 0);
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  return `${hours > 0 ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(seconds % 60)}`;
+}
+
+export function timeOfDay(time: number): string {
+  const date = new Date(time);
+  return [date.getHours(), date.getMinutes(), date.getSeconds()].map(twoDigits).join(':');
+}
+
+/** Local time, with the date unless it is today. */
+export function moment(time: number, now: number): string {
+  const day = (at: number): string => new Date(at).toDateString().slice(0, 10);
+  return day(time) === day(now) ? timeOfDay(time) : `${day(time)} ${timeOfDay(time)}`;
+}
+
+export const shortCommit = (commit: string): string => commit.slice(0, 10);
+
+export const placeName = ({ phase, lineage, generation }: Place): string =>
+  `${phase ?? 'final'}${lineage === undefined ? '' : `/${lineage}`}${generation > 0 ? ` g${generation}` : ''}`;
+
+/** Words as a command that can be pasted into a POSIX shell. */
+export const shellCommand = (...words: string[]): string =>
+  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+
+const twoDigits = (value: number): string => String(value).padStart(2, '0');
+
+function scaled(value: number, suffixes: string[]): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(value, 1)) / 3), suffixes.length - 1);
+  return `${Number((value / 1000 ** power).toPrecision(3))}${suffixes[power]}`;
+}

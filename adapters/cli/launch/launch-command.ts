@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import { CampaignError, type CampaignEvent } from '../../../index.ts';
+import { EXIT, runCommand } from '../command.ts';
+import { print, printJson } from '../display/output.ts';
+
+/** `runCommand` for those that print events: a refusal before the run also ends in `campaign.ended`. */
+export function runLaunchCommand(command: Command, args: string[], action: () => Promise<number>): Promise<number> {
+  const announce = (error: Error): void => {
+    if (!args.includes('--json')) return;
+    const { code, isRefusal } =
+      error instanceof CampaignError ? error : new CampaignError('INFRASTRUCTURE_FAILED', error.message);
+    const status = isRefusal ? 'refused' : 'failed';
+    const event: CampaignEvent = { type: 'campaign.ended', status, message: error.message, state: null, code };
+    printJson({ ...event, time: Date.now() });
+  };
+  command.exitOverride((error) => {
+    if (error.exitCode !== 0) announce(new CampaignError('BAD_INPUT', error.message.replace(/^error: /, '')));
+    throw error;
+  });
+  return runCommand(command, args, () =>
+    action().catch((error: Error) => {
+      announce(error);
+      throw error;
+    }),
+  );
+}
+
+export function leftUnanswered(): number {
+  print('Nothing was started. The same command asks again.');
+  return EXIT.waiting;
+}

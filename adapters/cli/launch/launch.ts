@@ -1,0 +1,68 @@
+import {
+  CampaignError,
+  type CampaignOptions,
+  type CampaignOverview,
+  diskStore,
+  editedOffer,
+  offerPlan,
+  overviewOf,
+  readEvents,
+  type Store,
+  startCampaign,
+} from '../../../index.ts';
+import { commandFor } from '../display/ending.ts';
+import { print } from '../display/output.ts';
+import { shellCommand } from '../display/words.ts';
+import { type FollowOptions, showEnding, showProgress } from '../follow.ts';
+import { planSummary } from './plan-summary.ts';
+import { canAsk, confirm } from './questions.ts';
+
+/** Runs a campaign to its ending, with a yes asked for each plan that needs one. Gives the exit code. */
+export async function launch(options: CampaignOptions, { json }: FollowOptions): Promise<number> {
+  const store = options.plan === undefined ? storeThatHonoursEdits(options) : diskStore;
+  const run = startCampaign({ ...options, ports: { store } });
+  const overview = await showProgress(run, { json });
+  if (overview.status !== 'awaiting-approval') return showEnding(overview, { json });
+
+  const { state, plan } = await run.result;
+  const path = plan ? offerPlan(state, plan) : '';
+  if (!json) print(...planSummary(overview), `Saved as ${path}`);
+  if (canAsk(json) && (await confirm('\nRun this plan?'))) return launch({ state, approve: 'once' }, { json });
+  const exitCode = showEnding(overview, { json });
+  if (!json && overview.calls === 0) print(`Or edit the file, then: ${editedPlanCommand(path, overview, options)}`);
+  return exitCode;
+}
+
+/** Another plan is another campaign, so it needs the choices again. */
+export function editedPlanCommand(path: string, overview: CampaignOverview, options: CampaignOptions): string {
+  const { repo, state, grants, sandbox } = overview;
+  const { units, commander, budgets } = options;
+  const { windowCalls, ...totals } = budgets ?? {};
+  const choices = {
+    plan: path,
+    repo: repo === process.cwd() ? undefined : repo,
+    state,
+    allow: grants.join(',') || 'commit,tag',
+    units,
+    commander,
+    ...totals,
+    'window-calls': windowCalls,
+  };
+  const flags = Object.entries(choices).flatMap(([flag, value]) => (value ? [`--${flag}`, String(value)] : []));
+  return shellCommand('campaign', 'run', ...flags, ...(sandbox ? [] : ['--no-sandbox']));
+}
+
+/** Only the library knows which state folder a mission has, so the check is made as it opens one. */
+const storeThatHonoursEdits = (options: CampaignOptions): Store => ({
+  open(state) {
+    const path = editedOffer(state);
+    const overview = path && overviewOf(readEvents({ state }));
+    if (!path || !overview || overview.status !== 'awaiting-approval') return diskStore.open(state);
+    const accept = `To run the plan as it was derived, delete the file, then: ${commandFor(overview, 'resume', '--yes')}`;
+    const useEdits =
+      overview.calls === 0
+        ? `To run your version: ${editedPlanCommand(path, overview, options)}`
+        : 'A campaign that has begun cannot take another plan.';
+    throw new CampaignError('DIFFERENT_PLAN', `You edited ${path}, so nothing was run.\n${useEdits}\n${accept}`);
+  },
+});

@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type CampaignOptions, type Grant, readTextFile } from '../../../index.ts';
+
+const MOST_MISSION_BYTES = 400_000;
+const GRANTS = ['commit', 'tag', 'push'];
+// One word with a slash or a file's ending, or several that start from a root. No mission reads like that.
+const PATH_SHAPE = /^(?:\S*[/\\]\S*|\S+\.[a-z][a-z\d]{0,7}|(?:~|\.{1,2})?\/[^\n]*\.(?:md|txt))$/i;
+
+type Budgets = NonNullable<CampaignOptions['budgets']>;
+
+export type LaunchFlags = Omit<CampaignOptions, 'budgets' | 'plan'> &
+  Budgets & { plan?: string; yes?: boolean; json?: boolean };
+
+export const withMissionOptions = (command: Command): Command =>
+  command
+    .option('--gate <cmd>', 'with a mission: a command that is green now and must stay green')
+    .option('--final-gate <cmd>', 'with a mission: a command that must also be green at the end')
+    .option('--setup <cmd>', 'with a mission: prepares a workspace, such as "npm ci"')
+    .option('--repo <dir>', 'the repository (default: here)')
+    .option('--state <dir>', "this campaign's state and evidence (default: under your state folder)");
+
+export const withApprovalOptions = (command: Command): Command =>
+  command
+    .option('--allow <grants>', 'any of commit,tag,push, or none (default: asked on a terminal)', parseGrants)
+    .option('-y, --yes', 'accept derived plans without asking');
+
+export const withBackendOptions = (command: Command): Command =>
+  command
+    .option('--sandbox', 'confine units and their code with bubblewrap (at first, the default)')
+    .option('--no-sandbox', 'run units and their code unconfined')
+    .addOption(new Option('--units <program>', 'what reaches the units').choices(['claudex', 'codex']))
+    .addOption(new Option('--commander <model>', "the CMDR's model").choices(['opus', 'fable']));
+
+export const withBudgetOptions = (command: Command): Command =>
+  command
+    .option('--calls <n>', 'the most unit calls in total (default: the worst case)', parseCount)
+    .option('--tokens <n>', 'the most tokens in total', parseCount)
+    .option('--generations <n>', 'the most generations of each lineage', parseCount)
+    .option('--window <time>', 'stop, resumable, after this long, such as 5h')
+    .option('--window-calls <n>', 'stop, resumable, after this many unit calls', parseCount)
+    .option('--json', 'print events as JSON Lines; the last is campaign.ended');
+
+export function campaignOptionsOf(flags: LaunchFlags): CampaignOptions {
+  const { calls, tokens, generations, window, windowCalls, yes, json, ...options } = flags;
+  return {
+    ...options,
+    approve: yes ? 'always' : undefined,
+    budgets: { calls, tokens, generations, window, windowCalls },
+  };
+}
+
+/** The text itself, or what is in the file that it names. */
+export const missionOf = (argument: string): string =>
+  existsSync(argument) || PATH_SHAPE.test(argument)
+    ? readTextFile(argument, 'mission file', MOST_MISSION_BYTES)
+    : argument;
+
+function parseGrants(text: string, earlier: Grant[] = []): Grant[] {
+  const words = text === 'none' ? [] : text.split(',').map((word) => word.trim());
+  if (words.every((word) => GRANTS.includes(word))) return [...earlier, ...(words as Grant[])];
+  throw new InvalidArgumentError('Give any of commit, tag and push, with commas between them, or none.');
+}
+
+function parseCount(text: string): number {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number above 0.');
+}

@@ -1,0 +1,113 @@
+import type { CampaignEvent, Timed } from '../events.ts';
+import type { Place } from '../round/result.ts';
+import {
+  type CampaignOverview,
+  EMPTY_OVERVIEW,
+  type PhaseOverview,
+  type RoundOverview,
+  type SquadOverview,
+} from './overview.ts';
+import { advanceRound, findRound, openRound, type RoundProgress } from './rounds.ts';
+
+type Change = Partial<CampaignOverview>;
+
+export const overviewOf = (events: readonly Timed<CampaignEvent>[]): CampaignOverview =>
+  events.reduce(foldOverview, EMPTY_OVERVIEW);
+
+/** What a resumed run starts from. The journal may already hold that run's own first events. */
+export function overviewBefore(start: { time: number }, journal: readonly Timed<CampaignEvent>[]): CampaignOverview {
+  const index = journal.findLastIndex(({ type, time }) => type === 'campaign.started' && time === start.time);
+  return overviewOf(index < 0 ? journal : journal.slice(0, index));
+}
+
+/** The overview after one more event. Neither argument is changed. */
+export const foldOverview = (overview: CampaignOverview, event: Timed<CampaignEvent>): CampaignOverview => ({
+  ...overview,
+  ...changeBy(overview, event),
+  updatedAt: event.time,
+});
+
+function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Change {
+  const { phases, holds, tokens } = overview;
+  switch (event.type) {
+    case 'campaign.started': {
+      const { repo, state, base, grants, sandbox } = event;
+      const earlier = event.resumed ? overview : EMPTY_OVERVIEW;
+      const startedAt = earlier.startedAt ?? event.time;
+      // Holds are not stored: a limit that still stands is met and announced again.
+      return { ...earlier, status: 'running', message: '', repo, state, base, grants, sandbox, startedAt, holds: [] };
+    }
+    case 'campaign.planned': {
+      const { name, mission, commands, worstCase } = event;
+      const known = new Map(phases.map((phase) => [phase.id, phase]));
+      const planned = event.phases.map(
+        (outline): PhaseOverview => ({ status: 'pending', winner: null, ...known.get(outline.id), ...outline }),
+      );
+      return { name, mission, commands, worstCase, phases: planned };
+    }
+    case 'campaign.finalizing':
+      return { isFinalizing: true, squads: [], round: null };
+    case 'campaign.ended':
+      return { status: event.status, message: event.message, state: event.state, holds: [] };
+    case 'phase.started':
+      return { ...withPhase(overview, event.phase, { status: 'running' }), squads: [], round: null };
+    case 'wave.started':
+      return { squads: event.lineages.reduce(withQueued, overview.squads) };
+    case 'squad.started': {
+      const { lineage = '', generation } = event.place;
+      const squads = withQueued(overview.squads, lineage);
+      return withSquad({ squads }, event.place, { status: 'running', generation });
+    }
+    case 'squad.step':
+      return withSquad(overview, event.place, { step: event.step });
+    case 'squad.ended':
+      return withSquad(overview, event.place, { status: event.status, reason: event.reason });
+    case 'winner.chosen':
+      return event.place.lineage === undefined ? withPhase(overview, event.place.phase, { winner: event.from }) : {};
+    case 'checkpoint.created': {
+      const { type, ...checkpoint } = event;
+      const others = overview.checkpoints.filter(({ phase }) => phase !== event.phase);
+      return { ...withPhase(overview, event.phase, { status: 'done' }), checkpoints: [...others, checkpoint] };
+    }
+    case 'decision.made':
+      return { decisions: overview.decisions + 1, tokens: tokens + event.tokens };
+    case 'backend.held': {
+      const { model, until, message } = event;
+      return { holds: [...holds.filter((hold) => hold.model !== model), { model, until, message }] };
+    }
+    case 'backend.released':
+      return { holds: holds.filter(({ model }) => model !== event.model) };
+    case 'round.started': {
+      const round = openRound(event);
+      return { ...withRound(overview, round), calls: overview.calls + round.units.length };
+    }
+    case 'unit.returned':
+      return { ...withProgress(overview, event), tokens: tokens + event.tokens };
+    default:
+      return 'round' in event ? withProgress(overview, event) : {};
+  }
+}
+
+function withProgress(overview: CampaignOverview, event: RoundProgress): Change {
+  const round = findRound(overview, event.round);
+  return round ? withRound(overview, advanceRound(round, event)) : {};
+}
+
+const withRound = (overview: CampaignOverview, round: RoundOverview): Change =>
+  round.place.lineage === undefined ? { round } : withSquad(overview, round.place, { round });
+
+const withPhase = ({ phases }: CampaignOverview, id: unknown, change: Partial<PhaseOverview>): Change => ({
+  phases: phases.map((phase) => (phase.id === id ? { ...phase, ...change } : phase)),
+});
+
+const withSquad = ({ squads }: { squads: SquadOverview[] }, place: Place, change: Partial<SquadOverview>): Change => ({
+  squads: squads.map((squad) => (squad.lineage === place.lineage ? { ...squad, ...change } : squad)),
+});
+
+/** A lineage keeps its row from one generation to the next. */
+function withQueued(squads: SquadOverview[], lineage: string): SquadOverview[] {
+  const index = squads.findIndex((squad) => squad.lineage === lineage);
+  const generation = squads[index]?.generation ?? 0;
+  const queued: SquadOverview = { lineage, generation, status: 'queued', step: null, reason: '', round: null };
+  return index < 0 ? [...squads, queued] : squads.with(index, queued);
+}

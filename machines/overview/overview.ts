@@ -1,0 +1,108 @@
+import type { CampaignEvent, CampaignStatus, Grant, PhaseOutline, SquadStatus, WorstCase } from '../events.ts';
+import type { Place, RoundKind, UnitResult } from '../round/result.ts';
+import type { Step } from '../supervisor/steps.ts';
+
+/** Where a campaign stands, as far as its events tell. Times are epoch milliseconds. */
+export interface CampaignOverview {
+  /** `crashed` cannot be told from events: only `readStatus` gives it. */
+  status: CampaignStatus | 'running' | 'crashed';
+  /** What its last run ended with. Empty while it runs. */
+  message: string;
+  /** Null until there is a plan. */
+  name: string | null;
+  mission: string | null;
+  repo: string | null;
+  state: string | null;
+  base: string | null;
+  grants: Grant[];
+  sandbox: boolean;
+  startedAt: number | null;
+  updatedAt: number | null;
+  commands: string[];
+  worstCase: WorstCase | null;
+  phases: PhaseOverview[];
+  /** Every phase is done, and the final gate and advisors have begun. */
+  isFinalizing: boolean;
+  checkpoints: CheckpointOverview[];
+  /** The squads of the latest phase, each in its latest generation. */
+  squads: SquadOverview[];
+  /** The commander's own latest round in this phase or in finalization. */
+  round: RoundOverview | null;
+  /** Calls of units, as the `calls` budget counts them. */
+  calls: number;
+  /** Calls of SLs and the CMDR. */
+  decisions: number;
+  tokens: number;
+  /** Usage limits that launches are waiting for. */
+  holds: Hold[];
+}
+
+export interface PhaseOverview extends PhaseOutline {
+  status: 'pending' | 'running' | 'done';
+  /** The lineage that the CMDR chose. */
+  winner: string | null;
+}
+
+export type CheckpointOverview = Omit<Extract<CampaignEvent, { type: 'checkpoint.created' }>, 'type'> & {
+  time: number;
+};
+
+export interface SquadOverview {
+  lineage: string;
+  generation: number;
+  status: SquadStatus | 'queued' | 'running';
+  step: Step | null;
+  /** Why it ended. */
+  reason: string;
+  /** Its latest round. */
+  round: RoundOverview | null;
+}
+
+export interface RoundOverview {
+  /** Also its evidence folder, relative to the state folder. */
+  key: string;
+  kind: RoundKind;
+  place: Place;
+  /** `armed` means that a Sol has passed, so the deadline is the cull. */
+  clock: 'open' | 'armed' | 'warned' | 'cut' | 'ended';
+  deadline: number | null;
+  units: UnitOverview[];
+  champion: string | null;
+}
+
+export interface UnitOverview {
+  unit: string;
+  state: 'launching' | 'running' | 'held' | 'scoring' | 'done';
+  result: UnitResult | null;
+}
+
+export interface Hold {
+  model: string;
+  until: number | null;
+  message: string;
+}
+
+export const EMPTY_OVERVIEW: CampaignOverview = {
+  status: 'running',
+  message: '',
+  name: null,
+  mission: null,
+  repo: null,
+  state: null,
+  base: null,
+  grants: [],
+  sandbox: true,
+  startedAt: null,
+  updatedAt: null,
+  commands: [],
+  worstCase: null,
+  phases: [],
+  isFinalizing: false,
+  checkpoints: [],
+  squads: [],
+  round: null,
+  calls: 0,
+  decisions: 0,
+  tokens: 0,
+  holds: [],
+};
