@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { CampaignError } from '../../machines/errors.ts';
 import { FRONTIER_VERSION, type Frontier } from '../../machines/succession/frontier.ts';
 import type { Files } from '../ports/files.ts';
-import { digest, readSealed, writeSealed } from './sealed-file.ts';
+import { digest, readSealed, writeSealed } from '../sealed-file.ts';
 
 const SUFFIX = '.frontier.json';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Frontier, Successor } from '../../machines/succession/frontier.ts';
 import type { Files } from '../ports/files.ts';
-import { readSealed, writeSealed } from './sealed-file.ts';
+import { readSealed, writeSealed } from '../sealed-file.ts';
 
 const QUEUE_VERSION = 1;
 

@@ -4,7 +4,6 @@ import type { Halt } from '../../actors/host/host.ts';
 import { type Run, type RunOptions, startRun } from '../../actors/host/run.ts';
 import type { Clock } from '../../actors/ports/clock.ts';
 import type { Files } from '../../actors/ports/files.ts';
-import type { Jobs } from '../../actors/ports/jobs.ts';
 import type { SavedState, Store } from '../../actors/ports/store.ts';
 import { type ArmProgress, type ArmReport, type ArmTurn, createArmActor } from '../../actors/succession/arm-actor.ts';
 import { frontierPath, readFrontier } from '../../actors/succession/frontier-files.ts';
@@ -56,7 +55,7 @@ const settingsSchema = z.object({
 });
 
 // An arm starts no jobs, so the host has none to end.
-const noJobs = { async endAll(_root: string) {} } as Jobs;
+const noJobs = { async endAll() {} };
 
 /** Runs a question generation after generation, each from the best state so far, until it closes or stops moving. */
 export function startArm(options: ArmOptions): Run<ArmEvent, ArmResult> {

@@ -1,15 +1,16 @@
-import { createHash } from 'node:crypto';
-import { CampaignError } from '../../machines/errors.ts';
-import type { Files } from '../ports/files.ts';
+import { CampaignError } from '../machines/errors.ts';
+import { sha256 } from './hash.ts';
+import type { Files } from './ports/files.ts';
 
 interface Versioned {
   version: number;
 }
 
-export const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+export const digest = (value: unknown): string => sha256(JSON.stringify(value));
 
-export function writeSealed(files: Files, path: string, record: Versioned): void {
-  files.writeDurably(path, `${JSON.stringify({ ...record, checksum: digest(record) }, null, 2)}\n`);
+/** Stores a record with a checksum beside its version. */
+export function writeSealed(files: Files, path: string, record: Versioned, indent = 2): void {
+  files.writeDurably(path, `${JSON.stringify({ ...record, checksum: digest(record) }, null, indent)}\n`);
 }
 
 /** Throws `BAD_STATE` or `NEWER_STATE` unless the file holds exactly what `writeSealed` wrote. */
@@ -21,7 +22,10 @@ export function readSealed<Content extends Versioned>(
   const text = files.read(path);
   if (text === undefined) return undefined;
   const damaged = (cause: string): CampaignError =>
-    new CampaignError('BAD_STATE', `${path} is damaged (${cause}), and was left as it is. Restore it from a backup.`);
+    new CampaignError(
+      'BAD_STATE',
+      `${path} is damaged (${cause}), and was left as it is. Restore it from a backup, or use another state folder.`,
+    );
   let parsed: Record<string, unknown>;
   try {
     parsed = { ...JSON.parse(text) };
