@@ -1,9 +1,13 @@
-import { join } from 'node:path';
 import type { EffectScope } from '../host/effects.ts';
 import type { AgentCall, AgentResult, Agents, RunningAgent } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { Files } from '../ports/files.ts';
-import { type Backend, type Backends, backendFailure, type UsageLimit } from './backends.ts';
+import { type Attempts, attemptFolder, readAttempts, waitedBefore, writeAttempts } from './attempts.ts';
+import { type Backends, backendFailure, limitOf } from './backends.ts';
+import type { Backend } from './probes.ts';
+
+// A probe that starts later than this after a failure says nothing about the backend at that time.
+const VOUCHING_MS = 30_000;
 
 /** One question to one model, however many attempts it takes. */
 export interface Request extends Backend {
@@ -30,103 +34,101 @@ export interface Caller {
   cut(request: Pick<Request, 'folder' | 'role'>, scope: EffectScope): Promise<AgentResult | null>;
 }
 
-/** Stored, so that a restart goes straight to the current attempt. */
-interface Attempts {
-  number: number;
-  asked: number;
-  tokens: number;
-  complaint: string | null;
-  limit: (UsageLimit & { since: number }) | null;
-  waitedMs: number;
-}
-
-const FIRST_ATTEMPT: Attempts = { number: 1, asked: 1, tokens: 0, complaint: null, limit: null, waitedMs: 0 };
-
-/** Without `backends`, nothing is probed or waited for: a usage limit is simply the result. */
-export function createCaller({
-  agents,
-  files,
-  clock,
-  backends,
-}: {
+interface CallerOptions {
   agents: Agents;
   files: Files;
   clock: Clock;
+  /** Without it, nothing is probed or waited for: a usage limit is simply the result. */
   backends?: Backends;
-}): Caller {
-  const attemptsPath = (folder: string): string => join(folder, 'attempts.json');
-  const readAttempts = (folder: string): Attempts =>
-    JSON.parse(files.read(attemptsPath(folder)) ?? 'null') ?? FIRST_ATTEMPT;
-  const attemptFolder = (folder: string, { number }: Attempts): string => join(folder, `call-${number}`);
+}
 
-  async function launch(request: Request, attempts: Attempts, scope: EffectScope): Promise<RunningAgent> {
-    const { role, model } = request;
-    if (attempts.limit) backends?.hold(request, attempts.limit);
-    if (backends?.isHeld(request)) {
-      request.onMove?.('held', clock.now());
-      await backends.waitUntilFree(request, scope);
-    }
-    await scope.mayLaunch();
-    const folder = attemptFolder(request.folder, attempts);
-    const call = await request.prepare(attempts.complaint, folder);
-    scope.signal.throwIfAborted();
-    return agents.start({ ...call, role, model, folder });
-  }
-
-  /** Tells a dead or limited backend from one call that crashed. */
-  async function troubleBehind(request: Request, result: AgentResult, scope: EffectScope): Promise<AgentResult | null> {
-    if (!backends || result.status === 'timeout') return null;
-    if (result.status === 'answered') backends.noteAnswer(request);
-    const cause = result.status === 'failed' ? await backends.probe(request, scope) : result;
-    return cause.status === 'answered' ? null : cause;
-  }
-
+export function createCaller(options: CallerOptions): Caller {
+  const { agents, files } = options;
   return {
-    async call(request, scope) {
-      let attempts = readAttempts(request.folder);
-      const lookup = agents
-        .adopt({ folder: attemptFolder(request.folder, attempts), role: request.role })
-        .then((found) => {
-          if (!found) request.onMove?.('launching', clock.now());
-          return found;
-        });
-      let running = await scope.beforeAlarms(lookup);
-      for (;;) {
-        running ??= await launch(request, attempts, scope);
-        request.onMove?.('running', running.startedAt);
-        const waitedMs =
-          attempts.waitedMs + Math.max(running.startedAt - (attempts.limit?.since ?? running.startedAt), 0);
-        const result = await running.wait(scope.signal);
-        const tokens = attempts.tokens + result.tokens;
-        const trouble = await troubleBehind(request, result, scope);
-        const complaint = trouble || attempts.asked >= request.asks ? null : await request.complain(result);
-        if (!trouble && complaint === null) return { result: { ...result, tokens }, waitedMs };
-        const limit =
-          trouble?.status === 'limited'
-            ? { message: trouble.message, resetsAt: trouble.resetsAt, since: result.finishedAt }
-            : null;
-        attempts = {
-          number: attempts.number + 1,
-          asked: attempts.asked + Number(!trouble),
-          tokens,
-          complaint: complaint ?? attempts.complaint,
-          limit,
-          waitedMs,
-        };
-        files.writeDurably(attemptsPath(request.folder), JSON.stringify(attempts));
-        if (trouble && !limit) {
-          request.onMove?.('launching', clock.now());
-          throw backendFailure(request, trouble);
-        }
-        running = undefined;
-      }
-    },
-    async cut(request, scope) {
-      const attempts = readAttempts(request.folder);
-      const folder = attemptFolder(request.folder, attempts);
-      await agents.end(folder);
-      const result = await (await agents.adopt({ folder, role: request.role }))?.wait(scope.signal);
+    call: (request, scope) => call(options, request, scope),
+    async cut({ folder, role }, scope) {
+      const attempts = readAttempts(files, folder);
+      await agents.end(attemptFolder(folder, attempts));
+      const result = await (await agents.adopt({ folder: attemptFolder(folder, attempts), role }))?.wait(scope.signal);
       return result ? { ...result, tokens: attempts.tokens + result.tokens } : null;
     },
   };
+}
+
+async function call(
+  { agents, files, clock, backends }: CallerOptions,
+  request: Request,
+  scope: EffectScope,
+): Promise<Reply> {
+  const { role, model, folder } = request;
+  let attempts = readAttempts(files, folder);
+  let { running, reply } = await scope.beforeAlarms(catchUp());
+  for (;;) {
+    reply ??= await follow(running ?? (await launch()));
+    if (reply) {
+      const complaint = attempts.asked < request.asks ? await request.complain(reply.result) : null;
+      if (complaint === null) return reply;
+      startOver(reply, { complaint, asked: attempts.asked + 1 });
+    }
+    running = reply = undefined;
+  }
+
+  /** Learns what became of the attempt while nobody watched, before a deadline can count that time against it. */
+  async function catchUp(): Promise<{ running?: RunningAgent; reply?: Reply }> {
+    const found = await adopt();
+    if (!found) reportPending();
+    return found?.hasFinished ? { reply: await follow(found) } : { running: found };
+  }
+
+  function adopt(): Promise<RunningAgent | undefined> {
+    return agents.adopt({ folder: attemptFolder(folder, attempts), role });
+  }
+
+  function reportPending(): void {
+    if (attempts.wait) backends?.hold(request, attempts.wait.limit);
+    request.onMove?.(attempts.wait ? 'held' : 'launching', attempts.wait?.since ?? clock.now());
+  }
+
+  async function launch(): Promise<RunningAgent> {
+    const limit = backends?.limitOn(request);
+    if (limit && !attempts.wait) {
+      attempts = writeAttempts(files, folder, { ...attempts, wait: { limit, since: clock.now() } });
+      reportPending();
+    }
+    await backends?.waitUntilFree(request, scope);
+    await scope.mayLaunch();
+    const prepared = await request.prepare(attempts.complaint, attemptFolder(folder, attempts));
+    scope.signal.throwIfAborted();
+    return agents.start({ ...prepared, role, model, folder: attemptFolder(folder, attempts) });
+  }
+
+  /** The attempt's reply, or nothing when it failed through no fault of the model and has to be made again. */
+  async function follow(agent: RunningAgent): Promise<Reply | undefined> {
+    const { startedAt } = agent;
+    request.onMove?.('running', startedAt);
+    const result = await agent.wait(scope.signal);
+    const ended = {
+      result: { ...result, tokens: attempts.tokens + result.tokens },
+      waitedMs: waitedBefore(attempts, startedAt),
+    };
+    if (result.status === 'answered') backends?.noteAnswer(request);
+    if (!backends || result.status === 'answered' || result.status === 'timeout') return ended;
+
+    const since = result.finishedAt;
+    const cause = result.status === 'failed' ? await backends.probe(request, since, scope.signal) : result;
+    // Once only, since a unit may be ending its own job.
+    const isLost = cause.status === 'answered' && !attempts.wasLost && !(await adopt());
+    if (cause.status === 'answered' && !isLost && cause.startedAt - since <= VOUCHING_MS) return ended;
+
+    const wait = cause.status === 'limited' ? { limit: limitOf(cause), since } : null;
+    startOver(ended, { wait, wasLost: attempts.wasLost || isLost });
+    reportPending();
+    if (cause.status === 'answered' || wait) return undefined;
+    throw backendFailure(request, cause);
+  }
+
+  function startOver({ result: { tokens }, waitedMs }: Reply, change: Partial<Attempts>): void {
+    const next = { ...attempts, number: attempts.number + 1, tokens, waitedMs, wait: null, ...change };
+    attempts = writeAttempts(files, folder, next);
+  }
 }

@@ -6,7 +6,10 @@ import { abortable, defer } from './deferred.ts';
 export interface EffectScope {
   /** Aborts when the actor is stopped. */
   signal: AbortSignal;
-  /** Call before paying for anything. While the run is pausing it never resolves, and `resume` starts the effect again. */
+  /**
+   * Call before paying for anything. A deadline that has passed is heard first. While the run is pausing it never
+   * resolves, and `resume` starts the effect again.
+   */
   mayLaunch(): Promise<void>;
   /** Waits for something other than this run's own work, so that a pausing run does not wait for it. */
   idle<Value>(waiting: Promise<Value>): Promise<Value>;
@@ -55,11 +58,14 @@ export function createEffectRunner<Event>(host: EffectHost<Event>): EffectRunner
   const running = new Set<Promise<unknown>>();
   const lookups = new Set<Promise<unknown>>();
   const listeners = new Set<(event: Event) => void>();
+  const alarms = new Set<{ at: number; heard: Promise<unknown> }>();
   let busy = 0;
 
   function rest(): void {
     if (--busy === 0) host.onIdle();
   }
+
+  const dueAlarm = () => [...alarms].find(({ at }) => at <= host.clock.now());
 
   function createScope(signal: AbortSignal): EffectScope {
     const idle: EffectScope['idle'] = (waiting) => {
@@ -70,6 +76,10 @@ export function createEffectRunner<Event>(host: EffectHost<Event>): EffectRunner
       signal,
       idle,
       async mayLaunch() {
+        for (let due = dueAlarm(); due; due = dueAlarm()) {
+          // One alarm may set another that is already due, which the save waits for.
+          await abortable(due.heard.then(host.save), signal);
+        }
         if (host.isDraining()) await idle(never());
         signal.throwIfAborted();
       },
@@ -113,12 +123,16 @@ export function createEffectRunner<Event>(host: EffectHost<Event>): EffectRunner
         void run(stopped.signal, (scope) => work(input, sendBack, scope));
         return () => stopped.abort();
       }),
-    alarm: fromPromise(({ input, signal }) =>
-      run(signal, async (scope) => {
-        await (input.at === null ? scope.idle(never()) : scope.sleepUntil(input.at));
+    alarm: fromPromise(({ input: { at }, signal }) => {
+      const rung = run(signal, async (scope) => {
+        await (at === null ? scope.idle(never()) : scope.sleepUntil(at));
         await Promise.allSettled(lookups);
-      }),
-    ),
+      });
+      const forget = (): boolean => alarms.delete(alarm);
+      const alarm = { at: at ?? Number.POSITIVE_INFINITY, heard: abortable(rung, signal).then(forget, forget) };
+      alarms.add(alarm);
+      return rung;
+    }),
     isBusy: () => busy > 0,
     finished: () => Promise.allSettled(running),
   };

@@ -40,6 +40,8 @@ export type AgentResult = AgentOutcome & {
 
 export interface RunningAgent {
   startedAt: number;
+  /** True when `adopt` found it over, so that its result is heard before a deadline that passed meanwhile. */
+  hasFinished?: boolean;
   /** Aborting rejects, and only stops watching. */
   wait(signal: AbortSignal): Promise<AgentResult>;
 }

@@ -41,6 +41,8 @@ export interface JobResult {
 
 export interface RunningJob {
   startedAt: number;
+  /** True when `adopt` found it over. */
+  hasFinished?: boolean;
   /** Settles once nothing of the job is alive. Aborting rejects, and only stops watching. */
   wait(signal: AbortSignal): Promise<JobResult>;
 }

@@ -65,6 +65,7 @@ export function createProgramAgents({ jobs, units, env }: ProgramAgentsOptions):
 
 const watchOver = (job: RunningJob, program: ProgramName): RunningAgent => ({
   startedAt: job.startedAt,
+  hasFinished: job.hasFinished,
   wait: async (signal) => readCall(await job.wait(signal), DIALECTS[program], program),
 });
 

@@ -70,7 +70,7 @@ export function createScriptedAgents(script: Script, clock: Clock = systemClock)
       const stored: { startedAt: number; result: AgentResult } | null = JSON.parse(
         diskFiles.read(resultPath(folder)) ?? 'null',
       );
-      return stored ? { startedAt: stored.startedAt, wait: async () => stored.result } : undefined;
+      return stored ? { startedAt: stored.startedAt, hasFinished: true, wait: async () => stored.result } : undefined;
     },
     async start(call) {
       const [startedAt, ended] = [clock.now(), new AbortController()];

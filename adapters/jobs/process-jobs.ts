@@ -67,13 +67,17 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
     await Promise.all([...turns].filter(([folder]) => isUnderRoot(folder)).map(([, turn]) => turn));
     const markers = [...ownLiveJobs, ...(await table.scan()).flatMap((entry) => entry.markers() ?? [])];
     const live = new Map(markers.filter(({ folder }) => isUnderRoot(folder)).map((marker) => [marker.token, marker]));
-    await Promise.all([...live.values()].map((marker) => end(recordFor(marker))));
+    const endings = [...live.values()].map(async (marker) => end(recordFor(marker)));
+    // One failure, such as a full disk, must not cut the others short.
+    await Promise.allSettled(endings);
+    await Promise.all(endings);
   }
 
   function watchOver(record: JobRecord, wrapper?: ChildProcess): RunningJob {
     let result: Promise<JobResult> | undefined;
     return {
       startedAt: record.startedAt,
+      hasFinished: record.decision !== undefined,
       async wait(signal) {
         if (!result) {
           const stopping = await untilStopping(table, record, wrapper, signal);

@@ -40,7 +40,9 @@ export function fleetState(context: Pick<RoundContext, 'units'>): 'held' | 'laun
 export function moveUnit(context: RoundContext, unit: string, state: UnitState, at: number): Partial<RoundContext> {
   const units = { ...context.units, [unit]: state };
   const launchedAt = state === 'running' ? Math.max(context.launchedAt, at) : context.launchedAt;
-  if (fleetState({ units }) === 'held') return { units, launchedAt, heldSince: context.heldSince ?? at };
+  // After a restart a unit tells its wait from the beginning, and what came before the last launch is already counted.
+  const heldSince = context.heldSince ?? Math.max(at, launchedAt);
+  if (fleetState({ units }) === 'held') return { units, launchedAt, heldSince };
   return {
     units,
     launchedAt,

@@ -63,7 +63,7 @@ export const roundMachine = setup({
     tellFleet: sendTo('arbiter', ({ context, event }) => {
       assertEvent(event, ['UNIT_MOVED', 'UNIT_RETURNED']);
       const fleet = fleetState(context);
-      return { type: 'FLEET', fleet, at: fleet === 'running' ? context.launchedAt : event.at };
+      return { type: 'FLEET', fleet, at: fleet === 'running' ? context.launchedAt : (context.heldSince ?? event.at) };
     }),
     scoreEntry: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, 'UNIT_RETURNED');

@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import type { Files } from '../ports/files.ts';
+import type { UsageLimit } from './backends.ts';
+
+/** Where one question stands. Stored, so that a restart goes straight to the current attempt. */
+export interface Attempts {
+  number: number;
+  /** Only the attempts that the model is answerable for. */
+  asked: number;
+  /** Of the earlier attempts. */
+  tokens: number;
+  complaint: string | null;
+  /** The usage limit that the current attempt waits or waited for, and since when. */
+  wait: { limit: UsageLimit; since: number } | null;
+  /** Of the earlier attempts. */
+  waitedMs: number;
+  /** An earlier attempt vanished while it was watched. */
+  wasLost: boolean;
+}
+
+const FIRST: Attempts = { number: 1, asked: 1, tokens: 0, complaint: null, wait: null, waitedMs: 0, wasLost: false };
+
+const attemptsPath = (folder: string): string => join(folder, 'attempts.json');
+
+export const attemptFolder = (folder: string, { number }: Attempts): string => join(folder, `call-${number}`);
+
+export const readAttempts = (files: Files, folder: string): Attempts =>
+  JSON.parse(files.read(attemptsPath(folder)) ?? 'null') ?? FIRST;
+
+export function writeAttempts(files: Files, folder: string, attempts: Attempts): Attempts {
+  files.writeDurably(attemptsPath(folder), JSON.stringify(attempts));
+  return attempts;
+}
+
+/** All the time spent on usage limits before an attempt that started at this time. */
+export const waitedBefore = ({ waitedMs, wait }: Attempts, startedAt: number): number =>
+  waitedMs + (wait ? Math.max(startedAt - wait.since, 0) : 0);
