@@ -80,12 +80,13 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
     const event = definition.lastEvent && { ...definition.lastEvent(ending), time: ports.clock.now() };
     try {
       if (event) host.recordLast(event);
-    } finally {
-      signal?.removeEventListener('abort', stop);
-      owned?.state.close();
-      stream.push(event ? [event] : []);
-      stream.close();
+    } catch {
+      // The snapshot already holds all that the run did, so a full disk must not hide how it ended.
     }
+    signal?.removeEventListener('abort', stop);
+    stream.push(event ? [event] : []);
+    stream.close();
+    owned?.state.close();
   }
 
   if (signal?.aborted) stop();

@@ -10,7 +10,12 @@ const ATTEMPTS = 20;
 /** Takes a kernel lock, which dies with this process. Returns the function that releases it. */
 export function takeLock(path: string): () => void {
   const lock = holdLock(path);
-  lock.sign();
+  try {
+    lock.sign();
+  } catch (error) {
+    lock.release();
+    throw error;
+  }
   return lock.release;
 }
 
