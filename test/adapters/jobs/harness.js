@@ -1,8 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { createProcessJobs } from '../../../adapters/jobs/process-jobs.ts';
 import { scratchFolder } from '../../support/scratch.js';
+
+export { isAlive, processesUnder } from '../../support/processes.js';
 
 export const never = new AbortController().signal;
 export const hasProc = existsSync('/proc/self/stat');
@@ -37,17 +39,3 @@ export async function finish(running) {
 }
 
 export const wrapperPid = (folder) => Number(readFileSync(join(folder, 'job.claim'), 'utf8').split(' ')[2]);
-
-export const isAlive = (pid) => /\) [^ZX] /.test(readProc(pid, 'stat'));
-
-/** Live processes whose environment shows that they came from a job under this folder. */
-export const processesUnder = (root) =>
-  readdirSync('/proc').filter((pid) => Number(pid) && readProc(pid, 'environ').includes(encodeURIComponent(root)));
-
-function readProc(pid, name) {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    return '';
-  }
-}
