@@ -17,6 +17,7 @@ export {
 } from './adapters/agents/scripted-agents.ts';
 export { systemClock } from './adapters/clock/system-clock.ts';
 export { type Diagram, type DiagramFormat, drawDiagrams } from './adapters/diagrams/diagrams.ts';
+export type { Checkup } from './adapters/doctor/checkup.ts';
 export { createProcessJobs } from './adapters/jobs/process-jobs.ts';
 export { formatPlan, readPlanFile } from './adapters/plans/plan-file.ts';
 export { diskStore } from './adapters/store/disk-store.ts';
@@ -27,6 +28,10 @@ export { type ArmEvent, type ArmOptions, type ArmResult, startArm } from './adap
 export { startCampaign } from './adapters/wiring/campaign.ts';
 export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-actor.ts';
 export type { CampaignOptions, Ports } from './adapters/wiring/campaign-options.ts';
+export { type CleanOptions, type CleanResult, cleanCampaign } from './adapters/wiring/operate-clean.ts';
+export { cullLineage, pauseCampaign } from './adapters/wiring/operate-control.ts';
+export { type DoctorOptions, runDoctor } from './adapters/wiring/operate-doctor.ts';
+export { readCampaignFrontiers } from './adapters/wiring/operate-frontiers.ts';
 export { editedOffer, offerPlan, type PlanningOptions, startPlanning } from './adapters/wiring/operate-plans.ts';
 export { readEvents, readStatus, type StoredOverview } from './adapters/wiring/operate-status.ts';
 export {
@@ -42,6 +47,7 @@ export {
   optimizeValidate,
 } from './adapters/wiring/optimize-ledger.ts';
 export { type OptimizerOptions, type OptimizerResult, startOptimizer } from './adapters/wiring/optimize-run.ts';
+export { createReport, type Report } from './adapters/wiring/report.ts';
 export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
 export { arbiterMachine } from './machines/arbiter/machine.ts';
 export { commanderMachine } from './machines/commander/machine.ts';
@@ -67,6 +73,7 @@ export {
 export { findRound } from './machines/overview/rounds.ts';
 export { roundMachine } from './machines/round/machine.ts';
 export type { Place, UnitResult } from './machines/round/result.ts';
+export { formatTally } from './machines/round/tally.ts';
 export { armMachine } from './machines/succession/arm-machine.ts';
 export type { Claim, Frontier, SettledRun, Standing } from './machines/succession/frontier.ts';
 export { type SuccessionInput, type SuccessionOutput, successionMachine } from './machines/succession/machine.ts';

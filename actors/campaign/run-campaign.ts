@@ -4,11 +4,13 @@ import type { commanderMachine } from '../../machines/commander/machine.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignEvent, CampaignStatus, Grant } from '../../machines/events.ts';
+import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import type { Halt } from '../host/host.ts';
 import { type Blueprint, type Preparation, type Run, type RunOptions, startRun } from '../host/run.ts';
 import type { Store } from '../ports/store.ts';
 import { createCommanderActor } from './commander-actor.ts';
 import { freshExtras, goesOn, type Request, resumedExtras } from './opening.ts';
+import { keepOverview } from './overview-keeper.ts';
 import { branchOf } from './planning.ts';
 import { createRecords } from './records.ts';
 import { type CampaignPorts, createResources, type Resources } from './resources.ts';
@@ -27,6 +29,8 @@ export interface CampaignResult {
 }
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
+  /** Where the campaign stands now, with what its earlier runs did. */
+  status(): CampaignOverview;
   /** Adds grants. Once the run has ended, start it again with `allow` instead. */
   authorize(grants: Grant[]): void;
   /** Ends one lineage of the running wave. Any other name is ignored. */
@@ -129,8 +133,10 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       return { type: 'campaign.ended', status: isRefusal ? 'refused' : 'failed', message, state, code };
     },
   });
+  const status = keepOverview(run, ports.files);
   return {
     ...run,
+    status,
     cull: (lineage) => send(cullEvent(lineage)),
     authorize(grants) {
       lateGrants.push(...grants);

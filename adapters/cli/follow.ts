@@ -6,8 +6,9 @@ import {
   overviewBefore,
   readEvents,
 } from '../../index.ts';
-import { endingOf } from './display/ending.ts';
-import { print } from './display/output.ts';
+import { endingOf, nextCommands, printEndedEvent } from './display/ending.ts';
+import { createLiveView } from './display/live-view.ts';
+import { isTerminal, print } from './display/output.ts';
 import { jsonView, plainView } from './display/plain-view.ts';
 import { EXIT, printError, stopOnSignals } from './exit.ts';
 
@@ -28,7 +29,7 @@ export async function followCampaign(run: CampaignRun, options: FollowOptions = 
 }
 
 export async function showProgress(run: CampaignRun, { json }: FollowOptions): Promise<CampaignOverview> {
-  const view = json ? jsonView : plainView;
+  const view = json ? jsonView : isTerminal() ? createLiveView() : plainView;
   const releaseSignals = stopOnSignals(run);
   let overview = EMPTY_OVERVIEW;
   try {
@@ -48,6 +49,7 @@ export function showEnding(overview: CampaignOverview, { json }: FollowOptions):
   const { status, message, startedAt } = overview;
   const isError = status === 'refused' || status === 'failed';
   if (isError) printError(startedAt === null ? message : endingOf(overview).join('\n'));
-  else if (!json) print('', ...endingOf(overview));
+  if (json) printEndedEvent(overview, { next: startedAt === null ? [] : nextCommands(overview) });
+  else if (!isError) print('', ...endingOf(overview));
   return EXIT_CODES[status] ?? EXIT.waiting;
 }

@@ -1,5 +1,5 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { CampaignRun } from '../../actors/campaign/run-campaign.ts';
 import type { CampaignExtras } from '../../actors/campaign/settings.ts';
 import type { SavedState, Store } from '../../actors/ports/store.ts';
@@ -44,7 +44,7 @@ export function offerPlan(state: string, plan: Plan, out?: string): string {
 
 /** The path of the offered plan file, if it no longer says what the waiting plan says. */
 export function editedOffer(state: string): string | undefined {
-  const offer: Offer | null = JSON.parse(diskFiles.read(offerPath(state)) ?? 'null');
+  const offer = readOffer(state);
   if (!offer || !existsSync(offer.path)) return undefined;
   try {
     return formatPlan(readPlanFile(offer.path)) === formatPlan(requirePlan(offer.plan)) ? undefined : offer.path;
@@ -53,6 +53,15 @@ export function editedOffer(state: string): string | undefined {
     return offer.path;
   }
 }
+
+/** The name of the offered plan file, if it is in the state folder just as it was written. */
+export function uneditedOffer(state: string): string | undefined {
+  const offer = readOffer(state);
+  const isOurs = offer && dirname(offer.path) === state && diskFiles.read(offer.path) === formatPlan(offer.plan);
+  return isOurs ? basename(offer.path) : undefined;
+}
+
+const readOffer = (state: string): Offer | null => JSON.parse(diskFiles.read(offerPath(state)) ?? 'null');
 
 /** Starting on an approved campaign would resume it, and spend. */
 function unapproved(saved: SavedState | undefined, folder: string): SavedState | undefined {

@@ -35,7 +35,8 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       const earlier = event.resumed ? overview : EMPTY_OVERVIEW;
       const startedAt = earlier.startedAt ?? event.time;
       // Holds are not stored: a limit that still stands is met and announced again.
-      return { ...earlier, status: 'running', message: '', repo, state, base, grants, sandbox, startedAt, holds: [] };
+      const running: Change = { status: 'running', message: '', code: null, holds: [] };
+      return { ...earlier, ...running, repo, state, base, grants, sandbox, startedAt };
     }
     case 'campaign.planned': {
       const { name, mission, commands, worstCase } = event;
@@ -48,7 +49,7 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
     case 'campaign.finalizing':
       return { isFinalizing: true, squads: [], round: null };
     case 'campaign.ended':
-      return { status: event.status, message: event.message, state: event.state, holds: [] };
+      return { status: event.status, message: event.message, code: event.code ?? null, state: event.state, holds: [] };
     case 'phase.started':
       return { ...withPhase(overview, event.phase, { status: 'running' }), squads: [], round: null };
     case 'wave.started':

@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../errors.ts';
 import type { CampaignEvent, CampaignStatus, Grant, PhaseOutline, SquadStatus, WorstCase } from '../events.ts';
 import type { Place, RoundKind, UnitResult } from '../round/result.ts';
 import type { Step } from '../supervisor/steps.ts';
@@ -8,6 +9,8 @@ export interface CampaignOverview {
   status: CampaignStatus | 'running' | 'crashed';
   /** What its last run ended with. Empty while it runs. */
   message: string;
+  /** Why its last run was refused or failed. */
+  code: ErrorCode | null;
   /** Null until there is a plan. */
   name: string | null;
   mission: string | null;
@@ -85,6 +88,7 @@ export interface Hold {
 export const EMPTY_OVERVIEW: CampaignOverview = {
   status: 'running',
   message: '',
+  code: null,
   name: null,
   mission: null,
   repo: null,

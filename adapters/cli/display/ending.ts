@@ -1,16 +1,29 @@
 import { type CampaignOverview, findCampaign } from '../../../index.ts';
+import { printJson } from './output.ts';
 import { counted, shellCommand, tokenCount } from './words.ts';
 
 /** What happened, where the evidence is, and the command that comes next. */
 export function endingOf(overview: CampaignOverview): string[] {
-  const { message, state, calls, tokens } = overview;
+  const { message, calls, tokens } = overview;
   return [
     message,
     ...(calls + tokens > 0 ? [`Spent:    ${counted(calls, 'unit call')}, ${tokenCount(tokens)}`] : []),
-    `Evidence: ${state}`,
-    ...nextCommands(overview).map((command, index) => `${index === 0 ? 'Next:' : '     '}     ${command}`),
+    ...whereNext(overview),
   ];
 }
+
+/** The last line of `--json`, with what only the command line knows. */
+export function printEndedEvent(
+  { status, message, state, code, updatedAt }: CampaignOverview,
+  more: { next: string[]; planFile?: string },
+): void {
+  printJson({ type: 'campaign.ended', status, message, state, code: code ?? undefined, ...more, time: updatedAt });
+}
+
+export const whereNext = (overview: CampaignOverview): string[] => [
+  `Evidence: ${overview.state}`,
+  ...nextCommands(overview).map((command, index) => `${index === 0 ? 'Next:' : '     '}     ${command}`),
+];
 
 export function nextCommands(overview: CampaignOverview): string[] {
   const { status, message, grants, calls, tokens, checkpoints, repo, base } = overview;
@@ -28,6 +41,8 @@ export function nextCommands(overview: CampaignOverview): string[] {
       return [resume('--yes', ...(grants.length > 0 ? [] : ['--allow', 'commit,tag']))];
     case 'pending-checkpoint':
       return [grants.includes('commit') ? resume() : resume('--allow', 'commit,tag')];
+    case 'failed':
+      return overview.code === 'BACKEND_FAILED' ? ['campaign doctor', resume()] : [resume()];
     case 'paused':
       return message.includes('--unpause') ? [commandFor(overview, 'frontier'), resume('--unpause')] : [resume()];
     case 'not-achieved': {

@@ -17,4 +17,10 @@ export const plainView: View = {
   close() {},
 };
 
-export const jsonView: View = { show: printJson, close() {} };
+/** The ending is printed apart, once all that it names is on disk. */
+export const jsonView: View = {
+  show(event) {
+    if (event.type !== 'campaign.ended') printJson(event);
+  },
+  close() {},
+};

@@ -2,7 +2,6 @@ import {
   type CampaignEvent,
   type CampaignOverview,
   findRound,
-  outcomeOf,
   type Place,
   type RoundEvent,
   type RoundOverview,
@@ -10,7 +9,7 @@ import {
   type UnitResult,
 } from '../../../index.ts';
 import type { Tone } from './output.ts';
-import { countdown, counted, inline, moment, placeName, shortCommit } from './words.ts';
+import { countdown, counted, inline, moment, placeName, shortCommit, tallied } from './words.ts';
 
 export interface StoryLine {
   tone: Tone;
@@ -77,7 +76,7 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
         ? []
         : line('plain', `${event.arm}: generation ${event.generation} is ${event.grade}${because(event.reason)}`);
     case 'checkpoint.created':
-      return checkpoint(event);
+      return checkpoint(event, overview);
     case 'checkpoint.pushed':
       return line('good', `Pushed to ${inline(event.remote)}`);
     case 'backend.held': {
@@ -106,15 +105,18 @@ function gate({ place, purpose, green, tally, reason, log }: EventOf<'gate.ran'>
   return [...at(place, 'bad', `${purpose} gate red${because(reason)}`), detail('quiet', `log: ${log}`)];
 }
 
-function checkpoint({ phase, commit, branch, tag, tally, patch }: EventOf<'checkpoint.created'>): StoryLine[] {
+function checkpoint(
+  { phase, commit, branch, tag, tally, patch }: EventOf<'checkpoint.created'>,
+  { checkpoints }: CampaignOverview,
+): StoryLine[] {
+  // Finalization that changed nothing has an empty patch.
+  const isRepeat = checkpoints.at(-2)?.commit === commit;
   const refs = `${branch}${tag ? `, tagged ${tag}` : ''}`;
   return [
     ...line('good', `Checkpoint ${phase ?? '(final)'}: ${shortCommit(commit)} on ${refs}${tallied(tally)}`),
-    detail('quiet', `evidence: ${patch}`),
+    ...(isRepeat ? [] : [detail('quiet', `evidence: ${patch}`)]),
   ];
 }
-
-const tallied = (tally: UnitResult['tally']): string => (tally ? `, ${outcomeOf({ status: 'GREEN', tally })}` : '');
 
 function roundStory(event: RoundEvent, { place, kind, units }: RoundOverview): StoryLine[] {
   switch (event.type) {
@@ -145,7 +147,8 @@ function roundStory(event: RoundEvent, { place, kind, units }: RoundOverview): S
 function losers(ranking: UnitResult[]): StoryLine[] {
   const groups = new Map<string, string[]>();
   for (const result of ranking.filter(({ status }) => status !== 'GREEN' && status !== 'CULLED')) {
-    const loss = `${LOSSES[result.status] ?? `lost with ${outcomeOf(result)}`}${because(result.reason)}`;
+    const named = result.status === 'RED' ? 'lost' : `lost with ${result.status}`;
+    const loss = `${LOSSES[result.status] ?? named}${because(result.reason)}`;
     groups.set(loss, [...(groups.get(loss) ?? []), result.unit]);
   }
   return [...groups].map(([loss, units]) =>

@@ -1,4 +1,4 @@
-import { type Place, plainText } from '../../../index.ts';
+import { formatTally, type Place, plainText, type UnitResult } from '../../../index.ts';
 
 const LONGEST_QUOTE = 300;
 
@@ -40,6 +40,8 @@ export function moment(time: number, now: number): string {
 }
 
 export const shortCommit = (commit: string): string => commit.slice(0, 10);
+
+export const tallied = (tally: UnitResult['tally']): string => (tally ? `, ${formatTally(tally)}` : '');
 
 export const placeName = ({ phase, lineage, generation }: Place): string =>
   `${phase ?? 'final'}${lineage === undefined ? '' : `/${lineage}`}${generation > 0 ? ` g${generation}` : ''}`;

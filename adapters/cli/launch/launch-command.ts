@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import { CampaignError, type CampaignEvent } from '../../../index.ts';
+import { CampaignError, EMPTY_OVERVIEW } from '../../../index.ts';
 import { EXIT, runCommand } from '../command.ts';
-import { print, printJson } from '../display/output.ts';
+import { printEndedEvent } from '../display/ending.ts';
+import { print } from '../display/output.ts';
 
 /** `runCommand` for those that print events: a refusal before the run also ends in `campaign.ended`. */
 export function runLaunchCommand(command: Command, args: string[], action: () => Promise<number>): Promise<number> {
@@ -10,8 +11,7 @@ export function runLaunchCommand(command: Command, args: string[], action: () =>
     const { code, isRefusal } =
       error instanceof CampaignError ? error : new CampaignError('INFRASTRUCTURE_FAILED', error.message);
     const status = isRefusal ? 'refused' : 'failed';
-    const event: CampaignEvent = { type: 'campaign.ended', status, message: error.message, state: null, code };
-    printJson({ ...event, time: Date.now() });
+    printEndedEvent({ ...EMPTY_OVERVIEW, status, message: error.message, code, updatedAt: Date.now() }, { next: [] });
   };
   command.exitOverride((error) => {
     if (error.exitCode !== 0) announce(new CampaignError('BAD_INPUT', error.message.replace(/^error: /, '')));

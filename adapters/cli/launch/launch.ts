@@ -10,9 +10,10 @@ import {
   type Store,
   startCampaign,
 } from '../../../index.ts';
-import { commandFor } from '../display/ending.ts';
+import { commandFor, endingOf, nextCommands, printEndedEvent } from '../display/ending.ts';
 import { print } from '../display/output.ts';
 import { shellCommand } from '../display/words.ts';
+import { EXIT } from '../exit.ts';
 import { type FollowOptions, showEnding, showProgress } from '../follow.ts';
 import { planSummary } from './plan-summary.ts';
 import { canAsk, confirm } from './questions.ts';
@@ -27,10 +28,14 @@ export async function launch(options: CampaignOptions, { json }: FollowOptions):
   const { state, plan } = await run.result;
   const path = plan ? offerPlan(state, plan) : '';
   if (!json) print(...planSummary(overview), `Saved as ${path}`);
-  if (canAsk(json) && (await confirm('\nRun this plan?'))) return launch({ state, approve: 'once' }, { json });
-  const exitCode = showEnding(overview, { json });
-  if (!json && overview.calls === 0) print(`Or edit the file, then: ${editedPlanCommand(path, overview, options)}`);
-  return exitCode;
+  if (canAsk(json) && (await confirm('\nRun this plan?'))) {
+    const { units, commander, budgets } = options;
+    return launch({ state, approve: 'once', units, commander, budgets }, { json });
+  }
+  const edited = overview.calls === 0 ? [editedPlanCommand(path, overview, options)] : [];
+  if (json) printEndedEvent(overview, { next: [...nextCommands(overview), ...edited], planFile: path });
+  else print('', ...endingOf(overview), ...edited.map((command) => `Or edit the plan, then: ${command}`));
+  return EXIT.waiting;
 }
 
 /** Another plan is another campaign, so it needs the choices again. */

@@ -1,0 +1,84 @@
+import { type RoundOverview, type SquadOverview, STEPS, stepNumber, type UnitOverview } from '../../../index.ts';
+import { paint, type Tone } from './output.ts';
+import { countdown, inline } from './words.ts';
+
+/** How much a row says, by the width that it has. */
+export type Detail = 'full' | 'medium' | 'brief';
+
+const MARKS = {
+  launching: ['quiet', '·'],
+  running: ['busy', '●'],
+  scoring: ['busy', '○'],
+  held: ['warning', '~'],
+  green: ['good', '✓'],
+  lost: ['bad', '✗'],
+  caught: ['bad', '!'],
+  culled: ['quiet', '-'],
+} satisfies Record<string, [Tone, string]>;
+
+type Mark = keyof typeof MARKS;
+
+const MEANINGS: Record<Mark, string> = {
+  launching: 'starting',
+  running: 'working',
+  scoring: 'scoring',
+  held: 'held',
+  green: 'green',
+  lost: 'lost',
+  caught: 'caught',
+  culled: 'culled',
+};
+const CAUGHT = ['PROTECTED', 'PLACEHOLDER', 'WRONG_TOTAL'];
+const SOL_SEATS = 4;
+const STEP_NAME_WIDTH = Math.max(...STEPS.map((step) => step.length));
+
+export interface RowOptions {
+  detail: Detail;
+  /** Null when nothing is running, so that no deadline counts down. */
+  now: number | null;
+}
+
+/** What follows a squad's name: its step out of twelve, its units and its deadline. */
+export function squadCells({ status, step, reason, round }: SquadOverview, options: RowOptions): string {
+  if (status === 'queued') return paint('quiet', 'queued');
+  if (status === 'complete') return paint('good', 'finalist');
+  if (status !== 'running')
+    return paint('warning', status.replace('-', ' ')) + (reason && paint('quiet', `: ${inline(reason)}`));
+  const done = step ? stepNumber(step) : 0;
+  const bar = paint('busy', '━'.repeat(done)) + paint('quiet', '─'.repeat(STEPS.length - done));
+  const position = `${String(done).padStart(2)}/${STEPS.length}`;
+  const cells = {
+    full: [bar, position, (step ?? '').padEnd(STEP_NAME_WIDTH)],
+    medium: [position, (step ?? '').padEnd(STEP_NAME_WIDTH)],
+    brief: [position],
+  }[options.detail];
+  return [...cells, ...(round ? [roundCells(round, options, step)] : [])].join(' ');
+}
+
+export function roundCells(round: RoundOverview, { detail, now }: RowOptions, step: string | null): string {
+  const marks = round.units.map((unit, seat) => (seat === SOL_SEATS ? ' ' : '') + painted(markOf(unit))).join('');
+  const kind = detail === 'brief' || round.kind === step || round.clock === 'ended' ? '' : `${round.kind}, `;
+  if (round.deadline === null || now === null) return marks;
+  const left = countdown(round.deadline - now);
+  const tone = round.clock === 'warned' ? 'warning' : 'plain';
+  if (detail === 'brief') return `${marks} ${paint(tone, left)}`;
+  return `${marks}  ${paint(tone, `${kind}${round.clock === 'open' ? 'ends' : 'cull'} in ${left}`)}`;
+}
+
+/** Explains only the marks that are on show. */
+export function legendOf(rounds: RoundOverview[]): string {
+  const shown = new Set(rounds.flatMap(({ units }) => units.map(markOf)));
+  return (Object.keys(MARKS) as Mark[])
+    .filter((mark) => shown.has(mark))
+    .map((mark) => `${painted(mark)} ${paint('quiet', MEANINGS[mark])}`)
+    .join('  ');
+}
+
+const painted = (mark: Mark): string => paint(MARKS[mark][0], MARKS[mark][1]);
+
+function markOf({ state, result }: UnitOverview): Mark {
+  if (state !== 'done') return state;
+  if (result?.status === 'GREEN') return 'green';
+  if (result?.status === 'CULLED') return 'culled';
+  return CAUGHT.includes(result?.status ?? '') ? 'caught' : 'lost';
+}
