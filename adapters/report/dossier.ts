@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import { readFrontiers } from '../../actors/succession/frontier-files.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import type { CampaignEvent, Timed } from '../../machines/events.ts';
+import type { CampaignOverview } from '../../machines/overview/overview.ts';
+import type { Frontier } from '../../machines/succession/frontier.ts';
+import { diskFiles } from '../store/disk-files.ts';
+import { type Chapter, historyOf } from './history.ts';
+import { type Patch, readPatches } from './patches.ts';
+
+/** All that a report shows, in either format. */
+export interface Dossier {
+  overview: CampaignOverview;
+  chapters: Chapter[];
+  /** By the path that events name. */
+  patches: Map<string, Patch>;
+  frontiers: Frontier[];
+  /** Why the frontiers could not be read. */
+  frontierFault: string | null;
+}
+
+export function dossierOf(overview: CampaignOverview & { state: string }, events: Timed<CampaignEvent>[]): Dossier {
+  const { state, repo, checkpoints } = overview;
+  const withoutPaths = pathHider({ '<state>': state, '<repo>': repo });
+  const winners = events.filter((event) => event.type === 'winner.chosen');
+  // What was committed matters most, and then what may yet be.
+  const byImportance = [...checkpoints, ...winners.filter(({ place }) => !place.lineage).reverse(), ...winners];
+  return {
+    overview: withoutPaths(overview),
+    chapters: historyOf(withoutPaths(events)),
+    patches: readPatches(
+      state,
+      byImportance.map(({ patch }) => patch),
+    ),
+    ...withoutPaths(frontiersIn(state)),
+  };
+}
+
+/** A damaged frontier may be the very reason why the campaign failed, so it must not fail the report too. */
+function frontiersIn(state: string): Pick<Dossier, 'frontiers' | 'frontierFault'> {
+  try {
+    return { frontiers: readFrontiers(diskFiles, join(state, 'arms')), frontierFault: null };
+  } catch (error) {
+    if (error instanceof CampaignError) return { frontiers: [], frontierFault: error.message };
+    throw error;
+  }
+}
+
+/** A report is read on other machines, where this one's folders mean nothing. */
+function pathHider(folders: Record<string, string | null>): <Data>(data: Data) => Data {
+  const names = new Map(Object.entries(folders).flatMap(([name, folder]) => (folder ? [[folder, name]] : [])));
+  const alternatives = [...names.keys()].map((folder) => folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const pattern = new RegExp(`(?<![\\w.-])(?:${alternatives.join('|')})(?![\\w-])`, 'g');
+  const hide = (_: string, value: unknown): unknown =>
+    typeof value === 'string' ? value.replace(pattern, (folder) => names.get(folder) ?? folder) : value;
+  return (data) => JSON.parse(JSON.stringify(data, hide));
+}

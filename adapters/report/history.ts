@@ -1,0 +1,114 @@
+import type { CampaignEvent, Timed } from '../../machines/events.ts';
+import type { Place } from '../../machines/round/result.ts';
+import { type RoundLog, recordInRound, startRoundLog } from './round-log.ts';
+
+export type EventOf<Type extends CampaignEvent['type']> = Timed<Extract<CampaignEvent, { type: Type }>>;
+
+export type Entry =
+  RoundLog | EventOf<'gate.ran' | 'winner.chosen' | 'squad.ended' | 'finalist.disqualified' | 'campaign.noted'>;
+
+export interface Finding {
+  raised: EventOf<'finding.raised'>;
+  /** The lineage whose code it concerns, or null for the commander's. */
+  lineage: string | null;
+  settled: EventOf<'finding.settled'> | null;
+}
+
+/** What one lineage, or the commander, did in a phase. */
+export interface Lane {
+  lineage: string | null;
+  entries: Entry[];
+  /** Calls of its SL, or of the CMDR. */
+  decisions: { calls: number; tokens: number };
+}
+
+export interface Chapter {
+  /** The phase's id, or one of the two titles below, which no id can equal. */
+  title: string;
+  lanes: Map<string | null, Lane>;
+  findings: Map<string, Finding>;
+}
+
+export const PREPARATION = 'Before the first phase';
+export const FINALIZATION = 'Final review';
+
+/** What an overview forgets: every round, verdict and finding, by phase and lineage. One pass over the journal. */
+export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
+  const chapters = new Map<string, Chapter>();
+  const rounds = new Map<string, RoundLog>();
+  const raised = new Map<string, Finding['raised']>();
+  let current = PREPARATION;
+  const chapterOf = (title = current): Chapter =>
+    ensure(chapters, title, () => ({ title, lanes: new Map(), findings: new Map() }));
+  const laneOf = ({ phase, lineage }: Omit<Place, 'generation'> = {}): Lane =>
+    ensure(chapterOf(phase).lanes, lineage ?? null, () => ({
+      lineage: lineage ?? null,
+      entries: [],
+      decisions: { calls: 0, tokens: 0 },
+    }));
+
+  for (const event of events) {
+    switch (event.type) {
+      case 'phase.started':
+      case 'campaign.finalizing':
+        current = event.type === 'phase.started' ? event.phase : FINALIZATION;
+        chapterOf();
+        break;
+      case 'squad.started':
+        laneOf(event.place);
+        break;
+      case 'round.started': {
+        const log = startRoundLog(event);
+        rounds.set(event.round, log);
+        laneOf(event.place).entries.push(log);
+        break;
+      }
+      case 'decision.made': {
+        const { decisions } = laneOf(event.place);
+        decisions.calls += 1;
+        decisions.tokens += event.tokens;
+        break;
+      }
+      case 'finding.raised':
+      case 'finding.settled': {
+        if (event.type === 'finding.raised') raised.set(event.finding, event);
+        const source = raised.get(event.finding);
+        const lineage = event.place.lineage ?? null;
+        const settled = event.type === 'finding.settled' ? event : null;
+        // One defect can be settled in a squad, and again in the commander's repair of another's code.
+        const key = `${lineage}/${event.finding}`;
+        if (source) chapterOf(event.place.phase).findings.set(key, { raised: source, lineage, settled });
+        break;
+      }
+      case 'finalist.disqualified':
+        laneOf(event).entries.push(event);
+        break;
+      case 'gate.ran':
+      case 'winner.chosen':
+      case 'squad.ended':
+      case 'campaign.noted':
+        laneOf(event.place).entries.push(event);
+        break;
+      default: {
+        const log = 'round' in event && rounds.get(event.round);
+        if (log) recordInRound(log, event);
+      }
+    }
+  }
+  return [...chapters.values()];
+}
+
+export const entriesOf = <Type extends Entry['type']>(lane: Lane | undefined, type: Type) =>
+  (lane?.entries ?? []).filter((entry): entry is Extract<Entry, { type: Type }> => entry.type === type);
+
+export const roundsOf = ({ lanes }: Chapter): RoundLog[] =>
+  [...lanes.values()].flatMap((lane) => entriesOf(lane, 'round'));
+
+/** The commander's choice among the finalists. */
+export const choiceOf = ({ lanes }: Chapter): EventOf<'winner.chosen'> | undefined =>
+  entriesOf(lanes.get(null), 'winner.chosen').at(-1);
+
+function ensure<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as Value;
+}

@@ -1,0 +1,157 @@
+import { escaped, fenced, paragraphs, section } from '../../actors/prompts/markdown.ts';
+import { plainText } from '../text/plain-text.ts';
+import type { Dossier } from './dossier.ts';
+import { type Chapter, choiceOf, entriesOf, FINALIZATION, type Lane, roundsOf } from './history.ts';
+import * as say from './phrases.ts';
+import { type RoundLog, rankedUnits } from './round-log.ts';
+import { spendOf, totalOf } from './spend.ts';
+
+/** GitHub takes 65,536 characters in a pull request. Each list has its own share, and the diffs get what is left. */
+const MOST_BYTES = 60_000;
+const SHARES = { checkpoints: 7000, winners: 14_000, findings: 12_000, frontiers: 4000, rounds: 8000 };
+const DIFF_LINES_PER_FILE = 120;
+
+export function markdownOf(dossier: Dossier): string {
+  const { overview, chapters } = dossier;
+  const { name, mission, message } = overview;
+  const summary = paragraphs(
+    `# Campaign${name ? ` ${text(name)}` : ''}: ${say.campaignVerdict(overview).word}`,
+    mission && `**Mission:** ${text(mission, 800)}`,
+    message && `**Outcome:** ${text(message, 800)}`,
+    section('Checkpoints', checkpoints(dossier)),
+    section('Winners', within(SHARES.winners, chapters.flatMap(winner), '\n\n')),
+    section('Findings', findings(chapters)),
+    section('Frontiers', frontiers(dossier)),
+    section('Spend', spend(chapters)),
+    section('Rounds', rounds(chapters)),
+  );
+  const room = MOST_BYTES - Buffer.byteLength(summary) - 200;
+  return `${paragraphs(summary, section('Diffs', within(room, diffs(dossier), '\n\n')))}\n`;
+}
+
+function checkpoints({ overview, patches }: Dossier): string {
+  const made = overview.checkpoints.map(({ phase, commit, tag, tally, patch }) => [
+    text(phase ?? FINALIZATION),
+    commit.slice(0, 10),
+    text(tag ?? ''),
+    `green ${say.tallyText(tally)}`,
+    patches.get(patch)?.omission ? 'see the commit' : say.changeSummary(patches.get(patch)?.files ?? []),
+  ]);
+  const open = overview.phases.filter(({ status }) => status !== 'done');
+  const rows = [...made, ...open.map(({ id }) => [text(id), 'none yet', '', '', ''])];
+  return table(SHARES.checkpoints, ['Phase', 'Commit', 'Tag', 'Gate', 'Change'], rows);
+}
+
+function winner(chapter: Chapter): string[] {
+  const choice = choiceOf(chapter);
+  const squads = [...chapter.lanes.values()].filter(({ lineage }) => lineage !== null);
+  if (squads.length === 0) return [];
+  const rowOf = (lane: Lane): string[] => {
+    const { word, tone, reason } = say.laneVerdict(chapter, lane);
+    const pick = entriesOf(lane, 'winner.chosen').at(-1);
+    const picked = pick && `Unit ${pick.from}${pick.override ? ', against the reviewers' : ''}. ${pick.reason}`;
+    const isFinalist = picked && (tone === 'good' || tone === 'plain');
+    return [text(lane.lineage ?? ''), word, isFinalist ? `${text(picked)} ${say.laterChanges(lane)}` : text(reason)];
+  };
+  return [
+    paragraphs(
+      `### ${text(chapter.title)}`,
+      choice ? `The commander chose **${text(choice.from)}**. ${text(choice.reason, 600)}` : 'No finalist was chosen.',
+      say.laterChanges(chapter.lanes.get(null)),
+      table(SHARES.winners / 3, ['Lineage', 'Result', 'Why'], squads.map(rowOf)),
+    ),
+  ];
+}
+
+function findings(chapters: Chapter[]): string {
+  const all = chapters.flatMap(({ title, findings }) => [...findings.values()].map((finding) => ({ title, finding })));
+  const rows = all
+    .sort((a, b) => Number(a.finding.settled !== null) - Number(b.finding.settled !== null))
+    .map(({ title, finding }) => [
+      text(finding.raised.title),
+      text(`${title}${finding.lineage ? `/${finding.lineage}` : ''}, ${finding.raised.path}:${finding.raised.line}`),
+      `**${say.findingVerdict(finding).word}** ${text(finding.settled?.reason ?? '')}`,
+    ]);
+  return table(SHARES.findings, ['Finding', 'Where', 'Settlement'], rows) || 'None was raised.';
+}
+
+function frontiers({ frontiers, frontierFault }: Dossier): string {
+  if (frontierFault) return `They cannot be read. ${text(frontierFault)}`;
+  const items = frontiers.flatMap((frontier) => [
+    `- Arm ${text(frontier.arm)}: ${say.frontierSummary(frontier)}`,
+    ...say.frontierClaims(frontier).map(([kind, claim]) => `  - ${kind}: ${text(claim)}`),
+  ]);
+  return within(SHARES.frontiers, items, '\n');
+}
+
+function spend(chapters: Chapter[]): string {
+  const roles = spendOf(chapters);
+  const rows = [...roles, ['**Total**', totalOf(roles)] as const];
+  const cells = rows.map(([role, { calls, tokens }]) => [role, say.number(calls), say.number(tokens)]);
+  return table(Number.POSITIVE_INFINITY, ['Role', 'Calls', 'Tokens'], cells);
+}
+
+function rounds(chapters: Chapter[]): string {
+  const rows = chapters.flatMap((chapter) =>
+    roundsOf(chapter).map((round) => [
+      text(`${chapter.title}/${round.overview.place.lineage ?? 'commander'}: ${say.roundName(round)}`),
+      say.roundSummary(round),
+      round.marks.map((mark) => say.markText(round, mark)).join('; '),
+      round.ranking && !say.isReview(round) ? ranking(round) : '',
+    ]),
+  );
+  const body = table(SHARES.rounds, ['Round', 'Result', 'Clock', 'Ranking'], rows);
+  return body && folded(say.count(rows.length, 'round'), body);
+}
+
+/** Best first, with equal results together. */
+function ranking(round: RoundLog): string {
+  const words = rankedUnits(round).map((unit) => ({ unit: unit.unit, word: say.unitVerdict(round, unit).word }));
+  return words
+    .map(({ unit, word }, index) => (word === words[index + 1]?.word ? `${unit},` : `${unit}: ${text(word)};`))
+    .join(' ')
+    .slice(0, -1);
+}
+
+function diffs({ overview, chapters, patches }: Dossier): string[] {
+  return chapters.flatMap((chapter) => {
+    const checkpoint = say.checkpointOf(overview, chapter);
+    const patch = patches.get((checkpoint ?? choiceOf(chapter))?.patch ?? '');
+    const title = `${text(chapter.title)}${checkpoint ? '' : ' (chosen, not committed)'}`;
+    const files = (patch?.files ?? []).map(({ path, added, removed, lines }) => {
+      const rest = lines.length - DIFF_LINES_PER_FILE;
+      const shown = lines.slice(0, DIFF_LINES_PER_FILE).map((line) => shortened(line.replace(/\r$/, ''), 300));
+      const code = fenced(shown.join('\n')).replace('\n', 'diff\n');
+      const body = paragraphs(code, rest > 0 && `${say.count(rest, 'more line')} left out.`);
+      return paragraphs(`In ${title}: ${text(path)}`, folded(`+${added} −${removed}`, body));
+    });
+    return patch?.omission ? [`In ${title}: ${text(patch.omission)}`, ...files] : files;
+  });
+}
+
+/** As many parts as fit, and a count of the rest. */
+function within(bytes: number, parts: string[], separator: string): string {
+  let room = bytes;
+  const firstLeftOut = parts.findIndex((part) => {
+    room -= Buffer.byteLength(part + separator);
+    return room < 0;
+  });
+  if (firstLeftOut < 0) return parts.join(separator);
+  const note = `_${say.number(parts.length - firstLeftOut)} more are in the HTML report._`;
+  return paragraphs(parts.slice(0, firstLeftOut).join(separator), note);
+}
+
+function table(bytes: number, heads: string[], rows: string[][]): string {
+  const lines = [heads, heads.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ').trimEnd()} |`);
+  return rows.length > 0 ? within(bytes, lines, '\n') : '';
+}
+
+const folded = (summary: string, body: string): string =>
+  paragraphs(`<details><summary>${summary}</summary>`, body, '</details>');
+
+const shortened = (words: string, length: number): string =>
+  words.length > length ? `${words.slice(0, length).replace(/\p{Cs}$/u, '')}…` : words;
+
+/** A forge reads mentions, issue numbers and addresses after Markdown's escapes, so a word joiner breaks them up. */
+const text = (words: string, length = 300): string =>
+  escaped(plainText(shortened(words, length))).replace(/[@#](?=\w)|:(?=\/\/)|\bwww(?=\.)|\bGH(?=-\d)/gi, '$&&NoBreak;');

@@ -1,0 +1,107 @@
+import { outcomeOf } from '../../actors/round/evidence.ts';
+import type { CampaignOverview, UnitOverview } from '../../machines/overview/overview.ts';
+import { isGreen } from '../../machines/round/ranking.ts';
+import type { RoundKind } from '../../machines/round/result.ts';
+import { formatTally, type Tally } from '../../machines/round/tally.ts';
+import type { Frontier } from '../../machines/succession/frontier.ts';
+import { type Chapter, choiceOf, entriesOf, FINALIZATION, type Finding, type Lane } from './history.ts';
+import type { FileDiff } from './patches.ts';
+import type { RoundLog } from './round-log.ts';
+
+// The words that both formats share. They are plain text, which each format has yet to escape.
+
+export type Tone = 'good' | 'bad' | 'open' | 'plain';
+export type Verdict = { word: string; tone: Tone };
+
+const REVIEWS: RoundKind[] = ['recon', 'judge', 'refute', 'advise'];
+const MARKS = { pass: 'first Sol pass', warning: 'warning', cull: 'cull', timeout: 'timeout' } as const;
+
+export const isReview = ({ overview }: RoundLog): boolean => REVIEWS.includes(overview.kind);
+
+export const number = (value: number): string => value.toLocaleString('en');
+
+export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
+
+export const instant = (time: number): string => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
+export const tallyText = (tally: Tally | null): string =>
+  tally ? `${formatTally(tally)}${tally.metric === null ? '' : ` metric=${tally.metric}`}` : '';
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${Number((ms / 1000).toFixed(1))}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+export function campaignVerdict({ status }: CampaignOverview): Verdict {
+  const isBad = ['failed', 'refused', 'crashed', 'not-achieved'].includes(status);
+  return { word: status.replace('-', ' '), tone: status === 'complete' ? 'good' : isBad ? 'bad' : 'open' };
+}
+
+export const checkpointOf = ({ checkpoints }: CampaignOverview, { title }: Pick<Chapter, 'title'>) =>
+  checkpoints.find(({ phase }) => (phase ?? FINALIZATION) === title);
+
+export function laneVerdict(chapter: Chapter, lane: Lane): Verdict & { reason: string } {
+  const [disqualified] = entriesOf(lane, 'finalist.disqualified');
+  if (disqualified) return { word: 'disqualified', tone: 'bad', reason: disqualified.reason };
+  // A successor's rounds come after its parent's ending.
+  const last = lane.entries.findLast(({ type }) => type === 'squad.ended' || type === 'round');
+  if (last?.type !== 'squad.ended') return { word: 'unfinished', tone: 'open', reason: '' };
+  const { status, reason } = last;
+  if (status !== 'complete') return { word: status, tone: status === 'blocked' ? 'bad' : 'open', reason };
+  const hasWon = choiceOf(chapter)?.from === lane.lineage;
+  return { word: hasWon ? 'winner' : 'finalist', tone: hasWon ? 'good' : 'plain', reason };
+}
+
+/** A choice is not the last word: a repair, an integration or a synthesis replaces what was chosen. */
+export function laterChanges(lane: Lane | undefined): string {
+  const entries = lane?.entries ?? [];
+  const changes = entries
+    .slice(entries.findLastIndex(({ type }) => type === 'winner.chosen') + 1)
+    .flatMap((entry) => (entry.type === 'round' ? entry.overview : []))
+    .filter(({ kind, champion }) => champion && (kind === 'repair' || kind === 'integrate'))
+    .map(({ kind, champion }) => `unit ${champion} of the ${kind} round`);
+  return changes.length > 0 ? `The code was then changed by ${changes.join(', then by ')}.` : '';
+}
+
+export function findingVerdict({ settled }: Finding): Verdict {
+  if (!settled) return { word: 'unsettled', tone: 'bad' };
+  return { word: settled.outcome.replace('-', ' '), tone: settled.outcome === 'repaired' ? 'good' : 'plain' };
+}
+
+export function unitVerdict(round: RoundLog, { result, state }: UnitOverview): Verdict {
+  if (!result) return { word: state === 'held' ? 'held' : 'unfinished', tone: 'open' };
+  if (isGreen(result)) return { word: isReview(round) ? 'valid' : tallyText(result.tally) || 'GREEN', tone: 'good' };
+  return { word: outcomeOf(result), tone: result.status === 'CULLED' ? 'plain' : 'bad' };
+}
+
+export const roundName = ({ overview: { kind, place } }: RoundLog): string =>
+  `${kind}${place.generation > 0 ? `, generation ${place.generation}` : ''}`;
+
+export function roundSummary(round: RoundLog): string {
+  const { units } = round.overview;
+  const greens = units.filter(({ result }) => result && isGreen(result)).length;
+  const length = round.ranking ? `in ${duration(round.lastEventAt - round.startedAt)}` : 'so far';
+  return `${greens} of ${units.length} ${isReview(round) ? 'valid' : 'green'} ${length}`;
+}
+
+export const markText = ({ startedAt }: RoundLog, { kind, at, units }: RoundLog['marks'][number]): string =>
+  `${MARKS[kind]} at ${duration(Math.max(at - startedAt, 0))}${units.length > 0 ? ` (${units.join(', ')})` : ''}`;
+
+export function changeSummary(files: FileDiff[]): string {
+  if (files.length === 0) return 'no change';
+  const sum = (key: 'added' | 'removed'): string => number(files.reduce((total, file) => total + file[key], 0));
+  return `${count(files.length, 'file')}, +${sum('added')} −${sum('removed')}`;
+}
+
+export function frontierSummary({ generation, runs, unmovedStreak }: Frontier): string {
+  const last = runs.at(-1);
+  const streak = unmovedStreak > 0 ? `, ${unmovedStreak} unmoved in a row` : '';
+  return `generation ${generation}${last ? `, ${last.decision}` : ''}${streak}`;
+}
+
+export const frontierClaims = ({ banked, ruledOut, lapsed }: Frontier): [string, string][] =>
+  Object.entries({ Banked: banked, 'Ruled out': ruledOut, Lapsed: [...lapsed.banked, ...lapsed.ruledOut] }).flatMap(
+    ([kind, claims]) => claims.map(({ text }): [string, string] => [kind, text]),
+  );

@@ -1,0 +1,27 @@
+import { type Chapter, roundsOf } from './history.ts';
+
+export interface Spend {
+  calls: number;
+  tokens: number;
+}
+
+/** By role. A round's calls count from its start, as the budget counts them. */
+export function spendOf(chapters: Chapter[]): Map<string, Spend> {
+  const roles = new Map(
+    ['Sol units', 'Luna units', 'Supervisors', 'Commander'].map((role) => [role, { calls: 0, tokens: 0 }]),
+  );
+  const add = (role: string, { calls, tokens }: Spend): void => {
+    const spend = roles.get(role) as Spend;
+    spend.calls += calls;
+    spend.tokens += tokens;
+  };
+  for (const chapter of chapters) {
+    for (const { lineage, decisions } of chapter.lanes.values()) add(lineage ? 'Supervisors' : 'Commander', decisions);
+    for (const { units } of roundsOf(chapter))
+      for (const { model, tokens } of units.values()) add(`${model} units`, { calls: 1, tokens });
+  }
+  return roles;
+}
+
+export const totalOf = (roles: Map<string, Spend>): Spend =>
+  [...roles.values()].reduce((a, b) => ({ calls: a.calls + b.calls, tokens: a.tokens + b.tokens }));
