@@ -16,7 +16,7 @@ export interface Check {
   expect: Expectation;
   /** The held-out tests that it runs with. */
   holdouts: Holdout[];
-  /** A finding's script: only its exit code counts, and it gets a workspace of its own. */
+  /** A finding's script: only its exit code counts. */
   isReproducer?: boolean;
 }
 
@@ -104,26 +104,20 @@ export function createChecker({
 
   async function runChecks(trial: Trial, folder: string, leaseKey: string, signal: AbortSignal): Promise<TrialResult> {
     const { input, tree, without } = trial;
-    let laid: { view: string; lease: Lease } | undefined;
-    let first: TrialResult | undefined;
+    const passed: TrialResult[] = [];
     try {
       for (const check of trial.checks) {
         signal.throwIfAborted();
-        const view = JSON.stringify([check.holdouts, check.isReproducer && check.command]);
-        const lease = async (): Promise<Lease> => {
-          if (laid?.view !== view)
-            laid = {
-              view,
-              lease: await workspaces.lease(leaseKey, { input, tree, without, overlays: check.holdouts }, signal),
-            };
-          return laid.lease;
-        };
+        // Clean for each check, since the candidate's code could rewrite the tests of the next one.
+        const lease = (): Promise<Lease> =>
+          workspaces.lease(leaseKey, { input, tree, without, overlays: check.holdouts }, signal);
         const run = await runCheck(check, join(folder, nameOf(check)), lease, signal);
-        first ??= { ...run, check, log: relative(state, run.job.stdoutPath) };
-        if (run.status !== 'GREEN')
-          return { ...run, tally: first.tally, check, log: relative(state, run.job.stdoutPath) };
+        const result = { ...run, check, log: relative(state, run.job.stdoutPath) };
+        if (run.status !== 'GREEN') return { ...result, tally: (passed[0] ?? run).tally };
+        passed.push(result);
       }
-      return first as TrialResult;
+      const [first, ...later] = passed;
+      return { ...(first as TrialResult), laterJobs: later.map(({ job }) => job) };
     } finally {
       // After an abort a job may still be running there, for the next start to adopt.
       if (!signal.aborted) workspaces.release(leaseKey);

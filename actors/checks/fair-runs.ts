@@ -10,6 +10,8 @@ const SEARCHED_BYTES = 64_000;
 
 export interface TestRun extends Verdict {
   job: Pick<JobResult, 'outcome' | 'exitCode' | 'stdoutPath' | 'stderrPath'>;
+  /** The other jobs of a green run. */
+  laterJobs?: TestRun['job'][];
 }
 
 /** Runs tests under a folder, and gives the run that decided: the first red one, or else the first. */
@@ -18,8 +20,8 @@ type Attempt<Run> = (folder: string) => Promise<Run>;
 export type FairRuns<Run extends TestRun> = (folder: string, name: string, attempt: Attempt<Run>) => Promise<Run>;
 
 /**
- * One scoring per folder and name, however many ask for it. A failure that its neighbours may have caused, by taking its port
- * or the processor, is run again with the machine to itself.
+ * One scoring per folder and name, however many ask for it. A result that its neighbours may have caused, by taking its port
+ * or the processor, is run again with the machine to itself. So is a green one, which may have tested a neighbour's server.
  */
 export function createFairRuns<Run extends TestRun>({
   slots,
@@ -32,9 +34,10 @@ export function createFairRuns<Run extends TestRun>({
 }): FairRuns<Run> {
   const underWay = new Map<string, Promise<Run>>();
 
-  const lostItsPort = ({ status, job }: TestRun): boolean =>
-    status !== 'GREEN' &&
-    [job.stdoutPath, job.stderrPath].some((path) => PORT_TAKEN.test(files.tail(path, SEARCHED_BYTES)));
+  const lostItsPort = ({ job, laterJobs = [] }: TestRun): boolean =>
+    [job, ...laterJobs]
+      .flatMap(({ stdoutPath, stderrPath }) => [stdoutPath, stderrPath])
+      .some((path) => PORT_TAKEN.test(files.tail(path, SEARCHED_BYTES)));
 
   async function runFairly(folder: string, aloneFolder: string, attempt: Attempt<Run>): Promise<Run> {
     if (files.list(aloneFolder).length === 0) {
@@ -44,7 +47,7 @@ export function createFairRuns<Run extends TestRun>({
     const run = await slots.alone(() => attempt(aloneFolder));
     const cause =
       ' Its port was taken even with scoring serialised (limits.scoring: 1): a running unit or another program holds it.';
-    return lostItsPort(run) ? { ...run, reason: run.reason + cause } : run;
+    return run.status !== 'GREEN' && lostItsPort(run) ? { ...run, reason: run.reason + cause } : run;
   }
 
   return (folder, name, attempt) => {
