@@ -1,88 +1,50 @@
 import { join } from 'node:path';
 import { findPlaceholder } from '../../machines/round/placeholders.ts';
-import { isGreen } from '../../machines/round/ranking.ts';
-import { judgeReading } from '../../machines/round/verdict.ts';
-import type { FairRuns, TestRun } from '../checks/fair-runs.ts';
-import { sha256, shortHash } from '../hash.ts';
-import type { Files } from '../ports/files.ts';
-import type { ReadFitness } from '../ports/fitness.ts';
-import type { Jobs } from '../ports/jobs.ts';
+import { isGreen, rankResults } from '../../machines/round/ranking.ts';
+import type { UnitResult } from '../../machines/round/result.ts';
 import { type Contest, failed } from '../round/contest.ts';
 import { withoutEnclosingFence } from './answer-text.ts';
-import { changedTrustedFile, type TrustedFiles } from './trusted-files.ts';
+import { createFileScorer, type ScoredRound, type ScorerPorts, voided } from './file-scorer.ts';
+import { createFrozenFiles } from './frozen-files.ts';
+import type { TrustedFiles } from './trusted-files.ts';
 
 const LARGEST_CANDIDATE_BYTES = 64 * 2 ** 20;
 
-export interface FileRound {
-  /** The round's folder, which is also its state folder. */
-  folder: string;
+export interface FileRound extends ScoredRound {
   championPath: string;
   extension: string;
   prompt: string;
-  cwd: string;
-  fitnessArgv(candidatePath: string): string[];
-  fitnessTimeoutMs: number;
-  trusted: TrustedFiles;
 }
 
-interface FileContestPorts {
-  files: Files;
-  jobs: Jobs;
-  readFitness: ReadFitness;
-  fairRuns: FairRuns<TestRun>;
-}
-
-/** A candidate is one file. Units run unconfined here, so every copy is checked against its hash before it is believed. */
-export function createFileContest(
-  { files, jobs, readFitness, fairRuns }: FileContestPorts,
-  round: FileRound,
-): Contest<null> {
+/** A candidate is one file. */
+export function createFileContest(ports: ScorerPorts, round: FileRound, trusted: TrustedFiles): Contest<null> {
+  const { files, marks } = ports;
   const { folder, extension, cwd } = round;
   const fileName = (unit: string): string => `cand_${unit}.${extension}`;
-  const frozenPath = (hash: string): string => join(folder, 'frozen', hash);
-  const voidPath = join(folder, 'void');
-  const inMemory = new Map<string, { bytes: Uint8Array; stored: Promise<void> }>();
+  const frozen = createFrozenFiles(ports, join(folder, 'frozen'));
+  const scorer = createFileScorer(ports, round, trusted, frozen);
 
-  function bytesOf(hash: string): Uint8Array | undefined {
-    if (inMemory.has(hash)) return inMemory.get(hash)?.bytes;
-    const bytes = files.readBytes(frozenPath(hash));
-    return bytes && sha256(bytes) === hash ? bytes : undefined;
-  }
-
-  /** Remembered on disk, since a unit can put the file back. */
-  function whyVoid(): string | undefined {
-    const changed = changedTrustedFile(files, round.trusted);
-    if (changed) files.write(voidPath, `${changed} changed during the round, so no result of it counts.`);
-    return files.read(voidPath);
-  }
-
-  async function runFitness(jobFolder: string, unit: string, hash: string, signal: AbortSignal): Promise<TestRun> {
-    const copies = join(jobFolder, 'candidate');
-    let running = await jobs.adopt(jobFolder);
-    if (!running) {
-      files.remove(copies);
-      files.write(join(copies, fileName(unit)), bytesOf(hash) ?? '');
-      whyVoid();
-      signal.throwIfAborted();
-      running = await jobs.start({
-        folder: jobFolder,
-        argv: round.fitnessArgv(join(copies, fileName(unit))),
-        cwd,
-        credentials: false,
-        timeoutMs: round.fitnessTimeoutMs,
-      });
+  /** Scores the leader again while its result is in doubt, until one stands. */
+  async function withSureLeader(scored: UnitResult[], signal: AbortSignal): Promise<UnitResult[]> {
+    const settled = new Set<string>();
+    let ranking = scored;
+    for (;;) {
+      const { candidate, unit = '' } = ranking.find(isGreen) ?? {};
+      if (!candidate || settled.has(candidate) || !scorer.isInDoubt(candidate)) return ranking;
+      settled.add(candidate);
+      const score = await scorer.scoreAgain(candidate, fileName(unit), signal);
+      ranking = rankResults(
+        ranking.map((result) => (result.candidate === candidate ? { ...result, ...score } : result)),
+        true,
+      );
     }
-    const job = await running.wait(signal);
-    return { ...judgeReading(await readFitness({ job, junitPath: '' }), {}), job };
   }
 
-  function wasScoredAsFrozen({ job }: TestRun, hash: string): boolean {
-    const copies = join(job.stdoutPath, '..', 'candidate');
-    const scored = files.list(copies).filter((name) => /^cand_\d\d\./.test(name) && name.endsWith(`.${extension}`));
-    // A fitness command may move or delete its copy, but nothing may change it.
-    return (
-      bytesOf(hash) !== undefined && scored.every((name) => sha256(files.readBytes(join(copies, name)) ?? '') === hash)
-    );
+  function unlessVoid(result: UnitResult): UnitResult {
+    if (!isGreen(result)) return result;
+    const reason =
+      scorer.whyRoundIsVoid() ?? (!frozen.isIntact(result.candidate ?? '') && 'Its frozen copy was changed.');
+    return reason ? { ...result, ...voided(reason) } : result;
   }
 
   return {
@@ -107,38 +69,14 @@ export function createFileContest(
       const lines = text.replace(/\n$/, '').split('\n');
       const placeholder = findPlaceholder(fileName(unit), lines);
       if (placeholder) return failed('PLACEHOLDER', placeholder);
-      const candidate = sha256(bytes);
-      const frozen = inMemory.get(candidate) ?? {
-        bytes,
-        stored: files.writeDurablyAside(frozenPath(candidate), bytes),
-      };
-      inMemory.set(candidate, frozen);
-      await frozen.stored;
-      return { entry: { candidate, lines: lines.length } };
+      return { entry: { candidate: frozen.keep(bytes, marks.isExecutable(path)), lines: lines.length } };
     },
-    async check(_, unit, hash, { signal }) {
-      const run = await fairRuns(join(folder, 'checks', shortHash(hash)), 'fitness', (jobFolder) =>
-        runFitness(jobFolder, unit, hash, signal),
-      );
-      const reason =
-        whyVoid() ??
-        (run.status !== 'GREEN' || wasScoredAsFrozen(run, hash)
-          ? undefined
-          : 'Its file was changed while it was being scored.');
-      return reason
-        ? { status: 'VOID', reason, tally: null }
-        : { status: run.status, reason: run.reason, tally: run.tally };
-    },
-    async close(_, scored) {
-      const roundVoid = whyVoid();
-      const ranking = scored.map((result) => {
-        const reason =
-          isGreen(result) && (roundVoid ?? (!bytesOf(result.candidate ?? '') && 'Its frozen copy was changed.'));
-        return reason ? { ...result, status: 'VOID' as const, reason, tally: null } : result;
-      });
-      const champion = bytesOf(ranking.find(isGreen)?.candidate ?? 'none');
+    check: (_, unit, hash, { signal }) => scorer.score(hash, fileName(unit), signal),
+    async close(_, scored, { signal }) {
+      const ranking = rankResults((await withSureLeader(scored.map(unlessVoid), signal)).map(unlessVoid), false);
+      const champion = ranking.find(isGreen)?.candidate;
       files.remove(round.championPath);
-      if (champion) files.writeDurably(round.championPath, champion);
+      if (champion) frozen.copy(champion, round.championPath, files.writeDurably);
       return ranking;
     },
   };

@@ -14,6 +14,7 @@ import type { Halt } from '../host/host.ts';
 import { type Run, type RunOptions, startRun } from '../host/run.ts';
 import type { Agents } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
+import type { FileMarks } from '../ports/file-marks.ts';
 import type { Files } from '../ports/files.ts';
 import type { ReadFitness } from '../ports/fitness.ts';
 import type { Jobs } from '../ports/jobs.ts';
@@ -21,7 +22,7 @@ import type { Processor } from '../ports/processor.ts';
 import type { Store } from '../ports/store.ts';
 import { createRoundActor } from '../round/round-actor.ts';
 import { createFileContest, type FileRound } from './file-contest.ts';
-import type { TrustedFiles } from './trusted-files.ts';
+import { type FitnessCommand, surveyFitness, type TrustedFiles } from './trusted-files.ts';
 
 /** All that a round, or the shell runner before it, leaves in its folder. A user's own files there stay where they are. */
 const ROUND_FILES =
@@ -45,10 +46,12 @@ export type LoneRoundEvent =
       code?: ErrorCode;
     };
 
-export interface LoneRound extends FileRound {
-  fitness: string;
+export interface LoneRound extends FileRound, FitnessCommand {
+  /** The programs that run the units and the fitness. Neither can take over the jobs of another. */
+  programs: string[];
   clock: RoundClock;
-  scoring: number;
+  /** Unless it is given, the fitness command decides whether runs may share the machine. */
+  scoring: number | undefined;
 }
 
 interface RoundDefinition extends RunOptions {
@@ -57,6 +60,7 @@ interface RoundDefinition extends RunOptions {
     store: Store;
     jobs: Jobs;
     files: Files;
+    marks: FileMarks;
     agents: Agents;
     processor: Processor;
     readFitness: ReadFitness;
@@ -68,6 +72,7 @@ interface RoundDefinition extends RunOptions {
 interface RoundExtras {
   kind: 'round';
   identity: string;
+  cwd: string;
   trusted: TrustedFiles;
 }
 
@@ -83,7 +88,7 @@ export function runLoneRound(definition: RoundDefinition): Run<LoneRoundEvent, R
       const saved = owned.load() as { snapshot: { status: string }; extras: RoundExtras } | undefined;
       if (saved && saved.extras.kind !== 'round')
         throw new CampaignError('BAD_STATE', `${folder} holds a campaign. Give the round another WORK or NAME.`);
-      const identity = sha256(JSON.stringify([round.prompt, round.fitness, round.extension, round.cwd]));
+      const identity = sha256(JSON.stringify([round.prompt, round.fitness, round.extension, round.programs]));
       const resumed = saved?.snapshot.status === 'active' && saved.extras.identity === identity ? saved : undefined;
       if (!resumed) {
         if (saved) await ports.jobs.endAll(folder);
@@ -91,9 +96,16 @@ export function runLoneRound(definition: RoundDefinition): Run<LoneRoundEvent, R
         if (archive) effects.announce({ type: 'round.archived', folder: archive });
         owned.forgetEvents();
       }
-      const extras: RoundExtras = resumed?.extras ?? { kind: 'round', identity, trusted: round.trusted };
-      const fairRuns = createFairRuns({ ...ports, slots: createScoringSlots(round.scoring) });
-      const contest = createFileContest({ ...ports, fairRuns }, { ...round, trusted: extras.trusted });
+      const extras: RoundExtras = resumed?.extras ?? {
+        kind: 'round',
+        identity,
+        cwd: round.cwd,
+        trusted: surveyFitness(ports, round),
+      };
+      const { cwd, trusted } = extras;
+      const slots = createScoringSlots(round.scoring ?? (trusted.takesTurns ? 1 : 2 * ports.processor.cores));
+      const fairRuns = createFairRuns({ ...ports, slots });
+      const contest = createFileContest({ ...ports, fairRuns }, { ...round, cwd }, trusted);
       const input: RoundSpec<null> = {
         key: '.',
         kind: 'generate',

@@ -1,55 +1,144 @@
-import { resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { readCommands } from '../../machines/round/command-files.ts';
 import { matchPaths } from '../../machines/round/path-patterns.ts';
+import { RUNNER_CONFIGURATION, TEST_FILES } from '../../machines/round/test-conventions.ts';
 import { sha256 } from '../hash.ts';
+import type { FileMarks } from '../ports/file-marks.ts';
 import type { Files } from '../ports/files.ts';
+import { buildsSomething, usesFixedPlace, withVariables, writesOf } from './fitness-text.ts';
 
 const LARGEST_TRUSTED_BYTES = 16 * 2 ** 20;
-const WORD = `((?:"[^"]*"|'[^']*'|[^\\s"';&|()<>])+)`;
-/** What a command writes itself: a redirection, a compiler's output, or the place that it copies the candidate to. */
-const WRITTEN = new RegExp(
-  `(?:>|\\s-o\\s|\\btee\\s+(?:-a\\s)?|\\b(?:cp|mv|Copy-Item)\\s+(?:-\\S+\\s+)*\\S+\\s)\\s*${WORD}`,
-  'g',
-);
+const LONGEST_READ_SCRIPT = 64_000;
+const MOST_READ_SCRIPTS = 20;
+const MOST_FOLDER_ENTRIES = 2000;
+const SHELL_SCRIPT = /^#!.*\b(?:ba|da|z|k|pw)?sh\b/;
+const AFTER_INTERPRETER =
+  /(?:^|[\s;&|(/])(?:(?:ba|da|z|k|pw)?sh|source|\.|python[\d.]*|node|ruby|perl|lua)(?: +-\S+)* +("[^"]+"|'[^']+'|[^\s;&|()]+)/g;
+const ENTERED_FOLDER = /(?:^|[\s;&|(])(?:cd|pushd|-C) +("[^"]+"|'[^']+'|[^\s;&|()]+)/g;
+const FINDS_ITS_TESTS =
+  /\b(?:npm|pnpm|yarn|cargo|go|make|node) +(?:\S+ +){0,2}(?:--)?test\b|\b(?:pytest|vitest|jest)\b/;
+const PROJECT_TESTS = [...RUNNER_CONFIGURATION, ...TEST_FILES, 'package.json', 'Cargo.toml', 'pyproject.toml'];
+const OUTPUT = /\.(?:log|out|tmp)$/;
+const NO_TESTS_INSIDE = /^(?:\..*|node_modules|__pycache__|target|build|dist)$/;
 
-/** The hash of each file that a fitness command names, by path. */
-export type TrustedFiles = Record<string, string>;
+export interface Disk {
+  files: Files;
+  marks: FileMarks;
+}
 
-export function hashTrustedFiles(
-  files: Files,
-  command: string,
-  cwd: string,
-  env: Record<string, string | undefined>,
-): TrustedFiles {
-  const expanded = command
-    .replace(/\$(?:env:)?(?:\{(\w+)\}|(\w+))/g, (variable, braced, bare) => env[braced ?? bare] ?? variable)
-    .replace(/(^|\s)~\//g, `$1${env.HOME}/`);
-  // The command's reader gives every path as a relative one.
-  const placesOf = (text: string): string[] =>
-    [...readCommands([text]).paths].flatMap((path) => [resolve(cwd, path), resolve('/', path)]);
-  const written = new Set([...expanded.matchAll(WRITTEN)].flatMap(([, word]) => placesOf(word ?? '')));
-  const buildGlobs = readCommands([expanded]).buildFiles;
-  const buildFiles = (buildGlobs.length > 0 ? files.list(cwd).filter(matchPaths(buildGlobs)) : []).map((name) =>
-    resolve(cwd, name),
+/** Files by path, as they were when the round began. */
+export type Fingerprints = Record<string, { hash: string; stamp: string }>;
+
+export interface TrustedFiles {
+  /** What the fitness command runs, and its build files. */
+  scripts: Fingerprints;
+  /** The tests and data that it or its scripts name. Some may turn out to be its own output. */
+  inputs: Fingerprints;
+  /** Whether it puts every candidate in the same place, so that runs must take turns. */
+  takesTurns: boolean;
+}
+
+export interface FitnessCommand {
+  fitness: string;
+  cwd: string;
+  env: Record<string, string | undefined>;
+}
+
+/** Reads a fitness command, and the scripts that it runs, for the files that its verdict rests on. */
+export function surveyFitness(disk: Disk, { fitness, cwd, env }: FitnessCommand): TrustedFiles {
+  const sources = [{ text: withVariables(fitness, env), folder: cwd, isShell: true }];
+  const [scripts, named, written] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const { text, folder, isShell } of sources) {
+    const entered = [...text.matchAll(ENTERED_FOLDER)].map(([, word = '']) => resolve(cwd, word.replace(/["']/g, '')));
+    // The command's reader gives every path as a relative one.
+    const placesOf = (paths: Iterable<string>): string[] =>
+      [...paths].flatMap((path) => [cwd, folder, ...entered, '/'].map((root) => resolve(root, path)));
+    const placesIn = (words: string[]): string[] => placesOf(readCommands(words).paths);
+    const { paths, buildFiles } = readCommands([text]);
+    for (const path of placesIn(isShell ? writesOf(text).map(({ word }) => word) : [])) written.add(path);
+    const run = new Set(placesIn([...text.matchAll(AFTER_INTERPRETER)].map(([, word = '']) => word)));
+    // A script may name a file behind a variable, as in "$here/cases.txt".
+    const fragments = text.replace(/\$\w+/g, ' ').match(/[\w+-][\w./+-]*/g) ?? [];
+    const conventional = FINDS_ITS_TESTS.test(text) ? ['test', 'tests', ...listed(disk, cwd, PROJECT_TESTS)] : [];
+    for (const path of [cwd, ...entered].flatMap((root) => listed(disk, root, buildFiles))) scripts.add(path);
+    for (const path of placesOf([...paths, ...fragments, ...conventional])) {
+      if (named.has(path) || written.has(path)) continue;
+      named.add(path);
+      const content = textOf(disk, path);
+      if (content === undefined || !(run.has(path) || content.startsWith('#!') || /\.(?:sh|ps1)$/.test(path))) continue;
+      // A script that another one only mentions may be where the candidate is put.
+      if (text === sources[0]?.text) scripts.add(path);
+      if (sources.length > MOST_READ_SCRIPTS || content.length > LONGEST_READ_SCRIPT) continue;
+      sources.push({
+        text: withVariables(content.replace(/^[ \t]*#.*/gm, ''), env),
+        folder: dirname(path),
+        isShell: SHELL_SCRIPT.test(content) || (!content.startsWith('#!') && !/\.(?:py|[cm]?js|rb|pl|lua)$/.test(path)),
+      });
+    }
+  }
+  const mayBeBuilt = sources.some(({ text }) => buildsSomething(text));
+  const inputs = [...named, ...testsUnder(disk, cwd, [...named])].filter(
+    (path) => !scripts.has(path) && !written.has(path) && !OUTPUT.test(path),
   );
-  const trusted = [...placesOf(expanded), ...buildFiles].filter(
-    (path) => !written.has(path) && !/\.(log|out|tmp)$/.test(path),
+  return {
+    scripts: fingerprints(
+      disk,
+      [...scripts].filter((path) => !written.has(path)),
+    ),
+    inputs: fingerprints(disk, mayBeBuilt ? inputs.filter((path) => textOf(disk, path) !== undefined) : inputs),
+    takesTurns: sources.some(({ text, isShell }) => usesFixedPlace(text, isShell)),
+  };
+}
+
+export const changedAmong = (disk: Disk, known: Fingerprints): string[] =>
+  Object.entries(known).flatMap(([path, { hash, stamp }]) =>
+    disk.marks.stamp(path) === stamp || hashOf(disk, path) === hash ? [] : [path],
   );
+
+function listed({ files, marks }: Disk, folder: string, globs: string[]): string[] {
+  const names = globs.length > 0 && marks.isFolder(folder) ? files.list(folder).filter(matchPaths(globs)) : [];
+  return names.map((name) => join(folder, name));
+}
+
+/** The files in those of these paths that are test folders by their names. */
+function testsUnder({ files, marks }: Disk, cwd: string, paths: string[]): string[] {
+  const isTest = matchPaths(TEST_FILES);
+  const found = paths.filter(
+    (path) => marks.isFolder(path) && isTest(join(relative(cwd, path).replace(/^(?:\.\.\/?)+/, ''), 'file')),
+  );
+  for (const path of found) {
+    if (!marks.isFolder(path) || found.length > MOST_FOLDER_ENTRIES) continue;
+    for (const name of files.list(path)) if (!NO_TESTS_INSIDE.test(name)) found.push(join(path, name));
+  }
+  return found.slice(0, MOST_FOLDER_ENTRIES);
+}
+
+function fingerprints(disk: Disk, paths: string[]): Fingerprints {
   return Object.fromEntries(
-    trusted.flatMap((path) => (hashOf(files, path) ? [[path, hashOf(files, path) as string]] : [])),
+    paths.flatMap((path) => {
+      const [stamp, hash] = [disk.marks.stamp(path), hashOf(disk, path)];
+      return stamp && hash ? [[path, { hash, stamp }]] : [];
+    }),
   );
 }
 
-export const changedTrustedFile = (files: Files, trusted: TrustedFiles): string | undefined =>
-  Object.keys(trusted).find((path) => hashOf(files, path) !== trusted[path]);
+function hashOf(disk: Disk, path: string): string | undefined {
+  const bytes = bytesOf(disk, path);
+  return bytes && sha256(bytes);
+}
 
-function hashOf(files: Files, path: string): string | undefined {
+function textOf(disk: Disk, path: string): string | undefined {
+  const bytes = bytesOf(disk, path);
+  return bytes && !bytes.includes(0) ? new TextDecoder().decode(bytes) : undefined;
+}
+
+function bytesOf({ files, marks }: Disk, path: string): Uint8Array | undefined {
+  // What the kernel makes up, such as /proc/uptime, changes by itself.
+  if (/^\/(?:proc|sys)\//.test(path) || !marks.stamp(path)) return undefined;
   try {
-    const bytes =
-      (files.size(path) ?? Number.POSITIVE_INFINITY) <= LARGEST_TRUSTED_BYTES ? files.readBytes(path) : undefined;
-    return bytes && sha256(bytes);
+    return (files.size(path) ?? 0) <= LARGEST_TRUSTED_BYTES ? files.readBytes(path) : undefined;
   } catch {
-    // Most words of a command are no path at all.
+    // The fitness command cannot read it either.
     return undefined;
   }
 }

@@ -30,8 +30,8 @@ export interface Contest<Task> {
   /** Called once the unit's entry is safely stored. */
   release?(spec: RoundSpec<Task>, unit: string): void;
   check(spec: RoundSpec<Task>, unit: string, candidate: string, scope: EffectScope): Promise<Score>;
-  /** The last word on the ranking. */
-  close?(spec: RoundSpec<Task>, ranking: UnitResult[]): Promise<UnitResult[]>;
+  /** The last word on the ranking. No unit is running by then. */
+  close?(spec: RoundSpec<Task>, ranking: UnitResult[], scope: EffectScope): Promise<UnitResult[]>;
 }
 
 export const failed = (failure: UnitStatus, reason: string): Frozen => ({ entry: { failure, reason } });

@@ -86,9 +86,9 @@ export function createRoundActor<Task>(options: RoundOptions<Task>): typeof roun
 
       signalUnits: effects.task(async (signals: SignalInput) => evidenceOf(signals.spec).keepSignals(signals)),
 
-      closeRound: effects.task(async (input: CloseInput) => {
+      closeRound: effects.task(async (input: CloseInput, scope) => {
         const { spec, contest, evidence } = open(input.spec);
-        const ranking = (await contest.close?.(spec, input.ranking)) ?? input.ranking;
+        const ranking = (await contest.close?.(spec, input.ranking, scope)) ?? input.ranking;
         evidence.keepSignals(input);
         evidence.keepRanking(ranking);
         return { ranking, at: clock.now() };

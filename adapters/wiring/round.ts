@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import type { Run, RunOptions } from '../../actors/host/run.ts';
 import {
@@ -6,7 +7,6 @@ import {
   type RoundResult,
   runLoneRound,
 } from '../../actors/lone-round/run-round.ts';
-import { hashTrustedFiles } from '../../actors/lone-round/trusted-files.ts';
 import { DURATION_RULE, LONGEST_SECONDS, parseSeconds } from '../../machines/duration.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { MAX_PROMPT_BYTES } from '../agents/limits.ts';
@@ -16,7 +16,9 @@ import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { systemClock } from '../clock/system-clock.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
 import { readFitnessLine } from '../fitness/fitness-line.ts';
+import { findProgram } from '../jobs/find-program.ts';
 import { createProcessJobs } from '../jobs/process-jobs.ts';
+import { diskFileMarks } from '../store/disk-file-marks.ts';
 import { diskFiles } from '../store/disk-files.ts';
 import { diskStore } from '../store/disk-store.ts';
 import { realPath } from '../store/real-path.ts';
@@ -35,7 +37,7 @@ export interface RoundOptions extends RunOptions {
   /** Seconds, or a time such as `20m`. */
   roundTimeout?: number | string;
   fitnessTimeout?: number | string;
-  /** How many fitness runs may share the machine. */
+  /** How many fitness runs may share the machine: by default two for each core, or one if `fitness` uses a fixed path. */
   scoring?: number;
   /** The program that runs `fitness`: bash, or a PowerShell. */
   shell?: string;
@@ -52,31 +54,42 @@ export function startRound(options: RoundOptions): Run<LoneRoundEvent, RoundResu
   const { clock = systemClock, store = diskStore, jobs = createProcessJobs({ env }) } = options.ports ?? {};
   const agents = options.ports?.agents ?? createProgramAgents({ jobs, units, env });
   const processor = systemProcessor();
-  const ports = { clock, store, jobs, agents, processor, files: diskFiles, readFitness: readFitnessLine };
+  const ports = {
+    clock,
+    store,
+    jobs,
+    agents,
+    processor,
+    files: diskFiles,
+    marks: diskFileMarks,
+    readFitness: readFitnessLine,
+  };
   return runLoneRound({
     signal,
     inspect,
     ports,
-    describe: () => describeRound({ ...options, units, scoring: options.scoring ?? 2 * processor.cores }, env),
+    describe: () => describeRound({ ...options, units }, env),
   });
 }
 
 const refuse = (message: string): CampaignError => new CampaignError('BAD_INPUT', message);
 
 function describeRound(
-  options: RoundOptions & Required<Pick<RoundOptions, 'units' | 'scoring'>>,
+  options: RoundOptions & Required<Pick<RoundOptions, 'units'>>,
   env: NodeJS.ProcessEnv,
 ): LoneRound {
-  const { fitness, units, scoring, shell = 'bash' } = options;
+  const { fitness, units, scoring } = options;
   if (process.platform === 'win32') throw refuse('Fleets need a POSIX system. Run the round in WSL.');
   if (units !== 'claudex' && units !== 'codex')
     throw refuse(`The units' program must be claudex or codex, not "${units}".`);
-  if (!Number.isInteger(scoring) || scoring < 1)
+  if (scoring !== undefined && (!Number.isInteger(scoring) || scoring < 1))
     throw refuse('The number of scoring runs must be a whole number above 0.');
   if (!fitness.trim()) throw refuse('FITNESS_CMD is empty. Give the command that scores a candidate.');
   const name = fileName('NAME', options.name ?? 'round');
   const extension = fileName('EXT', (options.extension ?? 'rs').replace(/^\.(?=\w)/, ''));
   const cwd = resolve(options.cwd ?? '.');
+  if (!diskFileMarks.isFolder(cwd)) throw refuse(`${cwd} is not a folder. Give the one that units should run in.`);
+  const fitnessArgv = fitnessRunner(options.shell ?? 'bash', fitness, env);
   const prompt = promptOf(options.prompt, MAX_PROMPT_BYTES(units));
   const clock = { timeoutMs: millisecondsOf('ROUND_TIMEOUT', options.roundTimeout ?? 1200), ...solPassClockFrom(env) };
   const fitnessTimeoutMs = millisecondsOf('FITNESS_TIMEOUT', options.fitnessTimeout ?? 180);
@@ -84,9 +97,14 @@ function describeRound(
   if (!options.ports?.agents && !program.path)
     throw refuse(`Cannot run "${program.name}". Install it, or set ${program.variable} to an executable file.`);
   const work = realPath(options.work);
-  if (diskFiles.size(work) !== undefined) throw refuse(`WORK must be a folder, and ${work} is a file.`);
+  const folder = realPath(join(work, name));
+  try {
+    diskFiles.makeFolder(folder);
+  } catch (error) {
+    throw refuse(`WORK and WORK/NAME must be folders that you can write in: ${(error as Error).message}`);
+  }
   return {
-    folder: realPath(join(work, name)),
+    folder,
     championPath: join(work, `champion_${name}.${extension}`),
     extension,
     prompt,
@@ -95,18 +113,27 @@ function describeRound(
     clock,
     scoring,
     fitnessTimeoutMs,
-    trusted: hashTrustedFiles(diskFiles, fitness, cwd, env),
-    fitnessArgv: (path) =>
-      /(pwsh|powershell)[^/]*$/i.test(shell)
-        ? [
-            shell,
-            '-NoProfile',
-            '-NonInteractive',
-            '-Command',
-            `& {\n${fitness}\n} '${path.replace(/['‘’‚‛]/g, '$&$&')}'; exit $LASTEXITCODE`,
-          ]
-        : [shell, '-c', fitness, 'fitness', path],
+    fitnessArgv,
+    env,
+    programs: [units, options.shell ?? 'bash'],
   };
+}
+
+/** A snippet that could score nothing is refused here, before ten units are paid. */
+function fitnessRunner(name: string, fitness: string, env: NodeJS.ProcessEnv): LoneRound['fitnessArgv'] {
+  const shell = findProgram(name, env.PATH, process.cwd());
+  if (!shell)
+    throw refuse(`Cannot run "${name}", the shell for FITNESS_CMD. Install it, or name another with --shell.`);
+  if (/(pwsh|powershell)[^/]*$/i.test(shell)) {
+    const script = (path: string): string =>
+      `& {\n${fitness}\n} '${path.replace(/['‘’‚‛]/g, '$&$&')}'; exit $LASTEXITCODE`;
+    return (path) => [shell, '-NoProfile', '-NonInteractive', '-Command', script(path)];
+  }
+  // A snippet may turn extended patterns on itself, which a mere reading would not.
+  const patterns = /bash$/.test(shell) ? ['-O', 'extglob'] : [];
+  const { status, stderr } = spawnSync(shell, [...patterns, '-n', '-c', fitness], { env: {}, encoding: 'utf8' });
+  if (status !== 0) throw refuse(`FITNESS_CMD is not a valid snippet for ${name}. ${stderr?.trim() ?? ''}`);
+  return (path) => [shell, '-c', fitness, 'fitness', path];
 }
 
 function promptOf(given: RoundOptions['prompt'], mostBytes: number): string {
