@@ -63,12 +63,17 @@ export function afterSquad(wave: Wave, outcome: SquadOutcome): Wave {
       : [];
   // A spent total outranks a spent window, since resuming does not renew it.
   const cutBy = wave.cutBy === 'window' ? (outcome.cutBy ?? 'window') : (wave.cutBy ?? outcome.cutBy);
+  if (isStillToRun(outcome)) return { ...rest, cutBy, queue: [squadAfter(outcome), ...wave.queue] };
   const proven = [
     ...wave.proven,
     ...progress.findings.filter((finding) => isProven(finding) && !wave.proven.some(({ id }) => id === finding.id)),
   ];
   return { ...rest, cutBy, proven, ungraded: [...wave.ungraded, outcome], finalists: [...wave.finalists, ...finalist] };
 }
+
+/** A successor that the budget cut before its first round has had no turn, so it is not graded as unmoved. */
+const isStillToRun = ({ status, place, progress }: SquadOutcome): boolean =>
+  status === 'cut' && (progress.rounds.at(-1)?.generation ?? place.generation) < place.generation;
 
 export interface Grading {
   decision: 'closed' | 'retired' | 'minted' | 'deferred' | 'paused' | 'exhausted';

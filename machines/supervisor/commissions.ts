@@ -105,18 +105,24 @@ export const codeRound = (kind: 'generate' | 'repair', target: string) =>
     (progress) =>
       codeTaskOf(progress, { guidanceRef: progress.guidanceRef, gated: progress.champion !== null, rivals: [] }),
     target,
-    (outcome, progress) => ({ ...afterCodeRound(progress, outcome), finalists: finalistsOf(outcome) }),
+    (outcome, progress) => ({
+      ...afterCodeRound(progress, outcome),
+      finalists: finalistsOf(outcome),
+      isDiagnosed: false,
+    }),
   );
 
 type Diagnosis = Cost & { guidanceRef: string; givesUp: string | null; ruledOutRefs: string[] };
 
 const recordDiagnosis = record<Diagnosis>(({ guidanceRef, ruledOutRefs }, progress) => ({
   guidanceRef,
+  isDiagnosed: true,
   ruledOutRefs: [...progress.ruledOutRefs, ...ruledOutRefs],
 }));
 
 /** The SL classifies a failure and briefs its repair, or declares the squad blocked. */
 export const diagnosis = supervisorSetup.createStateConfig({
+  always: { guard: 'isDiagnosed', target: 'repairing' },
   invoke: {
     id: 'diagnose',
     src: 'diagnose',

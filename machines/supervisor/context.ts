@@ -111,6 +111,9 @@ export function advanceByRound(
   outcome: RoundOutcome,
   change: Partial<Progress>,
 ): SupervisorContext {
-  const next = advance(context, outcome, { ...change, rounds: [...context.progress.rounds, recordOf(outcome)] });
+  const next = advance(context, outcome, {
+    ...change,
+    rounds: [...context.progress.rounds, recordOf(outcome, context.place)],
+  });
   return { ...next, sl: { ...next.sl, rounds: next.sl.rounds + 1 } };
 }

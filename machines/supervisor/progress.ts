@@ -7,6 +7,7 @@ import { type Candidate, currentGate, hasGreen, isUnsettled, NO_WORK, type Work 
 export interface RoundRecord {
   key: string;
   kind: RoundKind;
+  generation: number;
   size: number;
   green: boolean;
   /** Units that passed 200k tokens, and units that answered that the task cannot be done. */
@@ -21,6 +22,8 @@ export interface Progress extends Work {
   serial: number;
   rounds: RoundRecord[];
   guidanceRef: string | null;
+  /** The guidance is for a repair that has yet to run, so a fresh supervisor need not ask again. */
+  isDiagnosed: boolean;
   /** The reconnaissance round: not asked for, asked for, or its key. */
   recon: null | 'wanted' | { round: string };
   medianRule: boolean;
@@ -38,6 +41,7 @@ export const FRESH_PROGRESS: Progress = {
   serial: 1,
   rounds: [],
   guidanceRef: null,
+  isDiagnosed: false,
   recon: null,
   medianRule: true,
   finalists: [],
@@ -59,10 +63,10 @@ export interface SquadOutcome extends Ending {
   reportRef: string | null;
 }
 
-export function recordOf(outcome: RoundOutcome): RoundRecord {
+export function recordOf(outcome: RoundOutcome, { generation }: Place): RoundRecord {
   const { key, kind, ranking, oversized } = outcome;
   const impossible = ranking.filter(({ status }) => status === 'IMPOSSIBLE').map(({ unit }) => unit);
-  return { key, kind, size: ranking.length, green: hasGreen(outcome), oversized, impossible };
+  return { key, kind, generation, size: ranking.length, green: hasGreen(outcome), oversized, impossible };
 }
 
 /** What the law requires of a complete squad, and this one lacks. */

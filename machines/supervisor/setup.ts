@@ -66,6 +66,7 @@ export const supervisorSetup = setup({
     hasOneFinalist: ({ context }) => context.progress.finalists.length === 1,
     wantsIntegration: ({ context }) => context.progress.selection?.wantsIntegration === true,
     isUnderRepairCap: ({ context }) => context.progress.repairs < context.limits.repairs,
+    isDiagnosed: ({ context }) => context.progress.isDiagnosed,
     givesUp: (_, reason: string | null) => reason !== null,
     isUngated: ({ context }) => currentGate(context.progress) === null,
     isGateGreen: ({ context }) => currentGate(context.progress)?.green === true,

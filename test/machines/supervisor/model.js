@@ -33,6 +33,7 @@ export function serialize({ context }) {
     progress.step,
     progress.step === 'context' && progress.recon,
     progress.guidanceRef !== null,
+    progress.isDiagnosed,
     progress.finalists.length,
     progress.selection?.wantsIntegration,
     progress.repairs,
