@@ -9,7 +9,7 @@ import type { Halt } from '../host/host.ts';
 import { type Blueprint, type Preparation, type Run, type RunOptions, startRun } from '../host/run.ts';
 import type { Store } from '../ports/store.ts';
 import { createCommanderActor } from './commander-actor.ts';
-import { freshExtras, goesOn, type Request, resumedExtras } from './opening.ts';
+import { freshExtras, goesOn, type Request, resumedExtras, setAside } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
 import { branchOf } from './planning.ts';
 import { createRecords } from './records.ts';
@@ -91,6 +91,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const resources = createResources(campaignPorts, state, current, effects);
     if (!isResumed) {
       await ports.jobs.endAll(state);
+      campaignPorts.workspaces.release('phases');
+      if (stored) setAside(ports.files, state);
       owned.forgetEvents();
     }
     extras = current;

@@ -8,7 +8,7 @@ import {
 } from '../../index.ts';
 import { endingOf, nextCommands, printEndedEvent } from './display/ending.ts';
 import { createLiveView } from './display/live-view.ts';
-import { isTerminal, print } from './display/output.ts';
+import { IS_TERMINAL, print } from './display/output.ts';
 import { jsonView, plainView } from './display/plain-view.ts';
 import { EXIT, printError, stopOnSignals } from './exit.ts';
 
@@ -29,7 +29,7 @@ export async function followCampaign(run: CampaignRun, options: FollowOptions = 
 }
 
 export async function showProgress(run: CampaignRun, { json }: FollowOptions): Promise<CampaignOverview> {
-  const view = json ? jsonView : isTerminal() ? createLiveView() : plainView;
+  const view = json ? jsonView : IS_TERMINAL ? createLiveView() : plainView;
   const releaseSignals = stopOnSignals(run);
   let overview = EMPTY_OVERVIEW;
   try {

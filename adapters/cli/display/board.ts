@@ -29,7 +29,13 @@ export function boardOf(overview: CampaignOverview, options: BoardOptions): stri
   const running = phases.findIndex((phase) => phase.status !== 'done');
   const current = running < 0 ? phases.length : running;
   const rounds = [round, ...squads.map((squad) => (squad.status === 'running' ? squad.round : null))];
-  const legend = status === 'complete' ? '' : legendOf(rounds.flatMap((each) => each ?? []));
+  const legend =
+    status === 'complete'
+      ? ''
+      : legendOf(
+          rounds.flatMap((each) => each ?? []),
+          isStopped(status),
+        );
   const rows: Row[] = [
     ...headerOf(overview, current, options.columns).map((text) => ({ text, rank: RANK.header })),
     ...holds.map(({ model, until }) => ({ text: holdLine(model, until, options), rank: RANK.hold })),
@@ -54,6 +60,8 @@ export function boardOf(overview: CampaignOverview, options: BoardOptions): stri
   const kept = new Set(rows.toSorted((a, b) => a.rank - b.rank).slice(0, options.rows));
   return rows.filter((row) => kept.has(row)).map(({ text }) => text);
 }
+
+const isStopped = (status: CampaignOverview['status']): boolean => !['running', 'crashed', 'detached'].includes(status);
 
 function headerOf(overview: CampaignOverview, current: number, columns: number): string[] {
   const { name, status, phases, calls, tokens, worstCase } = overview;
@@ -98,7 +106,9 @@ function workRows({ squads, round, status }: CampaignOverview, options: BoardOpt
         ? 'medium'
         : 'brief';
   const width = Math.max(Math.min(wanted, columns - ROOM[detail]), NAME_WIDTHS.least);
-  const style: RowOptions = { detail, now: status === 'running' ? options.now : null };
+  // Half a countdown would be misread.
+  const hasDeadlines = status === 'running' && columns >= ROOM.brief + width;
+  const style: RowOptions = { detail, now: hasDeadlines ? options.now : null, isStopped: isStopped(status) };
   const row = (name: string, cells: string): string => `  ${paint('plain', fit(name, width))} ${cells}`;
   return [
     ...(round

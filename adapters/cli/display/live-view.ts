@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import truncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
@@ -11,6 +12,7 @@ import { timeOfDay } from './words.ts';
 const FRAME_MS = 50;
 const TALLEST_BOARD = 16;
 const NARROWEST_WITH_TIMES = 60;
+const ONE_COLUMN_EACH = /^[ -~·…━─●○✓✗]*$/;
 const ERASE_LINE_END = '\x1b[K';
 const ERASE_BELOW = '\x1b[J';
 
@@ -22,7 +24,6 @@ export function createLiveView(terminal: NodeJS.WriteStream = process.stdout): V
   let overview: CampaignOverview | undefined;
   let story: string[] = [];
   let shown = '';
-  let cutLines = new Map<string, string>();
   let timer: { handle: NodeJS.Timeout; at: number } | undefined;
   // Some terminals report a size of 0.
   const columns = (): number => terminal.columns || 80;
@@ -31,8 +32,8 @@ export function createLiveView(terminal: NodeJS.WriteStream = process.stdout): V
     clearTimeout(timer?.handle);
     timer = undefined;
     const now = Date.now();
-    const board = overview ? cut(boardOf(overview, { ...roomForBoard(), now, fit, widthOf: stringWidth })) : [];
-    const below = board.map((line) => `\n${line}${ERASE_LINE_END}`).join('');
+    const board = overview ? boardOf(overview, { ...roomForBoard(), now, fit, widthOf }) : [];
+    const below = board.map((line) => `\n${cut(line, columns() - 1)}${ERASE_LINE_END}`).join('');
     if (story.length > 0 || below !== shown) {
       const above = story.length > 0 ? `${ERASE_BELOW}${story.join('\n')}\n` : '';
       const back = board.length > 0 ? `\x1b[${board.length}A` : '';
@@ -55,14 +56,7 @@ export function createLiveView(terminal: NodeJS.WriteStream = process.stdout): V
     rows: Math.max(Math.min((terminal.rows || 24) - 1, TALLEST_BOARD), 1),
   });
 
-  /** Measuring text is the dear part of a frame, and most lines are those of the frame before. */
-  function cut(lines: string[]): string[] {
-    cutLines = new Map(lines.map((line) => [line, cutLines.get(line) ?? truncate(line, columns() - 1)]));
-    return lines.map((line) => cutLines.get(line) ?? '');
-  }
-
   function redraw(): void {
-    cutLines.clear();
     shown = '';
     drawIn(FRAME_MS);
   }
@@ -88,9 +82,17 @@ const hasCountdown = ({ round, squads, holds }: CampaignOverview): boolean =>
   holds.some(({ until }) => until !== null) ||
   [round, ...squads.map((squad) => squad.round)].some((each) => each?.deadline);
 
+/** Measuring by grapheme would be most of the cost of a frame, and most lines have no need of it. */
+function widthOf(text: string): number {
+  const bare = stripVTControlCharacters(text);
+  return ONE_COLUMN_EACH.test(bare) ? bare.length : stringWidth(bare);
+}
+
+const cut = (text: string, columns: number): string => (widthOf(text) > columns ? truncate(text, columns) : text);
+
 function fit(text: string, columns: number): string {
-  const short = truncate(text, columns);
-  return short + ' '.repeat(Math.max(columns - stringWidth(short), 0));
+  const short = cut(text, columns);
+  return short + ' '.repeat(Math.max(columns - widthOf(short), 0));
 }
 
 function wrapped({ tone, text, isDetail }: StoryLine, time: number, columns: number): string[] {

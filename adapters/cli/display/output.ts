@@ -1,13 +1,17 @@
-import { styleText } from 'node:util';
 import { plainText } from '../../../index.ts';
 
 export type Tone = 'plain' | 'good' | 'bad' | 'warning' | 'busy' | 'quiet' | 'strong';
 
-const STYLES = { good: 'green', bad: 'red', warning: 'yellow', busy: 'cyan', quiet: 'dim', strong: 'bold' } as const;
+const SGR_CODES = { good: 32, bad: 31, warning: 33, busy: 36, quiet: 2, strong: 1 } as const;
+
+export const IS_TERMINAL = process.stdout.isTTY === true && process.env.TERM !== 'dumb';
+const HAS_COLOUR = IS_TERMINAL && process.stdout.hasColors();
 
 /** Sanitised text, in colour where the terminal and NO_COLOR allow it. */
 export const paint = (tone: Tone, text: string): string =>
-  tone === 'plain' || !hasColour() ? plainText(text) : styleText(STYLES[tone], plainText(text));
+  tone === 'plain' || !HAS_COLOUR
+    ? plainText(text)
+    : `\x1b[${SGR_CODES[tone]}m${plainText(text)}\x1b[${SGR_CODES[tone] < 30 ? 22 : 39}m`;
 
 /** Prints lines, sanitised. */
 export const print = (...lines: string[]): void => printPainted(lines.map(plainText));
@@ -24,7 +28,3 @@ export const printJson = (value: unknown): void =>
       (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
     ),
   ]);
-
-export const isTerminal = (): boolean => process.stdout.isTTY === true && process.env.TERM !== 'dumb';
-
-const hasColour = (): boolean => isTerminal() && process.stdout.hasColors();

@@ -10,6 +10,7 @@ const MARKS = {
   running: ['busy', '●'],
   scoring: ['busy', '○'],
   held: ['warning', '~'],
+  unfinished: ['quiet', '?'],
   green: ['good', '✓'],
   lost: ['bad', '✗'],
   caught: ['bad', '!'],
@@ -23,6 +24,7 @@ const MEANINGS: Record<Mark, string> = {
   running: 'working',
   scoring: 'scoring',
   held: 'held',
+  unfinished: 'unfinished',
   green: 'green',
   lost: 'lost',
   caught: 'caught',
@@ -34,8 +36,10 @@ const STEP_NAME_WIDTH = Math.max(...STEPS.map((step) => step.length));
 
 export interface RowOptions {
   detail: Detail;
-  /** Null when nothing is running, so that no deadline counts down. */
+  /** Null to show no deadline. */
   now: number | null;
+  /** Every job has been ended, whatever its unit last reported. */
+  isStopped: boolean;
 }
 
 /** What follows a squad's name: its step out of twelve, its units and its deadline. */
@@ -55,8 +59,10 @@ export function squadCells({ status, step, reason, round }: SquadOverview, optio
   return [...cells, ...(round ? [roundCells(round, options, step)] : [])].join(' ');
 }
 
-export function roundCells(round: RoundOverview, { detail, now }: RowOptions, step: string | null): string {
-  const marks = round.units.map((unit, seat) => (seat === SOL_SEATS ? ' ' : '') + painted(markOf(unit))).join('');
+export function roundCells(round: RoundOverview, { detail, now, isStopped }: RowOptions, step: string | null): string {
+  const marks = round.units
+    .map((unit, seat) => (seat === SOL_SEATS ? ' ' : '') + painted(markOf(unit, isStopped)))
+    .join('');
   const kind = detail === 'brief' || round.kind === step || round.clock === 'ended' ? '' : `${round.kind}, `;
   if (round.deadline === null || now === null) return marks;
   const left = countdown(round.deadline - now);
@@ -66,8 +72,8 @@ export function roundCells(round: RoundOverview, { detail, now }: RowOptions, st
 }
 
 /** Explains only the marks that are on show. */
-export function legendOf(rounds: RoundOverview[]): string {
-  const shown = new Set(rounds.flatMap(({ units }) => units.map(markOf)));
+export function legendOf(rounds: RoundOverview[], isStopped: boolean): string {
+  const shown = new Set(rounds.flatMap(({ units }) => units.map((unit) => markOf(unit, isStopped))));
   return (Object.keys(MARKS) as Mark[])
     .filter((mark) => shown.has(mark))
     .map((mark) => `${painted(mark)} ${paint('quiet', MEANINGS[mark])}`)
@@ -76,8 +82,8 @@ export function legendOf(rounds: RoundOverview[]): string {
 
 const painted = (mark: Mark): string => paint(MARKS[mark][0], MARKS[mark][1]);
 
-function markOf({ state, result }: UnitOverview): Mark {
-  if (state !== 'done') return state;
+function markOf({ state, result }: UnitOverview, isStopped: boolean): Mark {
+  if (state !== 'done') return isStopped ? 'unfinished' : state;
   if (result?.status === 'GREEN') return 'green';
   if (result?.status === 'CULLED') return 'culled';
   return CAUGHT.includes(result?.status ?? '') ? 'caught' : 'lost';

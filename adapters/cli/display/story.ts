@@ -9,7 +9,7 @@ import {
   type UnitResult,
 } from '../../../index.ts';
 import type { Tone } from './output.ts';
-import { countdown, counted, inline, moment, placeName, shortCommit, tallied } from './words.ts';
+import { counted, inline, moment, placeName, shortCommit, tallied, timeOfDay } from './words.ts';
 
 export interface StoryLine {
   tone: Tone;
@@ -125,7 +125,7 @@ function roundStory(event: RoundEvent, { place, kind, units }: RoundOverview): S
     case 'round.armed':
       return REVIEWS.includes(kind) || units.every(({ state }) => state === 'done' || state === 'scoring')
         ? []
-        : at(place, 'quiet', `Sol ${event.unit} passed; the cull is in ${countdown(event.cullAt - event.at)}`);
+        : at(place, 'quiet', `Sol ${event.unit} passed; the cull is at ${timeOfDay(event.cullAt)}`);
     case 'round.warned':
       return at(place, 'warning', 'unfinished units have their one-minute warning');
     case 'round.cut':
