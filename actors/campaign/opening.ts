@@ -1,8 +1,10 @@
+import { join } from 'node:path';
 import { nanoid } from 'nanoid';
 import type { SolPassClock } from '../../machines/commander/budget.ts';
 import type { Plan, Project } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { Grant } from '../../machines/events.ts';
+import type { Files } from '../ports/files.ts';
 import type { RepositoryFacts } from '../ports/repository.ts';
 import { type Records, referenceOf } from './records.ts';
 import type { Budgets, CampaignExtras, Settings } from './settings.ts';
@@ -40,6 +42,12 @@ export function goesOn(stored: CampaignExtras, request: Request, head: string | 
     'DIFFERENT_PLAN',
     `${state} holds a campaign with ${difference}. Go on with that one ("campaign resume"), or give this one another name or state folder.`,
   );
+}
+
+/** Effects adopt whatever they find under their keys, so a campaign that gives way takes its evidence with it. */
+export function setAside(files: Files, state: string): void {
+  const archive = join(state, 'replaced', nanoid(10));
+  for (const entry of ['phases', 'final', 'arms']) files.move(join(state, entry), join(archive, entry));
 }
 
 export function resumedExtras(stored: CampaignExtras, request: Request): CampaignExtras {
