@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { squadLimitsOf } from '../../machines/commander/budget.ts';
 import type { CommanderEvent } from '../../machines/commander/protocol.ts';
 import type { Place } from '../../machines/round/result.ts';
-import { type Cost, type Errand, squadFolder } from '../../machines/supervisor/context.ts';
+import { type Cost, type Errand, generationFolder, squadFolder } from '../../machines/supervisor/context.ts';
 import { FRESH_PROGRESS, type SquadOutcome } from '../../machines/supervisor/progress.ts';
 import { longestRoundMs } from '../../machines/supervisor/schedule.ts';
 import { seatInWorkspace } from '../contests/workspace-seat.ts';
@@ -62,11 +62,14 @@ export async function watchSquads(
 }
 
 export async function dismissSquad(
-  { jobs, workspaces, effects, state }: Resources,
+  { jobs, workspaces, effects, files, state }: Resources,
   { place, reason }: { place: Place; reason: string },
 ): Promise<SquadOutcome> {
   await jobs.endAll(join(state, squadFolder(place)));
   workspaces.release(squadFolder(place));
   effects.announce({ type: 'squad.ended', place, status: 'culled', reason, report: null });
-  return { place, status: 'culled', reason, cutBy: null, progress: FRESH_PROGRESS, reportRef: null };
+  // If the lineage ever starts over, it must not take this run's evidence for its own.
+  const used = files.list(join(state, generationFolder(place))).map((name) => Number.parseInt(name, 10) || 0);
+  const progress = { ...FRESH_PROGRESS, serial: Math.max(0, ...used) + 1 };
+  return { place, status: 'culled', reason, cutBy: null, progress, reportRef: null };
 }

@@ -47,7 +47,8 @@ export const provingStates = commanderSetup.createStateConfig({
         { guard: 'hasOpenFinding', target: 'ruling' },
         { guard: and(['isBroken', 'isUnderRepairCap']), target: 'repairing' },
         { guard: 'isBroken', ...notAchieved('its gate is red or a finding stands') },
-        { guard: 'wantsAdvisors', target: 'advising' },
+        // The gate comes first, so that the advisors also see what it took to make it green.
+        { guard: and(['isGateGreen', 'wantsAdvisors']), target: 'advising' },
         { guard: 'isGateGreen', target: '#commander.checkpointing' },
         'gating',
       ],

@@ -29,6 +29,8 @@ export interface Wave {
   deferred: Squad[];
   /** Arms that the stop-guard or the limit on generations holds. They are graded again at `resume`. */
   held: { outcome: SquadOutcome; isPaused: boolean; reason: string }[];
+  /** They start over at `resume`, if no other lineage is left. */
+  culled: Squad[];
   cutBy: SpentBudget | null;
 }
 
@@ -40,6 +42,7 @@ export const NO_WAVE: Wave = {
   proven: [],
   deferred: [],
   held: [],
+  culled: [],
   cutBy: null,
 };
 
@@ -55,7 +58,7 @@ export function afterSquad(wave: Wave, outcome: SquadOutcome): Wave {
   const { status, progress, reportRef } = outcome;
   const lineage = outcome.place.lineage ?? '';
   const rest = { ...wave, active: wave.active.filter((squad) => squad.lineage !== lineage) };
-  if (status === 'culled') return rest;
+  if (status === 'culled') return { ...rest, culled: [...wave.culled, squadAfter(outcome)] };
   if (status === 'handed-over') return { ...rest, queue: [squadAfter(outcome), ...wave.queue] };
   const finalist =
     status === 'complete' && progress.champion
@@ -99,14 +102,13 @@ export const requeueCutSquads = (wave: Wave): Wave => ({
   ungraded: wave.ungraded.filter(({ status }) => status !== 'cut'),
 });
 
-export const reopenWave = (wave: Wave): Wave => ({
-  ...wave,
-  cutBy: null,
-  queue: [...wave.queue, ...wave.deferred],
-  deferred: [],
-  ungraded: [...wave.ungraded, ...wave.held.map(({ outcome }) => outcome)],
-  held: [],
-});
+export function reopenWave(wave: Wave): Wave {
+  const queue = [...wave.queue, ...wave.deferred];
+  const ungraded = [...wave.ungraded, ...wave.held.map(({ outcome }) => outcome)];
+  const reopened = { ...wave, queue, ungraded, cutBy: null, deferred: [], held: [] };
+  const isNoneLeft = queue.length + ungraded.length + wave.finalists.length === 0;
+  return isNoneLeft ? { ...reopened, queue: wave.culled, culled: [] } : reopened;
+}
 
 const squadAfter = (outcome: SquadOutcome): Squad => ({
   lineage: outcome.place.lineage ?? '',

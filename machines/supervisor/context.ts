@@ -45,10 +45,12 @@ export interface Cost {
 
 export const squadFolder = ({ phase, lineage }: Place): string => `phases/${phase}/squads/${lineage}`;
 
+export const generationFolder = (place: Place): string => `${squadFolder(place)}/g${place.generation}`;
+
 export const numbered = (serial: number, name: string): string => `${String(serial).padStart(2, '0')}-${name}`;
 
 export function errandOf({ place, contractRef, progress }: SupervisorContext, name: string): Errand {
-  return { key: `${squadFolder(place)}/g${place.generation}/${numbered(progress.serial, name)}`, contractRef, place };
+  return { key: `${generationFolder(place)}/${numbered(progress.serial, name)}`, contractRef, place };
 }
 
 type WithoutContract<Task> = Task extends unknown ? Omit<Task, 'contractRef'> : never;

@@ -206,3 +206,15 @@ test('a synthesis replaces the chosen finalist, and goes to the advisors before 
     ['advise', undefined],
   ]);
 });
+
+test('a phase whose only lineage was culled starts it over at resume', async () => {
+  const arena = createArena();
+  const { run, turns } = startScripted(arena, (turn) => (turn.unit === '10' ? never() : solving(turn)), {
+    plan: planOf(),
+  });
+  await until(() => turns.length === 11);
+  run.cull('direct');
+
+  expect((await run.result).status).toBe('not-achieved');
+  expect((await runScripted(arena, solving, {})).status).toBe('complete');
+});
