@@ -1,10 +1,21 @@
-import { lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { forEachPaced } from '../git/pace.ts';
 import type { Programs } from '../git/programs.ts';
-import { childOf, lineOf, onDisk, parentOf, type RawPath, toBytes, toText } from '../git/raw-path.ts';
+import { childOf, lineOf, onDisk, parentOf, type RawPath, splitRecords, toBytes, toText } from '../git/raw-path.ts';
 import type { SetupOutput } from './setup-outputs.ts';
 import type { Slot } from './slot.ts';
+
+const LARGEST_REWRITTEN_BYTES = 16 * 2 ** 20;
 
 /** Keeps times, modes and the text of symbolic links, and makes no hard link. */
 const COPY = `cp -RPp ${process.platform === 'linux' ? '--reflink=auto' : ''} "$@" "$0"`;
@@ -43,5 +54,52 @@ export async function restoreOutput(
       if (!present.has(name)) paths.push(childOf(folder, name));
     }
   });
+  await copyOutput(programs, slot, { output, paths }, signal);
+}
+
+/** Copies parts of an output into a slot, and puts that slot's name in place of the one that it was built in. */
+export async function copyOutput(
+  programs: Programs,
+  slot: Slot,
+  { output, paths }: { output: SetupOutput; paths: RawPath[] },
+  signal: AbortSignal,
+): Promise<void> {
   await copyPaths(programs, { from: output.copy, to: slot.work, paths }, signal);
+  if (output.origin.slot === slot.name) return;
+  const copied = new Set(paths);
+  await forEachPaced(output.origin.namedIn, (path) => {
+    if (!lineOf(path).some((part) => copied.has(part))) return;
+    const file = onDisk(slot.work, path);
+    const { mode, atimeMs, mtimeMs } = statSync(file);
+    const text = readFileSync(file, 'latin1').replaceAll(output.origin.slot, slot.name);
+    chmodSync(file, 0o600);
+    writeFileSync(file, text, 'latin1');
+    chmodSync(file, mode);
+    // A build tool must not take the file for newer than what was built from it.
+    utimesSync(file, atimeMs / 1000, mtimeMs / 1000);
+  });
+}
+
+/**
+ * The files of an output that hold the name of its slot, as pnpm's shims do. Undefined when the output cannot be moved:
+ * a binary file may hold the name in pieces or under a checksum as well.
+ */
+export async function findMovableMentions(
+  programs: Programs,
+  copy: string,
+  { name }: Slot,
+  signal: AbortSignal,
+): Promise<RawPath[] | undefined> {
+  const list = async (argv: string[]) =>
+    splitRecords((await programs.attempt(argv, { cwd: copy, signal })).stdout).map((path) => path.slice('./'.length));
+  const [files, inNames] = await Promise.all([
+    list(['grep', '-rlF', '--null', '-D', 'skip', '-e', name, '.']),
+    list(['find', '.', '(', '-lname', `*${name}*`, '-o', '-name', `*${name}*`, ')', '-print0']),
+  ]);
+  let isMovable = inNames.length === 0;
+  await forEachPaced(files, (path) => {
+    const file = onDisk(copy, path);
+    isMovable &&= statSync(file).size <= LARGEST_REWRITTEN_BYTES && !readFileSync(file).includes(0);
+  });
+  return isMovable ? files : undefined;
 }

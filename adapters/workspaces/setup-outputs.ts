@@ -9,7 +9,7 @@ import { CampaignError } from '../../machines/errors.ts';
 import { type RawPath, splitRecords } from '../git/raw-path.ts';
 import { diskFiles } from '../store/disk-files.ts';
 import type { Head } from './input-stores.ts';
-import { copyPaths } from './output-copies.ts';
+import { copyOutput, copyPaths, findMovableMentions } from './output-copies.ts';
 import { writeOwnRepository } from './own-repository.ts';
 import { bootTime, isThisBoot, readRecord, writeRecord } from './records.ts';
 import { removeTrees } from './removal.ts';
@@ -27,6 +27,8 @@ export interface SetupOutput {
   roots: RawPath[];
   /** The folder with a pristine copy of them. */
   copy: string;
+  /** The slot that it was built in, and the text files that hold that name. */
+  origin: { slot: string; namedIn: RawPath[] };
 }
 
 export interface SetupFailure {
@@ -40,7 +42,7 @@ interface Order {
   signal: AbortSignal;
 }
 
-/** Keeps outputs in `outputs/<key>/shared`, or under a slot's name where they hold that slot's path. */
+/** Keeps outputs in `outputs/<key>/shared`, or under a slot's name where they cannot be moved. */
 export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
   const { programs } = tools;
   const outputs = join(pool, 'outputs');
@@ -65,7 +67,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     const output = stored(recipe.key, SHARED) ?? stored(recipe.key, slot.name);
     if (!output) return hasRun(recipe.key) ? build(order) : buildFirst(order);
     await layOut(tools, slot, output.builtFrom, signal);
-    await copyPaths(programs, { from: output.copy, to: slot.work, paths: output.roots }, signal);
+    await copyOutput(programs, slot, { output, paths: output.roots }, signal);
     return output;
   }
 
@@ -138,19 +140,18 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     mkdirSync(copy, { recursive: true });
     await copyPaths(programs, { from: slot.work, to: copy, paths: roots }, signal);
 
-    const finds = async (argv: string[]) => (await programs.attempt(argv, { signal })).stdout.length > 0;
-    const [inFiles, inLinks, hardLinked] = await Promise.all([
-      finds(['grep', '-rlF', '-D', 'skip', '-e', slot.name, copy]),
-      finds(['find', copy, '-lname', `*${slot.name}*`]),
-      finds(['find', slot.work, '-type', 'f', '-links', '+1']),
+    const [namedIn, hardLinked] = await Promise.all([
+      findMovableMentions(programs, copy, slot, signal),
+      programs.attempt(['find', slot.work, '-type', 'f', '-links', '+1'], { signal }),
     ]);
-    if (hardLinked) {
+    if (hardLinked.stdout.length > 0) {
       // pnpm and uv link to a cache of the user's, which an occupant must not be able to write through.
       await removeTrees(programs, slot.work, roots);
       await copyPaths(programs, { from: copy, to: slot.work, paths: roots }, signal);
     }
-    const output = { boot: bootTime(), key: recipe.key, builtFrom: recipe.tree, roots, copy };
-    writeRecord(join(outputs, recipe.key, `${inFiles || inLinks ? slot.name : SHARED}.json`), output);
+    const origin = { slot: slot.name, namedIn: namedIn ?? [] };
+    const output = { boot: bootTime(), key: recipe.key, builtFrom: recipe.tree, roots, copy, origin };
+    writeRecord(join(outputs, recipe.key, `${namedIn ? SHARED : slot.name}.json`), output);
     return output;
   }
 

@@ -52,7 +52,7 @@ test("a changed manifest runs setup again, and what one candidate built reaches 
 });
 
 test.each([
-  ['a file', 'pwd > where'],
+  ['a binary file', 'printf "%s\\0" "$PWD" > where'],
   ['a link', 'ln -s "$PWD/src.txt" where'],
 ])('output with its own path in %s is built once in each slot', async (_kind, command) => {
   const { lease, runs } = await withSetup(command);
@@ -62,6 +62,19 @@ test.each([
   await lease('b');
   for (const { path } of [a, b]) expect(own(path)).toContain(path);
   expect(runs()).toHaveLength(2);
+});
+
+test('output with its own path in text alone is built once, and each slot finds its own path there', async () => {
+  const { lease, runs, changed } = await withSetup(
+    'mkdir bin; echo "echo $PWD" > bin/shim; chmod 555 bin/shim; touch -t 200101010000 bin/shim',
+  );
+  const first = await Promise.all([lease('a'), lease('b')]);
+  for (const { path } of first) rmSync(join(path, 'bin/shim'));
+  for (const { path } of [...(await Promise.all([lease('a'), lease('b')])), await lease('c')]) {
+    const { mode, mtime } = statSync(join(path, 'bin/shim'));
+    expect([read(path, 'bin/shim'), mode & 0o777, mtime.getFullYear()]).toEqual([`echo ${path}\n`, 0o555, 2001]);
+  }
+  expect([runs().length, await changed('c')]).toEqual([1, []]);
 });
 
 test("an occupant cannot write through a package manager's hard links", async () => {
