@@ -3,8 +3,9 @@ import type { Head } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { formatTally } from '../../machines/round/tally.ts';
-import type { Check, TrialResult } from '../checks/checker.ts';
+import { type Check, SETUP_FAILED, type TrialResult } from '../checks/checker.ts';
 import type { EffectScope } from '../host/effects.ts';
+import { endOfLog, readable } from '../prompts/test-output.ts';
 import { fitnessCheck, gateCheck, heldOutFolders, trialOf } from './contracts.ts';
 import type { FrozenPlan } from './records.ts';
 import type { Resources } from './resources.ts';
@@ -27,10 +28,19 @@ export async function requireGreenBase(
 ): Promise<TrialResult> {
   const run = await runAtHead(resources, head, without, gateCheck(resources), scope);
   if (run.status === 'GREEN') return run;
+  const { setup } = resources.settings.project;
+  if (run.reason === SETUP_FAILED) {
+    throw new CampaignError(
+      'RED_BASELINE',
+      `The setup command failed at the base commit: ${setup}\n${lastOutput(resources, run)}\n` +
+        `It runs in a clean copy, which has only committed files. Its whole output is in ${run.job.stdoutPath}`,
+    );
+  }
   throw new CampaignError(
     'RED_BASELINE',
     `The gate is red at the base commit, in a clean copy: ${run.check.command}\n${run.reason}\n${lastOutput(resources, run)}\n` +
-      'The gate must be green before the campaign starts. If it needs dependencies, give a setup command (--setup, or "setup" in the plan). ' +
+      'The gate must be green before the campaign starts. ' +
+      (setup ? '' : 'If it needs dependencies, give a setup command (--setup, or "setup" in the plan). ') +
       'Tests that the campaign is to turn green belong in a phase\'s "fitness", or in the final gate (--final-gate, or "finalGate").',
   );
 }
@@ -107,5 +117,7 @@ function problemOf(phase: Phase, run: TrialResult, isNext: boolean): string | nu
     : null;
 }
 
-const lastOutput = ({ files }: Resources, { job }: TrialResult): string =>
-  (files.tail(job.stdoutPath, 1200) + files.tail(job.stderrPath, 1200)).trimEnd();
+const lastOutput = ({ files }: Resources, { job, failures }: TrialResult): string =>
+  failures?.length
+    ? readable(failures.slice(0, 2).join('\n'))
+    : (endOfLog(files, job.stdoutPath, 2500) + endOfLog(files, job.stderrPath, 2500)).trimEnd();

@@ -3,7 +3,7 @@ import type { Head, PhaseFacts } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import type { OpenedPhase, PlanErrand } from '../../machines/commander/protocol.ts';
 import { programsBehindScripts } from '../../machines/round/package-scripts.ts';
-import type { Scope } from '../../machines/round/scope.ts';
+import { createScopeRules, type Scope } from '../../machines/round/scope.ts';
 import type { Expectation } from '../../machines/round/tally.ts';
 import type { Check, TrialResult } from '../checks/checker.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -11,6 +11,8 @@ import { crownsAnything, requireSoundFitness, requireStillGreen, runAtHead } fro
 import { distinctChecks, expectationFrom, fitnessCheck, gateCheck, heldOutFolders } from './contracts.ts';
 import type { FrozenPlan } from './records.ts';
 import type { Resources } from './resources.ts';
+
+const NAMED_GUARDED_FILES = 30;
 
 /** Freezes the input and the contract that every squad of the phase is held to. */
 export async function openPhase(
@@ -80,7 +82,7 @@ export async function openFinalization(
       : { ...gateCheck(resources, plan.finalGate), holdouts: Object.values(holdouts) };
   // The final gate may still be red, but a repair must not make it count fewer tests.
   const fitness = finalGate
-    ? { ...finalGate, expect: expectationFrom((await runAtHead(resources, head, without, finalGate, scope)).tally) }
+    ? { ...finalGate, expect: countedLike(await runAtHead(resources, head, without, finalGate, scope)) }
     : (gate[0] as Check);
   const contract = {
     planRef,
@@ -128,8 +130,12 @@ function provenGate(
 function expectationOf(phase: Phase, baseline: TrialResult | null): Expectation {
   const tally = baseline?.tally ?? null;
   const toBeat = baseline?.status === 'GREEN' && !phase.refactor ? (tally?.metric ?? undefined) : undefined;
-  return { ...expectationFrom(tally), exact: phase.expect, metricAbove: toBeat };
+  return { ...countedLike(baseline), exact: phase.expect, metricAbove: toBeat };
 }
+
+/** A baseline that crashed halfway binds too, or a candidate that exits before the first test would pass by its exit code. */
+const countedLike = (baseline: TrialResult | null): Expectation =>
+  expectationFrom(baseline?.tally ?? baseline?.reached ?? null);
 
 /** What the `open` phases may change, under the tests of all `begun` ones. */
 async function scopeOf(
@@ -147,7 +153,7 @@ async function scopeOf(
     ...new Set([gate, finalGate, ...begun.map(({ fitness }) => fitness)].flatMap((command) => command ?? [])),
   ];
   const scripts = scriptsIn(await vault.read(head.tree, 'package.json'));
-  return {
+  const scope = {
     owns,
     protects: [...new Set(protects)],
     commands: [...tests, ...(setup ? [setup] : []), ...programsBehindScripts(tests, scripts)],
@@ -158,6 +164,8 @@ async function scopeOf(
       ]),
     ],
   };
+  const guarded = (await vault.list(head.tree)).filter(createScopeRules(scope).isGuarded);
+  return { ...scope, guarded: guarded.slice(0, NAMED_GUARDED_FILES) };
 }
 
 function scriptsIn(manifest: Uint8Array | undefined): Record<string, unknown> {

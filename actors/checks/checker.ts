@@ -10,6 +10,8 @@ import type { Holdout } from '../ports/vault.ts';
 import type { Lease, Workspace, Workspaces } from '../ports/workspaces.ts';
 import type { FairRuns, TestRun } from './fair-runs.ts';
 
+export const SETUP_FAILED = 'The setup command failed.';
+
 export interface Check {
   command: string;
   timeoutMs: number;
@@ -96,6 +98,7 @@ export function createChecker({
     return {
       ...verdict,
       job,
+      failures: isSecret ? undefined : verdict.failures,
       reason: isSecret
         ? `With the held-out tests: ${verdict.status}${verdict.tally ? `, ${formatTally(verdict.tally)}` : ''}.`
         : verdict.reason,
@@ -149,5 +152,5 @@ function byExitCode({ outcome, exitCode }: JobResult): Reading {
 
 function setupFailure(logPath: string): TestRun {
   const job = { outcome: 'exited', exitCode: null, stdoutPath: logPath, stderrPath: '' } as const;
-  return { status: 'BUILD_FAIL', tally: null, reason: 'The setup command failed.', job };
+  return { status: 'BUILD_FAIL', tally: null, reason: SETUP_FAILED, job };
 }

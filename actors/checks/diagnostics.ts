@@ -1,6 +1,7 @@
 import type { EffectScope } from '../host/effects.ts';
 import type { Files } from '../ports/files.ts';
 import { fenced } from '../prompts/markdown.ts';
+import { endOfLog, readable } from '../prompts/test-output.ts';
 import { type Checker, failurePath, type Trial, type TrialResult } from './checker.ts';
 
 const STDOUT_BYTES = 12_000;
@@ -24,10 +25,16 @@ export async function diagnosticsOf(
   return `${heading} Those tests and their output cannot be shown: meet the objective in full, not only the visible tests. Without them, the command gives this.\n\n${outputOf(files, visible)}`;
 }
 
-export function outputOf(files: Files, { job }: Pick<TrialResult, 'job'>, share = 1): string {
+export function outputOf(
+  files: Files,
+  { job, failures = [] }: Pick<TrialResult, 'job' | 'failures'>,
+  share = 1,
+): string {
   const streams = [
-    ['End of its output', files.tail(job.stdoutPath, STDOUT_BYTES * share)],
-    ['End of its error output', files.tail(job.stderrPath, STDERR_BYTES * share)],
+    // A runner that writes JUnit XML may print nothing, and a long log ends with tests that passed.
+    ['The first tests that failed', readable(failures.join('\n\n'))],
+    ['End of its output', endOfLog(files, job.stdoutPath, STDOUT_BYTES * share)],
+    ['End of its error output', endOfLog(files, job.stderrPath, STDERR_BYTES * share)],
   ] as const;
   return streams.flatMap(([title, text]) => (text.trim() ? [`${title}:\n\n${fenced(text)}`] : [])).join('\n\n');
 }

@@ -1,4 +1,5 @@
 import type { RoundClock } from '../../machines/arbiter/machine.ts';
+import type { Scope } from '../../machines/round/scope.ts';
 import type { Packet } from '../campaign/packet.ts';
 import type { Check } from '../checks/checker.ts';
 import { bullets, fenced, paragraphs, section, spoken } from './markdown.ts';
@@ -26,17 +27,28 @@ export function commandText({ command, expect, holdouts }: Check): string {
       ? 'It must exit 0 with no failing test.'
       : `It must exit 0 and pass all of ${expect.exact ? 'exactly' : 'at least'} ${total} tests.`,
     expect.metricAbove !== undefined && `Its metric must be above ${expect.metricAbove}; higher is better.`,
+    command.includes('CAMPAIGN_JUNIT_PATH') &&
+      'To run it yourself, set CAMPAIGN_JUNIT_PATH to a temporary file, and read the results there.',
     holdouts.length > 0 && 'Scoring adds held-out tests that you cannot see, and that count includes them.',
   ];
   return `${fenced(command)}\n${demands.filter(Boolean).join(' ')}`;
 }
 
-export const scopeText = ({ owns, protects }: { owns: string[]; protects: string[] }): string =>
+export const scopeText = ({ owns, protects, guarded = [] }: Pick<Scope, 'owns' | 'protects' | 'guarded'>): string =>
   bullets([
     `Only changes to these paths are kept: ${owns.join(', ')}`,
     `Changing or deleting existing tests, their configuration or the scripts that run them fails the candidate${protects.length > 0 ? `, and so does changing ${protects.join(', ')}` : ''}.`,
+    guarded.length > 0 &&
+      `These files run the tests, so that rule covers them, and lines added to them are not kept: ${guarded.join(', ')}`,
     'Files that Git ignores, such as build output and installed packages, are not kept.',
   ]);
+
+export const setupText = ({ plan }: Packet): string =>
+  section(
+    'Setup',
+    plan.setup &&
+      `This has been run in your folder, before any change to the code:\n\n${fenced(plan.setup)}\nIf you change a manifest, it is run again on your files and has to succeed, so keep the lockfile in step.`,
+  );
 
 export const deadlineText = ({ timeoutMs, cullAfterMs }: RoundClock): string =>
   section(

@@ -1,9 +1,10 @@
 import type { RoundClock } from '../../machines/arbiter/machine.ts';
 import type { Packet } from '../campaign/packet.ts';
 import type { Check } from '../checks/checker.ts';
-import { commandText, deadlineText, purposeOf, scopeText, WORKSPACE } from './common.ts';
-import { bullets, fenced, paragraphs, section } from './markdown.ts';
+import { commandText, deadlineText, purposeOf, scopeText, setupText, WORKSPACE } from './common.ts';
+import { bullets, clipped, fenced, paragraphs, section } from './markdown.ts';
 
+const GATE_LENGTH = 4000;
 const OPENINGS = {
   generate: 'Implement the phase described below, and make its tests pass.',
   repair: 'Repair the work in this folder. Find the cause of what is described below and fix that, not the symptom.',
@@ -32,6 +33,8 @@ export const codePrompt = (packet: Packet, clock: RoundClock, brief: CodeBrief):
       ...brief.checks.filter((check) => !check.isReproducer).map(commandText),
       brief.checks.some((check) => check.isReproducer) && 'Every reproducer shown above must exit 0 too.',
     ),
+    gateText(packet, brief.checks),
+    setupText(packet),
     section(
       'Rules',
       scopeText(packet.contract.scope),
@@ -44,6 +47,16 @@ export const codePrompt = (packet: Packet, clock: RoundClock, brief: CodeBrief):
     ),
     deadlineText(clock),
   );
+
+/** The checks that only a winner is put through. A unit that knows them can spare its squad a repair round. */
+function gateText({ contract }: Packet, checks: Check[]): string {
+  const later = contract.gate.filter((gate) => !checks.some(({ command }) => command === gate.command));
+  return section(
+    'What must stay green',
+    later.length > 0 &&
+      `These pass before this phase, and are run on the winner:\n\n${fenced(clipped(later.map(({ command }) => command).join('\n'), GATE_LENGTH))}`,
+  );
+}
 
 export const harnessPrompt = (packet: Packet, clock: RoundClock, objections: string): string =>
   paragraphs(

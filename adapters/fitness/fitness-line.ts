@@ -58,7 +58,10 @@ export function parseFitnessLines(lines: string[], isCounted: boolean): Report |
   return other ? disagreement(`"${describe(tally)}"`, `"${describe(other.tally)}"`) : { tally };
 }
 
-export const noTally = (reason: string): Report => ({ tally: null, fault: { status: 'NO_TALLY', reason } });
+export const noTally = (reason: string, reached?: Tally): Report => ({
+  tally: null,
+  fault: { status: 'NO_TALLY', reason, reached },
+});
 
 export const disagreement = (one: string, other: string): Report =>
   noTally(`Two results disagree: ${one} and ${other}. Only the test harness may print a result.`);

@@ -27,5 +27,7 @@ function reconcile(reports: Report[]): Report | undefined {
   const isRed = (tally: Tally) => tally.passed < tally.total;
   const other = others.find((tally) => formatTally(tally) !== formatTally(first) && !(isRed(tally) && isRed(first)));
   const describe = (tally: Tally) => `${formatTally(tally)} (${tally.format})`;
-  return other ? disagreement(describe(first), describe(other)) : { tally: first };
+  return other
+    ? disagreement(describe(first), describe(other))
+    : { tally: first, failures: reports.find((report) => report.failures)?.failures };
 }

@@ -1,17 +1,21 @@
 import { type FinalResults, Parser, type Result } from 'tap-parser';
-import type { TestCount } from './test-count.ts';
+import { noteFailure, type TestCount } from './test-count.ts';
 
 const IS_TAP = /^(?:TAP version \d+$|1\.\.\d+(?:\s*$|\s+#)|(?:not )?ok \d+(?: |$))/;
 const STRUCTURE = /^(?: {4}){0,64}(?:(?:not )?ok(?: (?!\s*\t)|$)|\d+\.\.\d+(?:$|\s+#)|# Subtest\b|[{}]$|bail out!)/i;
 const POINT = /^( *(?:not )?ok)(?: \d+(?= |$))?/;
 const PLAN = /^\d+\.\.\d+/;
+const FAILED_POINT = /^ *not ok\b(?!.*# (?:todo|skip))/i;
+const DIAGNOSTIC_LINES = 20;
 const KEPT_CHARACTERS = 400;
 
 /** Undefined when the output is not TAP. Several runs in one log, as from `npm test --workspaces`, are added up. */
 export function countTap(lines: string[]): TestCount | undefined {
-  if (!lines.some((line) => IS_TAP.test(line))) return undefined;
-  const count: TestCount = { passed: 0, failed: 0, topLevel: [] };
-  for (const run of splitRuns(keepStructure(lines))) {
+  const streams = lines.some((line) => IS_TAP.test(line)) ? [lines] : labelledStreams(lines);
+  if (streams.length === 0) return undefined;
+  const count: TestCount = { passed: 0, failed: 0, topLevel: [], failures: [] };
+  for (const stream of streams) noteFailures(stream, count);
+  for (const run of streams.flatMap((stream) => splitRuns(keepStructure(stream)))) {
     const parser = new Parser();
     const leaves = countLeaves(parser, count);
     for (const line of run) parser.write(`${line}\n`);
@@ -21,6 +25,30 @@ export function countTap(lines: string[]): TestCount | undefined {
     count.failed += leaves.failed;
   }
   return count;
+}
+
+/** `pnpm -r`, Turborepo and Lerna interleave the lines of their packages, each behind a label and a colon. */
+function labelledStreams(lines: string[]): string[][] {
+  const streams = new Map<string, string[]>();
+  for (const line of lines) {
+    const end = line.indexOf(': ');
+    if (end < 0) continue;
+    const [label, text] = [line.slice(0, end), line.slice(end + 2)];
+    if (!streams.has(label) && /^TAP version \d+$/.test(text)) streams.set(label, []);
+    streams.get(label)?.push(text);
+  }
+  return [...streams.values()];
+}
+
+function noteFailures(lines: string[], count: TestCount): void {
+  for (const [index, line] of lines.entries()) {
+    if (!FAILED_POINT.test(line)) continue;
+    noteFailure(count, () => {
+      const after = lines.slice(index + 1, index + 1 + DIAGNOSTIC_LINES);
+      const end = after.findIndex((next) => STRUCTURE.test(next) || next.startsWith('#'));
+      return [line, ...(end < 0 ? after : after.slice(0, end))].join('\n');
+    });
+  }
 }
 
 type Leaves = Pick<TestCount, 'passed' | 'failed'>;

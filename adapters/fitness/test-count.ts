@@ -7,10 +7,13 @@ export interface TestCount {
   failed: number;
   /** Names of the passed tests that stand outside any suite. */
   topLevel: string[];
+  failures: string[];
   /** Why the run did not reach its end. */
   unfinished?: string;
 }
 
+const QUOTED_FAILURES = 8;
+const FAILURE_CHARACTERS = 700;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const ABSOLUTE = /^(?:\/|[A-Za-z]:\\|file:)/;
 const TEST_SUFFIX = /[._-](?:test|spec)\.\w+$/;
@@ -18,14 +21,23 @@ const TEST_PREFIX = /(?:^|[/\\])test(?:-[^/\\]*)?\.\w+$/;
 const IN_TEST_FOLDER = /^(?:\S*[/\\])?(?:tests?|__tests__|specs?)[/\\]/;
 const HELPER = /^(?:_(?!_)|(?:test-)?(?:helpers?|support|fixtures?|utils?|common|setup|mocks?|lib)(?:\.|$))/;
 
-export function reportCount({ passed, failed, topLevel, unfinished }: TestCount, format: TallyFormat): Report {
+export function reportCount(
+  { passed, failed, topLevel, failures, unfinished }: TestCount,
+  format: TallyFormat,
+): Report {
   const files = topLevel.filter((name) => isWholeFile(name, passed + failed));
   const tests = passed - files.length;
   const emptied = files.find((file) => !isHelper(file));
-  if (failed === 0 && unfinished) return noTally(`The test run did not finish: ${unfinished}.`);
+  const tally = { passed: tests, total: tests + failed, metric: null, format };
+  if (failed === 0 && unfinished) return noTally(`The test run did not finish: ${unfinished}.`, tally);
   if (failed === 0 && emptied)
-    return noTally(`${emptied} ended without reporting any test. Nothing that it loads may exit the process.`);
-  return { tally: { passed: tests, total: tests + failed, metric: null, format } };
+    return noTally(`${emptied} ended without reporting any test. Nothing that it loads may exit the process.`, tally);
+  return failed === 0 ? { tally } : { tally, failures };
+}
+
+/** Keeps the start of the first few failures. */
+export function noteFailure({ failures }: TestCount, describe: () => string): void {
+  if (failures.length < QUOTED_FAILURES) failures.push(describe().trim().slice(0, FAILURE_CHARACTERS));
 }
 
 /** node:test reports a file that exits with 0 before any result as one passing test, named by its path. */

@@ -13,6 +13,8 @@ export interface Scope {
   commands: string[];
   /** Harness files and held-out folders: protected whatever `owns` says. */
   frozen: string[];
+  /** Only for prompts: files that `owns` matches, and that are protected for running the tests. */
+  guarded?: string[];
 }
 
 export interface ScopeReview {
@@ -26,6 +28,8 @@ export interface ScopeRules {
   /** Whether a change to this path can be kept or can fail the candidate. */
   concerns(path: string): boolean;
   owns(path: string): boolean;
+  /** Whether a path is protected although a reader of `owns` would take it for free, and it is no test. */
+  isGuarded(path: string): boolean;
   review(changes: FileChange[], manifests: Record<string, ManifestTexts>): ScopeReview;
 }
 
@@ -79,6 +83,8 @@ export function createScopeRules(scope: Scope): ScopeRules {
 
   return {
     owns,
+    isGuarded: (path) =>
+      owns(path) && !isTest(path) && !isListed(path) && !isFrozen(path) && protectionOf(path) === 'file',
     concerns: (path) => owns(path) || protectionOf(path) !== 'none',
     review(changes, manifests) {
       const violations: string[] = [];

@@ -12,8 +12,10 @@ export interface Tally {
 export interface Reading {
   exitCode: number | null;
   tally: Tally | null;
+  /** The first tests that failed, each with what the runner said about it. */
+  failures?: string[];
   /** Set when the output cannot be believed or has no count, whatever the tally says. */
-  fault?: { status: 'BUILD_FAIL' | 'TIMEOUT' | 'CRASH' | 'NO_TALLY'; reason: string };
+  fault?: { status: 'BUILD_FAIL' | 'TIMEOUT' | 'CRASH' | 'NO_TALLY'; reason: string; reached?: Tally };
 }
 
 /** What a green run must show, beyond passing every test that it ran. */
@@ -28,6 +30,9 @@ export interface Expectation {
 export interface Verdict {
   status: 'GREEN' | 'RED' | 'WRONG_TOTAL' | NonNullable<Reading['fault']>['status'];
   tally: Tally | null;
+  /** What a run with no tally had counted. It is no result, but it shows how the tests report, and their least total. */
+  reached?: Tally;
+  failures?: Reading['failures'];
   /** One line for a person or a model. Empty when green. */
   reason: string;
 }

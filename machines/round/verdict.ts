@@ -8,16 +8,16 @@ const SOURCES: Record<TallyFormat, string> = {
 };
 
 /** A verdict carries a tally only when that tally can be believed. */
-export function judgeReading({ exitCode, tally, fault }: Reading, expectation: Expectation): Verdict {
+export function judgeReading({ exitCode, tally, fault, failures }: Reading, expectation: Expectation): Verdict {
   if (fault) return { ...fault, tally: null };
   if (!tally) return noTally('The test command reported no result.');
   if (tally.passed > tally.total) return noTally(`${formatTally(tally)} counts more passes than tests.`);
   if (tally.total === 0) return noTally('No test ran (pass=0/0). Skipped tests do not count.');
-  if (tally.passed < tally.total) return { status: 'RED', tally, reason: describeRed(tally, exitCode) };
+  if (tally.passed < tally.total) return { status: 'RED', tally, failures, reason: describeRed(tally, exitCode) };
 
   if (exitCode !== 0) {
     const reason = `The test command reported ${formatTally(tally)} but exited with ${exitCode}. It must exit with 0.`;
-    return { status: 'CRASH', tally: null, reason };
+    return { status: 'CRASH', tally: null, reached: tally, reason };
   }
   if (expectation.format && expectation.format !== tally.format) {
     const [expected, actual] = [SOURCES[expectation.format], SOURCES[tally.format]];

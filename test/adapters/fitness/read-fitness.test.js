@@ -94,6 +94,13 @@ test.each([
   ['results quoted in diagnostics', 'not ok 1\n  ---\n  out: |\n    ok 1\n    1..1\n  ...\n1..1', 'RED 0/1'],
   ['two runs', 'TAP version 13\nok 1\n1..1\nTAP version 13\nok 1\nok 2\n1..2', 'GREEN 3/3'],
   ['two runs with no version', '1..1\nok 1\n1..2\nok 1\nnot ok 2', 'RED 2/3'],
+  [
+    'interleaved packages',
+    'Scope: 2\na t: TAP version 13\nb t: TAP version 13\na t: ok 1\nb t: not ok 1\nb t: 1..1\na t: ok 2\na t: 1..2\na t: Done',
+    'RED 2/3',
+  ],
+  ['a package that stops short', 'a:t: TAP version 13\nb:t: TAP version 13\na:t: ok 1\na:t: 1..1', 'NO_TALLY'],
+  ['labelled chatter', 'ok 1\nchild: TAP version 13\nchild: not ok 1\n1..1', 'GREEN 1/1'],
   ['tests named after files', '1..3\nok 1 - a.js\nok 2 - reads src/a.js\nok 3 - cases/b.js', 'GREEN 3/3'],
   ['a whole file by a relative path', '1..2\nok 1 - a\nok 2 - test/my parser.js', 'NO_TALLY'],
   ['a whole file with a space in its name', '1..2\nok 1 - a\nok 2 - b c.test.js', 'NO_TALLY'],
@@ -114,6 +121,18 @@ test.each([
   ['no XML', 'passed', 'NO_TALLY'],
 ])('JUnit with %s', async (_, junit, expected) => {
   expect(await score({ junit })).toBe(expected);
+});
+
+test('the first failures are quoted from TAP and from JUnit XML', async () => {
+  const failuresOf = async (given) => judgeReading(await readFitness(outputOf(given)), {}).failures;
+  const stdout = `not ok 1 later # TODO\nnot ok 2 adds\n  ---\n  actual: 3\n  ...\nok 3\n${'not ok\n'.repeat(20)}1..23`;
+  expect(await failuresOf({ stdout })).toEqual([
+    'not ok 2 adds\n  ---\n  actual: 3\n  ...',
+    ...Array(7).fill('not ok'),
+  ]);
+  const junit = `<testsuite><testcase name="a &gt; b"><failure message="short">1 is not &quot;2&quot;</failure></testcase>
+    <testcase name="c"><failure message=""/><system-out>c.c:7: FAIL</system-out></testcase><testcase name="d"/></testsuite>`;
+  expect(await failuresOf({ junit })).toEqual(['a > b\n1 is not "2"', 'c\nc.c:7: FAIL']);
 });
 
 test('green JUnit beside red TAP is no tally', async () => {

@@ -32,7 +32,7 @@ test.each([
   ['a fault', { ...reading(3, 3), fault: { status: 'TIMEOUT', reason: 'Late.' } }, 'TIMEOUT', /Late/],
   ['no result', { exitCode: 0, tally: null }, 'NO_TALLY', /no result/],
 ])('a run with %s is not believed', (_, given, status, reason) => {
-  expect(judgeReading(given, { format: 'tap' })).toEqual({
+  expect(judgeReading(given, { format: 'tap' })).toMatchObject({
     status,
     tally: null,
     reason: expect.stringMatching(reason),

@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { createArena, phaseOf, planOf, runScripted, startScripted, until } from '../support/campaigns.js';
+
+// Like tape, it loads the code into its own process and prints its plan last.
+const TAP_RUNNER = `. ./src/double.sh; echo ok 1; double 0 >/dev/null || exit 1
+if [ "$(double 2)" = 4 ]; then echo ok 2; else printf 'not ok 2 doubles\\n  at: %s\\n' "$PWD/src/double.sh"; fi
+seq 3 3000 | sed 's/^/ok /'; echo 1..3000
+`;
+
+test('a crashed baseline still binds the format, and a repair is told what failed and what else is run', async () => {
+  const arena = createArena({
+    'src/run.sh': TAP_RUNNER,
+    'src/double.sh': '\n',
+    'src/load.sh': 'sh -n src/double.sh\n',
+  });
+  const fitness = 'sh src/load.sh && sh src/run.sh';
+  const plan = planOf([phaseOf('double', ['direct'], { owns: ['src'], fitness })], { setup: 'true installed' });
+  const work = { '01': 'exit 0\n', '02': 'double() { echo 5; }\n' };
+  const { run, turns } = startScripted(
+    arena,
+    ({ round, unit }) => (round === 'generate' && work[unit] ? { files: { 'src/double.sh': work[unit] } } : undefined),
+    { plan },
+  );
+  const promptOf = (kind) => turns.find(({ round }) => round === kind)?.prompt;
+  await until(() => promptOf('repair') ?? promptOf('refute'));
+  await run.stop();
+
+  expect(promptOf('repair')).toContain('unit 01: NO_TALLY');
+  expect(promptOf('repair')).toContain('not ok 2 doubles\n  at: src/double.sh\n');
+  expect(promptOf('repair')).toMatch(/End of its output:\n\n```\nok \d+\n/);
+  expect(promptOf('generate')).toMatch(/must stay green[^#]*sh test\/check.sh keep[^#]*## Setup[^#]*true installed/);
+  expect(promptOf('generate')).toContain('are not kept: src/load.sh, src/run.sh\n');
+});
+
+test('a setup that fails is named as the cause, in place of the gate', async () => {
+  const plan = planOf(undefined, { setup: 'echo no lockfile; exit 3' });
+  const { message } = await runScripted(createArena(), undefined, { plan }).catch((error) => error);
+  expect(message).toMatch(/^The setup command failed at the base commit: .*\nno lockfile\s+setup exited with 3/);
+});
