@@ -3,6 +3,7 @@ import type { Plan } from '../../machines/commander/plan.ts';
 import { checkPlan, describeProblem, type PlanProblem } from '../../machines/commander/plan-checks.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { readTextFile } from '../text/read-text-file.ts';
+import { syntaxFault } from './syntax-faults.ts';
 
 const MOST_PLAN_BYTES = 2 * 2 ** 20;
 const MOST_PROBLEMS_SHOWN = 10;
@@ -10,18 +11,11 @@ const MOST_PROBLEMS_SHOWN = 10;
 /** A YAML or JSON plan, checked. Each problem is named with its line. */
 export function readPlanFile(path: string): Plan {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readTextFile(path, 'plan file', MOST_PLAN_BYTES), {
-    lineCounter,
-    prettyErrors: false,
-    merge: true,
-  });
+  const text = readTextFile(path, 'plan file', MOST_PLAN_BYTES);
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`;
-  const [error] = document.errors;
-  if (error)
-    throw new CampaignError(
-      'BAD_PLAN',
-      `${at(error.pos[0])}: this is not valid YAML or JSON: ${error.message}. Text with ": " or " #" in it needs quotes.`,
-    );
+  const fault = syntaxFault(document, text);
+  if (fault) throw new CampaignError('BAD_PLAN', `${at(fault.offset)}: ${fault.message}`);
   let content: unknown;
   try {
     content = document.toJS();

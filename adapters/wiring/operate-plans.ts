@@ -3,11 +3,13 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { CampaignRun } from '../../actors/campaign/run-campaign.ts';
 import type { CampaignExtras } from '../../actors/campaign/settings.ts';
 import type { SavedState, Store } from '../../actors/ports/store.ts';
+import type { CommanderContext } from '../../machines/commander/context.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { formatPlan, readPlanFile, requirePlan } from '../plans/plan-file.ts';
 import { diskFiles } from '../store/disk-files.ts';
 import { diskStore } from '../store/disk-store.ts';
+import { openSnapshotFile } from '../store/snapshot-file.ts';
 import { startCampaign } from './campaign.ts';
 import type { CampaignOptions } from './campaign-options.ts';
 
@@ -17,6 +19,8 @@ export type PlanningOptions = Omit<CampaignOptions, 'plan' | 'approve' | 'allow'
 interface Offer {
   path: string;
   plan: Plan;
+  /** Tells that plan from a later one in the same state folder. */
+  planRef: string | undefined;
 }
 
 const offerPath = (state: string): string => join(state, 'offer.json');
@@ -38,14 +42,17 @@ export function offerPlan(state: string, plan: Plan, out?: string): string {
   const text = formatPlan(plan);
   const path = out === undefined ? freePath(state, text) : resolve(out);
   writeFileSync(path, text);
-  diskFiles.writeDurably(offerPath(state), JSON.stringify({ path, plan } satisfies Offer));
+  diskFiles.writeDurably(
+    offerPath(state),
+    JSON.stringify({ path, plan, planRef: waitingPlanRef(state) } satisfies Offer),
+  );
   return path;
 }
 
 /** The path of the offered plan file, if it no longer says what the waiting plan says. */
 export function editedOffer(state: string): string | undefined {
   const offer = readOffer(state);
-  if (!offer || !existsSync(offer.path)) return undefined;
+  if (!offer?.planRef || offer.planRef !== waitingPlanRef(state) || !existsSync(offer.path)) return undefined;
   try {
     return formatPlan(readPlanFile(offer.path)) === formatPlan(requirePlan(offer.plan)) ? undefined : offer.path;
   } catch {
@@ -61,6 +68,14 @@ export function uneditedOffer(state: string): string | undefined {
   return isOurs ? basename(offer.path) : undefined;
 }
 
+function waitingPlanRef(state: string): string | undefined {
+  const saved = openSnapshotFile(state).data;
+  const context = saved && contextOf(saved);
+  return context?.needsApproval ? context.plan?.ref : undefined;
+}
+
+const contextOf = ({ snapshot }: SavedState): CommanderContext => (snapshot as { context: CommanderContext }).context;
+
 const readOffer = (state: string): Offer | null => JSON.parse(diskFiles.read(offerPath(state)) ?? 'null');
 
 /** Starting on an approved campaign would resume it, and spend. */
@@ -72,8 +87,7 @@ function unapproved(saved: SavedState | undefined, folder: string): SavedState |
       'DIFFERENT_PLAN',
       `${folder} holds a campaign that has already begun. Go on with it ("campaign resume"), or plan anew in another folder (--state).`,
     );
-  const { needsApproval } = (saved.snapshot as { context: { needsApproval: boolean } }).context;
-  return needsApproval && !extras.settings.approvesPlans ? saved : undefined;
+  return contextOf(saved).needsApproval && !extras.settings.approvesPlans ? saved : undefined;
 }
 
 /** An earlier plan file may hold the user's edits. */

@@ -5,8 +5,7 @@ import {
   diskStore,
   editedOffer,
   offerPlan,
-  overviewOf,
-  readEvents,
+  readStatus,
   type Store,
   startCampaign,
 } from '../../../index.ts';
@@ -61,8 +60,8 @@ export function editedPlanCommand(path: string, overview: CampaignOverview, opti
 const storeThatHonoursEdits = (options: CampaignOptions): Store => ({
   open(state) {
     const path = editedOffer(state);
-    const overview = path && overviewOf(readEvents({ state }));
-    if (!path || !overview || overview.status !== 'awaiting-approval') return diskStore.open(state);
+    if (!path) return diskStore.open(state);
+    const overview = readStatus({ state });
     const accept = `To run the plan as it was derived, delete the file, then: ${commandFor(overview, 'resume', '--yes')}`;
     const useEdits =
       overview.calls === 0
