@@ -19,8 +19,11 @@ export interface SolPass {
 
 export type ArbiterEvent =
   | { type: 'SCORED'; unit: string; model: string; green: boolean; at: number }
-  /** `launching` while a unit has yet to start, `held` while one waits out a usage limit. */
-  | { type: 'FLEET'; fleet: 'launching' | 'held' | 'running'; at: number }
+  /**
+   * `launching` while a unit has yet to start, `held` while one waits out a usage limit. `startsAnew` is set when a unit
+   * has just been found to have no call under way.
+   */
+  | { type: 'FLEET'; fleet: 'launching' | 'held' | 'running'; at: number; startsAnew?: boolean }
   | { type: 'DISMISS' };
 
 /** What the arbiter tells its round. A unit that finishes after `cutoff` is late. */
@@ -34,7 +37,7 @@ interface ArbiterContext {
   timeoutAt: number | null;
   pass: SolPass | null;
   heldSince: number | null;
-  /** Time spent on usage limits since the pass, which the clock does not count. */
+  /** Time spent on usage limits and interruptions since the pass, which the clock does not count. */
   heldMs: number;
   ending: 'culled' | 'timeout' | 'dismissed';
 }
@@ -63,9 +66,14 @@ export const arbiterMachine = setup({
       const { heldSince, heldMs, pass, clock } = context;
       const timeoutAt = event.fleet === 'running' ? event.at + clock.timeoutMs : null;
       if (event.fleet === 'held') return { timeoutAt, heldSince: heldSince ?? event.at };
+      if (event.fleet === 'launching') return { timeoutAt };
       const waited = pass && heldSince !== null ? Math.max(event.at - Math.max(heldSince, pass.at), 0) : 0;
       return { timeoutAt, heldSince: null, heldMs: heldMs + waited };
     }),
+    // A unit that an interruption ended did not lose the race, so it gets all of its minutes.
+    rewindForRestart: assign(({ context: { pass }, event }) =>
+      event.type === 'FLEET' && event.startsAnew && pass ? { heldSince: pass.at, heldMs: 0 } : {},
+    ),
     arm: assign(({ event }) => (event.type === 'SCORED' ? { pass: { unit: event.unit, at: event.at } } : {})),
     tellDeadline: sendParent(({ context }): ArbiterSignal => ({ type: 'DEADLINE', cutoff: cutoffOf(context) })),
     tellArmed: sendParent(({ context: { pass, clock } }): ArbiterSignal => {
@@ -105,7 +113,7 @@ export const arbiterMachine = setup({
         input: ({ context }) => ({ at: afterPass(context, context.clock.warnAfterMs) }),
         onDone: { target: 'warned', actions: 'tellWarning' },
       },
-      on: { FLEET: { target: 'armed', reenter: true, actions: 'followFleet' } },
+      on: { FLEET: { target: 'armed', reenter: true, actions: ['followFleet', 'rewindForRestart'] } },
     },
     warned: {
       entry: 'tellDeadline',

@@ -14,6 +14,8 @@ export interface RoundContext {
   /** When the latest unit started, which the round timeout counts from. */
   launchedAt: number;
   cutoff: number | null;
+  /** From a deadline that passed unwatched to the restart that moved it. What finished in between is still late. */
+  overtime: { from: number; to: number } | null;
   pass: SolPass | null;
   warnedAt: number | null;
   heldSince: number | null;
@@ -56,7 +58,9 @@ export function entryInTime(
   context: RoundContext,
   { entry, at }: Extract<UnitReport, { type: 'UNIT_RETURNED' }>,
 ): Entry {
-  if (entry && (context.cutoff === null || at <= context.cutoff)) return entry;
+  const { cutoff, overtime } = context;
+  const isLate = (cutoff !== null && at > cutoff) || (overtime !== null && at > overtime.from && at < overtime.to);
+  if (entry && !isLate) return entry;
   return context.pass
     ? { failure: 'CULLED', reason: `It was unfinished at the deadline that the pass of unit ${context.pass.unit} set.` }
     : { failure: 'TIMEOUT', reason: 'It was unfinished at the round timeout.' };

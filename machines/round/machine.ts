@@ -55,6 +55,8 @@ export const roundMachine = setup({
       assertEvent(event, 'UNIT_MOVED');
       const { unit, state, at } = event;
       const round = context.spec.key;
+      if (state === 'launching' && context.cutoff !== null && at > context.cutoff)
+        enqueue.assign({ overtime: { from: context.cutoff, to: at } });
       if (context.units[unit] === state) return;
       enqueue.assign(moveUnit(context, unit, state, at));
       if (state === 'running') enqueue.emit({ type: 'unit.started', round, unit, at });
@@ -63,7 +65,8 @@ export const roundMachine = setup({
     tellFleet: sendTo('arbiter', ({ context, event }) => {
       assertEvent(event, ['UNIT_MOVED', 'UNIT_RETURNED']);
       const fleet = fleetState(context);
-      return { type: 'FLEET', fleet, at: fleet === 'running' ? context.launchedAt : (context.heldSince ?? event.at) };
+      const at = fleet === 'running' ? context.launchedAt : (context.heldSince ?? event.at);
+      return { type: 'FLEET', fleet, at, startsAnew: event.type === 'UNIT_MOVED' && event.state === 'launching' };
     }),
     scoreEntry: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, 'UNIT_RETURNED');
@@ -139,6 +142,7 @@ export const roundMachine = setup({
     oversized: [],
     launchedAt: 0,
     cutoff: null,
+    overtime: null,
     pass: null,
     warnedAt: null,
     heldSince: null,

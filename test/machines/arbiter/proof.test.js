@@ -14,7 +14,7 @@ const events = [
   { type: 'SCORED', unit: '05', model: LUNA, green: true, at: 1000 },
   { type: 'SCORED', unit: '06', model: LUNA, green: false, at: 1000 },
   { type: 'FLEET', fleet: 'held', at: 2000 },
-  { type: 'FLEET', fleet: 'launching', at: 3000 },
+  { type: 'FLEET', fleet: 'launching', at: 3000, startsAnew: true },
   { type: 'FLEET', fleet: 'running', at: 5000 },
   { type: 'DISMISS' },
 ];
@@ -54,15 +54,15 @@ function checkArming({ events, states, log, snapshot }) {
   if (ending === 'culled') assert.deepEqual(states, ['waiting', 'armed', 'warned', 'culled']);
 }
 
-/** No deadline stands during a usage limit, and the wait is added to it afterwards. */
+/** No deadline stands during a usage limit, and the wait is added to it afterwards. A restart before the warning rewinds it. */
 function checkDeadlines({ log }) {
   let [pass, heldSince, timeoutAt, waited, isWarned] = [null, null, null, 0, false];
   for (const { event, sent, effect, input } of log) {
     if (event && isSolPass(event)) pass ??= event.at;
     if (event?.type === 'FLEET') {
-      const isHeld = event.fleet === 'held';
-      if (!isHeld && pass && heldSince) waited += event.at - Math.max(heldSince, pass);
-      heldSince = isHeld ? event.at : null;
+      if (event.fleet === 'running' && pass && heldSince) waited += event.at - Math.max(heldSince, pass);
+      if (event.fleet !== 'launching') heldSince = event.fleet === 'held' ? (heldSince ?? event.at) : null;
+      if (event.startsAnew && pass && !isWarned) [heldSince, waited] = [pass, 0];
       timeoutAt = event.fleet === 'running' ? event.at + TIMEOUT : null;
     }
     const due = (minutes) => (pass ? (heldSince ? null : pass + waited + minutes * MINUTE) : timeoutAt);
