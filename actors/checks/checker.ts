@@ -20,6 +20,8 @@ export interface Check {
   holdouts: Holdout[];
   /** A finding's script: only its exit code counts. */
   isReproducer?: boolean;
+  /** It proves something, so its trial may not use what `setup` built from another tree. */
+  ownBuild?: boolean;
 }
 
 export interface Trial {
@@ -67,6 +69,7 @@ export function createChecker({
     folder: string,
     lease: () => Promise<Lease>,
     signal: AbortSignal,
+    mayRepeat = true,
   ): Promise<TestRun> {
     const reports = join(folder, 'reports');
     const junitPath = join(reports, 'junit.xml');
@@ -89,6 +92,9 @@ export function createChecker({
       });
     }
     const job = await running.wait(signal);
+    // A shutdown or a full disk says nothing about the candidate. Once only, since its code may be the cause.
+    if (mayRepeat && (job.outcome === 'lost' || job.outcome === 'ended'))
+      return runCheck(check, folder, lease, signal, false);
     const verdict = judgeReading(
       check.isReproducer ? byExitCode(job) : await readFitness({ job, junitPath }),
       check.expect,
@@ -107,13 +113,14 @@ export function createChecker({
 
   async function runChecks(trial: Trial, folder: string, leaseKey: string, signal: AbortSignal): Promise<TrialResult> {
     const { input, tree, without } = trial;
+    const ownBuild = trial.checks.some((check) => check.ownBuild);
     const passed: TrialResult[] = [];
     try {
       for (const check of trial.checks) {
         signal.throwIfAborted();
         // Clean for each check, since the candidate's code could rewrite the tests of the next one.
         const lease = (): Promise<Lease> =>
-          workspaces.lease(leaseKey, { input, tree, without, overlays: check.holdouts }, signal);
+          workspaces.lease(leaseKey, { input, tree, without, overlays: check.holdouts, ownBuild }, signal);
         const run = await runCheck(check, join(folder, nameOf(check)), lease, signal);
         const result = { ...run, check, log: relative(state, run.job.stdoutPath) };
         if (run.status !== 'GREEN') return { ...result, tally: (passed[0] ?? run).tally };
