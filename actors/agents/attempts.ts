@@ -14,11 +14,11 @@ export interface Attempts {
   wait: { limit: UsageLimit; since: number } | null;
   /** Of the earlier attempts. */
   waitedMs: number;
-  /** An earlier attempt vanished while it was watched. */
-  wasLost: boolean;
+  /** An earlier attempt was killed from outside. */
+  wasKilled: boolean;
 }
 
-const FIRST: Attempts = { number: 1, asked: 1, tokens: 0, complaint: null, wait: null, waitedMs: 0, wasLost: false };
+const FIRST: Attempts = { number: 1, asked: 1, tokens: 0, complaint: null, wait: null, waitedMs: 0, wasKilled: false };
 
 const attemptsPath = (folder: string): string => join(folder, 'attempts.json');
 

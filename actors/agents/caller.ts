@@ -75,13 +75,9 @@ async function call(
 
   /** Learns what became of the attempt while nobody watched, before a deadline can count that time against it. */
   async function catchUp(): Promise<{ running?: RunningAgent; reply?: Reply }> {
-    const found = await adopt();
+    const found = await agents.adopt({ folder: attemptFolder(folder, attempts), role });
     if (!found) reportPending();
     return found?.hasFinished ? { reply: await follow(found) } : { running: found };
-  }
-
-  function adopt(): Promise<RunningAgent | undefined> {
-    return agents.adopt({ folder: attemptFolder(folder, attempts), role });
   }
 
   function reportPending(): void {
@@ -117,11 +113,11 @@ async function call(
     const since = result.finishedAt;
     const cause = result.status === 'failed' ? await backends.probe(request, since, scope.signal) : result;
     // Once only, since a unit may be ending its own job.
-    const isLost = cause.status === 'answered' && !attempts.wasLost && !(await adopt());
-    if (cause.status === 'answered' && !isLost && cause.startedAt - since <= VOUCHING_MS) return ended;
+    const isExcused = result.status === 'failed' && result.wasKilled === true && !attempts.wasKilled;
+    if (cause.status === 'answered' && !isExcused && cause.startedAt - since <= VOUCHING_MS) return ended;
 
     const wait = cause.status === 'limited' ? { limit: limitOf(cause), since } : null;
-    startOver(ended, { wait, wasLost: attempts.wasLost || isLost });
+    startOver(ended, { wait, wasKilled: attempts.wasKilled || isExcused });
     reportPending();
     if (cause.status === 'answered' || wait) return undefined;
     throw backendFailure(request, cause);

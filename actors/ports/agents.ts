@@ -26,7 +26,8 @@ export type AgentOutcome =
   | { status: 'answered'; text: string; structured?: unknown }
   /** A usage limit. `resetsAt` is in epoch milliseconds. */
   | { status: 'limited'; message: string; resetsAt: number | null }
-  | { status: 'failed'; message: string }
+  /** `wasKilled` means from outside, as by a shutdown or for want of memory. */
+  | { status: 'failed'; message: string; wasKilled?: boolean }
   | { status: 'timeout' };
 
 export type AgentResult = AgentOutcome & {

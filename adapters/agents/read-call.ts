@@ -6,6 +6,8 @@ import { asObject, parseJson } from './json.ts';
 import { answerOutcome, errorOutcome, isErrorMessage } from './outcomes.ts';
 
 const QUOTED_CHARACTERS = 600;
+/** SIGHUP, SIGKILL and SIGTERM. */
+const KILLED_EXITS = new Set<number | null>([129, 137, 143]);
 const LIKE_CODE = /[;{}=]/;
 /** A job does not say which of its streams was capped, but one this short was not. */
 const SURELY_WHOLE = 2 ** 20;
@@ -37,7 +39,8 @@ function decideOutcome(job: JobResult, { stdout, stderr, transcript }: Output, p
   if (outcome && outcome.status !== 'answered') return outcome;
   if (retrying?.status === 'limited') return retrying;
   if (job.outcome === 'timeout') return { status: 'timeout' };
-  if (job.outcome !== 'exited') return failed('was ended before it answered');
+  if (job.outcome !== 'exited' || KILLED_EXITS.has(job.exitCode))
+    return { status: 'failed', message: `${program} was ended before it answered.`, wasKilled: true };
   if (outcome && job.exitCode === expectedExit) return outcome;
   if (retrying) return retrying;
 
