@@ -38,7 +38,8 @@ export function distinctChecks(checks: Check[]): Check[] {
   return [...byTests.values()];
 }
 
-export const wholeGate = ({ fitness, gate }: Contract): Check[] => distinctChecks([fitness, ...gate]);
+export const wholeGate = ({ fitness, gate }: Contract): Check[] =>
+  distinctChecks([fitness, ...gate]).map((check) => ({ ...check, ownBuild: true }));
 
 export const reproducerCheck = ({ settings }: Resources, command: string): Check => ({
   command,
@@ -46,6 +47,7 @@ export const reproducerCheck = ({ settings }: Resources, command: string): Check
   expect: {},
   holdouts: [],
   isReproducer: true,
+  ownBuild: true,
 });
 
 /** The reproducers that a candidate has to pass: those still owed, and those that must not come back. */

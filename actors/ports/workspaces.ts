@@ -9,6 +9,8 @@ export interface Layout {
   without: string[];
   /** Held-out tests to lay over the files, for scoring. */
   overlays: Holdout[];
+  /** If `setup` builds anything, it has to have built it from `tree`, as in a fresh clone. */
+  ownBuild?: boolean;
 }
 
 export interface Workspace {

@@ -47,7 +47,7 @@ export const setupText = ({ plan }: Packet): string =>
   section(
     'Setup',
     plan.setup &&
-      `This has been run in your folder, before any change to the code:\n\n${fenced(plan.setup)}\nIf you change a manifest, it is run again on your files and has to succeed, so keep the lockfile in step.`,
+      `This has been run in your folder. Whatever it built may be older than the code there.\n\n${fenced(plan.setup)}`,
   );
 
 export const deadlineText = ({ timeoutMs, cullAfterMs }: RoundClock): string =>

@@ -41,6 +41,8 @@ export const codePrompt = (packet: Packet, clock: RoundClock, brief: CodeBrief):
       bullets([
         'Leave complete files in the working folder; there is no need to commit. A stub, a placeholder or a comment that stands for missing code fails the candidate.',
         'Meet the objective for all inputs. Do not special-case the tests, skip them, or print results of your own: reviewers will attack the winner.',
+        packet.plan.setup &&
+          'The setup command has to succeed on your files too, so keep lockfiles in step with manifests.',
         'Match the conventions of the code around you, and keep the change as small as the objective allows.',
         'If the task cannot be done as specified, say so with the outcome "impossible" and the exact reason, instead of working around it.',
       ]),
@@ -82,6 +84,7 @@ const reviewPrompt = (task: string, packet: Packet, clock: RoundClock, ...parts:
     `# Your task\n\n${task} ${WORKSPACE} You may run and change anything in it; only your answer is kept.`,
     purposeOf(packet),
     ...parts,
+    setupText(packet),
     deadlineText(clock),
   );
 

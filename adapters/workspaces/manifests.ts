@@ -21,3 +21,9 @@ export function decidesSetup(command: RawPath): (path: RawPath) => boolean {
   const named = new Set(command.split(/[ \t\n;&|<>()='"]+/).map((word) => word.replace(/^\.\//, '')));
   return (path) => named.has(path) || MANIFEST.test(path);
 }
+
+const INSTALLED =
+  /(^|\/)(node_modules|\.?venv|vendor|deps|\.bundle|\.yarn|\.pnp\.[^/]+|\.husky|[^/]+\.egg-info|__pycache__)(\/|$)/;
+
+/** Whether `setup` left this path by installing packages. Anything else may have been built from the code. */
+export const isInstalled = (root: RawPath): boolean => INSTALLED.test(root) || MANIFEST.test(root);

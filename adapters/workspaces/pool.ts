@@ -21,6 +21,9 @@ import { createViews, type View } from './views.ts';
 /** Never used twice, so that a killed coordinator's children cannot write into a new slot; and rare enough to search for. */
 const newSlotName = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 12);
 
+/** A champion is gated several times, with a round in between that takes every slot. Four squads run at once. */
+const KEPT_OWN_BUILDS = 4;
+
 interface Place {
   slot: Slot;
   /** All work on a slot goes through this, one piece at a time. */
@@ -44,11 +47,12 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
   const programs = createPrograms();
   const vault = openVaultStore(state, programs);
   const viewOf = createViews(vault, programs);
-  const { recipeFor, spoils } = createRecipes(vault);
   const outputs = createSetupOutputs({ vault, programs }, jobs, folder);
+  const { recipeFor, spoils } = createRecipes(vault, outputs.storedUnder);
   const shop = { vault, programs, outputs, spoils };
   const inFlight = new Map<string, AbortController>();
   const abandoned: Slot[] = [];
+  let ownBuilds: string[] = [];
   let loaded: Place[] | undefined;
 
   function places(): Place[] {
@@ -83,7 +87,8 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
   async function fill(key: string, layout: Layout, signal: AbortSignal): Promise<Lease> {
     const view = await viewOf(layout);
     const wanted = setup?.();
-    const recipe = wanted && (await recipeFor(wanted, view));
+    const recipe = wanted && (await recipeFor(wanted, view, layout.ownBuild));
+    if (recipe && layout.ownBuild) ownBuilds = [...new Set([recipe.key, ...ownBuilds])].slice(0, KEPT_OWN_BUILDS);
     signal.throwIfAborted();
     const place = places().find(heldBy(key)) ?? bestFree(places(), view, recipe) ?? grow();
     free(place);
@@ -114,7 +119,7 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
   /** Deletes slots that a crash left half prepared, and outputs of `setup` that no slot has a use for. */
   async function collectGarbage(): Promise<void> {
     const wanted = places().flatMap(({ contents, recipe }) => [contents?.output?.key, recipe?.key, recipe?.inputKey]);
-    const garbage = outputs.evict(new Set(wanted));
+    const garbage = outputs.evict(new Set([...wanted, ...ownBuilds]));
     for (const slot of abandoned.splice(0)) {
       await outputs.endStray(slot);
       garbage.push(`slots/${slot.name}`);

@@ -54,8 +54,10 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     const output = readRecord<SetupOutput>(join(outputs, key, `${owner}.json`));
     return output && isThisBoot(output) ? output : undefined;
   };
-  const hasRun = (key: string): boolean =>
-    diskFiles.list(join(outputs, key)).some((name) => name.endsWith('.json') && stored(key, name.slice(0, -5)));
+  const storedUnder = (key: string): SetupOutput[] =>
+    diskFiles
+      .list(join(outputs, key))
+      .flatMap((name) => (name.endsWith('.json') && stored(key, name.slice(0, -5))) || []);
 
   /** Puts the output into a slot that has none, and leaves the slot at the tree that it was built from. */
   async function install(order: Order): Promise<SetupOutput | SetupFailure> {
@@ -65,7 +67,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       if (failure) return failure;
     }
     const output = stored(recipe.key, SHARED) ?? stored(recipe.key, slot.name);
-    if (!output) return hasRun(recipe.key) ? build(order) : buildFirst(order);
+    if (!output) return storedUnder(recipe.key).length > 0 ? build(order) : buildFirst(order);
     await layOut(tools, slot, output.builtFrom, signal);
     await copyOutput(programs, slot, { output, paths: output.roots }, signal);
     return output;
@@ -157,6 +159,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
 
   return {
     install,
+    storedUnder,
     /** Ends a `setup` that a killed coordinator left running in this slot. */
     async endStray(slot: Slot): Promise<void> {
       if (existsSync(jobsOf(slot))) await jobs.endAll(jobsOf(slot));

@@ -3,7 +3,7 @@ import { forEachPaced } from '../git/pace.ts';
 import type { PrivateStore } from '../git/private-store.ts';
 import { collidesWith, isWithin, type RawPath, splitRecords, toRaw } from '../git/raw-path.ts';
 import { listTree, type TreeEntry } from '../git/tree-entries.ts';
-import { decidesSetup } from './manifests.ts';
+import { decidesSetup, isInstalled } from './manifests.ts';
 import { createRecent } from './recent.ts';
 import { nameFor } from './records.ts';
 import type { SetupOutput } from './setup-outputs.ts';
@@ -25,7 +25,7 @@ export interface Recipe {
   tree: string;
 }
 
-export function createRecipes(vault: PrivateStore) {
+export function createRecipes(vault: PrivateStore, storedUnder: (key: string) => SetupOutput[]) {
   const inputKeys = createRecent<string>();
   const differences = createRecent<RawPath[]>();
   const differing = async (from: string, to: string): Promise<RawPath[]> =>
@@ -37,13 +37,17 @@ export function createRecipes(vault: PrivateStore) {
 
   return {
     /** Shared output is built from an input alone. What is built from a candidate serves only that very tree. */
-    async recipeFor(setup: Setup, { head, files, hidden, blindTree }: View): Promise<Recipe> {
+    async recipeFor(setup: Setup, { head, files, hidden, blindTree }: View, ownBuild = false): Promise<Recipe> {
       const decides = decidesSetup(toRaw(setup.command));
       const inputKey = await inputKeys([setup.command, head.tree, hidden], async () => {
         const manifests: TreeEntry[] = [];
         await forEachPaced(await listTree(vault, head.tree), (entry) => decides(entry.path) && manifests.push(entry));
         return nameFor([setup.command, manifests, hidden]);
       });
+      if (ownBuild && !servesAsOwn(storedUnder(inputKey), await blindTree(), head.tree)) {
+        const tree = await blindTree();
+        return { setup, key: nameFor([setup.command, tree]), inputKey, tree };
+      }
       const changed = (await differing(head.tree, files)).filter(decides);
       const suspect = changed.some((path) => !hidden.some((folder) => isWithin(path, folder)));
       const tree = suspect ? await blindTree() : head.tree;
@@ -54,4 +58,10 @@ export function createRecipes(vault: PrivateStore) {
     spoils: async (files: string, output: SetupOutput): Promise<boolean> =>
       (await differing(output.builtFrom, files)).some(collidesWith(output.roots)),
   };
+}
+
+/** Whether the input's output is what `setup` would leave on this tree. With none stored, it will be built from the input. */
+function servesAsOwn(outputs: SetupOutput[], tree: string, input: string): boolean {
+  if (outputs.length > 0 && outputs.every(({ roots }) => roots.every(isInstalled))) return true;
+  return tree === input && outputs.every(({ builtFrom }) => builtFrom === tree);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createArena, phaseOf, planOf, runScripted, startScripted, until } from '../support/campaigns.js';
+import { createArena, phaseOf, planOf, runScripted, solution, startScripted, until } from '../support/campaigns.js';
 
 // Like tape, it loads the code into its own process and prints its plan last.
 const TAP_RUNNER = `. ./src/double.sh; echo ok 1; double 0 >/dev/null || exit 1
@@ -30,6 +30,21 @@ test('a crashed baseline still binds the format, and a repair is told what faile
   expect(promptOf('repair')).toMatch(/End of its output:\n\n```\nok \d+\n/);
   expect(promptOf('generate')).toMatch(/must stay green[^#]*sh test\/check.sh keep[^#]*## Setup[^#]*true installed/);
   expect(promptOf('generate')).toContain('are not kept: src/load.sh, src/run.sh\n');
+});
+
+test('a gate that tests what setup built is not fooled by the build of the input', async () => {
+  const arena = createArena();
+  const plan = planOf([phaseOf('double', ['direct'], { owns: ['src'] })], {
+    setup: 'mkdir out && cp src/k*.sh out',
+    gate: 'test "$(sh out/keep.sh 7)" = 7',
+  });
+  const files = { ...solution('double'), 'src/keep.sh': 'echo broken\n' };
+  const { run } = startScripted(arena, ({ round }) => (round === 'generate' ? { files } : undefined), { plan });
+  const rounds = [];
+  for await (const { type, kind } of run.events) if (type === 'round.started' && rounds.push(kind) === 2) break;
+  await run.stop();
+
+  expect(rounds).toEqual(['generate', 'repair']);
 });
 
 test('a setup that fails is named as the cause, in place of the gate', async () => {

@@ -52,6 +52,18 @@ test("a changed manifest runs setup again, and what one candidate built reaches 
 });
 
 test.each([
+  ['installs', 'node_modules', 'base\n', 1],
+  ['builds', 'out', 'candidate\n', 2],
+])('a setup that %s runs again for a gate only if its output may be stale', async (_does, folder, built, count) => {
+  const { lease, amend, runs } = await withSetup(`mkdir ${folder}; cp *.txt ${folder}`);
+  const tree = await amend({ 'src.txt': 'candidate\n' });
+  const seen = [];
+  for (const layout of [{ ownBuild: true }, { tree, ownBuild: true }, {}, { tree, ownBuild: true }])
+    seen.push(read((await lease('k', layout)).path, `${folder}/src.txt`));
+  expect([seen, runs().length]).toEqual([['base\n', built, 'base\n', built], count]);
+});
+
+test.each([
   ['a binary file', 'printf "%s\\0" "$PWD" > where'],
   ['a link', 'ln -s "$PWD/src.txt" where'],
 ])('output with its own path in %s is built once in each slot', async (_kind, command) => {
