@@ -32,7 +32,7 @@ export type ArbiterSignal =
   | { type: 'ARMED'; pass: SolPass; warnAt: number; cullAt: number }
   | { type: 'WARN'; at: number };
 
-interface ArbiterContext {
+export interface ArbiterContext {
   clock: RoundClock;
   timeoutAt: number | null;
   pass: SolPass | null;

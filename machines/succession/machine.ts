@@ -19,7 +19,7 @@ export interface SuccessionInput {
   unpause: boolean;
 }
 
-interface SuccessionContext extends SuccessionInput, Evidence {
+export interface SuccessionContext extends SuccessionInput, Evidence {
   grade: Grade;
 }
 
