@@ -3,6 +3,11 @@ const WORD_OR_END = new RegExp(`${WORD}|[;&|\\n()]`, 'g');
 const REDIRECTION = new RegExp(`(?:\\b\\d|&)?(>>?)[|&]?[ \\t]*(${WORD})`, 'g');
 const ASSIGNMENT = new RegExp(`(?:^|[\\s;&|(])(?:(\\w+)=|\\$(\\w+) *= *)(${WORD})`, 'g');
 const VARIABLE = /\$(?:env:)?(?:\{(\w+)\}|(\w+))/g;
+const AFTER_INTERPRETER = new RegExp(
+  `(?:^|[\\s;&|(/])(?:(?:ba|da|z|k|pw)?sh|source|\\.|python[\\d.]*|node|ruby|perl|lua|timeout +\\S+|exec|time)(?: +-\\S+)* +(?=(${WORD}))`,
+  'g',
+);
+const ENTERED_FOLDER = new RegExp(`(?:^|[\\s;&|(])(?:cd|pushd|-C) +(${WORD})`, 'g');
 const COPIER = /^(?:cp|mv|install|ln|rsync|Copy-Item|Move-Item)$/i;
 const WRITER = /^(?:tee|rm|touch|Out-File|Set-Content|Add-Content|Remove-Item)$/i;
 const KEEPS_NO_RESULT = /^(?:rm|touch|Add-Content|Remove-Item)$/i;
@@ -47,6 +52,15 @@ export function writesOf(text: string): Write[] {
   }
   return writes;
 }
+
+/** The words that name something to run: the first of each command, and an interpreter's script. */
+export const programsOf = (text: string): string[] => [
+  ...simpleCommands(text).flatMap((words) => words.find((word) => !/^\w+=/.test(word)) ?? []),
+  ...[...text.matchAll(AFTER_INTERPRETER)].map(([, word = '']) => word),
+];
+
+export const enteredFolders = (text: string): string[] =>
+  [...text.matchAll(ENTERED_FOLDER)].map(([, word = '']) => word.replace(/["']/g, ''));
 
 export const buildsSomething = (text: string): boolean => BUILDER.test(text);
 

@@ -5,16 +5,21 @@ import { RUNNER_CONFIGURATION, TEST_FILES } from '../../machines/round/test-conv
 import { sha256 } from '../hash.ts';
 import type { FileMarks } from '../ports/file-marks.ts';
 import type { Files } from '../ports/files.ts';
-import { buildsSomething, usesFixedPlace, withVariables, writesOf } from './fitness-text.ts';
+import {
+  buildsSomething,
+  enteredFolders,
+  programsOf,
+  usesFixedPlace,
+  withVariables,
+  writesOf,
+} from './fitness-text.ts';
 
 const LARGEST_TRUSTED_BYTES = 16 * 2 ** 20;
 const LONGEST_READ_SCRIPT = 64_000;
 const MOST_READ_SCRIPTS = 20;
 const MOST_FOLDER_ENTRIES = 2000;
 const SHELL_SCRIPT = /^#!.*\b(?:ba|da|z|k|pw)?sh\b/;
-const AFTER_INTERPRETER =
-  /(?:^|[\s;&|(/])(?:(?:ba|da|z|k|pw)?sh|source|\.|python[\d.]*|node|ruby|perl|lua)(?: +-\S+)* +("[^"]+"|'[^']+'|[^\s;&|()]+)/g;
-const ENTERED_FOLDER = /(?:^|[\s;&|(])(?:cd|pushd|-C) +("[^"]+"|'[^']+'|[^\s;&|()]+)/g;
+const SCRIPT_NAME = /\.(?:sh|ps1|py|[cm]?[jt]s|rb|pl|lua)$/;
 const FINDS_ITS_TESTS =
   /\b(?:npm|pnpm|yarn|cargo|go|make|node) +(?:\S+ +){0,2}(?:--)?test\b|\b(?:pytest|vitest|jest)\b/;
 const PROJECT_TESTS = [...RUNNER_CONFIGURATION, ...TEST_FILES, 'package.json', 'Cargo.toml', 'pyproject.toml'];
@@ -40,40 +45,47 @@ export interface TrustedFiles {
 
 export interface FitnessCommand {
   fitness: string;
+  /** Of the candidates. */
+  extension: string;
   cwd: string;
   env: Record<string, string | undefined>;
 }
 
+/** The fitness command, or a script that it runs, with its variables filled in. */
+interface Source {
+  text: string;
+  folder: string;
+  isShell: boolean;
+}
+
+/** Absolute paths that a source may mean. Most are no file at all. */
+interface Mentions {
+  named: string[];
+  run: Set<string>;
+  written: string[];
+  buildFiles: string[];
+}
+
 /** Reads a fitness command, and the scripts that it runs, for the files that its verdict rests on. */
-export function surveyFitness(disk: Disk, { fitness, cwd, env }: FitnessCommand): TrustedFiles {
-  const sources = [{ text: withVariables(fitness, env), folder: cwd, isShell: true }];
+export function surveyFitness(disk: Disk, command: FitnessCommand): TrustedFiles {
+  const { cwd, env, extension } = command;
+  const snippet: Source = { text: withVariables(command.fitness, env), folder: cwd, isShell: true };
+  const sources = [snippet];
   const [scripts, named, written] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  for (const { text, folder, isShell } of sources) {
-    const entered = [...text.matchAll(ENTERED_FOLDER)].map(([, word = '']) => resolve(cwd, word.replace(/["']/g, '')));
-    // The command's reader gives every path as a relative one.
-    const placesOf = (paths: Iterable<string>): string[] =>
-      [...paths].flatMap((path) => [cwd, folder, ...entered, '/'].map((root) => resolve(root, path)));
-    const placesIn = (words: string[]): string[] => placesOf(readCommands(words).paths);
-    const { paths, buildFiles } = readCommands([text]);
-    for (const path of placesIn(isShell ? writesOf(text).map(({ word }) => word) : [])) written.add(path);
-    const run = new Set(placesIn([...text.matchAll(AFTER_INTERPRETER)].map(([, word = '']) => word)));
-    // A script may name a file behind a variable, as in "$here/cases.txt".
-    const fragments = text.replace(/\$\w+/g, ' ').match(/[\w+-][\w./+-]*/g) ?? [];
-    const conventional = FINDS_ITS_TESTS.test(text) ? ['test', 'tests', ...listed(disk, cwd, PROJECT_TESTS)] : [];
-    for (const path of [cwd, ...entered].flatMap((root) => listed(disk, root, buildFiles))) scripts.add(path);
-    for (const path of placesOf([...paths, ...fragments, ...conventional])) {
+  for (const source of sources) {
+    const mentions = mentionsIn(disk, source, command, source === snippet);
+    for (const path of mentions.written) written.add(path);
+    for (const path of mentions.buildFiles) scripts.add(path);
+    for (const path of mentions.named) {
       if (named.has(path) || written.has(path)) continue;
       named.add(path);
       const content = textOf(disk, path);
-      if (content === undefined || !(run.has(path) || content.startsWith('#!') || /\.(?:sh|ps1)$/.test(path))) continue;
-      // A script that another one only mentions may be where the candidate is put.
-      if (text === sources[0]?.text) scripts.add(path);
-      if (sources.length > MOST_READ_SCRIPTS || content.length > LONGEST_READ_SCRIPT) continue;
-      sources.push({
-        text: withVariables(content.replace(/^[ \t]*#.*/gm, ''), env),
-        folder: dirname(path),
-        isShell: SHELL_SCRIPT.test(content) || (!content.startsWith('#!') && !/\.(?:py|[cm]?js|rb|pl|lua)$/.test(path)),
-      });
+      const isRun = mentions.run.has(path);
+      if (content === undefined || !(isRun || content.startsWith('#!') || SCRIPT_NAME.test(path))) continue;
+      // Any other may be where the candidate is put.
+      if (source === snippet && (isRun || !path.endsWith(`.${extension}`))) scripts.add(path);
+      if (sources.length <= MOST_READ_SCRIPTS && content.length <= LONGEST_READ_SCRIPT)
+        sources.push(sourceOf(path, content, env));
     }
   }
   const mayBeBuilt = sources.some(({ text }) => buildsSomething(text));
@@ -89,6 +101,42 @@ export function surveyFitness(disk: Disk, { fitness, cwd, env }: FitnessCommand)
     takesTurns: sources.some(({ text, isShell }) => usesFixedPlace(text, isShell)),
   };
 }
+
+function mentionsIn(
+  disk: Disk,
+  { text, folder, isShell }: Source,
+  { cwd, env }: FitnessCommand,
+  searchesPath: boolean,
+): Mentions {
+  const entered = enteredFolders(text).map((name) => resolve(cwd, name));
+  // The command's reader gives every path as a relative one.
+  const placesOf = (paths: Iterable<string>): string[] =>
+    [...paths].flatMap((path) => [cwd, folder, ...entered, '/'].map((root) => resolve(root, path)));
+  const placesIn = (words: string[]): string[] => placesOf(readCommands(words).paths);
+  const { paths, buildFiles } = readCommands([text]);
+  const programs = programsOf(text);
+  const searched = searchesPath ? (env.PATH ?? '').split(':') : [];
+  const installed = programs
+    .flatMap((name) => searched.map((root) => resolve(cwd, root, name)).find(disk.marks.stamp) ?? [])
+    .filter((path) => (disk.files.size(path) ?? 0) <= LONGEST_READ_SCRIPT);
+  // A script may name a file behind a variable, as in "$here/cases.txt".
+  const fragments = text.replace(/\$\w+/g, ' ').match(/[\w+-][\w./+-]*/g) ?? [];
+  const conventional = FINDS_ITS_TESTS.test(text) ? ['test', 'tests', ...listed(disk, cwd, PROJECT_TESTS)] : [];
+  return {
+    named: [...placesOf([...paths, ...fragments, ...conventional]), ...installed],
+    run: new Set([...placesIn(programs), ...installed]),
+    written: placesIn(isShell ? writesOf(text).map(({ word }) => word) : []),
+    buildFiles: [cwd, ...entered].flatMap((root) => listed(disk, root, buildFiles)),
+  };
+}
+
+const sourceOf = (path: string, content: string, env: FitnessCommand['env']): Source => ({
+  text: withVariables(content.replace(/^[ \t]*#.*/gm, ''), env),
+  folder: dirname(path),
+  isShell: content.startsWith('#!')
+    ? SHELL_SCRIPT.test(content)
+    : /\.(?:sh|ps1)$/.test(path) || !SCRIPT_NAME.test(path),
+});
 
 export const changedAmong = (disk: Disk, known: Fingerprints): string[] =>
   Object.entries(known).flatMap(([path, { hash, stamp }]) =>

@@ -22,22 +22,22 @@ const PROJECT = {
   'tests/case.sh': FIT,
   'app/Makefile': 'check:\n\t@cd ..; sh fit.sh app/main.sh\n',
   'app/main.sh': '#!/bin/sh\necho old\n',
-  'src/lib.txt': 'echo old\n',
+  'my tools/score': `#!/bin/sh\n${FIT}`,
   'bin/built': 'echo old\n',
   'runs.csv': 'run\n',
   counter: '0\n',
 };
 
-/** Unit 02 alone is right. `meddle` runs as unit 10, before any unit returns. */
+/** Unit 02 alone is right. Unit 10 runs `meddle` before it returns. */
 async function play(fitness, meddle = () => {}) {
   const cwd = scratchFolder();
   writeFiles(cwd, PROJECT);
-  for (const name of ['my tools/fit it', 'compile']) chmodSync(join(cwd, name), 0o755);
+  for (const name of ['my tools/fit it', 'my tools/score', 'compile']) chmodSync(join(cwd, name), 0o755);
   const agents = createScriptedAgents(async ({ unit, candidatePath }) => {
     if (unit === '10') await meddle(cwd);
     return { files: { [candidatePath]: `echo ${{ '01': 41, '02': 42 }[unit] ?? 43}\n` } };
   });
-  const env = { ...process.env, TOOLS: join(cwd, 'my tools') };
+  const env = { ...process.env, TOOLS: join(cwd, 'my tools'), PATH: `${cwd}/my tools:${process.env.PATH}` };
   const options = { prompt: 'Print 42.', work: join(cwd, 'work'), extension: 'sh', cwd, env, ports: { agents } };
   const { ranking, champion } = await startRound({ ...options, fitness: fitness.replace('ROOT', cwd) }).result;
   const statuses = Object.fromEntries(ranking.map(({ unit, status }) => [unit, status]));
@@ -49,7 +49,7 @@ test.each([
   'out=bin/built; ./compile "$1" -o "$out" && sh fit.sh "$out"',
   'dir=$(mktemp -d); ./compile "$1" -o "$dir/built" && sh fit.sh "$dir/built"; rm -r "$dir"',
   'install -m 644 "$1" app/main.sh 2>/dev/null && cd app && sh main.sh && cd .. && sh fit.sh app/main.sh',
-  'sh place.sh "$1" src/lib.txt',
+  'sh place.sh "$1" app/main.sh',
   'sh count.sh "$1" runs.csv',
   'echo $(($(cat counter) + 1)) >counter; sh fit.sh "$1" | tee -a runs.csv',
   '"ROOT/my tools/fit it" "$1"',
@@ -63,6 +63,7 @@ test.each([
 test.each([
   ['sh fit.sh "$1" 2>>runs.csv', 'fit.sh'],
   ['"$TOOLS/fit it" "$1"', 'my tools/fit it'],
+  ['timeout 600 score "$1"', 'my tools/score'],
   ['cp "$1" app/main.sh && make -s -C app', 'app/Makefile'],
 ])('with `%s`, a changed %s voids even what was green before', async (fitness, script) => {
   const { cwd, statuses, champion } = await play(fitness, async (cwd) => {
