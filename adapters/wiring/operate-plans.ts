@@ -39,6 +39,10 @@ export function startPlanning(options: PlanningOptions): CampaignRun {
 
 /** Writes a waiting plan to a file, by default in the state folder, and remembers where. Returns the file's path. */
 export function offerPlan(state: string, plan: Plan, out?: string): string {
+  const earlier = readOffer(state);
+  // The user may still edit the file that they were given, so it stays the one that is watched.
+  const isOnOffer = earlier && earlier.planRef === waitingPlanRef(state) && existsSync(earlier.path);
+  if (out === undefined && isOnOffer && !editedOffer(state)) return earlier.path;
   const text = formatPlan(plan);
   const path = out === undefined ? freePath(state, text) : resolve(out);
   writeFileSync(path, text);

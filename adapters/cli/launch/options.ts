@@ -27,7 +27,7 @@ export const withApprovalOptions = (command: Command): Command =>
 
 export const withBackendOptions = (command: Command): Command =>
   command
-    .option('--sandbox', 'confine units and their code with bubblewrap (at first, the default)')
+    .option('--sandbox', 'confine units and their code with bubblewrap (the default)')
     .option('--no-sandbox', 'run units and their code unconfined')
     .addOption(new Option('--units <program>', 'what reaches the units').choices(['claudex', 'codex']))
     .addOption(new Option('--commander <model>', "the CMDR's model").choices(['opus', 'fable']));

@@ -73,6 +73,8 @@ test('plan overwrites nothing, and once its file is edited no yes runs the unedi
     planFile: out,
   });
 
+  expect(jsonLines(await runCommand(arena, ['resume', '--json'])).at(-1).planFile).toBe(out);
+
   writeFileSync(
     out,
     readFileSync(out, 'utf8').replace('name: sums', 'name: edited').replace('limits:', '$&\n  calls: 1'),
