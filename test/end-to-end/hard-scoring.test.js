@@ -83,7 +83,8 @@ test("code that rewrites the gate's tests while its fitness runs fails the gate,
   const { run, turns } = startScripted(arena, ({ round }) => (round === 'generate' ? { files } : undefined), { plan });
   await stopAfterRound(run, 'repair');
 
-  const { prompt } = turns.find(({ round }) => round === 'repair');
+  const { prompt, lineage } = turns.find(({ round }) => round === 'repair');
+  expect(lineage).toBe('direct');
   expect(prompt).toContain('keep of 1 gave broken');
   expect(prompt).toContain('pass=0/3');
 });
