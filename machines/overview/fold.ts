@@ -11,8 +11,17 @@ import { advanceRound, findRound, openRound, type RoundProgress } from './rounds
 
 type Change = Partial<CampaignOverview>;
 
-export const overviewOf = (events: readonly Timed<CampaignEvent>[]): CampaignOverview =>
-  events.reduce(foldOverview, EMPTY_OVERVIEW);
+/** The same as folding every event, but sooner: all that remains of the units of earlier phases is their tokens. */
+export function overviewOf(events: readonly Timed<CampaignEvent>[]): CampaignOverview {
+  const latestPhase = events.findLastIndex(({ type }) => type === 'phase.started' || type === 'campaign.finalizing');
+  const overview = { ...EMPTY_OVERVIEW };
+  events.forEach((event, index) => {
+    const isBygone = index < latestPhase && 'round' in event && event.type !== 'round.started';
+    if (!isBygone) Object.assign(overview, changeBy(overview, event)).updatedAt = event.time;
+    else if (event.type === 'unit.returned') overview.tokens += event.tokens;
+  });
+  return overview;
+}
 
 /** What a resumed run starts from. The journal may already hold that run's own first events. */
 export function overviewBefore(start: { time: number }, journal: readonly Timed<CampaignEvent>[]): CampaignOverview {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { foldOverview, overviewBefore, overviewOf } from '../../../index.ts';
+import { EMPTY_OVERVIEW, foldOverview, overviewBefore, overviewOf } from '../../../index.ts';
 import { midWave, PHASE, placeOf, STARTED, timed } from './journal.js';
 
 const after = (...events) => overviewOf(timed([...midWave(), ...events]));
@@ -46,6 +46,15 @@ test('a resume keeps what was done, and a fresh start does not', () => {
 test('a resumed run does not count its own stored events twice', () => {
   const journal = timed([...midWave(), { ...STARTED, resumed: true }, { type: 'decision.made', tokens: 7 }]);
   expect(overviewBefore(journal.at(-2), journal)).toEqual(after());
+});
+
+test('a whole journal gives the same overview as its events one by one, wherever it ends', () => {
+  const secondPhase = [{ type: 'phase.started', phase: 'match' }, ...midWave().slice(3)];
+  const events = timed([...midWave(), HELD, ...secondPhase, { type: 'campaign.finalizing' }, ...midWave()]);
+  for (let length = 0; length <= events.length; length++) {
+    const journal = events.slice(0, length);
+    expect(overviewOf(journal)).toEqual(journal.reduce(foldOverview, EMPTY_OVERVIEW));
+  }
 });
 
 test('folding leaves the earlier overview as it was', () => {
