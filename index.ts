@@ -1,4 +1,5 @@
-export type { CampaignResult, CampaignRun } from './actors/campaign/run-campaign.ts';
+export type { CampaignResult } from './actors/campaign/result.ts';
+export type { CampaignRun } from './actors/campaign/run-campaign.ts';
 export type { Run, RunOptions } from './actors/host/run.ts';
 export type { LoneRoundEvent, RoundResult } from './actors/lone-round/run-round.ts';
 export type { FinishStatus } from './actors/optimizer/attempt.ts';

@@ -1,32 +1,18 @@
 import type { SnapshotFrom } from 'xstate';
 import type { Authority, CommanderInput } from '../../machines/commander/context.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
-import type { Plan } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import type { CampaignEvent, CampaignStatus, Grant } from '../../machines/events.ts';
+import type { CampaignEvent, Grant, Timed } from '../../machines/events.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
-import type { Halt } from '../host/host.ts';
 import { type Blueprint, type Preparation, type Run, type RunOptions, startRun } from '../host/run.ts';
 import type { Store } from '../ports/store.ts';
 import { createCommanderActor } from './commander-actor.ts';
 import { freshExtras, goesOn, type Request, resumedExtras, setAside } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
-import { branchOf } from './planning.ts';
 import { createRecords } from './records.ts';
-import { type CampaignPorts, createResources, type Resources } from './resources.ts';
+import { type CampaignPorts, createResources } from './resources.ts';
+import { type CampaignResult, pushLate, resultOf } from './result.ts';
 import type { CampaignExtras, Settings } from './settings.ts';
-
-export interface CampaignResult {
-  status: Exclude<CampaignStatus, 'refused' | 'failed'>;
-  /** What happened, in a sentence or two. */
-  message: string;
-  /** The folder with the campaign's state and evidence. */
-  state: string;
-  /** The plan in force, once there is one. */
-  plan: Plan | null;
-  /** The latest checkpoint, once there is one. */
-  checkpoint: { branch: string; commit: string } | null;
-}
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
   /** Where the campaign stands now, with what its earlier runs did. */
@@ -54,17 +40,12 @@ interface CampaignDefinition extends RunOptions {
 
 type Commander = typeof commanderMachine;
 
-const HALT_MESSAGES = {
-  paused: 'Paused. Every running agent finished, and its work is kept.',
-  stopped: 'Stopped. Finished work is kept, and unfinished units will run again.',
-  detached: 'Detached. Running agents go on, and will be adopted.',
-};
-
 export function runCampaign(definition: CampaignDefinition): CampaignRun {
   const { ports } = definition;
   const lateGrants: Grant[] = [];
   let state: string | null = null;
   let extras: CampaignExtras | undefined;
+  let earlierEvents = (): object[] => [];
 
   async function prepare({
     effects,
@@ -80,6 +61,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     state = venue.state;
     const owned = own(state);
     const saved = owned.load();
+    earlierEvents = () => owned.events();
     const stored = storedCampaign(saved?.extras, given?.root, state, request);
     const facts = given ?? (await inspect(stored?.settings.repo ?? venue.repo, request.grants));
     const isResumed = stored !== undefined && goesOn(stored, request, facts.head, state);
@@ -105,7 +87,13 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const { repo, base, grants, sandbox } = settings;
     effects.announce({ type: 'campaign.started', resumed: isResumed, repo, state, base, grants, sandbox });
     if (!isResumed) for (const message of facts.notes) effects.announce({ type: 'campaign.noted', message });
-    owned.onCommand((command) => (command.type === 'pause' ? pause() : send(cullEvent(command.lineage))));
+    owned.onCommand((command) => {
+      if (command.type === 'cull') return send(cullEvent(command.lineage));
+      effects.announce({ type: 'campaign.noted', message: 'Pausing once the running agents have finished.' });
+      pause();
+    });
+    // The grant may have come after the campaign was complete. A second push changes nothing.
+    const pushesLate = snapshot?.status === 'done' && grants.includes('push');
     const authority: Authority = {
       grants,
       approval: settings.approvesPlans ? 'always' : isResumed && request.approve === 'once' ? 'once' : 'none',
@@ -120,7 +108,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       events: [{ type: 'AUTHORIZE', authority }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => current,
-      conclude: (halt, commander) => resultOf(resources, halt, commander),
+      conclude: (halt, commander) =>
+        pushesLate ? pushLate(resources, commander) : resultOf(resources, halt, commander),
     };
   }
 
@@ -135,7 +124,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       return { type: 'campaign.ended', status: isRefusal ? 'refused' : 'failed', message, state, code };
     },
   });
-  const status = keepOverview(run, ports.files);
+  const status = keepOverview(run, () => earlierEvents() as Timed<CampaignEvent>[]);
   return {
     ...run,
     status,
@@ -173,23 +162,4 @@ function storedCampaign(
     );
   }
   return stored;
-}
-
-function resultOf(
-  { state, records, settings }: Resources,
-  halt: Halt,
-  { status, context }: SnapshotFrom<Commander>,
-): CampaignResult {
-  const plan = context.plan && records.get('plan', context.plan.ref).plan;
-  const { commit } = context.head;
-  const checkpoint = plan && commit !== settings.base ? { branch: branchOf(plan.name), commit } : null;
-  const facts = { state, plan, checkpoint };
-  if (halt !== 'settled') return { ...facts, status: halt, message: HALT_MESSAGES[halt] };
-  if (status === 'done' || !context.wait)
-    return {
-      ...facts,
-      status: 'complete',
-      message: `Complete. The branch ${checkpoint?.branch} is at ${commit}, and the full gate is green there.`,
-    };
-  return { ...facts, status: context.wait.status, message: context.wait.message };
 }

@@ -18,6 +18,8 @@ export interface OwnedState {
   load(): SavedState | undefined;
   /** Durably stores the state and the events that led to it: after a crash, both are there or neither. */
   save(state: SavedState, events: readonly object[]): void;
+  /** The events that were stored with the state. */
+  events(): object[];
   /** Drops the stored events, for a run that starts over. */
   forgetEvents(): void;
   onCommand(listener: (command: Command) => void): void;

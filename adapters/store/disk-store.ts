@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Store } from '../../actors/ports/store.ts';
 import { clearInbox, watchInbox } from './inbox.ts';
-import { appendToJournal } from './journal.ts';
+import { appendToJournal, readJournal } from './journal.ts';
 import { takeLock } from './lock.ts';
 import { openSnapshotFile } from './snapshot-file.ts';
 
@@ -29,6 +29,7 @@ export const diskStore: Store = {
         file.write();
         journalBytes = file.data.journalBytes;
       },
+      events: () => readJournal(folder, journalBytes),
       forgetEvents() {
         journalBytes = 0;
       },

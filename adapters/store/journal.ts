@@ -16,14 +16,27 @@ export function appendToJournal(folder: string, keptBytes: number, events: reado
 }
 
 /** Every whole event of a run. Safe while its owner is writing. */
-export function readJournal<Event>(folder: string): Event[] {
-  const events: Event[] = [];
-  for (const line of (diskFiles.read(journalPath(folder)) ?? '').split('\n')) {
+export const readJournal = <Event>(folder: string, bytes?: number): Event[] =>
+  parseLines(journalText(folder, bytes).split('\n'));
+
+/** The same without what only a report needs of earlier phases, which is most of a long journal. */
+export function skimJournal<Event>(folder: string): Event[] {
+  const text = journalText(folder);
+  const latestPhase = text.lastIndexOf('\n{"type":"phase.started"') + 1;
+  const earlier =
+    text.slice(0, latestPhase).match(/^\{"type":"(?!unit\.s|round\.(?!started)|squad\.|gate\.)[^\n]*/gm) ?? [];
+  return parseLines([...earlier, ...text.slice(latestPhase).split('\n')]);
+}
+
+const journalText = (folder: string, bytes?: number): string =>
+  new TextDecoder().decode(diskFiles.readBytes(journalPath(folder))?.subarray(0, bytes));
+
+const parseLines = <Event>(lines: string[]): Event[] =>
+  lines.flatMap((line) => {
     try {
-      if (line) events.push(JSON.parse(line));
+      return line ? [JSON.parse(line)] : [];
     } catch {
       // A torn line: the snapshot, not the journal, is what a run resumes from.
+      return [];
     }
-  }
-  return events;
-}
+  });

@@ -1,5 +1,5 @@
 import { assign, forwardTo, fromCallback, type InspectionEvent, sendParent, setup } from 'xstate';
-import type { CampaignResult } from '../../actors/campaign/run-campaign.ts';
+import type { CampaignResult } from '../../actors/campaign/result.ts';
 import type { CampaignEvent, Grant, Timed } from '../../machines/events.ts';
 import { startCampaign } from './campaign.ts';
 import type { CampaignOptions } from './campaign-options.ts';

@@ -3,7 +3,7 @@ import type { CampaignEvent, Timed } from '../../machines/events.ts';
 import { overviewOf } from '../../machines/overview/fold.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import { ownerLockPath } from '../store/disk-store.ts';
-import { readJournal } from '../store/journal.ts';
+import { readJournal, skimJournal } from '../store/journal.ts';
 import { lockOwner } from '../store/lock.ts';
 import { realPath } from '../store/real-path.ts';
 import { openSnapshotFile } from '../store/snapshot-file.ts';
@@ -24,7 +24,7 @@ export function readStatus(locator: CampaignLocator = {}): StoredOverview {
   requireCodingCampaign(state);
   // A run that ends between the two reads has stored its ending, so it is not taken for a crash.
   const earlierOwner = lockOwner(ownerLockPath(state));
-  const overview = overviewOf(readJournal(state));
+  const overview = overviewOf(skimJournal(state));
   const owner = earlierOwner ?? lockOwner(ownerLockPath(state)) ?? null;
   if (overview.status !== 'running') return { ...overview, state, owner: null };
   if (owner !== null) return { ...overview, state, owner };

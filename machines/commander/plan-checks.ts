@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import * as z from 'zod';
+import type * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { type Phase, type Plan, planSchema } from './plan.ts';
 
 export interface PlanProblem {
@@ -26,7 +27,7 @@ export function checkPlan(input: unknown): { plan: Plan } | { problems: PlanProb
 }
 
 export const describeProblem = ({ path, message }: PlanProblem): string =>
-  `${z.core.toDotPath(path) || 'the plan'} ${message}`;
+  `${toDotPath(path) || 'the plan'} ${message}`;
 
 export function problemsOf(error: z.ZodError): PlanProblem[] {
   const problems = error.issues.flatMap((issue) => {

@@ -1,10 +1,18 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readStatus } from '../../index.ts';
 import { createArena, phaseOf, planOf, runScripted, solution, solving, startScripted } from '../support/campaigns.js';
 import { git } from '../support/scratch.js';
 
 const refsOf = ({ repo }) => git(repo, 'for-each-ref', '--format=%(refname)').split('\n');
+
+function addRemote({ root, repo }) {
+  const remote = join(root, 'remote.git');
+  git(root, 'init', '-q', '--bare', remote);
+  git(repo, 'remote', 'add', 'origin', remote);
+  return remote;
+}
 
 test('three phases of three lineages take the floor of 272 unit calls, and leave a chain of tagged checkpoints', async () => {
   const arena = createArena({ 'src/quadruple.sh': 'echo 0\n' });
@@ -22,6 +30,7 @@ test('three phases of three lineages take the floor of 272 unit calls, and leave
   expect(status).toBe('complete');
   const units = turns.filter(({ role }) => role === 'unit');
   expect(units).toHaveLength(272);
+  expect(readStatus(arena)).toMatchObject({ calls: 272, tokens: 1000 * turns.length, status: 'complete' });
   expect(eventsOf('campaign.planned')[0].worstCase.cleanCalls).toBe(272);
   expect(git(arena.repo, 'log', '--format=%s', 'campaign/sums').split('\n')).toEqual([
     'Complete quadruple',
@@ -49,9 +58,7 @@ test('three phases of three lineages take the floor of 272 unit calls, and leave
 
 test('each grant is separate: no commit, tag or push happens without its own', async () => {
   const arena = createArena();
-  const remote = join(arena.root, 'remote.git');
-  git(arena.root, 'init', '-q', '--bare', remote);
-  git(arena.repo, 'remote', 'add', 'origin', remote);
+  const remote = addRemote(arena);
   const plan = planOf([phaseOf('double'), phaseOf('triple')]);
 
   const pending = await runScripted(arena, solving, { plan, allow: [] });
@@ -69,8 +76,7 @@ test('each grant is separate: no commit, tag or push happens without its own', a
     (turn) => {
       if (turn.round === 'advise') {
         expect(refsOf(arena)).toEqual(['refs/heads/campaign/sums', 'refs/heads/main']);
-        expect(git(remote, 'for-each-ref')).toBe('');
-        run.authorize(['tag', 'push']);
+        run.authorize(['tag']);
       }
       return solving(turn);
     },
@@ -78,6 +84,9 @@ test('each grant is separate: no commit, tag or push happens without its own', a
   );
   expect((await run.result).status).toBe('complete');
   expect(turns.some(({ phase }) => phase === 'double')).toBe(false);
+  expect(git(remote, 'for-each-ref')).toBe('');
+
+  expect((await runScripted(arena, solving, { allow: ['push'] })).status).toBe('complete');
   expect(git(remote, 'for-each-ref', '--format=%(refname)').split('\n')).toEqual([
     'refs/heads/campaign/sums',
     'refs/tags/GOLD/sums',
@@ -124,17 +133,19 @@ test('a final gate that stays red is never called complete', async () => {
   expect(refsOf(arena)).not.toContain('refs/tags/GOLD/sums');
 });
 
-test('a phase that an earlier one has already met is checkpointed with no call', async () => {
+test('a phase that an earlier one has already met is checkpointed with no call, and pushed with the rest', async () => {
   const arena = createArena();
   const plan = planOf([phaseOf('double', ['direct'], { owns: ['src'] }), phaseOf('triple')]);
   const both = ({ round }) =>
     round === 'generate' ? { files: { ...solution('double'), ...solution('triple') } } : undefined;
 
-  const { status, turns } = await runScripted(arena, both, { plan });
+  const remote = addRemote(arena);
+
+  const { status, turns } = await runScripted(arena, both, { plan, allow: ['commit', 'tag', 'push'] });
 
   expect(status).toBe('complete');
   expect(turns.filter(({ phase }) => phase === 'triple')).toEqual([]);
-  expect(refsOf(arena)).toContain('refs/tags/GOLD/triple');
+  expect(refsOf({ repo: remote })).toContain('refs/tags/GOLD/triple');
 });
 
 test.each([
