@@ -12,6 +12,12 @@ export interface CommandFiles {
 const TOKEN = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s"'\\;&|()<>`])+|[;&|\n]/g;
 const QUOTING = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/g;
 const TEST_RUNNER = /^(?:--test|pytest|mocha|vitest|jest|ava|tap|tape|bats|prove|rspec|jasmine)$/;
+/** These read the code that they are given, and do not run it. */
+const LINTER =
+  /^(?:biome|eslint|oxlint|prettier|stylelint|standard|xo|tsc|ruff|black|isort|flake8|pylint|mypy|pyright|rubocop|gofmt|rustfmt|shellcheck|clang-(?:format|tidy))$/;
+const SETTINGS_OPTION = /^(?:-[cp]|--(?:project|rcfile|[\w-]*(?:config|ignore)[\w-]*))(?:=|$)/;
+const SEPARATOR = /^[;&|\n]$/;
+const LAUNCHER = /^(?:|[;&|\n]|-m|--|npx|bunx|uvx|pnpm|yarn|exec|run|dlx)$/;
 const FOLDER_OPTIONS = ['cd', '-C', '--prefix', '--dir', '--cwd'];
 
 /** Finds the files that shell commands name, without running them. */
@@ -25,6 +31,7 @@ function readCommand(command: string, outerFolders: string[], files: CommandFile
   let folders = outerFolders;
   let previous = '';
   let runsTests = false;
+  let lints = false;
   for (const token of command.match(TOKEN) ?? []) {
     const word = token.replace(QUOTING, '$1$2$3');
     const program = word.slice(word.lastIndexOf('/') + 1);
@@ -32,16 +39,19 @@ function readCommand(command: string, outerFolders: string[], files: CommandFile
       namesIn(word, previous).map((name) => normalizePath(`${folder}/${name}`)),
     );
 
-    for (const path of paths) files.paths.add(path);
+    const isSettings = SETTINGS_OPTION.test(word) || (SETTINGS_OPTION.test(previous) && !previous.includes('='));
+    const isLinted = lints && !isSettings;
+    if (!isLinted) for (const path of paths) files.paths.add(path);
     if (runsTests && word.includes('*') && !word.startsWith('-') && !/^-.*(?:cov|watch|ignore|exclude)/i.test(previous))
       files.testGlobs.push(...paths);
     files.buildFiles.push(...(BUILD_FILES.get(program) ?? []));
     // A quoted word may be a script, as after `sh -c`.
-    if (word !== token && word.length < command.length) readCommand(word, folders, files);
+    if (!isLinted && word !== token && word.length < command.length) readCommand(word, folders, files);
 
     // A subshell's `cd` does not last, so the folders before it stay possible.
     if (FOLDER_OPTIONS.includes(previous)) folders = [...new Set([...folders, word, `${folders.at(-1)}/${word}`])];
-    runsTests = TEST_RUNNER.test(program) || (runsTests && !/^[;&|\n]$/.test(token));
+    runsTests = TEST_RUNNER.test(program) || (runsTests && !SEPARATOR.test(token));
+    lints = (LINTER.test(program) && LAUNCHER.test(previous)) || (lints && !SEPARATOR.test(token));
     previous = word;
   }
 }
