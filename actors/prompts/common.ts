@@ -28,7 +28,7 @@ export function commandText({ command, expect, holdouts }: Check): string {
       : `It must exit 0 and pass all of ${expect.exact ? 'exactly' : 'at least'} ${total} tests.`,
     expect.metricAbove !== undefined && `Its metric must be above ${expect.metricAbove}; higher is better.`,
     command.includes('CAMPAIGN_JUNIT_PATH') &&
-      'To run it yourself, set CAMPAIGN_JUNIT_PATH to a temporary file, and read the results there.',
+      'It may print nothing: the results are in the file that CAMPAIGN_JUNIT_PATH names.',
     holdouts.length > 0 && 'Scoring adds held-out tests that you cannot see, and that count includes them.',
   ];
   return `${fenced(command)}\n${demands.filter(Boolean).join(' ')}`;

@@ -8,6 +8,8 @@ export type Answer = Extract<AgentResult, { status: 'answered' }>;
 export interface Seating extends Pick<AgentCall, 'cwd' | 'outputFolder' | 'confinement' | 'schema'> {
   /** The value of `CAMPAIGN_CANDIDATE_PATH`. */
   candidatePath: string;
+  /** Where a test command that the unit runs itself may write its report. */
+  junitPath?: string;
 }
 
 export interface Frozen {

@@ -59,7 +59,7 @@ function requestOf<Task>(
     onMove,
     complain: (result) => (result.status === 'answered' && contest.isMalformed?.(spec, result) ? 'malformed' : null),
     async prepare() {
-      const { candidatePath, confinement, ...seating } = await contest.seat(spec, unit, scope);
+      const { candidatePath, junitPath, confinement, ...seating } = await contest.seat(spec, unit, scope);
       return {
         ...seating,
         effort,
@@ -73,6 +73,7 @@ function requestOf<Task>(
           CAMPAIGN_UNIT: unit,
           CAMPAIGN_CANDIDATE_PATH: candidatePath,
           CAMPAIGN_WARNING_PATH: evidence.warningPath(unit),
+          ...(junitPath && { CAMPAIGN_JUNIT_PATH: junitPath }),
         },
       };
     },

@@ -1,5 +1,17 @@
-import { expect, test } from 'vitest';
-import { createArena, phaseOf, planOf, runScripted, solution, startScripted, until } from '../support/campaigns.js';
+import { expect, test, vi } from 'vitest';
+import { startCampaign } from '../../index.ts';
+import {
+  createArena,
+  phaseOf,
+  planOf,
+  runScripted,
+  SOLVE,
+  solution,
+  standIn,
+  startScripted,
+  until,
+} from '../support/campaigns.js';
+import { stopAfterRound } from '../support/rounds.js';
 
 // Like tape, it loads the code into its own process and prints its plan last.
 const TAP_RUNNER = `. ./src/double.sh; echo ok 1; double 0 >/dev/null || exit 1
@@ -45,6 +57,17 @@ test('a gate that tests what setup built is not fooled by the build of the input
   await run.stop();
 
   expect(rounds).toEqual(['generate', 'repair']);
+});
+
+test('a unit can run a test command that writes JUnit XML, and the report is no part of its work', async () => {
+  const arena = createArena();
+  const plan = planOf([phaseOf('double', ['direct'], { owns: ['**'] })]);
+  const work = `[ $ask = generate ] && { echo x >"$CAMPAIGN_JUNIT_PATH" || exit 1; }; ${SOLVE}`;
+  vi.stubEnv('STAND_IN_WORK', work);
+  for (const name of ['CLAUDE', 'CLAUDEX']) vi.stubEnv(name, standIn);
+  const run = startCampaign({ repo: arena.repo, state: arena.state, plan, sandbox: false });
+  const { results } = await stopAfterRound(run);
+  expect(results['01']).toMatchObject({ status: 'GREEN', lines: 2 });
 });
 
 test('a setup that fails is named as the cause, in place of the gate', async () => {
