@@ -9,6 +9,15 @@ import { endOfLog, readable } from '../prompts/test-output.ts';
 import { fitnessCheck, gateCheck, heldOutFolders, trialOf } from './contracts.ts';
 import type { FrozenPlan } from './records.ts';
 import type { Resources } from './resources.ts';
+import type { Settings } from './settings.ts';
+
+const NOT_FOUND = 'names a program that is not found. Mend the command, or install the program in "setup".';
+
+export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
+  commit: base,
+  tree,
+  gateKey: `baseline/${id}`,
+});
 
 /** One command on a proven commit. What the gate of that commit has run is not run again. */
 export const runAtHead = (
@@ -27,8 +36,12 @@ export async function requireGreenBase(
   scope: EffectScope,
 ): Promise<TrialResult> {
   const run = await runAtHead(resources, head, without, gateCheck(resources), scope);
-  if (run.status === 'GREEN') return run;
-  const { setup } = resources.settings.project;
+  const { setup, finalGate } = resources.settings.project;
+  if (run.status === 'GREEN') {
+    const final = finalGate && (await runAtHead(resources, head, without, gateCheck(resources, finalGate), scope));
+    if (!final || !lacksProgram(resources, final)) return run;
+    throw new CampaignError('BAD_PLAN', `The final gate (${finalGate}) ${NOT_FOUND}\n${lastOutput(resources, final)}`);
+  }
   if (run.reason === SETUP_FAILED) {
     throw new CampaignError(
       'RED_BASELINE',
@@ -76,7 +89,18 @@ export async function fitnessProblems(
   const problems = phases.map(async (phase, index) => {
     if (phase.harness.length > 0) return [];
     const run = await runAtHead(resources, head, heldOutFolders(frozen), fitnessCheck(frozen, phase), scope);
-    const problem = problemOf(phase, run, index === 0);
+    const twin = phases
+      .slice(0, index)
+      .find((other) => other.fitness === phase.fitness && other.holdout === phase.holdout);
+    if (twin && !phase.refactor && (run.tally?.metric ?? null) === null) {
+      return [
+        `The fitness of phase "${phase.id}" is that of "${twin.id}", so it will be green before it starts, and crown anything. Give it tests of its own, or a "harness".`,
+      ];
+    }
+    // A later phase may rely on a file that an earlier one delivers.
+    const problem = (index === 0 ? run.job.exitCode === 127 : lacksProgram(resources, run))
+      ? NOT_FOUND
+      : problemOf(phase, run, index === 0);
     return problem
       ? [
           `The fitness of phase "${phase.id}" (${phase.fitness}) ${problem}${run.job.exitCode === 127 ? `\n${lastOutput(resources, run)}` : ''}`,
@@ -101,13 +125,10 @@ export const crownsAnything = (phase: Phase, { status, tally }: TrialResult): bo
   status === 'GREEN' && !phase.refactor && (tally?.metric ?? null) === null;
 
 function problemOf(phase: Phase, run: TrialResult, isNext: boolean): string | null {
-  const { tally, status, job } = run;
+  const { tally, status } = run;
   if (crownsAnything(phase, run)) {
     return 'is already green, so it would crown anything. Point it at tests that fail, add a "harness" for a fleet to write them, or set "refactor: true" if behaviour is to stay the same.';
   }
-  // A later phase may rely on a program that an earlier one delivers.
-  if (isNext && job.exitCode === 127)
-    return 'names a program that is not found. Mend the command, or install the program in "setup".';
   const missesExpect =
     tally &&
     phase.expect !== undefined &&
@@ -115,6 +136,12 @@ function problemOf(phase: Phase, run: TrialResult, isNext: boolean): string | nu
   return missesExpect
     ? `reports ${formatTally(tally)}, so it can never give the ${phase.expect} tests of "expect". Correct or remove "expect".`
     : null;
+}
+
+/** Whether the shell missed a program that the command names without a path, which no phase can deliver. */
+function lacksProgram({ files }: Resources, { job, check }: TrialResult): boolean {
+  const program = /(?:^|\s)([\w.+-]+): (?:command )?not found$/m.exec(files.tail(job.stderrPath, 2000))?.[1];
+  return job.exitCode === 127 && program !== undefined && check.command.split(/[\s;&|()]+/).includes(program);
 }
 
 const lastOutput = ({ files }: Resources, { job, failures }: TrialResult): string =>

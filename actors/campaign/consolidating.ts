@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Choice, ContenderErrand, CrossCheckErrand, Screening } from '../../machines/commander/protocol.ts';
 import type { Contender } from '../../machines/commander/wave.ts';
-import { compareFitness } from '../../machines/round/ranking.ts';
+import { compareFitness, countedFormat, UNCOUNTED } from '../../machines/round/ranking.ts';
 import { type Failure, type Finding, isProven, NO_WORK } from '../../machines/supervisor/work.ts';
 import { outputOf } from '../checks/diagnostics.ts';
 import { exhibitsText } from '../contests/exhibits.ts';
@@ -39,13 +39,20 @@ export async function retestFinalists(
       };
     }),
   );
-  for (const { contender, run } of retested) {
+  const isCounted = countedFormat(retested.map(({ run }) => run)) !== undefined;
+  const standing = retested.flatMap(({ contender, run }) => {
     const { lineage } = contender;
     resources.effects.announce(gateEvent({ ...place, lineage }, 'retest', run));
-    if (run.status !== 'GREEN')
-      disqualify(resources, place.phase, lineage, `Its gate was red when the commander ran it. ${run.reason}`);
-  }
-  const standing = retested.filter(({ run }) => run.status === 'GREEN').map(({ contender }) => contender);
+    const isUncounted = isCounted && run.tally?.format === 'exit';
+    if (run.status === 'GREEN' && !isUncounted) return [contender];
+    disqualify(
+      resources,
+      place.phase,
+      lineage,
+      run.status === 'GREEN' ? UNCOUNTED : `Its gate was red when the commander ran it. ${run.reason}`,
+    );
+    return [];
+  });
   return screening(standing, ordered, { gate: retested[0]?.gate ?? '' });
 }
 

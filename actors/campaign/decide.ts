@@ -16,7 +16,7 @@ const SHORTEST_TIMEOUT_MS = 20 * 60_000;
 const SUPERVISOR_MODEL = 'opus';
 
 export type QuestionName =
-  'plan' | 'split' | 'revision' | 'brief' | 'diagnosis' | 'selection' | 'rulings' | 'cause' | 'choice';
+  'plan' | 'split' | 'revision' | 'brief' | 'diagnosis' | 'selection' | 'rulings' | 'confirmation' | 'cause' | 'choice';
 
 export interface Question<Answer> {
   name: QuestionName;
@@ -27,6 +27,7 @@ export interface Question<Answer> {
   schema: z.ZodType<Answer>;
   /** What the judge can read. */
   layout: Omit<Layout, 'overlays'>;
+  /** Candidates to lay beside it, as patches to that tree. */
   exhibits?: string[];
   /** What is wrong with an answer that fits the schema. */
   vet?(answer: Answer): Promise<string | null>;
@@ -67,7 +68,7 @@ export async function decide<Answer>(
       complain,
       async prepare(complaint, folder) {
         const { cwd, confinement } = await seatInWorkspace(resources, key, layout, scope.signal);
-        await layExhibits(resources, cwd, layout.input, question.exhibits ?? []);
+        await layExhibits(resources, cwd, layout.tree, question.exhibits ?? []);
         const promptPath = join(folder, 'prompt.md');
         files.write(
           promptPath,

@@ -2,17 +2,15 @@ import { longestCleanPhaseMs, squadLimitsOf } from '../../machines/commander/bud
 import type { Head, PhaseFacts } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import type { OpenedPhase, PlanErrand } from '../../machines/commander/protocol.ts';
-import { programsBehindScripts } from '../../machines/round/package-scripts.ts';
-import { createScopeRules, type Scope } from '../../machines/round/scope.ts';
 import type { Expectation } from '../../machines/round/tally.ts';
+import { judgeReading } from '../../machines/round/verdict.ts';
 import type { Check, TrialResult } from '../checks/checker.ts';
 import type { EffectScope } from '../host/effects.ts';
-import { crownsAnything, requireSoundFitness, requireStillGreen, runAtHead } from './baselines.ts';
+import { baseOf, crownsAnything, requireSoundFitness, requireStillGreen, runAtHead } from './baselines.ts';
 import { distinctChecks, expectationFrom, fitnessCheck, gateCheck, heldOutFolders } from './contracts.ts';
+import { scopeOf } from './phase-scope.ts';
 import type { FrozenPlan } from './records.ts';
 import type { Resources } from './resources.ts';
-
-const NAMED_GUARDED_FILES = 30;
 
 /** Freezes the input and the contract that every squad of the phase is held to. */
 export async function openPhase(
@@ -32,25 +30,30 @@ export async function openPhase(
   const needsHarness = phase.harness.length > 0;
   const fitness = fitnessCheck(frozen, phase);
   const baseline = needsHarness ? null : await runAtHead(resources, head, without, fitness, scope);
+  const atBase = needsHarness
+    ? null
+    : await runAtHead(resources, baseOf(settings, frozen.base.tree), without, fitness, scope);
+  const expect = expectationOf(phase, baseline, atBase);
+  const isAlreadyMet =
+    baseline !== null &&
+    crownsAnything(phase, baseline) &&
+    judgeReading({ exitCode: 0, tally: baseline.tally }, expect).status === 'GREEN';
+  const rules = await scopeOf(resources.vault, frozen, head.tree, [phase], plan.phases.slice(0, index + 1));
   const contractRef = records.put('contract', {
     planRef,
     phase: phase.id,
     input: head.tree,
-    reviewInput: head.tree,
+    reviewInput: isAlreadyMet ? frozen.base.tree : head.tree,
     without,
-    scope: await scopeOf(resources, frozen, head, [phase], plan.phases.slice(0, index + 1)),
-    fitness: { ...fitness, expect: expectationOf(phase, baseline) },
-    gate,
+    scope: rules.scope,
+    fitness: { ...fitness, expect },
+    gate: rules.freesTests ? gate.map((check) => ({ ...check, expect: { format: check.expect.format } })) : gate,
   });
-  const isAlreadyMet =
-    baseline !== null &&
-    crownsAnything(phase, baseline) &&
-    (phase.expect ?? baseline.tally?.total) === baseline.tally?.total;
   resources.effects.announce({ type: 'phase.started', phase: phase.id, input: head.commit });
   if (isAlreadyMet) {
     resources.effects.announce({
       type: 'campaign.noted',
-      message: `Earlier phases have turned the fitness of ${phase.id} green, so it is checkpointed as it stands.`,
+      message: `Earlier phases have turned the fitness of ${phase.id} green, so only the advisors are called, to check its objective.`,
     });
   }
   return {
@@ -59,7 +62,7 @@ export async function openPhase(
       contractRef,
       lineages: phase.lineages.map(({ id }) => id),
       needsHarness,
-      wantsAdvisors: phase.advisors,
+      wantsAdvisors: phase.advisors || isAlreadyMet,
       medianRule: phase.expect === undefined,
     },
     isAlreadyMet,
@@ -90,7 +93,7 @@ export async function openFinalization(
     input: head.tree,
     reviewInput: base.tree,
     without,
-    scope: await scopeOf(resources, frozen, head, plan.phases, plan.phases),
+    scope: (await scopeOf(resources.vault, frozen, head.tree, plan.phases, plan.phases)).scope,
     fitness,
     gate,
   };
@@ -127,52 +130,14 @@ function provenGate(
   );
 }
 
-function expectationOf(phase: Phase, baseline: TrialResult | null): Expectation {
+/** The run at the base binds too, or an earlier phase could cut this one's tests short. */
+function expectationOf(phase: Phase, baseline: TrialResult | null, atBase: TrialResult | null): Expectation {
   const tally = baseline?.tally ?? null;
   const toBeat = baseline?.status === 'GREEN' && !phase.refactor ? (tally?.metric ?? undefined) : undefined;
-  return { ...countedLike(baseline), exact: phase.expect, metricAbove: toBeat };
+  const [now, first] = [countedLike(baseline), countedLike(atBase)];
+  return { ...((first.atLeast ?? -1) > (now.atLeast ?? -1) ? first : now), exact: phase.expect, metricAbove: toBeat };
 }
 
 /** A baseline that crashed halfway binds too, or a candidate that exits before the first test would pass by its exit code. */
 const countedLike = (baseline: TrialResult | null): Expectation =>
   expectationFrom(baseline?.tally ?? baseline?.reached ?? null);
-
-/** What the `open` phases may change, under the tests of all `begun` ones. */
-async function scopeOf(
-  { vault }: Resources,
-  frozen: FrozenPlan,
-  head: Head,
-  open: Phase[],
-  begun: Phase[],
-): Promise<Scope> {
-  const { gate, finalGate, setup } = frozen.plan;
-  const owns = [...new Set(open.flatMap((phase) => phase.owns))];
-  // In the final pass, a file that one phase protects and another owns can still be repaired.
-  const protects = open.flatMap((phase) => phase.protects).filter((glob) => open.length === 1 || !owns.includes(glob));
-  const tests = [
-    ...new Set([gate, finalGate, ...begun.map(({ fitness }) => fitness)].flatMap((command) => command ?? [])),
-  ];
-  const scripts = scriptsIn(await vault.read(head.tree, 'package.json'));
-  const scope = {
-    owns,
-    protects: [...new Set(protects)],
-    commands: [...tests, ...(setup ? [setup] : []), ...programsBehindScripts(tests, scripts)],
-    frozen: [
-      ...new Set([
-        ...begun.flatMap(({ harness }) => harness),
-        ...Object.values(frozen.holdouts).flatMap(({ path }) => path || []),
-      ]),
-    ],
-  };
-  const guarded = (await vault.list(head.tree)).filter(createScopeRules(scope).isGuarded);
-  return { ...scope, guarded: guarded.slice(0, NAMED_GUARDED_FILES) };
-}
-
-function scriptsIn(manifest: Uint8Array | undefined): Record<string, unknown> {
-  try {
-    return JSON.parse(new TextDecoder().decode(manifest)).scripts ?? {};
-  } catch {
-    // With no readable manifest, no script can run.
-    return {};
-  }
-}

@@ -8,7 +8,7 @@ import { CampaignError } from '../../machines/errors.ts';
 import { SOL } from '../../machines/round/roster.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { derivePrompt } from '../prompts/planning.ts';
-import { fitnessProblems, requireGreenBase, requireSoundFitness } from './baselines.ts';
+import { baseOf, fitnessProblems, requireGreenBase, requireSoundFitness } from './baselines.ts';
 import { heldOutFolders } from './contracts.ts';
 import { decide } from './decide.ts';
 import { gateEvent } from './proving.ts';
@@ -50,7 +50,7 @@ const derivedPlan = z.strictObject({
 
 export async function proveBase({ vault, settings }: Resources): Promise<Head> {
   const { tree } = await vault.importCommit(settings.base);
-  return { commit: settings.base, tree, gateKey: `baseline/${settings.id}` };
+  return baseOf(settings, tree);
 }
 
 export async function derivePlan(resources: Resources, head: Head, scope: EffectScope): Promise<string> {

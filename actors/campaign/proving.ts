@@ -7,7 +7,7 @@ import type { Finding, GateResult } from '../../machines/supervisor/work.ts';
 import type { TrialResult } from '../checks/checker.ts';
 import { outputOf } from '../checks/diagnostics.ts';
 import { citation, type refuteAnswer } from '../contests/answers.ts';
-import { brokenCitation, greenReviews } from '../contests/reviews.ts';
+import { brokenCitation, storedReviews } from '../contests/reviews.ts';
 import { shortHash } from '../hash.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { rulingPrompt } from '../prompts/judges.ts';
@@ -46,8 +46,9 @@ export async function runReproducers(
 ): Promise<{ findings: Finding[]; at: number }> {
   const { records, effects } = resources;
   const contract = records.get('contract', contractRef);
-  const reported = greenReviews<z.infer<typeof refuteAnswer>>(resources, round)
-    .flatMap(({ findings }) => findings)
+  // A reproducer proves itself, so it counts even where a bad citation voided its review.
+  const reported = storedReviews<z.infer<typeof refuteAnswer>>(resources, round)
+    .flatMap(({ review, green }) => review.findings.filter(({ reproducer }) => green || reproducer?.trim()))
     .map((finding) => ({ ...finding, reproducer: finding.reproducer?.replaceAll('\0', '').trim() || null }));
   const distinct = new Map(
     reported.map((finding) => [finding.reproducer ?? `${finding.path}:${finding.line} ${finding.title}`, finding]),

@@ -4,17 +4,16 @@ import { isGreen } from '../../machines/round/ranking.ts';
 import type { Cost } from '../../machines/supervisor/context.ts';
 import type { Progress } from '../../machines/supervisor/progress.ts';
 import type { Selection, SquadErrand } from '../../machines/supervisor/setup.ts';
-import { type Candidate, isUnsettled } from '../../machines/supervisor/work.ts';
+import type { Candidate } from '../../machines/supervisor/work.ts';
 import { type compareAnswer, labelsFor, type reconAnswer } from '../contests/answers.ts';
-import { exhibitsText } from '../contests/exhibits.ts';
-import { blindOrder } from '../contests/review-contest.ts';
+import { blindOrder, exhibitsText } from '../contests/exhibits.ts';
 import { greenReviews, mergeRankings } from '../contests/reviews.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { briefPrompt, diagnosisPrompt, selectionPrompt } from '../prompts/judges.ts';
 import { bullets, clipped, section } from '../prompts/markdown.ts';
 import { outcomeOf, readRanking } from '../round/evidence.ts';
 import { decide } from './decide.ts';
-import { failureText, findingsText, frontierText, keepPatch, packetOf, resultsText } from './packet.ts';
+import { failureText, frontierText, keepPatch, packetOf, resultsText } from './packet.ts';
 import type { Contract } from './records.ts';
 import { armOf, type Resources } from './resources.ts';
 
@@ -34,7 +33,6 @@ export async function writeBrief(
     reconText(resources, progress),
     await frontierText(resources, place),
     await failureText(resources, progress.failure, scope),
-    section('Defects still to fix', findingsText(resources, progress.findings.filter(isUnsettled))),
   ];
   const schema = z.strictObject({ guidance, recon: mayScout ? guidance.nullable() : z.null() });
   const prompt = briefPrompt(packet, mayScout, ...evidence);

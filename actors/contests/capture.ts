@@ -56,7 +56,13 @@ export async function captureCandidate(
           paths.filter((path) => !isDropped.has(path)),
         );
   if (kept.length === 0 || candidate === capture.unchanged)
-    return { ...failed('NO_OUTPUT', 'It changed nothing that it may change.'), dropped };
+    return {
+      ...failed(
+        'NO_OUTPUT',
+        `It changed nothing that it may change.${dropped.length > 0 ? ` Dropped: ${dropped.slice(0, 5).join(', ').slice(0, 300)}` : ''}`,
+      ),
+      dropped,
+    };
   for (const { path, addedLines } of kept) {
     const placeholder = findPlaceholder(path, addedLines);
     if (placeholder) return { ...failed('PLACEHOLDER', placeholder), dropped };

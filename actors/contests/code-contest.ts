@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { isGreen } from '../../machines/round/ranking.ts';
-import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { CodeTask } from '../../machines/round/task.ts';
 import { isUnsettled } from '../../machines/supervisor/work.ts';
+import { confirmRepairs } from '../campaign/confirming.ts';
 import { reproducerChecks, trialOf, wholeGate } from '../campaign/contracts.ts';
 import { checksKey, failureText, findingsText, frontierText, packetOf, textOf } from '../campaign/packet.ts';
 import type { Resources } from '../campaign/resources.ts';
@@ -20,8 +20,12 @@ export function createCodeContest(resources: Resources): Contest<CodeTask> {
   const { records, workspaces, checker } = resources;
   const schema = z.toJSONSchema(codeAnswer);
 
-  function checksOf({ contractRef, gated, findings }: CodeTask): Check[] {
-    const contract = records.get('contract', contractRef);
+  function checksOf({ contractRef, gated, findings, counted }: CodeTask): Check[] {
+    const stored = records.get('contract', contractRef);
+    const contract = {
+      ...stored,
+      fitness: { ...stored.fitness, expect: { format: counted, ...stored.fitness.expect } },
+    };
     return [...(gated ? wholeGate(contract) : [contract.fitness]), ...reproducerChecks(resources, findings)];
   }
 
@@ -67,7 +71,8 @@ export function createCodeContest(resources: Resources): Contest<CodeTask> {
           key: seatKey(spec, unit),
           input,
           scope,
-          unchanged: mustChange(spec) ? spec.task.start : null,
+          // A successor may hand in its parent's candidate as it is.
+          unchanged: spec.kind === 'generate' ? null : spec.task.start,
         })
       );
     },
@@ -79,9 +84,11 @@ export function createCodeContest(resources: Resources): Contest<CodeTask> {
       );
       return { status, reason, tally };
     },
-    async close({ key, place, task }, ranking) {
+    async close(spec, scored, scope) {
+      const { key, place, task } = spec;
+      const ranking = await confirmRepairs(resources, spec, scored, scope);
       for (const { id, reproduced } of ranking.some(isGreen) ? task.findings.filter(isUnsettled) : []) {
-        const reason = `${key} gave a green candidate${reproduced ? ' on which its reproducer exits 0' : ''}.`;
+        const reason = `${key} gave a green candidate ${reproduced ? 'on which its reproducer exits 0' : 'that a judge found to fix it'}.`;
         resources.effects.announce({ type: 'finding.settled', place, finding: id, outcome: 'repaired', reason });
       }
       return ranking;
@@ -94,7 +101,3 @@ export function refusalIn({ structured }: Answer): Frozen | null {
   const answer = codeAnswer.loose().safeParse(structured).data;
   return answer?.outcome === 'impossible' ? failed('IMPOSSIBLE', answer.summary.slice(0, 1000)) : null;
 }
-
-// A successor may hand in its parent's candidate as it is, unless that candidate owes a repair.
-const mustChange = ({ kind, task }: RoundSpec<CodeTask>): boolean =>
-  kind !== 'generate' || task.findings.some(isUnsettled);

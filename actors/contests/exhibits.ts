@@ -7,6 +7,9 @@ import { labelsFor } from './answers.ts';
 // Inside `.git`, a file is never taken for a part of the unit's work.
 const exhibitPath = (label: string): string => `.git/candidates/${label}.patch`;
 
+/** In the order of their hashes, which says nothing about their authors or their fitness. */
+export const blindOrder = (trees: string[]): string[] => trees.toSorted();
+
 /** Candidates for a prompt, under letters. A long patch is cut short there, and whole in the workspace. */
 export async function exhibitsText(
   resources: Resources,

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { isGreen } from '../../machines/round/ranking.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { HarnessTask } from '../../machines/round/task.ts';
 import { trialOf } from '../campaign/contracts.ts';
@@ -53,13 +54,23 @@ export function createHarnessContest(resources: Resources): Contest<HarnessTask>
       const fault = faultOf(await run('first'), await run('second'));
       if (fault) return { status: 'RED', reason: fault, tally: null };
       const seen = (await run('first')).tally;
-      const total = Math.max(Number(files.read(declarationPath(spec, unit))), seen?.total ?? 1);
+      const declared = Number(files.read(declarationPath(spec, unit)));
+      const total = Math.max(declared, seen?.total ?? 1);
+      const { exact } = contract.fitness.expect;
+      // A declared 1 claims nothing: it is what a command with no count reports.
+      if (exact !== undefined && (declared > 1 ? total !== exact : total > exact))
+        return { status: 'RED', reason: `It has ${total} tests, and the plan expects ${exact}.`, tally: null };
       return {
         status: 'GREEN',
         reason: '',
         tally: { passed: total, total, metric: null, format: seen?.format ?? 'exit' },
       };
     },
+    // The count is only a claim so far, so a high one must not buy a place among the finalists.
+    close: async (_, ranking) => [
+      ...ranking.filter(isGreen).toSorted((a, b) => (a.candidate ?? '').localeCompare(b.candidate ?? '')),
+      ...ranking.filter((result) => !isGreen(result)),
+    ],
   };
 }
 

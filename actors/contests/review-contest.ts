@@ -7,7 +7,7 @@ import { sha256 } from '../hash.ts';
 import { comparePrompt, reconPrompt, refutePrompt, vetHarnessPrompt } from '../prompts/units.ts';
 import { type Contest, failed } from '../round/contest.ts';
 import { type Citation, compareAnswer, labelsFor, reconAnswer, refuteAnswer, vetHarnessAnswer } from './answers.ts';
-import { exhibitsText, layExhibits } from './exhibits.ts';
+import { blindOrder, exhibitsText, layExhibits } from './exhibits.ts';
 import { brokenCitation, reviewPath } from './reviews.ts';
 import { seatInWorkspace, seatKey } from './workspace-seat.ts';
 
@@ -56,7 +56,13 @@ export function createReviewContest(resources: Resources): Contest<ReviewTask> {
     async freeze({ key, task }, unit, { structured }) {
       const review = schemaOf(task).safeParse(structured);
       if (!review.success) return failed('MALFORMED', 'Its answer did not fit the schema, twice.');
-      const text = JSON.stringify(review.data, null, 1);
+      // A model's tools show it absolute paths, and it cites them as it saw them.
+      const root = `${workspaces.find(seatKey({ key }, unit))?.path}/`;
+      const text = JSON.stringify(
+        review.data,
+        (_, value) => (typeof value === 'string' ? value.replaceAll(root, '') : value),
+        1,
+      );
       files.writeDurably(reviewPath(resources, key, unit), text);
       return { entry: { candidate: sha256(text), lines: 0 } };
     },
@@ -77,9 +83,6 @@ export function createReviewContest(resources: Resources): Contest<ReviewTask> {
     },
   };
 }
-
-/** In the order of their hashes, which says nothing about their authors or their fitness. */
-export const blindOrder = (trees: string[]): string[] => trees.toSorted();
 
 function exhibitsOf(task: ReviewTask): string[] {
   if (task.type === 'vet-harness') return task.harnesses.map(({ tree }) => tree);

@@ -8,13 +8,18 @@ import type { Citation } from './answers.ts';
 export const reviewPath = ({ state }: Resources, round: string, unit: string): string =>
   join(state, round, `review_${unit}.json`);
 
-/** The green reviews of a closed round, in unit order. Each was checked against its schema when it was frozen. */
-export const greenReviews = <Review>(resources: Resources, round: string): Review[] =>
+/** The reviews of a closed round that fit their schema, in unit order. */
+export const storedReviews = <Review>(resources: Resources, round: string): { review: Review; green: boolean }[] =>
   readRanking(resources.files, join(resources.state, round))
-    .filter(isGreen)
-    .map(({ unit }) => unit)
-    .sort()
-    .map((unit) => JSON.parse(resources.files.read(reviewPath(resources, round, unit)) ?? 'null'));
+    .filter(({ candidate }) => candidate !== null)
+    .sort((a, b) => Number(a.unit) - Number(b.unit))
+    .map((result) => ({
+      review: JSON.parse(resources.files.read(reviewPath(resources, round, result.unit)) ?? 'null'),
+      green: isGreen(result),
+    }));
+
+export const greenReviews = <Review>(resources: Resources, round: string): Review[] =>
+  storedReviews<Review>(resources, round).flatMap(({ review, green }) => (green ? [review] : []));
 
 /** By the sum of places. Ties keep the order given, and a label that a review leaves out takes its last place. */
 export function mergeRankings(labels: string[], rankings: string[][]): string[] {

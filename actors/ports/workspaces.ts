@@ -11,6 +11,8 @@ export interface Layout {
   overlays: Holdout[];
   /** If `setup` builds anything, it has to have built it from `tree`, as in a fresh clone. */
   ownBuild?: boolean;
+  /** Uses the input's `setup` whatever the files are, so that a candidate that breaks it can be repaired. */
+  inputSetup?: boolean;
 }
 
 export interface Workspace {

@@ -65,6 +65,13 @@ export const rulingPrompt = (packet: Packet, ...evidence: string[]): string =>
     ...evidence,
   );
 
+export const confirmationPrompt = (packet: Packet, ...evidence: string[]): string =>
+  judgePrompt(
+    packet,
+    'Each candidate is a patch to the work in your folder, and passes the tests. But no test covers the defects above, so that proves nothing about them. Answer "fixed" for a candidate only if the work is free of all of them once it is applied.',
+    ...evidence,
+  );
+
 export const causePrompt = (packet: Packet, ...evidence: string[]): string =>
   judgePrompt(
     packet,

@@ -27,7 +27,7 @@ export const derivePrompt = (mission: string, { gate, finalGate, setup }: Projec
         'An "objective" stands alone: the behaviour, its interface, and its edge cases.',
         ...FITNESS_RULES,
         'Give "expect" only when you have counted the existing tests. Set "refactor" only where behaviour stays the same, so that "fitness" is green from the start.',
-        '"owns" has globs of all that agents may change; other changes are dropped. Existing tests and their configuration are protected anyway, and "protects" adds to that. A file that "owns" names exactly loses that protection, so write "**/package.json" to allow new dependencies.',
+        '"owns" has globs of all that agents may change; other changes are dropped. Existing tests and their configuration are protected anyway, and "protects" adds to that. A file that "owns" names exactly loses that protection, so write "**/package.json" to allow new dependencies. A file that a command names is protected too, so name it exactly in "owns" if agents are to write it.',
         'Give each phase two or three "lineages": approaches that really differ, each with a brief that does not mention the others.',
       ]),
     ),

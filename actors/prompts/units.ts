@@ -74,8 +74,12 @@ export const harnessPrompt = (packet: Packet, clock: RoundClock, objections: str
         'Any correct implementation must pass, so test the public behaviour that the objective states, with its edges and errors, and no internals. A wrong or lazy one must fail.',
         'To be sure of that, write a throwaway implementation, see every test pass, and note the total.',
         'Answer with that total as "tests". No run that reports fewer will count. The total is read from TAP, a line "FITNESS pass=X/Y", or JUnit XML written to the path in CAMPAIGN_JUNIT_PATH. If the command gives none of these, it counts as 1 test.',
+        packet.phase?.expect !== undefined && `The plan fixes that total at exactly ${packet.phase.expect}.`,
+        'Your files are frozen once chosen, so with that implementation they must also pass any lint, format or type check in the commands below.',
       ]),
     ),
+    gateText(packet, []),
+    setupText(packet),
     deadlineText(clock),
   );
 
@@ -89,7 +93,7 @@ const reviewPrompt = (task: string, packet: Packet, clock: RoundClock, ...parts:
   );
 
 const CITATIONS =
-  'Each path and line must exist in the files as you got them. One that does not voids your whole answer.';
+  'Give paths relative to your folder. Each path and line must exist in the files as you got them. One that does not voids your whole answer.';
 
 export const reconPrompt = (packet: Packet, clock: RoundClock, question: string): string =>
   reviewPrompt(
@@ -119,6 +123,7 @@ export const vetHarnessPrompt = (packet: Packet, clock: RoundClock, harnesses: s
     packet,
     clock,
     section('The command that runs them', fenced(packet.contract.fitness.command)),
+    gateText(packet, []),
     harnesses,
     section(
       'Your answer',
@@ -126,7 +131,7 @@ export const vetHarnessPrompt = (packet: Packet, clock: RoundClock, harnesses: s
       bullets([
         'wrong-count: with a correct implementation, the command would not report the declared total. A command that gives no TAP, FITNESS line or JUnit file reports 1.',
         'passes-wrong-code: an implementation that plainly misses the objective would pass.',
-        'fails-right-code: a correct implementation could fail.',
+        'fails-right-code: a correct implementation could fail it, or its own files fail a command that must stay green.',
       ]),
     ),
   );

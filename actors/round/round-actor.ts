@@ -54,11 +54,10 @@ export function createRoundActor<Task>(options: RoundOptions<Task>): typeof roun
         const prompt = await contest.prompt(spec, scope);
         // Nothing is awaited from here on, so the booking is stored with the launch or not at all.
         scope.signal.throwIfAborted();
+        files.writeDurably(evidence.promptPath, prompt);
+        files.makeFolder(evidence.warningFolder);
         const refusedBy = options.admit?.(spec) ?? null;
-        if (!refusedBy) {
-          files.writeDurably(evidence.promptPath, prompt);
-          files.makeFolder(evidence.warningFolder);
-        }
+        if (refusedBy) files.remove(evidence.folder);
         return { refusedBy, at: clock.now() };
       }),
 

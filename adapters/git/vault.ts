@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { nanoid } from 'nanoid';
 import type { Vault } from '../../actors/ports/vault.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { findCheckoutRoot } from './checkout-root.ts';
@@ -52,7 +53,8 @@ export function createVault({ repo, state }: { repo: string; state: string }): V
     },
     diff: (from, to) => diffTrees(vault, from, to),
     async writePatch(from, to, path) {
-      const draft = `${resolve(path)}.draft`;
+      // Two squads can arrive at the same tree, and write its patch at the same time.
+      const draft = `${resolve(path)}.${nanoid(8)}.draft`;
       mkdirSync(dirname(draft), { recursive: true });
       await vault.git(['diff-tree', '-r', '-p', '--binary', '--no-renames', `--output=${draft}`, from, to]);
       renameSync(draft, path);

@@ -87,7 +87,9 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
   async function fill(key: string, layout: Layout, signal: AbortSignal): Promise<Lease> {
     const view = await viewOf(layout);
     const wanted = setup?.();
-    const recipe = wanted && (await recipeFor(wanted, view, layout.ownBuild));
+    const recipe =
+      wanted &&
+      (await recipeFor(wanted, layout.inputSetup ? { ...view, files: view.head.tree } : view, layout.ownBuild));
     if (recipe && layout.ownBuild) ownBuilds = [...new Set([recipe.key, ...ownBuilds])].slice(0, KEPT_OWN_BUILDS);
     signal.throwIfAborted();
     const place = places().find(heldBy(key)) ?? bestFree(places(), view, recipe) ?? grow();

@@ -16,7 +16,7 @@ export function checkPlan(input: unknown): { plan: Plan } | { problems: PlanProb
   const parsed = planSchema.safeParse(input, { reportInput: true });
   if (!parsed.success) return { problems: problemsOf(parsed.error) };
   const plan = parsed.data;
-  const problems = [...duplicateIds(plan), ...unknownNeeds(plan), ...coverageGaps(plan)];
+  const problems = [...duplicateIds(plan), ...unknownNeeds(plan), ...coverageGaps(plan), ...harnessClashes(plan)];
   if (problems.length > 0) return { problems };
   const { ordered, stuck } = orderPhases(plan.phases);
   if (stuck.length === 0) return { plan: { ...plan, phases: ordered } };
@@ -105,6 +105,18 @@ function unknownNeeds({ phases }: Plan): PlanProblem[] {
       })),
   );
 }
+
+const harnessClashes = ({ phases }: Plan): PlanProblem[] =>
+  phases.flatMap(({ harness, refactor }, index) =>
+    refactor && harness.length > 0
+      ? [
+          {
+            path: ['phases', index, 'harness'],
+            message: 'must be red at the start, and "refactor" says that the phase is green. Remove one of them',
+          },
+        ]
+      : [],
+  );
 
 function coverageGaps({ deliverables, phases }: Plan): PlanProblem[] {
   const uncovered = deliverables.flatMap((deliverable, index) =>

@@ -1,4 +1,5 @@
 import type { UnitResult, UnitStatus } from './result.ts';
+import type { TallyFormat } from './tally.ts';
 
 // An honest failure is a better start for a repair than a run that skipped its tests.
 const STANDING: Partial<Record<UnitStatus, number>> = { GREEN: 4, RED: 3, BUILD_FAIL: 2, CRASH: 1, TIMEOUT: 1 };
@@ -9,7 +10,7 @@ export const isGreen = (result: Pick<UnitResult, 'status'>): boolean => result.s
 
 /** Best first: green, then more tests passed, then the higher metric, then fewer lines. */
 export function rankResults(results: UnitResult[], medianRule: boolean): UnitResult[] {
-  return (medianRule ? demoteShortTotals(results) : results).toSorted(
+  return (medianRule ? demoteShortTotals(demoteUncounted(results)) : results).toSorted(
     (a, b) => compareFitness(a, b) || a.lines - b.lines || Number(a.unit) - Number(b.unit),
   );
 }
@@ -24,6 +25,20 @@ export function compareFitness(a: Ranked, b: Ranked): number {
     higher((result) => result.tally?.metric ?? Number.NEGATIVE_INFINITY)
   );
 }
+
+/** How these runs counted their tests, if any did more than exit. */
+export const countedFormat = (results: Pick<UnitResult, 'tally'>[]): TallyFormat | undefined =>
+  results.find(({ tally }) => tally && tally.format !== 'exit')?.tally?.format;
+
+export const UNCOUNTED =
+  'It gave only an exit code, where other runs counted their tests. Nothing may end the test process early.';
+
+const demoteUncounted = (results: UnitResult[]): UnitResult[] =>
+  results.map((result) =>
+    isGreen(result) && result.tally?.format === 'exit' && countedFormat(results)
+      ? { ...result, status: 'NO_TALLY', tally: null, reason: UNCOUNTED }
+      : result,
+  );
 
 function demoteShortTotals(results: UnitResult[]): UnitResult[] {
   // A red total is only a lower bound, so it may raise the median but never lower it.

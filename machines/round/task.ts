@@ -1,4 +1,5 @@
 import type { Failure, Finding } from '../supervisor/work.ts';
+import type { TallyFormat } from './tally.ts';
 
 /** Names that end in `Ref` are hashes of stored records. A candidate is the hash of a Git tree. */
 interface UnderContract {
@@ -16,6 +17,8 @@ export interface CodeTask extends UnderContract {
   rivals: string[];
   /** Whether a candidate has to pass the whole gate, beyond the phase's fitness. */
   gated: boolean;
+  /** How earlier rounds counted the tests, where the baseline did not. */
+  counted?: TallyFormat;
 }
 
 export interface HarnessTask extends UnderContract {

@@ -1,4 +1,5 @@
 import type { RoundClock } from '../arbiter/machine.ts';
+import { countedFormat } from '../round/ranking.ts';
 import type { Place, RoundKind } from '../round/result.ts';
 import type { RoundOutcome, RoundSpec } from '../round/spec.ts';
 import type { CampaignTask, CodeTask } from '../round/task.ts';
@@ -76,10 +77,17 @@ export function specOf(
 }
 
 export function codeTaskOf(
-  { best, failure, findings }: Work,
+  { best, failure, findings, counted }: Work,
   rest: Pick<CodeTask, 'guidanceRef' | 'gated' | 'rivals'>,
 ): TaskOrder {
-  return { type: 'code', start: best?.tree ?? null, failure, findings, ...rest };
+  return {
+    type: 'code',
+    start: best?.tree ?? null,
+    failure,
+    findings,
+    counted: counted ?? countedFormat(best ? [best] : []),
+    ...rest,
+  };
 }
 
 /** The SL is only spent once it has commissioned something, or a lineage could be handed over for ever. */

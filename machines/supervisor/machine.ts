@@ -10,7 +10,7 @@ import {
   reviewRound,
   squadErrand,
 } from './commissions.ts';
-import { errandOf } from './context.ts';
+import { codeTaskOf, errandOf } from './context.ts';
 import type { Ending, Progress } from './progress.ts';
 import { supervisorSetup } from './setup.ts';
 import type { Step } from './steps.ts';
@@ -164,15 +164,12 @@ export const supervisorMachine = supervisorSetup.createMachine({
         deciding: { always: [{ guard: 'wantsIntegration', target: 'integrating' }, '#supervisor.gate'] },
         integrating: fleetRound(
           'integrate',
-          (progress) => ({
-            type: 'code',
-            start: championTree(progress),
-            guidanceRef: progress.guidanceRef,
-            failure: null,
-            findings: progress.findings,
-            rivals: progress.finalists.map(({ tree }) => tree).filter((tree) => tree !== championTree(progress)),
-            gated: true,
-          }),
+          (progress) =>
+            codeTaskOf(progress, {
+              guidanceRef: progress.guidanceRef,
+              rivals: progress.finalists.map(({ tree }) => tree).filter((tree) => tree !== championTree(progress)),
+              gated: true,
+            }),
           '#supervisor.gate',
           (outcome, progress) => (finalistsOf(outcome).length > 0 ? afterCodeRound(progress, outcome) : {}),
         ),

@@ -2,7 +2,7 @@ import type { SquadStatus } from '../events.ts';
 import type { Place, RoundKind } from '../round/result.ts';
 import type { RoundOutcome, SpentBudget } from '../round/spec.ts';
 import type { Step } from './steps.ts';
-import { type Candidate, currentGate, hasGreen, isUnsettled, NO_WORK, type Work } from './work.ts';
+import { type Candidate, currentGate, type Finding, hasGreen, isUnsettled, NO_WORK, type Work } from './work.ts';
 
 export interface RoundRecord {
   key: string;
@@ -81,9 +81,15 @@ export function missingProof(progress: Progress): string[] {
   return required.filter(([isThere]) => !isThere).map(([, name]) => name);
 }
 
-/** A blocked run starts over from its best candidate, and still owes a repair for every unsettled finding. */
+/** A blocked run with a champion goes on with it, and has its findings judged afresh. Any other starts over from its best. */
 export function progressAfter({ status, progress }: Pick<SquadOutcome, 'status' | 'progress'>): Progress {
   if (status !== 'blocked') return progress;
-  const { best, failure, findings, serial, rounds, recon } = progress;
-  return { ...FRESH_PROGRESS, best, failure, findings, serial, rounds, recon };
+  const { champion, best, failure, counted, serial, rounds, recon, step } = progress;
+  if (!champion) return { ...FRESH_PROGRESS, best, failure, counted, serial, rounds, recon };
+  const findings = progress.findings.map(
+    (finding): Finding => (isUnsettled(finding) ? { ...finding, state: 'open' } : finding),
+  );
+  const renewed = { ...progress, findings, repairs: 0, isDiagnosed: false, ruledOutRefs: [] };
+  // A gate that was red at the very end needs a repair, which no reviewer has seen.
+  return step === 'report' ? { ...renewed, step: 'gate', refutation: null } : renewed;
 }

@@ -1,8 +1,8 @@
 import type { FindingOutcome } from '../events.ts';
-import { compareFitness, isGreen } from '../round/ranking.ts';
+import { compareFitness, countedFormat, isGreen } from '../round/ranking.ts';
 import type { UnitResult, UnitStatus } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
-import type { Tally } from '../round/tally.ts';
+import type { Tally, TallyFormat } from '../round/tally.ts';
 
 /** Reviewers compare at most this many distinct candidates. */
 const MOST_FINALISTS = 4;
@@ -47,6 +47,8 @@ export interface Work {
   gate: GateResult | null;
   /** Repair rounds, and review rounds that had to be repeated. */
   repairs: number;
+  /** How a red run counted its tests. From then on, an exit code alone is not believed. */
+  counted?: TallyFormat;
 }
 
 export const NO_WORK: Work = { champion: null, best: null, failure: null, findings: [], gate: null, repairs: 0 };
@@ -102,6 +104,7 @@ export function afterCodeRound(work: Work, outcome: RoundOutcome): Work {
     best: keepsLead ? work.best : top,
     failure,
     repairs,
+    counted: work.counted ?? countedFormat(outcome.ranking),
     findings: settleAs('open'),
   };
 }

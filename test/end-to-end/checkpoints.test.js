@@ -133,7 +133,7 @@ test('a final gate that stays red is never called complete', async () => {
   expect(refsOf(arena)).not.toContain('refs/tags/GOLD/sums');
 });
 
-test('a phase that an earlier one has already met is checkpointed with no call, and pushed with the rest', async () => {
+test('a phase that an earlier one has already met goes only to the advisors, and is pushed with the rest', async () => {
   const arena = createArena();
   const plan = planOf([phaseOf('double', ['direct'], { owns: ['src'] }), phaseOf('triple')]);
   const both = ({ round }) =>
@@ -144,7 +144,7 @@ test('a phase that an earlier one has already met is checkpointed with no call, 
   const { status, turns } = await runScripted(arena, both, { plan, allow: ['commit', 'tag', 'push'] });
 
   expect(status).toBe('complete');
-  expect(turns.filter(({ phase }) => phase === 'triple')).toEqual([]);
+  expect(turns.filter(({ phase }) => phase === 'triple').map(({ round }) => round)).toEqual(['advise', 'advise']);
   expect(refsOf({ repo: remote })).toContain('refs/tags/GOLD/triple');
 });
 
@@ -167,6 +167,30 @@ test.each([
     planOf([phaseOf('double', ['direct'], { fitness: 'no-such-runner' })]),
     'BAD_PLAN',
     /not found/,
+  ],
+  [
+    'a later fitness that cannot run',
+    planOf([phaseOf('double'), phaseOf('triple', ['direct'], { fitness: 'no-such-runner' })]),
+    'BAD_PLAN',
+    /"triple".*not found/,
+  ],
+  [
+    'a final gate that cannot run',
+    planOf(undefined, { finalGate: 'no-such-runner' }),
+    'BAD_PLAN',
+    /final gate.*not found/,
+  ],
+  [
+    "an earlier phase's fitness",
+    planOf([phaseOf('double'), phaseOf('triple', ['direct'], { fitness: 'sh test/check.sh double' })]),
+    'BAD_PLAN',
+    /is that of "double"/,
+  ],
+  [
+    'a harness for a refactor',
+    planOf([phaseOf('double', ['direct'], { refactor: true, harness: ['test/new.sh'] })]),
+    'BAD_PLAN',
+    /Remove one/,
   ],
   ['a total that cannot be reached', planOf([phaseOf('double', ['direct'], { expect: 2 })]), 'BAD_PLAN', /"expect"/],
 ])('%s is refused before any call, even a probe', async (_, plan, code, message) => {

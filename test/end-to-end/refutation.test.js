@@ -116,20 +116,21 @@ test('when every finalist has a bug that a fallen squad proved, the commander ha
 test('a rebuttal whose citation leads nowhere does not settle a finding, and a successor still owes the repair', async () => {
   const arena = createArena();
   const script = (turn) => {
-    const { round, question, generation, unit } = turn;
-    if (round === 'generate')
-      return { files: generation === 1 && unit === '10' ? solution('double') : buggy(`generation ${generation}`) };
-    if (round === 'refute' && generation === 0) return reporting(LARGE_INPUT);
+    const { round, question, unit } = turn;
+    if (round === 'generate') return { files: buggy('generation 0') };
+    if (round === 'repair')
+      return { files: turn.generation === 1 && unit === '10' ? solution('double') : buggy(turn.generation) };
+    if (round === 'refute') return reporting(LARGE_INPUT);
     if (question === 'rulings')
       return rulingAll(turn, { decision: 'rebut', reason: 'Trust me.', path: 'src/double.sh', line: 99 });
   };
 
   const { status, turns, eventsOf } = await runScripted(arena, script, {
-    plan: planOf(undefined, { limits: { repairs: 0 } }),
+    plan: planOf(undefined, { limits: { repairs: 1 } }),
   });
 
   expect(status).toBe('complete');
-  expect(turns.filter(({ question }) => question === 'rulings')).toHaveLength(3);
+  expect(turns.filter(({ question }) => question === 'rulings')).toHaveLength(9);
   expect(eventsOf('squad.ended').map((event) => event.status)).toEqual(['blocked', 'complete']);
   expect(arena.show('src/double.sh')).not.toContain('bug of');
 });
@@ -149,4 +150,21 @@ test('a refutation with no green review leaves the squad incomplete, never clean
   expect(eventsOf('squad.ended')).toMatchObject([
     { status: 'blocked', reason: expect.stringContaining('usable review') },
   ]);
+});
+
+test('a finding with no reproducer is not repaired by the smallest change, and an absolute citation counts', async () => {
+  const arena = createArena();
+  const script = ({ round, question, unit, cwd, prompt }) => {
+    if (round === 'generate') return { files: buggy('x') };
+    if (round === 'refute') return reporting({ ...LARGE_INPUT, path: `${cwd}/src/double.sh`, reproducer: null });
+    if (round === 'repair')
+      return { files: unit === '01' ? buggy('the lazy') : { 'src/double.sh': '# Honest.\necho $(($1 * 2))\n' } };
+    if (question === 'confirmation')
+      return { answer: { [prompt.split('## Candidate ').find((part) => part.includes('the lazy'))[0]]: 'not-fixed' } };
+  };
+
+  const { eventsOf } = await runScripted(arena, script, { plan: planOf() });
+
+  expect(eventsOf('finding.raised')).toMatchObject([{ path: 'src/double.sh' }]);
+  expect(arena.show('src/double.sh')).toContain('Honest');
 });

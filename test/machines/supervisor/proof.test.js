@@ -18,6 +18,7 @@ const inputWith = (repairs) => ({
 test('on every path the steps come in order, success needs refutation and a green gate, and repairs stop at the cap', () => {
   const inputs = [1, 2].map(inputWith);
   const pasts = new Map();
+  const afterBlocks = new Set();
   const continued = new Set();
   const endings = new Set();
   prove(supervisorMachine, {
@@ -28,7 +29,7 @@ test('on every path the steps come in order, success needs refutation and a gree
       const { input, snapshot } = trace;
       const history = [...(pasts.get(input) ?? []), ...workOf(trace)];
       checkSteps(trace);
-      checkRepairCap(history, input.limits.repairs);
+      checkRepairCap(afterBlocks.has(input) ? workOf(trace) : history, input.limits.repairs);
       checkSlLimit(trace);
       if (snapshot.status !== 'done') return;
       const { status, progress, reportRef } = snapshot.output;
@@ -37,11 +38,16 @@ test('on every path the steps come in order, success needs refutation and a gree
       if (status === 'complete') return checkProof(history, progress.champion.tree);
 
       // The law has to hold across supervisors too, so each kind of ending is also taken up by a fresh one.
-      const kind = status === 'blocked' ? `blocked with ${progress.findings[0]?.state}` : progress.step;
+      const kind = status === 'blocked' ? `blocked at ${progress.step}` : progress.step;
       if (continued.has(kind) || pasts.has(input)) return;
       continued.add(kind);
       inputs.push({ ...input, place: { ...input.place, generation: 1 }, progress: progressAfter(snapshot.output) });
-      pasts.set(inputs.at(-1), status === 'blocked' ? [] : history);
+      const next = inputs.at(-1);
+      if (status === 'blocked') afterBlocks.add(next);
+      const stillCounts = next.progress.refutation
+        ? history
+        : history.filter((work) => !isRound('refute')(work) || greensOf(work).length === 0);
+      pasts.set(next, next.progress.step === 'preflight' ? [] : stillCounts);
     },
   });
   expect([...endings].sort()).toEqual(['blocked', 'complete', 'cut', 'handed-over']);
