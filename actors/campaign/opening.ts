@@ -26,7 +26,7 @@ export interface Request {
   solPassClock: SolPassClock;
 }
 
-export const projectOf = (source: Source): Project => {
+const projectOf = (source: Source): Project => {
   if ('project' in source) return source.project;
   const { gate, finalGate, setup, limits, sandbox } = source.plan;
   return { gate, finalGate, setup, limits, sandbox };

@@ -157,7 +157,7 @@ function reconText(resources: Resources, { recon }: Progress): string {
 }
 
 /** The latest answers that the task cannot be done as specified. */
-export function refusalsText({ files, state }: Resources, { rounds }: Progress): string {
+function refusalsText({ files, state }: Resources, { rounds }: Progress): string {
   const round = rounds.findLast(({ impossible }) => impossible.length > 0);
   const results = round ? readRanking(files, join(state, round.key)) : [];
   const refusals = results.filter(({ status }) => status === 'IMPOSSIBLE');

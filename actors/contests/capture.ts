@@ -5,7 +5,7 @@ import type { Vault } from '../ports/vault.ts';
 import type { Workspaces } from '../ports/workspaces.ts';
 import { type Frozen, failed } from '../round/contest.ts';
 
-export const CANDIDATE_LIMITS = { bytes: 64 * 2 ** 20, files: 10_000 } as const;
+const CANDIDATE_LIMITS = { bytes: 64 * 2 ** 20, files: 10_000 } as const;
 
 export interface Capture {
   /** The lease of the workspace. */
