@@ -36,7 +36,8 @@ export function throwawayCaches({ env, cwd }: Command, home: string, view: View)
   replace('GOMODCACHE', join(go, 'pkg/mod'), 'go/pkg/mod');
 
   // Left alone, pnpm would put its store in the workspace. npm warns of the setting, so it is not always given.
-  if (findProgram('pnpm', env.PATH, cwd) || projectHas(cwd, 'pnpm-lock.yaml')) {
+  const mayUsePnpm = findProgram('pnpm', env.PATH, cwd) && !existsSync(join(cwd, 'package-lock.json'));
+  if (mayUsePnpm || projectHas(cwd, 'pnpm-lock.yaml')) {
     const pnpm = env.PNPM_HOME || join(env.XDG_DATA_HOME || join(home, '.local/share'), 'pnpm');
     for (const prefix of ['npm', 'pnpm']) replace(`${prefix}_config_store_dir`, join(pnpm, 'store'), 'pnpm');
   }

@@ -42,6 +42,16 @@ describe.skipIf(!hasSandbox)('in the sandbox', () => {
     expect([readdirSync(home), existsSync(join(workspace, '.pnpm-store'))]).toEqual([[], false]);
   });
 
+  test("an npm project is not given pnpm's setting, of which npm warns at every command", async () => {
+    const { run, root, workspace } = nodeProject((root) => ({ PATH: `${root}/bin:${process.env.PATH}` }));
+    writeFiles(workspace, { 'package-lock.json': '{}' });
+    mkdirSync(join(root, 'bin'), { recursive: true });
+    symlinkSync(join(pnpmPackage, 'bin/pnpm.cjs'), join(root, 'bin/pnpm'));
+    expect(await run('command -v pnpm >/dev/null && echo "store:$npm_config_store_dir:"')).toMatchObject(
+      succeeded('store::'),
+    );
+  });
+
   test.skipIf(!works('corepack', '--version'))('corepack uses a version that it already has', async () => {
     const { version, bin } = JSON.parse(readFileSync(join(pnpmPackage, 'package.json'), 'utf8'));
     const { run, home } = nodeProject(() => ({ COREPACK_ENABLE_NETWORK: '0' }), { packageManager: `pnpm@${version}` });
