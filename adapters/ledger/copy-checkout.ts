@@ -2,6 +2,7 @@ import { constants, existsSync } from 'node:fs';
 import { cp, lstat, mkdir, readdir, rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import type { CopiedTree } from '../../actors/ports/checkout.ts';
+import { isWithin } from '../git/raw-path.ts';
 import { sandboxProblem } from '../sandbox/availability.ts';
 import { readGit } from './read-git.ts';
 
@@ -20,7 +21,8 @@ function mountOver(root: string, copy: string, without: string): string[] {
   const mounts = [
     ['--dev-bind', '/', '/'],
     ['--bind', copy, root],
-    ['--bind', without, without],
+    // A folder above the checkout needs no mount, and one would cover the copy with the original.
+    isWithin(without, root) ? ['--bind', without, without] : [],
     existsSync(objects) ? ['--ro-bind', objects, objects] : [],
   ];
   return ['bwrap', ...mounts.flat(), '--chdir', root, '--'];

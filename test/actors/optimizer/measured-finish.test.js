@@ -100,6 +100,19 @@ test.skipIf(!hasSandbox)(
   },
 );
 
+test('a run folder that holds the checkout does not hide a noisy gain', async () => {
+  const project = numericProject();
+  const [runDir, calls] = [project.home, join(project.home, 'calls')];
+  const metric_cmd = `echo >> '${calls}'; echo "$(cat score.txt).$(($(wc -l < '${calls}') % 3))"`;
+  await project.init({ runDir, config: { ...project.config, metric_cmd } });
+  await project.begin('Halve it', { runDir });
+  project.edit({ 'score.txt': '50\n' });
+  expect((await project.measure({ runDir })).record).toMatchObject({
+    decision: 'kept',
+    measurement: { noise: 'noisy' },
+  });
+});
+
 test('aborting ends the running command, and the next call keeps the finished ones', async () => {
   const project = await begun({
     guard_cmd: 'echo guard >> ../calls',
