@@ -7,11 +7,12 @@ import {
 } from '../../machines/optimizer/ledger.ts';
 import { listPaths, refuse } from '../../machines/optimizer/refusal.ts';
 import { changedScopeFiles, type ScopeState } from '../../machines/optimizer/source.ts';
-import type { Verdict } from '../../machines/optimizer/verdict.ts';
+import type { AttemptVerdict } from '../../machines/optimizer/verdict.ts';
+import { digest } from '../sealed-file.ts';
 import { type Ledger, type LedgerStatus, receiptPath, statusOf } from './ledger.ts';
 import { retainScope } from './retention.ts';
 import { MARKER, RECORDS } from './run-folder.ts';
-import { digest, sealed } from './seal.ts';
+import { sealed, sealedText } from './seal.ts';
 import { assertAtCheckpoint, currentScope } from './source.ts';
 
 const MUST_RESTORE = 'An attempt that is not kept must be restored first; "campaign optimize restore" does that.';
@@ -32,12 +33,15 @@ export async function beginAttempt(ledger: Ledger, hypothesis: string, by: Marke
     scope: retainScope(ledger),
     missing_folders: run.checkout.missingFolders(frozen.root, frozen.config.scope_files),
   };
-  run.disk.create(run.path(MARKER), `${JSON.stringify(sealed(marker, ''), null, 2)}\n`);
+  run.disk.create(run.path(MARKER), sealedText(marker));
   return statusOf(ledger);
 }
 
 /** The only writer of records. The marker goes last, so that a crash leaves the attempt either pending or recorded. */
-export async function recordAttempt(ledger: Ledger, verdict: AttemptOutcome & Partial<Verdict>): Promise<FinishStatus> {
+export async function recordAttempt(
+  ledger: Ledger,
+  verdict: AttemptOutcome & Partial<AttemptVerdict>,
+): Promise<FinishStatus> {
   const { run, frozen, checkpoint } = ledger;
   const marker = pendingAttempt(ledger);
   const { metric, guard, decision, measurement } = verdict;

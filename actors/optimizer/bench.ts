@@ -37,7 +37,7 @@ export async function takeSample(bench: Bench, folder: string, command: string, 
   return { failure: `metric_cmd ${cause} (see ${folder})` };
 }
 
-export interface Trial {
+interface Sampler {
   question: Question;
   /** Holds a folder for each sample. */
   folder: string;
@@ -45,13 +45,13 @@ export interface Trial {
 }
 
 /** Takes the samples that the comparison asks for, one at a time. */
-export async function runComparison(trial: Trial): Promise<(Comparison & { samples: number }) | undefined> {
-  const steps = compare(trial.question);
+export async function runComparison(sampler: Sampler): Promise<(Comparison & { samples: number }) | undefined> {
+  const steps = compare(sampler.question);
   let samples = 0;
   let step = steps.next(null);
   while (!step.done) {
     const name = `${String(++samples).padStart(3, '0')}-${step.value.subject}`;
-    step = steps.next(await trial.sample(step.value, join(trial.folder, name)));
+    step = steps.next(await sampler.sample(step.value, join(sampler.folder, name)));
   }
   return step.value && { ...step.value, samples };
 }

@@ -3,7 +3,7 @@ import {
   attemptRow,
   type History,
   type MODES,
-  resultSchema,
+  type ResultFile,
   summaryRow,
   tableFault,
 } from '../../machines/optimizer/results.ts';
@@ -12,16 +12,9 @@ import { assertSettled } from './attempt.ts';
 import { comparisonPage, hypothesisPage } from './completion-pages.ts';
 import { historyChart } from './history-chart.ts';
 import type { Ledger } from './ledger.ts';
-import { FROZEN, RECORDS } from './run-folder.ts';
-import { readUserJson } from './user-file.ts';
+import { FROZEN, RECORDS, RESULT } from './run-folder.ts';
 
 export type LifecycleMode = (typeof MODES)[number];
-
-export const historyOf = ({ frozen, checkpoint, records }: Ledger): History => ({
-  baseline: frozen.baseline_metric,
-  best: checkpoint.best,
-  records,
-});
 
 /** Writes the closing documents of a settled campaign, and gives the path of its result file. */
 export async function completeCampaign(ledger: Ledger, mode: LifecycleMode): Promise<string> {
@@ -35,13 +28,12 @@ export async function completeCampaign(ledger: Ledger, mode: LifecycleMode): Pro
   replaceKeepingEarlier(ledger, 'hypothesis.md', hypothesisPage(frozen.config, records));
   replaceKeepingEarlier(ledger, 'comparison.md', comparisonPage(frozen, history));
   replaceKeepingEarlier(ledger, 'history.svg', historyChart(frozen.config, history));
-  replaceKeepingEarlier(ledger, 'result.json', `${JSON.stringify(result, null, 2)}\n`);
-  return run.path('result.json');
+  replaceKeepingEarlier(ledger, RESULT, `${JSON.stringify(result, null, 2)}\n`);
+  return run.path(RESULT);
 }
 
 /** Refuses a result that is not bound to this very history, or whose table differs from it in any cell. */
-export async function admitResult(ledger: Ledger, input: unknown): Promise<void> {
-  const { metadata, results } = readUserJson(ledger.run.disk, 'result', resultSchema, input);
+export async function admitResult(ledger: Ledger, { metadata, results }: ResultFile): Promise<void> {
   await assertSettled(ledger);
   const bindings = bindingsOf(ledger);
   const stale = ([FROZEN, RECORDS] as const).find(
@@ -52,6 +44,12 @@ export async function admitResult(ledger: Ledger, input: unknown): Promise<void>
     : tableFault(results, historyOf(ledger));
   if (fault) refuse(`The result is not admitted: ${fault}. "campaign optimize complete" writes one that matches.`);
 }
+
+const historyOf = ({ frozen, checkpoint, records }: Ledger): History => ({
+  baseline: frozen.baseline_metric,
+  best: checkpoint.best,
+  records,
+});
 
 function bindingsOf({ run }: Ledger): Record<typeof FROZEN | typeof RECORDS, string> {
   const bind = (name: string): string => sha256(run.disk.readBytes(run.path(name)) ?? '');

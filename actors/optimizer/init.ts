@@ -5,12 +5,13 @@ import type { OptimizeConfig } from '../../machines/optimizer/config.ts';
 import { type FrozenCampaign, firstCheckpoint, SCHEMA_VERSION } from '../../machines/optimizer/ledger.ts';
 import { refuse } from '../../machines/optimizer/refusal.ts';
 import { shortHash } from '../hash.ts';
+import { digest } from '../sealed-file.ts';
 import { type Bench, runGuard, takeSample } from './bench.ts';
 import { type LedgerStatus, statusOf } from './ledger.ts';
+import { inLogFolder } from './log-folder.ts';
 import { FROZEN, LOCK, MANIFEST, MARKER, RECORDS, type RunFolder } from './run-folder.ts';
-import { digest, sealed } from './seal.ts';
+import { sealedText } from './seal.ts';
 import { captureSource, type Source } from './source.ts';
-import { inTrialFolder } from './trial-folder.ts';
 
 const NOISY_BASELINE_RUNS = 5;
 
@@ -43,7 +44,7 @@ export async function initCampaign(run: RunFolder, { root, config, baseline }: S
     };
     run.disk.writeDurably(run.path(MANIFEST), source.manifest);
     run.disk.append(run.path(RECORDS), '');
-    run.disk.create(run.path(FROZEN), `${JSON.stringify(sealed(frozen, ''), null, 2)}\n`);
+    run.disk.create(run.path(FROZEN), sealedText(frozen));
     return statusOf({ frozen, checkpoint: firstCheckpoint(frozen) });
   } finally {
     lock.release();
@@ -51,7 +52,6 @@ export async function initCampaign(run: RunFolder, { root, config, baseline }: S
 }
 
 function assertUnused({ disk, path }: RunFolder): void {
-  if (disk.size(path()) !== undefined) refuse(`The run folder ${path()} is a file.`);
   // An init that was killed before its last write leaves exactly this.
   const isOwnEmptyLedger = disk.size(path(RECORDS)) === 0 && disk.exists(path(MANIFEST));
   const taken = [FROZEN, MARKER, ...(isOwnEmptyLedger ? [] : [RECORDS])].find((name) => disk.exists(path(name)));
@@ -67,7 +67,7 @@ function measureBaseline(
   const folder = run.path('baseline', shortHash(digest([root, config, source])));
   const site = async (): Promise<{ cwd: string }> => ({ cwd: root });
   const decline = (cause: string): never => refuse(`The campaign was not initialised: ${cause}.`);
-  return inTrialFolder(bench, folder, async () => {
+  return inLogFolder(bench, folder, async () => {
     const guardFailure = await runGuard(bench, join(folder, 'guard'), config.guard_cmd, site);
     if (guardFailure) decline(guardFailure);
     const values: number[] = [];

@@ -13,8 +13,9 @@ import {
 } from '../../machines/optimizer/ledger.ts';
 import { checkOrRefuse, parseJsonOrRefuse, refuse } from '../../machines/optimizer/refusal.ts';
 import type { LedgerLock } from '../ports/ledger-disk.ts';
+import { digest } from '../sealed-file.ts';
 import { attemptFolder, FROZEN, LOCK, MARKER, RECORDS, type RunFolder } from './run-folder.ts';
-import { digest, verifiedSeal } from './seal.ts';
+import { verifiedSeal } from './seal.ts';
 
 /** A campaign's files as they were read, with every record checked. */
 export interface Ledger {

@@ -1,9 +1,10 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { refuse } from '../../machines/optimizer/refusal.ts';
 import type { Checkout } from '../ports/checkout.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { LedgerDisk } from '../ports/ledger-disk.ts';
 
-export interface LedgerPorts {
+interface LedgerPorts {
   disk: LedgerDisk;
   checkout: Checkout;
   clock: Clock;
@@ -12,6 +13,7 @@ export interface LedgerPorts {
 export const FROZEN = 'campaign.json';
 export const RECORDS = 'experiments.jsonl';
 export const MARKER = 'pending.json';
+export const RESULT = 'result.json';
 export const LOCK = 'ledger.lock';
 /** The fingerprint of each tracked file outside the scope, read only to name the ones that changed. */
 export const MANIFEST = 'tracked-files.json';
@@ -24,7 +26,11 @@ export interface RunFolder extends LedgerPorts {
   path(...parts: string[]): string;
 }
 
-export function runFolder(ports: LedgerPorts, runDir: string): RunFolder {
-  const folder = ports.disk.realPath(runDir);
+/** `folder` is absolute, with its links resolved. It need not exist yet. */
+export function runFolder(ports: LedgerPorts, folder: string): RunFolder {
+  const file = pathsDownTo(folder).find((path) => ports.disk.size(path) !== undefined);
+  if (file) refuse(`${folder} cannot be a run folder, since ${file} is a file.`);
   return { ...ports, path: (...parts) => join(folder, ...parts) };
 }
+
+const pathsDownTo = (path: string): string[] => (dirname(path) === path ? [] : [...pathsDownTo(dirname(path)), path]);

@@ -11,6 +11,8 @@ import type { SourceFile } from '../ports/checkout.ts';
 import type { Ledger } from './ledger.ts';
 import { MANIFEST, type RunFolder } from './run-folder.ts';
 
+const PUT_BACK = 'Put that back, or start a new campaign.';
+
 export interface Source {
   surroundings: Surroundings;
   scope: ScopeState;
@@ -33,25 +35,20 @@ export async function captureSource(run: RunFolder, root: string, scopeFiles: re
 export async function currentScope({ run, frozen }: Ledger): Promise<ScopeState> {
   const { surroundings: now, scope, manifest } = await captureSource(run, frozen.root, frozen.config.scope_files);
   const then = frozen.surroundings;
-  const fix = 'Put that back, or start a new campaign.';
-  if (now.head !== then.head) refuse(`The source changed: HEAD moved from ${then.head} to ${now.head}. ${fix}`);
+  if (now.head !== then.head) refuse(`The source changed: HEAD moved from ${then.head} to ${now.head}. ${PUT_BACK}`);
   if (now.index_sha256 !== then.index_sha256)
-    refuse(`The source changed: the Git index is not what it was at init. ${fix}`);
+    refuse(`The source changed: the Git index is not what it was at init. ${PUT_BACK}`);
   if (now.outside_sha256 !== then.outside_sha256) {
-    refuse(`The source changed outside scope_files: ${nameChanges(run, manifest, then.outside_sha256)}. ${fix}`);
+    refuse(`The source changed outside scope_files: ${nameChanges(run, manifest, then.outside_sha256)}. ${PUT_BACK}`);
   }
   return scope;
 }
 
 /** Refuses unless the whole source is that of the last checkpoint. */
-export async function assertAtCheckpoint(
-  ledger: Ledger,
-  fix = 'Put that back, or start a new campaign.',
-): Promise<ScopeState> {
+export async function assertAtCheckpoint(ledger: Ledger, fix = PUT_BACK): Promise<void> {
   const scope = await currentScope(ledger);
   const changed = changedScopeFiles(ledger.frozen.config.scope_files, ledger.checkpoint.scope, scope);
   if (changed.length > 0) refuse(`The source changed since the last checkpoint: ${listPaths(changed)}. ${fix}`);
-  return scope;
 }
 
 function assertApart(run: RunFolder, root: string, paths: readonly string[]): void {

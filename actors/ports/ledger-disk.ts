@@ -8,8 +8,6 @@ export interface LedgerLock {
 
 /** The files of a numeric campaign. Each of these writes is on disk when it returns. */
 export interface LedgerDisk extends Files {
-  /** An absolute path with its links resolved, as far as it exists. */
-  realPath(path: string): string;
   /** Whether anything is there, even a broken link. */
   exists(path: string): boolean;
   /** Throws `LEDGER_REFUSED` while another holds it. */

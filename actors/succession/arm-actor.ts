@@ -40,7 +40,7 @@ export type ArmReport = z.input<typeof reportSchema>;
 export type ArmProgress =
   { type: 'arm.dispatched'; arm: string; run: string; generation: number; state: string | null } | ArmSettled;
 
-export interface ArmActorOptions extends Arms {
+interface ArmActorOptions extends Arms {
   effects: Pick<Effects<ArmProgress>, 'task' | 'announce'>;
   arm: string;
   objective: string;

@@ -1,12 +1,9 @@
 import { lstatSync } from 'node:fs';
-import { posix } from 'node:path';
 import { refuse } from '../../machines/optimizer/refusal.ts';
+import { lineOf, parentOf } from '../git/raw-path.ts';
 
 /** The folders above a relative path, outermost first. */
-export function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === '.' ? [] : [...foldersAbove(folder), folder];
-}
+export const foldersAbove = (path: string): string[] => lineOf(parentOf(path)).reverse();
 
 /** Behind a linked folder lie files that the checkout does not own. */
 export function assertRealFolder(location: string | Buffer, name: string): void {

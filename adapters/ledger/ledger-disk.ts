@@ -1,14 +1,5 @@
-import {
-  appendFileSync,
-  existsSync,
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { appendFileSync, linkSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { LedgerDisk } from '../../actors/ports/ledger-disk.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { refuse } from '../../machines/optimizer/refusal.ts';
@@ -17,7 +8,6 @@ import { holdLock } from '../store/lock.ts';
 
 export const ledgerDisk: LedgerDisk = {
   ...diskFiles,
-  realPath,
   exists: (path) => lstatSync(path, { throwIfNoEntry: false }) !== undefined,
   lock(path) {
     mkdirSync(dirname(path), { recursive: true });
@@ -42,11 +32,4 @@ export const ledgerDisk: LedgerDisk = {
 function removeDurably(path: string): void {
   rmSync(path);
   syncFolder(dirname(path));
-}
-
-function realPath(path: string): string {
-  const absolute = resolve(path);
-  const parent = dirname(absolute);
-  if (existsSync(absolute)) return realpathSync.native(absolute);
-  return parent === absolute ? absolute : join(realPath(parent), basename(absolute));
 }

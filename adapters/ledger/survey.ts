@@ -3,6 +3,7 @@ import { closeSync, existsSync, lstatSync, openSync, readlinkSync, readSync, rea
 import type { TrackedSource } from '../../actors/ports/checkout.ts';
 import { refuse } from '../../machines/optimizer/refusal.ts';
 import { fingerprint } from '../../machines/optimizer/source.ts';
+import { onDisk, parentOf, splitRecords, toText } from '../git/raw-path.ts';
 import { assertRealFolder, foldersAbove } from './ancestors.ts';
 import { readGit } from './read-git.ts';
 
@@ -20,7 +21,8 @@ export async function survey(root: string): Promise<TrackedSource> {
     return refuse(`${root} is not a Git checkout with a commit (${String(error.stderr).split('\n')[0]}).`);
   });
   const [top = '', head = ''] = place.toString().split('\n');
-  if (realpathSync.native(top) !== root) refuse(`${root} is not the top of its checkout. Give ${top} as the root.`);
+  if (realpathSync.native(top) !== realpathSync.native(root))
+    refuse(`${root} is not the top of its checkout. Give ${top} as the root.`);
   return { head, indexSha256: hash('sha256', index), files: fingerprintFiles(root, index) };
 }
 
@@ -28,13 +30,12 @@ function fingerprintFiles(root: string, index: Buffer): Map<string, string> {
   const files = new Map<string, string>();
   const checkedFolders = new Set<string>();
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  // Latin-1 keeps every byte of a name, whatever its encoding.
-  for (const entry of index.toString('latin1').split('\0').slice(0, -1)) {
+  for (const entry of splitRecords(index)) {
     const tab = entry.indexOf('\t');
     const path = entry.slice(tab + 1);
     const name = readableName(path);
     assertPlainEntry(entry.slice(0, tab), name);
-    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    const folder = parentOf(path);
     if (!checkedFolders.has(folder)) {
       for (const above of foldersAbove(path)) assertRealFolder(locate(root, above), readableName(above));
       checkedFolders.add(folder);
@@ -84,11 +85,11 @@ function hashContent(descriptor: number, size: number, chunk: Buffer): string {
 const isAscii = (path: string): boolean => !/[\x80-\xff]/.test(path);
 
 const locate = (root: string, path: string): string | Buffer =>
-  isAscii(path) ? `${root}/${path}` : Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
+  isAscii(path) ? `${root}/${path}` : onDisk(root, path);
 
 /** A name that is not UTF-8 keeps its bytes behind a NUL, which no other name has. */
 function readableName(path: string): string {
   if (isAscii(path)) return path;
-  const name = Buffer.from(path, 'latin1').toString();
+  const name = toText(path);
   return name.includes('\ufffd') ? `${name}\0${path}` : name;
 }

@@ -16,7 +16,7 @@ import { readGit } from '../ledger/read-git.ts';
 import { stateHome } from '../store/state-home.ts';
 import { createWorkspaces } from '../workspaces/pool.ts';
 
-export interface FleetSettings
+interface FleetSettings
   extends Pick<Fleet, 'state' | 'jobs' | 'effects' | 'roundClock' | 'timeoutMs' | 'explores' | 'mode'> {
   agents: Agents;
   sandbox: boolean;

@@ -13,7 +13,6 @@ import { initCampaign } from '../../actors/optimizer/init.ts';
 import { type Ledger, type LedgerStatus, statusOf, withLedger } from '../../actors/optimizer/ledger.ts';
 import { finishByMeasuring, restoreAttempt } from '../../actors/optimizer/measured-finish.ts';
 import { type RunFolder, runFolder } from '../../actors/optimizer/run-folder.ts';
-import { readUserJson } from '../../actors/optimizer/user-file.ts';
 import type { Clock } from '../../actors/ports/clock.ts';
 import type { Jobs } from '../../actors/ports/jobs.ts';
 import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
@@ -21,11 +20,13 @@ import { toCampaignError } from '../../machines/errors.ts';
 import { configSchema, type OptimizeConfigInput } from '../../machines/optimizer/config.ts';
 import { type AttemptOutcome, outcomeSchema } from '../../machines/optimizer/ledger.ts';
 import { checkOrRefuse, refuse } from '../../machines/optimizer/refusal.ts';
-import { MODES } from '../../machines/optimizer/results.ts';
+import { MODES, resultSchema } from '../../machines/optimizer/results.ts';
 import { systemClock } from '../clock/system-clock.ts';
 import { createProcessJobs } from '../jobs/process-jobs.ts';
 import { diskCheckout } from '../ledger/disk-checkout.ts';
 import { ledgerDisk } from '../ledger/ledger-disk.ts';
+import { readUserJson } from '../ledger/user-json.ts';
+import { realPath } from '../store/real-path.ts';
 
 export interface LedgerOptions {
   /** The folder of the campaign's files. */
@@ -49,8 +50,8 @@ export const optimizeInit = (
 ): Promise<LedgerStatus> =>
   inRunFolder(options, (run) => {
     const { root, baseline } = checkOptions({ root: z.string().min(1), baseline: z.number().optional() }, options);
-    const config = readUserJson(run.disk, 'config', configSchema, options.config);
-    return initCampaign(run, { root: run.disk.realPath(root), config, baseline: baseline ?? benchOf(options) });
+    const config = readUserJson('config', configSchema, options.config);
+    return initCampaign(run, { root: realPath(root), config, baseline: baseline ?? benchOf(options) });
   });
 
 /** Opens the next attempt. Call it before editing. */
@@ -102,13 +103,16 @@ export const optimizeComplete = (
 /** Reconciles a result, given as a path or a value, with the history. */
 export const optimizeAdmit = (options: LedgerOptions & { input: string | object }): Promise<LedgerStatus> =>
   inLedger(options, async (ledger) => {
-    await admitResult(ledger, options.input);
+    await admitResult(ledger, readUserJson('result', resultSchema, options.input));
     return statusOf(ledger);
   });
 
 export function openRunFolder(options: LedgerOptions): RunFolder {
   const { runDir } = checkOptions({ runDir: z.string().min(1) }, options);
-  return runFolder({ disk: ledgerDisk, checkout: diskCheckout, clock: options.ports?.clock ?? systemClock }, runDir);
+  return runFolder(
+    { disk: ledgerDisk, checkout: diskCheckout, clock: options.ports?.clock ?? systemClock },
+    realPath(runDir),
+  );
 }
 
 export const timeoutOf = (options: Pick<MeasureOptions, 'timeoutMs'>): number =>
@@ -140,8 +144,8 @@ const benchOf = (options: LedgerOptions & MeasureOptions): Bench => ({
   signal: options.signal ?? new AbortController().signal,
 });
 
-function assertSameConfig({ run, frozen }: Ledger, given: ConfigSource): void {
-  const proposed = readUserJson(run.disk, 'config', configSchema, given);
+function assertSameConfig({ frozen }: Ledger, given: ConfigSource): void {
+  const proposed = readUserJson('config', configSchema, given);
   const changed = configSchema
     .keyof()
     .options.filter((key) => JSON.stringify(proposed[key]) !== JSON.stringify(frozen.config[key]));

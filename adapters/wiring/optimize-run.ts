@@ -5,7 +5,7 @@ import { FLEET_FOLDER } from '../../actors/optimizer/fleet/fleet.ts';
 import { createOptimizerActor } from '../../actors/optimizer/fleet/optimizer-actor.ts';
 import { assertFleetMayRun } from '../../actors/optimizer/fleet/preparing.ts';
 import { type Ledger, type LedgerStatus, lockCampaign, readLedger, statusOf } from '../../actors/optimizer/ledger.ts';
-import type { RunFolder } from '../../actors/optimizer/run-folder.ts';
+import { RESULT, type RunFolder } from '../../actors/optimizer/run-folder.ts';
 import type { Jobs } from '../../actors/ports/jobs.ts';
 import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
@@ -158,7 +158,7 @@ function resultOf(ledger: Ledger, halt: Halt): OptimizerResult {
       message: `The run was ${halt}. The same command goes on from here.`,
     };
   }
-  const result = run.path('result.json');
+  const result = run.path(RESULT);
   if (!records.some(({ decision }) => decision === 'kept')) {
     return {
       ...facts,

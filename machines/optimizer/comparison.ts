@@ -10,7 +10,8 @@ export const AGREEING_RUNS = 3;
 const SCREENING_RUNS = 2;
 
 /** What earlier runs showed. `unknown` means that every number so far was given by the user. */
-export type Noise = 'unknown' | 'exact' | 'noisy';
+export const NOISES = ['unknown', 'exact', 'noisy'] as const;
+export type Noise = (typeof NOISES)[number];
 
 export interface Question {
   objective: Objective;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Noise } from './comparison.ts';
+import { NOISES, type Noise } from './comparison.ts';
 import { configSchema, type OptimizeConfig } from './config.ts';
 import { gain, isImprovement } from './metric.ts';
 import { type ScopeState, scopeStateSchema, surroundingsSchema } from './source.ts';
@@ -7,8 +7,6 @@ import { type ScopeState, scopeStateSchema, surroundingsSchema } from './source.
 export const SCHEMA_VERSION = 1;
 export const GUARDS = ['pass', 'fail'] as const;
 export const DECISIONS = ['kept', 'reverted', 'inconclusive', 'failed'] as const;
-
-const noiseSchema = z.enum(['unknown', 'exact', 'noisy']);
 
 /** campaign.json */
 export const frozenSchema = z.object({
@@ -19,7 +17,7 @@ export const frozenSchema = z.object({
   baseline_metric: z.number(),
   /** Empty when the user gave the baseline. */
   baseline_samples: z.array(z.number()),
-  noise: noiseSchema,
+  noise: z.enum(NOISES),
   surroundings: surroundingsSchema,
   scope: scopeStateSchema,
 });
@@ -38,9 +36,9 @@ export const markerSchema = z.object({
 });
 
 /** How the runtime reached a decision. Paths are relative to the run folder. */
-export const measurementSchema = z.object({
+const measurementSchema = z.object({
   reason: z.string(),
-  noise: noiseSchema,
+  noise: z.enum(NOISES),
   samples: z.int(),
   pairs: z.array(z.object({ baseline: z.number(), candidate: z.number() })),
   interval: z.tuple([z.number(), z.number()]).nullable(),

@@ -3,7 +3,7 @@ import { effect } from '../effects.ts';
 import { roundMachine } from '../round/machine.ts';
 import type { UnitResult } from '../round/result.ts';
 import type { RoundSpec } from '../round/spec.ts';
-import type { Verdict } from './verdict.ts';
+import type { AttemptVerdict } from './verdict.ts';
 
 /** What the ledger says between attempts, and whether the user asked to go on past a kept result. */
 export interface LedgerStanding {
@@ -23,11 +23,11 @@ export interface OptimizerContext {
   /** These three describe the attempt under way. The earlier ones are in the ledger. */
   spec: RoundSpec | null;
   ranking: UnitResult[];
-  verdict: Verdict | null;
+  verdict: AttemptVerdict | null;
 }
 
 const specOf = ({ context }: { context: OptimizerContext }): RoundSpec => context.spec as RoundSpec;
-const verdictOf = ({ context }: { context: OptimizerContext }): Verdict => context.verdict as Verdict;
+const verdictOf = ({ context }: { context: OptimizerContext }): AttemptVerdict => context.verdict as AttemptVerdict;
 
 /** A numeric campaign whose attempts are made by fleets: one round, one comparison and one record each. */
 export const optimizerMachine = setup({
@@ -37,9 +37,9 @@ export const optimizerMachine = setup({
     prepareRound: effect<undefined, RoundSpec>(),
     beginAttempt: effect<RoundSpec, void>(),
     round: roundMachine,
-    measureCandidates: effect<Proposals, Verdict>(),
-    applyWinner: effect<Verdict, void>(),
-    recordAttempt: effect<Verdict, void>(),
+    measureCandidates: effect<Proposals, AttemptVerdict>(),
+    applyWinner: effect<AttemptVerdict, void>(),
+    recordAttempt: effect<AttemptVerdict, void>(),
     completeCampaign: effect<undefined, void>(),
   },
   guards: {

@@ -31,6 +31,8 @@ export const resultSchema = z.object({
   results: z.array(z.record(z.string(), z.unknown())),
 });
 
+export type ResultFile = z.infer<typeof resultSchema>;
+
 export const attemptRow = (record: AttemptRecord): ResultRow => ({
   Iteration: record.iteration,
   Baseline: record.metric_before,

@@ -4,7 +4,7 @@ import { formatMetric } from './metric.ts';
 import type { ScopeState } from './source.ts';
 
 /** What the runtime found out about an attempt. */
-export interface Verdict extends AttemptOutcome {
+export interface AttemptVerdict extends AttemptOutcome {
   /** The state of the scope files that was judged. */
   candidate: ScopeState;
   measurement: Measurement;
@@ -13,13 +13,13 @@ export interface Verdict extends AttemptOutcome {
 }
 
 /** A state of the scope files, and where its evidence is. */
-export type Exhibit = Pick<Verdict, 'candidate'> & Pick<Measurement, 'logs' | 'patch'>;
+export type Submission = Pick<AttemptVerdict, 'candidate'> & Pick<Measurement, 'logs' | 'patch'>;
 
 export function conclude(
   comparison: Comparison & { samples: number },
   best: number,
-  { candidate, ...evidence }: Exhibit,
-): Verdict {
+  { candidate, ...evidence }: Submission,
+): AttemptVerdict {
   const { decision, after, noise, samples, pairs, interval } = comparison;
   const move = `from ${formatMetric(best)} to ${formatMetric(after)}`;
   const certainty = interval
@@ -38,8 +38,8 @@ export function conclude(
 /** An attempt that never came to a comparison. */
 export const rejected = (
   outcome: AttemptOutcome,
-  { candidate, ...facts }: Exhibit & Pick<Measurement, 'reason' | 'noise' | 'samples'>,
-): Verdict => ({ ...outcome, candidate, measurement: { ...facts, pairs: [], interval: null } });
+  { candidate, ...facts }: Submission & Pick<Measurement, 'reason' | 'noise' | 'samples'>,
+): AttemptVerdict => ({ ...outcome, candidate, measurement: { ...facts, pairs: [], interval: null } });
 
 export const formatInterval = (interval: readonly number[]): string => interval.map(formatMetric).join(' to ');
 

@@ -26,7 +26,7 @@ const REFUSALS: Record<RefusedClaim['cause'], (claim: RefusedClaim) => string> =
   'no-advance': () => 'the run did not beat the snapshot',
 };
 
-export const recordOf = ({ frontier, run }: Evidence): GradedRun | undefined =>
+export const gradedRunOf = ({ frontier, run }: Evidence): GradedRun | undefined =>
   frontier.runs.find(({ id }) => id === run.id);
 
 /** The grade and the decision reach the frontier together, so that one write holds both. */
@@ -45,9 +45,9 @@ export function withDecision(evidence: Evidence, grade: Grade, decision: Decisio
   };
 }
 
-export function outcomeOf(evidence: Evidence): SuccessionOutput {
+export function outputOf(evidence: Evidence): SuccessionOutput {
   const { arm, lapsed } = evidence.frontier;
-  const record = recordOf(evidence);
+  const record = gradedRunOf(evidence);
   if (!record) throw new Error(`Run ${evidence.run.id} of ${arm} ended with no decision.`);
   const refused = refusedClaims(evidence);
   const reason = [

@@ -1,7 +1,7 @@
 import { assign, setup } from 'xstate';
 import { effect } from '../effects.ts';
 import { type Evidence, newDeadEnds, referencesOf, withClaimsRechecked } from './claims.ts';
-import { outcomeOf, recordOf, type SuccessionOutput, withDecision } from './decision.ts';
+import { gradedRunOf, outputOf, type SuccessionOutput, withDecision } from './decision.ts';
 import { type Decision, emptyFrontier, type Frontier, type Grade, type SettledRun, UNMOVED_LIMIT } from './frontier.ts';
 import { advances, branchableState, withGrade } from './grading.ts';
 
@@ -36,11 +36,11 @@ export const successionMachine = setup({
     enqueueSuccessors: effect<Frontier, void>(),
   },
   guards: {
-    isNewRun: ({ context }) => !recordOf(context),
+    isNewRun: ({ context }) => !gradedRunOf(context),
     isDecidedForGood: ({ context }) =>
-      !OPEN_DECISIONS.some((open) => open === recordOf(context)?.decision) ||
+      !OPEN_DECISIONS.some((open) => open === gradedRunOf(context)?.decision) ||
       context.frontier.runs.at(-1)?.id !== context.run.id,
-    isUnpausedByUser: ({ context }) => context.unpause && recordOf(context)?.decision === 'paused',
+    isUnpausedByUser: ({ context }) => context.unpause && gradedRunOf(context)?.decision === 'paused',
     closesObjective: ({ context }) => context.run.closed,
     advancesObjective: ({ context }) => advances(context),
     rulesSomethingOut: ({ context }) => newDeadEnds(context).length > 0,
@@ -49,11 +49,11 @@ export const successionMachine = setup({
     tripsStopGuard: ({ context }) => context.frontier.unmovedStreak >= UNMOVED_LIMIT,
     hasNothingToBranchFrom: ({ context }) => branchableState(context) === null,
     isLastGeneration: ({ context }) => context.frontier.generation + 1 >= context.generations,
-    hasSuccessor: ({ context }) => Boolean(recordOf(context)?.successor),
+    hasSuccessor: ({ context }) => Boolean(gradedRunOf(context)?.successor),
   },
   actions: {
     grade: assign(({ context }, grade: Grade) => ({ grade, frontier: withGrade(context, grade) })),
-    recallGrade: assign({ grade: ({ context }) => recordOf(context)?.grade ?? context.grade }),
+    recallGrade: assign({ grade: ({ context }) => gradedRunOf(context)?.grade ?? context.grade }),
     liftStopGuard: assign({ frontier: ({ context }) => ({ ...context.frontier, unmovedStreak: 0 }) }),
     decide: assign(({ context }, decision: Decision) => ({ frontier: withDecision(context, context.grade, decision) })),
   },
@@ -139,5 +139,5 @@ export const successionMachine = setup({
     },
     settled: { type: 'final' },
   },
-  output: ({ context }) => outcomeOf(context),
+  output: ({ context }) => outputOf(context),
 });

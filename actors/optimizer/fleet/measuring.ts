@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import { BASELINE } from '../../../machines/optimizer/comparison.ts';
 import { refuse } from '../../../machines/optimizer/refusal.ts';
-import { conclude, rejected, type Verdict } from '../../../machines/optimizer/verdict.ts';
+import { type AttemptVerdict, conclude, rejected } from '../../../machines/optimizer/verdict.ts';
 import { isGreen } from '../../../machines/round/ranking.ts';
 import type { UnitResult } from '../../../machines/round/result.ts';
 import type { RoundSpec } from '../../../machines/round/spec.ts';
@@ -9,9 +9,9 @@ import { seatInWorkspace } from '../../contests/workspace-seat.ts';
 import type { EffectScope } from '../../host/effects.ts';
 import { pendingAttempt } from '../attempt.ts';
 import { runComparison, type Sample, takeSample } from '../bench.ts';
+import { startOverAfterRefusal } from '../log-folder.ts';
 import { keepPatch } from '../retention.ts';
 import { attemptFolder } from '../run-folder.ts';
-import { startOverAfterRefusal } from '../trial-folder.ts';
 import type { Fleet, OptimizeTask } from './fleet.ts';
 import { distinctCandidates, hypothesisOf } from './proposals.ts';
 import { scopeOf } from './trees.ts';
@@ -24,7 +24,7 @@ export async function measureCandidates(
   spec: RoundSpec<OptimizeTask>,
   ranking: UnitResult[],
   scope: EffectScope,
-): Promise<Verdict> {
+): Promise<AttemptVerdict> {
   const ledger = fleet.ledger();
   const { config } = ledger.frozen;
   const { best } = ledger.checkpoint;

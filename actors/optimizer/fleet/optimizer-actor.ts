@@ -1,5 +1,5 @@
 import { optimizerMachine, type Proposals } from '../../../machines/optimizer/machine.ts';
-import type { Verdict } from '../../../machines/optimizer/verdict.ts';
+import type { AttemptVerdict } from '../../../machines/optimizer/verdict.ts';
 import type { RoundSpec } from '../../../machines/round/spec.ts';
 import { createRoundActor } from '../../round/round-actor.ts';
 import { beginAttempt, pendingAttempt, reconcile, recordAttempt } from '../attempt.ts';
@@ -48,13 +48,13 @@ export function createOptimizerActor(fleet: Fleet): typeof optimizerMachine {
         measureCandidates(fleet, spec as RoundSpec<OptimizeTask>, ranking, scope),
       ),
 
-      applyWinner: effects.task(async ({ candidate }: Verdict) => {
+      applyWinner: effects.task(async ({ candidate }: AttemptVerdict) => {
         const ledger = fleet.ledger();
         await currentScope(ledger);
         moveScope(ledger, pendingAttempt(ledger).scope, candidate);
       }),
 
-      recordAttempt: effects.task(async (verdict: Verdict) => {
+      recordAttempt: effects.task(async (verdict: AttemptVerdict) => {
         const { record } = await recordAttempt(fleet.ledger(), verdict);
         effects.announce({ type: 'attempt.recorded', record });
       }),

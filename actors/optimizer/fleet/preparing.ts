@@ -8,12 +8,12 @@ import { shortHash } from '../../hash.ts';
 import type { EffectScope } from '../../host/effects.ts';
 import { assertSettled } from '../attempt.ts';
 import type { Ledger } from '../ledger.ts';
+import { startOverAfterRefusal } from '../log-folder.ts';
+import { attemptFolder } from '../run-folder.ts';
 import { currentScope } from '../source.ts';
-import { startOverAfterRefusal } from '../trial-folder.ts';
 import { guardCheck } from './contest.ts';
 import type { Fleet, OptimizeTask } from './fleet.ts';
 import { sampleTree } from './measuring.ts';
-import { roundKey } from './proposals.ts';
 import { importCheckout } from './trees.ts';
 
 /** Refuses before anything is written. */
@@ -44,7 +44,7 @@ export async function prepareRound(fleet: Fleet, scope: EffectScope): Promise<Ro
   const baseline = await tryBaseline(fleet, ledger, tree, scope);
   await fleet.backends.confirm({ role: 'unit', model: SOL }, scope);
   return {
-    key: roundKey(iteration),
+    key: attemptFolder(iteration),
     kind: 'generate',
     place: { generation: 0 },
     roster: 'fleet',
@@ -60,7 +60,7 @@ function tryBaseline(
   tree: string,
   scope: EffectScope,
 ): Promise<Pick<OptimizeTask, 'expect' | 'noise'>> {
-  const key = `${roundKey(checkpoint.attempts + 1)}/baseline-${shortHash(tree)}`;
+  const key = `${attemptFolder(checkpoint.attempts + 1)}/baseline-${shortHash(tree)}`;
   const folder = join(fleet.state, key);
   return startOverAfterRefusal(fleet.files, folder, async () => {
     const guard = await fleet.checker(

@@ -7,8 +7,9 @@ import type { Check } from '../../checks/checker.ts';
 import { commandText, deadlineText, scopeText, WORKSPACE } from '../../prompts/common.ts';
 import { bullets, clipped, fenced, paragraphs, section } from '../../prompts/markdown.ts';
 import { readRanking } from '../../round/evidence.ts';
+import { attemptFolder } from '../run-folder.ts';
 import type { Fleet, OptimizeTask } from './fleet.ts';
-import { distinctCandidates, hypothesisOf, roundKey } from './proposals.ts';
+import { distinctCandidates, hypothesisOf } from './proposals.ts';
 
 const ATTEMPTS_SHOWN = 30;
 const ATTEMPTS_WITH_RIVALS = 3;
@@ -57,7 +58,7 @@ function attemptText(fleet: Fleet, record: AttemptRecord, attempts: number): str
 }
 
 function rivalsOf(fleet: Fleet, { iteration, hypothesis }: AttemptRecord): string[] {
-  const key = roundKey(iteration);
+  const key = attemptFolder(iteration);
   return distinctCandidates(readRanking(fleet.files, join(fleet.state, key))).flatMap((result) => {
     const stated = hypothesisOf(fleet, key, result.unit);
     const fate = isGreen(result) ? 'Measured no better' : 'Failed the guard';

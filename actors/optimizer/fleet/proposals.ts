@@ -6,8 +6,6 @@ import type { Fleet } from './fleet.ts';
 
 const LONGEST_HYPOTHESIS = 500;
 
-export const roundKey = (iteration: number): string => `attempts/${iteration}`;
-
 const hypothesisPath = ({ state }: Fleet, key: string, unit: string): string =>
   join(state, key, `hypothesis_${unit}.txt`);
 

@@ -12,7 +12,7 @@ import {
   optimizeResume,
   optimizeValidate,
 } from '../../../index.ts';
-import { stopOnSignals } from '../command.ts';
+import { stopOnSignals } from '../exit.ts';
 import { addSubcommand, finiteNumber, millisecondsOf, timeoutOption } from './options.ts';
 
 export function addLedgerCommands(parent: Command): void {

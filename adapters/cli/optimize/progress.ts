@@ -1,4 +1,5 @@
 import { formatMetric, type OptimizerEvent } from '../../../index.ts';
+import { inline, timeOfDay } from '../display/words.ts';
 
 /** One line for each event that a person follows a run by. */
 export function progressLine(event: OptimizerEvent): string | undefined {
@@ -6,7 +7,7 @@ export function progressLine(event: OptimizerEvent): string | undefined {
     case 'attempt.started':
       return `Attempt ${event.iteration} of ${event.budget}: a fleet tries to beat ${formatMetric(event.best)}`;
     case 'unit.scored':
-      return `  unit ${event.unit}: ${event.status === 'GREEN' ? 'passes the guard' : `${event.status}. ${oneLine(event.reason)}`}`;
+      return `  unit ${event.unit}: ${event.status === 'GREEN' ? 'passes the guard' : `${event.status}. ${inline(event.reason)}`}`;
     case 'round.armed':
       return `  the other units have until ${timeOfDay(event.cullAt)}`;
     case 'backend.held':
@@ -17,12 +18,9 @@ export function progressLine(event: OptimizerEvent): string | undefined {
       return `  measured ${event.subject}: ${event.value === null ? 'the metric failed' : formatMetric(event.value)}`;
     case 'attempt.recorded': {
       const { iteration, decision, hypothesis, measurement } = event.record;
-      return `Attempt ${iteration}, ${decision}: ${oneLine(hypothesis)}\n  ${measurement?.reason}`;
+      return `Attempt ${iteration}, ${decision}: ${inline(hypothesis)}\n  ${measurement?.reason}`;
     }
     default:
       return undefined;
   }
 }
-
-const oneLine = (text: string): string => text.replace(/\s+/g, ' ').slice(0, 200);
-const timeOfDay = (time: number): string => new Date(time).toLocaleTimeString();

@@ -6,7 +6,8 @@ import {
   plainText,
   startOptimizer,
 } from '../../../index.ts';
-import { EXIT, stopOnSignals } from '../command.ts';
+import { EXIT, stopOnSignals } from '../exit.ts';
+import { shellCommand } from '../display/words.ts';
 import { historyBars } from './history-bars.ts';
 import { addSubcommand, finiteNumber, millisecondsOf, timeoutOption } from './options.ts';
 import { progressLine } from './progress.ts';
@@ -59,7 +60,7 @@ async function runFleets({ timeout, roundTimeout, json, ...options }: RunFlags):
     if (!json) {
       const evidence =
         result.result &&
-        `Evidence: ${options.runDir}. Next: campaign optimize admit --run-dir ${quoted(options.runDir)} --input ${quoted(result.result)}`;
+        `Evidence: ${options.runDir}. Next: ${shellCommand('campaign', 'optimize', 'admit', '--run-dir', options.runDir, '--input', result.result)}`;
       tell(
         ['', historyBars(result.baseline_metric, records, process.stderr.columns), '', result.message, evidence ?? '']
           .join('\n')
@@ -78,5 +79,3 @@ async function runFleets({ timeout, roundTimeout, json, ...options }: RunFlags):
 function tell(text: string | undefined): void {
   if (text) process.stderr.write(`${plainText(text)}\n`);
 }
-
-const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

@@ -41,7 +41,10 @@ test('a bad config, baseline or root is refused by name', async () => {
   }
   await project.refuses(() => project.init({ baseline: Number.NaN }), /baseline/);
   await project.refuses(() => project.init({ baseline: Number.POSITIVE_INFINITY }), /baseline/);
-  await project.refuses(() => project.init({ config: join(project.home, 'none.json') }), /no config file/);
+  await project.refuses(
+    () => project.init({ config: join(project.home, 'none.json') }),
+    /config file .*none\.json does not exist/,
+  );
   await project.refuses(() => project.init({ root: join(project.root, 'lib') }), /not the top/);
   await project.refuses(() => project.init({ root: project.home }), /not a Git checkout/);
 });
@@ -52,6 +55,15 @@ test('artifacts must lie outside scoped and tracked files', async () => {
     await project.refuses(() => project.init({ runDir: join(project.root, folder) }), /overlaps the scoped or tracked/);
   }
   expect(await project.init({ runDir: join(project.root, 'lib/run') })).toMatchObject({ next_iteration: 1 });
+});
+
+test('a run folder that is a file, or lies under one, is refused', async () => {
+  const project = numericProject();
+  writeFiles(project.home, { notes: 'Mine' });
+  for (const runDir of [join(project.home, 'notes'), join(project.home, 'notes/runs/one')]) {
+    await project.refuses(() => project.init({ runDir }), /notes is a file/);
+    await project.refuses(() => optimizeResume({ runDir }), /notes is a file/);
+  }
 });
 
 test.each(['', '{"iteration":1}\n'])(

@@ -5,7 +5,7 @@ import type { Files } from '../ports/files.ts';
 import type { Bench } from './bench.ts';
 
 /** Measures with `folder` as the key of the jobs, and leaves none of them running. */
-export async function inTrialFolder<Result>(
+export async function inLogFolder<Result>(
   { files, jobs }: Bench,
   folder: string,
   measure: () => Promise<Result>,
