@@ -1,40 +1,55 @@
+// Runs: a campaign, a lone round or an arm, with their options, events, results and errors.
+
 export type { CampaignResult } from './actors/campaign/result.ts';
 export type { CampaignRun } from './actors/campaign/run-campaign.ts';
 export type { Run, RunOptions } from './actors/host/run.ts';
 export type { LoneRoundEvent, RoundResult } from './actors/lone-round/run-round.ts';
-export type { FinishStatus } from './actors/optimizer/attempt.ts';
-export type { LedgerStatus } from './actors/optimizer/ledger.ts';
-export type { AgentCall, AgentOutcome, AgentResult, Agents, RunningAgent } from './actors/ports/agents.ts';
-export type { Clock } from './actors/ports/clock.ts';
-export type { Confinement, Job, JobResult, Jobs, RunningJob } from './actors/ports/jobs.ts';
-export type { OwnedState, SavedState, Store } from './actors/ports/store.ts';
-export { outcomeOf, resultRow } from './actors/round/evidence.ts';
 export type { ArmReport, ArmTurn } from './actors/succession/arm-actor.ts';
-export {
-  createScriptedAgents,
-  type Script,
-  type ScriptedReply,
-  type ScriptedTurn,
-} from './adapters/agents/scripted-agents.ts';
-export { systemClock } from './adapters/clock/system-clock.ts';
-export { type Diagram, type DiagramFormat, drawDiagrams } from './adapters/diagrams/diagrams.ts';
-export type { Checkup } from './adapters/doctor/checkup.ts';
-export { createProcessJobs } from './adapters/jobs/process-jobs.ts';
-export { formatPlan, readPlanFile } from './adapters/plans/plan-file.ts';
-export { diskStore } from './adapters/store/disk-store.ts';
-export { type CampaignLocator, findCampaign } from './adapters/store/state-home.ts';
-export { plainText } from './adapters/text/plain-text.ts';
-export { readTextFile } from './adapters/text/read-text-file.ts';
 export { type ArmEvent, type ArmOptions, type ArmResult, startArm } from './adapters/wiring/arm.ts';
 export { startCampaign } from './adapters/wiring/campaign.ts';
 export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-actor.ts';
 export type { CampaignOptions, Ports } from './adapters/wiring/campaign-options.ts';
+export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
+export { CampaignError, type ErrorCode } from './machines/errors.ts';
+export type { CampaignEvent, CampaignStatus, Grant, RoundEvent, Timed } from './machines/events.ts';
+export type { Place, UnitResult } from './machines/round/result.ts';
+export type { Claim, Frontier, SettledRun, Standing } from './machines/succession/frontier.ts';
+
+// Plans.
+
+export { readPlanFile } from './adapters/plans/plan-file.ts';
+export { editedOffer, offerPlan, type PlanningOptions, startPlanning } from './adapters/wiring/operate-plans.ts';
+export type { Plan, PlanInput } from './machines/commander/plan.ts';
+
+// A stored campaign, from any process.
+
+export { type CampaignLocator, findCampaign } from './adapters/store/state-home.ts';
 export { type CleanOptions, type CleanResult, cleanCampaign } from './adapters/wiring/operate-clean.ts';
 export { cullLineage, pauseCampaign } from './adapters/wiring/operate-control.ts';
-export { type DoctorOptions, runDoctor } from './adapters/wiring/operate-doctor.ts';
 export { readCampaignFrontiers } from './adapters/wiring/operate-frontiers.ts';
-export { editedOffer, offerPlan, type PlanningOptions, startPlanning } from './adapters/wiring/operate-plans.ts';
 export { readEvents, readStatus, type StoredOverview } from './adapters/wiring/operate-status.ts';
+export { createReport, type Report } from './adapters/wiring/report.ts';
+
+// Events, folded into where a campaign stands.
+
+export { foldOverview, overviewBefore, overviewOf } from './machines/overview/fold.ts';
+export {
+  type CampaignOverview,
+  type CheckpointOverview,
+  EMPTY_OVERVIEW,
+  type Hold,
+  type PhaseOverview,
+  type RoundOverview,
+  type SquadOverview,
+  type UnitOverview,
+} from './machines/overview/overview.ts';
+export { findRound, isReview } from './machines/overview/rounds.ts';
+export { STEPS, type Step, stepNumber } from './machines/supervisor/steps.ts';
+
+// Numeric campaigns.
+
+export type { FinishStatus } from './actors/optimizer/attempt.ts';
+export type { LedgerStatus } from './actors/optimizer/ledger.ts';
 export {
   type LedgerOptions,
   type MeasureOptions,
@@ -48,35 +63,44 @@ export {
   optimizeValidate,
 } from './adapters/wiring/optimize-ledger.ts';
 export { type OptimizerOptions, type OptimizerResult, startOptimizer } from './adapters/wiring/optimize-run.ts';
-export { createReport, type Report } from './adapters/wiring/report.ts';
-export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
-export { arbiterMachine } from './machines/arbiter/machine.ts';
-export { commanderMachine } from './machines/commander/machine.ts';
-export type { Plan, PlanInput } from './machines/commander/plan.ts';
-export { CampaignError, type ErrorCode } from './machines/errors.ts';
-export type { CampaignEvent, CampaignStatus, Grant, RoundEvent, Timed } from './machines/events.ts';
 export type { OptimizeConfigInput } from './machines/optimizer/config.ts';
 export type { OptimizerEvent } from './machines/optimizer/events.ts';
 export { type AttemptRecord, DECISIONS, GUARDS } from './machines/optimizer/ledger.ts';
-export { optimizerMachine } from './machines/optimizer/machine.ts';
 export { formatMetric, parseMetric } from './machines/optimizer/metric.ts';
-export { foldOverview, overviewBefore, overviewOf } from './machines/overview/fold.ts';
+
+// Ports, their default implementations, and a check of this machine.
+
+export type { AgentCall, AgentOutcome, AgentResult, Agents, RunningAgent } from './actors/ports/agents.ts';
+export type { Clock } from './actors/ports/clock.ts';
+export type { Confinement, Job, JobResult, Jobs, RunningJob } from './actors/ports/jobs.ts';
+export type { OwnedState, SavedState, Store } from './actors/ports/store.ts';
 export {
-  type CampaignOverview,
-  type CheckpointOverview,
-  EMPTY_OVERVIEW,
-  type Hold,
-  type PhaseOverview,
-  type RoundOverview,
-  type SquadOverview,
-  type UnitOverview,
-} from './machines/overview/overview.ts';
-export { findRound } from './machines/overview/rounds.ts';
+  createScriptedAgents,
+  type Script,
+  type ScriptedReply,
+  type ScriptedTurn,
+} from './adapters/agents/scripted-agents.ts';
+export { systemClock } from './adapters/clock/system-clock.ts';
+export type { Checkup } from './adapters/doctor/checkup.ts';
+export { createProcessJobs } from './adapters/jobs/process-jobs.ts';
+export { diskStore } from './adapters/store/disk-store.ts';
+export { type DoctorOptions, runDoctor } from './adapters/wiring/operate-doctor.ts';
+
+// The pure machines, and their diagrams.
+
+export { type Diagram, type DiagramFormat, drawDiagrams } from './adapters/diagrams/diagrams.ts';
+export { arbiterMachine } from './machines/arbiter/machine.ts';
+export { commanderMachine } from './machines/commander/machine.ts';
+export { optimizerMachine } from './machines/optimizer/machine.ts';
 export { roundMachine } from './machines/round/machine.ts';
-export type { Place, UnitResult } from './machines/round/result.ts';
-export { formatTally } from './machines/round/tally.ts';
 export { armMachine } from './machines/succession/arm-machine.ts';
-export type { Claim, Frontier, SettledRun, Standing } from './machines/succession/frontier.ts';
 export { type SuccessionInput, type SuccessionOutput, successionMachine } from './machines/succession/machine.ts';
 export { supervisorMachine } from './machines/supervisor/machine.ts';
-export { STEPS, type Step, stepNumber } from './machines/supervisor/steps.ts';
+
+// Text, read and worded as the command does it.
+
+export { outcomeOf, resultRow } from './actors/round/evidence.ts';
+export { counted, grouped, shortCommit } from './adapters/text/figures.ts';
+export { plainText } from './adapters/text/plain-text.ts';
+export { readTextFile } from './adapters/text/read-text-file.ts';
+export { formatTally } from './machines/round/tally.ts';

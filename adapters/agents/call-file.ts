@@ -1,11 +1,9 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { diskFiles } from '../store/disk-files.ts';
 
-/** Writes a file for the program into the call's folder. It is renamed into place, since the call may be running. */
+/** Writes a file for the program into the call's folder. Returns its path. */
 export function writeCallFile(folder: string, name: string, content: string | Buffer): string {
   const path = resolve(folder, name);
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(`${path}.draft`, content);
-  renameSync(`${path}.draft`, path);
+  diskFiles.write(path, content);
   return path;
 }

@@ -1,7 +1,7 @@
 import type { AgentOutcome } from '../../actors/ports/agents.ts';
+import { asObject, asText, type JsonObject, sumOf } from '../text/json.ts';
 import { invokeClaude } from './claude-flags.ts';
 import type { Dialect, Transcript } from './dialect.ts';
-import { asObject, asText, type JsonObject, sumOf } from './json.ts';
 import { answerOutcome, errorOutcome } from './outcomes.ts';
 
 /** The model kept missing the schema. That is a malformed answer, and the backend is well. */

@@ -1,7 +1,7 @@
 import type { AgentCall } from '../../actors/ports/agents.ts';
+import { asObject, asText, type JsonObject, sumOf } from '../text/json.ts';
 import { writeCallFile } from './call-file.ts';
-import type { Dialect, Invocation, Transcript } from './dialect.ts';
-import { asObject, asText, type JsonObject, schemaText, sumOf } from './json.ts';
+import { type Dialect, type Invocation, schemaText, type Transcript } from './dialect.ts';
 import { answerOutcome, errorOutcome } from './outcomes.ts';
 
 const SETTINGS = [

@@ -1,5 +1,5 @@
 import type { AgentCall, AgentOutcome } from '../../actors/ports/agents.ts';
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../text/json.ts';
 
 export interface Invocation {
   flags: string[];
@@ -28,3 +28,6 @@ export interface Dialect {
   /** Undefined when none of the objects is an event of this program. */
   read(objects: JsonObject[], finishedAt: number): Transcript | undefined;
 }
+
+/** The `$schema` that zod names is a draft that `claude` does not know. */
+export const schemaText = (schema: object): string => JSON.stringify({ ...schema, $schema: undefined });

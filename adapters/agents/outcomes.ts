@@ -1,6 +1,6 @@
 import type { AgentOutcome } from '../../actors/ports/agents.ts';
+import { parseJson } from '../text/json.ts';
 import { plainText } from '../text/plain-text.ts';
-import { parseJson } from './json.ts';
 
 const LONGEST_MESSAGE = 1000;
 const LIMIT =

@@ -4,8 +4,7 @@ import type { Jobs, RunningJob } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
-import { MAX_PROMPT_BYTES, type UnitsProgram } from './limits.ts';
-import { locateProgram, type ProgramName } from './programs.ts';
+import { locateProgram, MOST_PROMPT_BYTES, type ProgramName, type UnitsProgram } from './programs.ts';
 import { readCall } from './read-call.ts';
 
 export interface ProgramAgentsOptions {
@@ -71,7 +70,7 @@ const watchOver = (job: RunningJob, program: ProgramName): RunningAgent => ({
 
 function checkPromptSize(path: string, program: ProgramName): void {
   const { size } = statSync(path);
-  const limit = MAX_PROMPT_BYTES(program === 'codex' ? 'codex' : 'claudex');
+  const limit = MOST_PROMPT_BYTES[program];
   if (size > limit)
     throw new CampaignError('BAD_INPUT', `The prompt has ${size} bytes, and ${program} takes ${limit}. Shorten it.`);
 }

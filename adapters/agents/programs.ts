@@ -2,7 +2,14 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { findProgram } from '../jobs/find-program.ts';
 
-export type ProgramName = 'claude' | 'claudex' | 'codex';
+export type UnitsProgram = 'claudex' | 'codex';
+export type ProgramName = 'claude' | UnitsProgram;
+
+export const MOST_PROMPT_BYTES: Record<ProgramName, number> = {
+  claude: 2 * 2 ** 20,
+  claudex: 2 * 2 ** 20,
+  codex: 2 ** 20,
+};
 
 export interface Program {
   /** What the user named, or the default. */

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import type { AgentOutcome, AgentResult } from '../../actors/ports/agents.ts';
 import type { JobResult } from '../../actors/ports/jobs.ts';
+import { asObject, parseJson } from '../text/json.ts';
 import type { Dialect, Transcript } from './dialect.ts';
-import { asObject, parseJson } from './json.ts';
 import { answerOutcome, errorOutcome, isErrorMessage } from './outcomes.ts';
 
 const QUOTED_CHARACTERS = 600;

@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import manifest from '../../package.json' with { type: 'json' };
-import { COMMANDS, overview } from './overview.ts';
+import { COMMANDS, usage } from './usage.ts';
 
-const [name, ...args] = process.argv.slice(2);
+const words = process.argv.slice(2);
+const [name, ...args] = words[0] === 'help' && words[1] ? [...words.slice(1), '--help'] : words;
 
 // A closed pipe, as after `| head`, must not end a campaign.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
@@ -18,10 +19,10 @@ if (name !== undefined && Object.hasOwn(COMMANDS, name)) {
 } else if (name === '--version' || name === '-V') {
   process.stdout.write(`${manifest.version}\n`);
 } else if (name === '--help' || name === '-h' || name === 'help') {
-  process.stdout.write(overview());
+  process.stdout.write(usage());
 } else {
   process.stderr.write(
-    `${name === undefined ? '' : `campaign: there is no command ${JSON.stringify(name)}.\n\n`}${overview()}`,
+    `${name === undefined ? '' : `campaign: there is no command ${JSON.stringify(name)}.\n\n`}${usage()}`,
   );
   process.exitCode = 2;
 }

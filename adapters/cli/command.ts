@@ -1,8 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { EXIT, exitCodeOf } from './exit.ts';
-import { COMMANDS } from './overview.ts';
-
-export { EXIT, stopOnSignals } from './exit.ts';
+import { COMMANDS } from './usage.ts';
 
 export function defineCommand(name: keyof typeof COMMANDS, example: string): Command {
   return new Command(`campaign ${name}`)

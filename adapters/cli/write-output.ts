@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { CampaignError, plainText } from '../../index.ts';
+import { CampaignError } from '../../index.ts';
+import { print } from './display/output.ts';
 
 /** Writes one file that the user asked for, and prints its path. */
 export function writeOutput(folder: string, file: string, text: string): void {
@@ -12,5 +13,5 @@ export function writeOutput(folder: string, file: string, text: string): void {
     const message = `Cannot write ${path} (${(cause as Error).message}). Give --out a folder that you can write to.`;
     throw new CampaignError('BAD_INPUT', message, { cause });
   }
-  process.stdout.write(`${plainText(path)}\n`);
+  print(path);
 }

@@ -1,4 +1,6 @@
 import { escaped, fenced, paragraphs, section } from '../../actors/prompts/markdown.ts';
+import { isReview } from '../../machines/overview/rounds.ts';
+import { counted, grouped, shortCommit } from '../text/figures.ts';
 import { plainText } from '../text/plain-text.ts';
 import type { Dossier } from './dossier.ts';
 import { type Chapter, choiceOf, entriesOf, FINALIZATION, type Lane, roundsOf } from './history.ts';
@@ -32,7 +34,7 @@ export function markdownOf(dossier: Dossier): string {
 function checkpoints({ overview, patches }: Dossier): string {
   const made = overview.checkpoints.map(({ phase, commit, tag, tally, patch }) => [
     text(phase ?? FINALIZATION),
-    commit.slice(0, 10),
+    shortCommit(commit),
     text(tag ?? ''),
     `green ${say.tallyText(tally)}`,
     patches.get(patch)?.omission ? 'see the commit' : say.changeSummary(patches.get(patch)?.files ?? []),
@@ -87,7 +89,7 @@ function frontiers({ frontiers, frontierFault }: Dossier): string {
 function spend(chapters: Chapter[]): string {
   const roles = spendOf(chapters);
   const rows = [...roles, ['**Total**', totalOf(roles)] as const];
-  const cells = rows.map(([role, { calls, tokens }]) => [role, say.number(calls), say.number(tokens)]);
+  const cells = rows.map(([role, { calls, tokens }]) => [role, grouped(calls), grouped(tokens)]);
   return table(Number.POSITIVE_INFINITY, ['Role', 'Calls', 'Tokens'], cells);
 }
 
@@ -97,11 +99,11 @@ function rounds(chapters: Chapter[]): string {
       text(`${chapter.title}/${round.overview.place.lineage ?? 'commander'}: ${say.roundName(round)}`),
       say.roundSummary(round),
       round.marks.map((mark) => say.markText(round, mark)).join('; '),
-      round.ranking && !say.isReview(round) ? ranking(round) : '',
+      round.ranking && !isReview(round.overview) ? ranking(round) : '',
     ]),
   );
   const body = table(SHARES.rounds, ['Round', 'Result', 'Clock', 'Ranking'], rows);
-  return body && folded(say.count(rows.length, 'round'), body);
+  return body && folded(counted(rows.length, 'round'), body);
 }
 
 /** Best first, with equal results together. */
@@ -122,7 +124,7 @@ function diffs({ overview, chapters, patches }: Dossier): string[] {
       const rest = lines.length - DIFF_LINES_PER_FILE;
       const shown = lines.slice(0, DIFF_LINES_PER_FILE).map((line) => shortened(line.replace(/\r$/, ''), 300));
       const code = fenced(shown.join('\n')).replace('\n', 'diff\n');
-      const body = paragraphs(code, rest > 0 && `${say.count(rest, 'more line')} left out.`);
+      const body = paragraphs(code, rest > 0 && `${counted(rest, 'more line')} left out.`);
       return paragraphs(`In ${title}: ${text(path)}`, folded(`+${added} −${removed}`, body));
     });
     return patch?.omission ? [`In ${title}: ${text(patch.omission)}`, ...files] : files;
@@ -137,7 +139,7 @@ function within(bytes: number, parts: string[], separator: string): string {
     return room < 0;
   });
   if (firstLeftOut < 0) return parts.join(separator);
-  const note = `_${say.number(parts.length - firstLeftOut)} more are in the HTML report._`;
+  const note = `_${grouped(parts.length - firstLeftOut)} more are in the HTML report._`;
   return paragraphs(parts.slice(0, firstLeftOut).join(separator), note);
 }
 

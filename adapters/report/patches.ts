@@ -39,7 +39,7 @@ export function readPatches(state: string, paths: string[]): Map<string, Patch> 
   return patches;
 }
 
-export function parsePatch(text: string): FileDiff[] {
+function parsePatch(text: string): FileDiff[] {
   const files: FileDiff[] = [];
   let part: 'header' | 'hunks' | 'binary' = 'header';
   for (const line of text.split('\n')) {

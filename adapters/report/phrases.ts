@@ -1,9 +1,10 @@
 import { outcomeOf } from '../../actors/round/evidence.ts';
 import type { CampaignOverview, UnitOverview } from '../../machines/overview/overview.ts';
+import { isReview } from '../../machines/overview/rounds.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
-import type { RoundKind } from '../../machines/round/result.ts';
 import { formatTally, type Tally } from '../../machines/round/tally.ts';
 import type { Frontier } from '../../machines/succession/frontier.ts';
+import { counted, grouped } from '../text/figures.ts';
 import { type Chapter, choiceOf, entriesOf, FINALIZATION, type Finding, type Lane } from './history.ts';
 import type { FileDiff } from './patches.ts';
 import type { RoundLog } from './round-log.ts';
@@ -13,14 +14,7 @@ import type { RoundLog } from './round-log.ts';
 export type Tone = 'good' | 'bad' | 'open' | 'plain';
 export type Verdict = { word: string; tone: Tone };
 
-const REVIEWS: RoundKind[] = ['recon', 'judge', 'refute', 'advise'];
 const MARKS = { pass: 'first Sol pass', warning: 'warning', cull: 'cull', timeout: 'timeout' } as const;
-
-export const isReview = ({ overview }: RoundLog): boolean => REVIEWS.includes(overview.kind);
-
-export const number = (value: number): string => value.toLocaleString('en');
-
-export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
 
 export const instant = (time: number): string => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
@@ -72,7 +66,8 @@ export function findingVerdict({ settled }: Finding): Verdict {
 
 export function unitVerdict(round: RoundLog, { result, state }: UnitOverview): Verdict {
   if (!result) return { word: state === 'held' ? 'held' : 'unfinished', tone: 'open' };
-  if (isGreen(result)) return { word: isReview(round) ? 'valid' : tallyText(result.tally) || 'GREEN', tone: 'good' };
+  if (isGreen(result))
+    return { word: isReview(round.overview) ? 'valid' : tallyText(result.tally) || 'GREEN', tone: 'good' };
   return { word: outcomeOf(result), tone: result.status === 'CULLED' ? 'plain' : 'bad' };
 }
 
@@ -83,7 +78,7 @@ export function roundSummary(round: RoundLog): string {
   const { units } = round.overview;
   const greens = units.filter(({ result }) => result && isGreen(result)).length;
   const length = round.ranking ? `in ${duration(round.lastEventAt - round.startedAt)}` : 'so far';
-  return `${greens} of ${units.length} ${isReview(round) ? 'valid' : 'green'} ${length}`;
+  return `${greens} of ${units.length} ${isReview(round.overview) ? 'valid' : 'green'} ${length}`;
 }
 
 export const markText = ({ startedAt }: RoundLog, { kind, at, units }: RoundLog['marks'][number]): string =>
@@ -91,8 +86,8 @@ export const markText = ({ startedAt }: RoundLog, { kind, at, units }: RoundLog[
 
 export function changeSummary(files: FileDiff[]): string {
   if (files.length === 0) return 'no change';
-  const sum = (key: 'added' | 'removed'): string => number(files.reduce((total, file) => total + file[key], 0));
-  return `${count(files.length, 'file')}, +${sum('added')} −${sum('removed')}`;
+  const sum = (key: 'added' | 'removed'): string => grouped(files.reduce((total, file) => total + file[key], 0));
+  return `${counted(files.length, 'file')}, +${sum('added')} −${sum('removed')}`;
 }
 
 export function frontierSummary({ generation, runs, unmovedStreak }: Frontier): string {

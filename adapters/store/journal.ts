@@ -1,5 +1,6 @@
 import { appendFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseJson } from '../text/json.ts';
 import { diskFiles } from './disk-files.ts';
 
 const journalPath = (folder: string): string => join(folder, 'events.jsonl');
@@ -31,12 +32,6 @@ export function skimJournal<Event>(folder: string): Event[] {
 const journalText = (folder: string, bytes?: number): string =>
   new TextDecoder().decode(diskFiles.readBytes(journalPath(folder))?.subarray(0, bytes));
 
+// A torn line is skipped: the snapshot, not the journal, is what a run resumes from.
 const parseLines = <Event>(lines: string[]): Event[] =>
-  lines.flatMap((line) => {
-    try {
-      return line ? [JSON.parse(line)] : [];
-    } catch {
-      // A torn line: the snapshot, not the journal, is what a run resumes from.
-      return [];
-    }
-  });
+  lines.flatMap((line) => (line && (parseJson(line) as Event | undefined)) || []);

@@ -5,8 +5,10 @@ import { sha256, shortHash } from '../../actors/hash.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignEvent } from '../../machines/events.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
+import { diskFileMarks } from './disk-file-marks.ts';
 import { diskFiles } from './disk-files.ts';
 import { readJournal } from './journal.ts';
+import { snapshotPath } from './snapshot-file.ts';
 
 /** Names one campaign: by its state folder, by its name in a repository, or as that repository's latest. */
 export interface CampaignLocator {
@@ -48,7 +50,7 @@ export function findCampaign({ state, name, repo = '.' }: CampaignLocator): stri
 }
 
 const savedAt = (folder: string): number =>
-  diskFiles.size(join(folder, 'snapshot.json')) === undefined ? 0 : statSync(join(folder, 'snapshot.json')).mtimeMs;
+  (diskFileMarks.isFolder(folder) && statSync(snapshotPath(folder), { throwIfNoEntry: false })?.mtimeMs) || 0;
 
 // A mission's folder is made before its plan has a name.
 const plannedName = (folder: string): string | undefined =>

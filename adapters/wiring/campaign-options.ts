@@ -19,6 +19,7 @@ import {
 import { problemsOf } from '../../machines/commander/plan-checks.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { Grant } from '../../machines/events.ts';
+import type { UnitsProgram } from '../agents/programs.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
 import { planError, readPlanFile, requirePlan } from '../plans/plan-file.ts';
@@ -44,7 +45,7 @@ export interface CampaignOptions extends CampaignLocator, RunOptions {
   allow?: Grant[];
   /** On by default. */
   sandbox?: boolean;
-  units?: 'claudex' | 'codex';
+  units?: UnitsProgram;
   commander?: 'opus' | 'fable';
   /** A yes to the derived plan that is waiting (`once`), or to any (`always`). */
   approve?: 'once' | 'always';

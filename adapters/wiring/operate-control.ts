@@ -1,11 +1,9 @@
 import { watch } from 'node:fs';
-import { join } from 'node:path';
 import { defer } from '../../actors/host/deferred.ts';
 import type { Command } from '../../actors/ports/store.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { SquadOverview } from '../../machines/overview/overview.ts';
-import { diskFiles } from '../store/disk-files.ts';
-import { postCommand } from '../store/inbox.ts';
+import { inboxPath, postCommand, unreadCommands } from '../store/inbox.ts';
 import type { CampaignLocator } from '../store/state-home.ts';
 import { readStatus, type StoredOverview } from './operate-status.ts';
 
@@ -60,15 +58,14 @@ async function deliver(
   command: Command,
   hasActed: (now: StoredOverview) => boolean,
 ): Promise<StoredOverview> {
-  const inbox = join(state, 'inbox');
   const giveUpAt = Date.now() + PATIENCE_MS;
   let changed = defer();
   postCommand(state, command);
-  const watchers = [state, inbox].map((folder) => watch(folder, () => changed.resolve()));
+  const watchers = [state, inboxPath(state)].map((folder) => watch(folder, () => changed.resolve()));
   const ticker = setInterval(() => changed.resolve(), RECHECK_MS);
   try {
     for (;;) {
-      const isHeard = !diskFiles.list(inbox).some((name) => name.endsWith('.json'));
+      const isHeard = unreadCommands(state).length === 0;
       const now = readStatus({ state });
       if (now.status !== 'running' || (isHeard && hasActed(now))) return now;
       if (Date.now() > giveUpAt)

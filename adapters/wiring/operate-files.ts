@@ -20,6 +20,7 @@ const SHAPES: Shape[] = [
   [/^phases$/, ANY, /^(squads|commander)$/],
   [/^probes$/, /^(gpt-.*|opus|fable)$/],
   [/^records$/, /^[\da-f]{64}\.json(\.draft)?$/],
+  [/^replaced$/, ID, /^(phases|final|arms)$/],
   [/^workspaces$/, /^(slots|outputs|jobs)$/],
 ];
 

@@ -9,9 +9,8 @@ import {
 } from '../../actors/lone-round/run-round.ts';
 import { DURATION_RULE, LONGEST_SECONDS, parseSeconds } from '../../machines/duration.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import { MAX_PROMPT_BYTES } from '../agents/limits.ts';
 import { createProgramAgents } from '../agents/program-agents.ts';
-import { locateProgram } from '../agents/programs.ts';
+import { locateProgram, MOST_PROMPT_BYTES, type UnitsProgram } from '../agents/programs.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { systemClock } from '../clock/system-clock.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
@@ -43,7 +42,7 @@ export interface RoundOptions extends RunOptions {
   shell?: string;
   /** Where units and fitness run, unconfined. Defaults to the working folder. */
   cwd?: string;
-  units?: 'claudex' | 'codex';
+  units?: UnitsProgram;
   env?: NodeJS.ProcessEnv;
   ports?: Ports;
 }
@@ -90,7 +89,7 @@ function describeRound(
   const cwd = resolve(options.cwd ?? '.');
   if (!diskFileMarks.isFolder(cwd)) throw refuse(`${cwd} is not a folder. Give the one that units should run in.`);
   const fitnessArgv = fitnessRunner(options.shell ?? 'bash', fitness, env);
-  const prompt = promptOf(options.prompt, MAX_PROMPT_BYTES(units));
+  const prompt = promptOf(options.prompt, MOST_PROMPT_BYTES[units]);
   const clock = { timeoutMs: millisecondsOf('ROUND_TIMEOUT', options.roundTimeout ?? 1200), ...solPassClockFrom(env) };
   const fitnessTimeoutMs = millisecondsOf('FITNESS_TIMEOUT', options.fitnessTimeout ?? 180);
   const program = locateProgram(units, env, process.cwd());

@@ -1,10 +1,15 @@
 import type { RoundEvent } from '../events.ts';
-import type { UnitResult } from '../round/result.ts';
+import type { RoundKind, UnitResult } from '../round/result.ts';
 import { ROSTERS } from '../round/roster.ts';
 import type { CampaignOverview, RoundOverview, UnitOverview } from './overview.ts';
 
 type Started = Extract<RoundEvent, { type: 'round.started' }>;
 export type RoundProgress = Exclude<Extract<RoundEvent, { round: string }>, Started>;
+
+const REVIEWS: RoundKind[] = ['recon', 'judge', 'refute', 'advise'];
+
+/** Whether its units give opinions, not code. */
+export const isReview = ({ kind }: Pick<RoundOverview, 'kind'>): boolean => REVIEWS.includes(kind);
 
 export const findRound = ({ round, squads }: CampaignOverview, key: string): RoundOverview | undefined =>
   [round, ...squads.map((squad) => squad.round)].find((each) => each?.key === key) ?? undefined;

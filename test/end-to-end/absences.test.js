@@ -5,7 +5,8 @@ import { defer } from '../../actors/host/deferred.ts';
 import { readSealed, writeSealed } from '../../actors/sealed-file.ts';
 import { diskFiles } from '../../adapters/store/disk-files.ts';
 import { createProcessJobs, diskStore } from '../../index.ts';
-import { phaseOf, planOf, solving, until } from '../support/campaigns.js';
+import { phaseOf, planOf } from '../support/arithmetic.js';
+import { solving, until } from '../support/campaigns.js';
 import { createHistory, FLEET, fleetAnd, HOUR, MINUTE, never, ONE_ROUND } from '../support/recovery.js';
 
 const isSol = ({ unit }) => Number(unit) <= 4;

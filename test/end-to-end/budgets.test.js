@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { phaseOf, planOf, solution, solving } from '../support/campaigns.js';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { solving } from '../support/campaigns.js';
 import { createHistory, HOUR } from '../support/recovery.js';
 
 const settlements = (history, arm = 'double/direct') =>

@@ -2,7 +2,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readStatus } from '../../index.ts';
-import { createArena, phaseOf, planOf, runScripted, solution, solving, startScripted } from '../support/campaigns.js';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { createArena, runScripted, solving, startScripted } from '../support/campaigns.js';
 import { git } from '../support/scratch.js';
 
 const refsOf = ({ repo }) => git(repo, 'for-each-ref', '--format=%(refname)').split('\n');

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { createArena, phaseOf, planOf, runScripted, solution, solving } from '../support/campaigns.js';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { createArena, runScripted, solving } from '../support/campaigns.js';
 
 test("a phase cannot rewrite what runs a later phase's tests", async () => {
   const arena = createArena({ 'tools/triple.sh': 'sh test/check.sh triple\n' });

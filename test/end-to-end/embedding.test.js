@@ -4,16 +4,8 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { createActor, sendTo, setup, toPromise } from 'xstate';
 import { campaignActor, createScriptedAgents } from '../../index.ts';
-import {
-  createArena,
-  phaseOf,
-  planOf,
-  runScripted,
-  solution,
-  solving,
-  startScripted,
-  until,
-} from '../support/campaigns.js';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { createArena, runScripted, solving, startScripted, until } from '../support/campaigns.js';
 import { projectRoot } from '../support/scratch.js';
 
 // Each has to exit by itself, which also shows that the library leaves no handle open.

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { byUnit, createCaller, isAlive, UNITS } from '../reference/runner.js';
+import { byUnit, createCaller, UNITS } from '../reference/runner.js';
+import { isAlive } from '../support/processes.js';
 
 const outcomes = (caller) => caller.rows().map((row) => row.split(' ')[1]);
 
@@ -74,7 +75,7 @@ test('a 1 MB prompt reaches all ten as text, and no flood or lingering child hol
 
   expect(UNITS.filter((unit) => caller.read(`got_${unit}`) !== prompt)).toEqual([]);
   expect(outcomes(caller).slice(0, 2)).toEqual(['pass=1/1', 'pass=1/1']);
-  expect([caller.has('pwned'), isAlive(caller.read('child'))]).toEqual([false, false]);
+  expect([caller.has('pwned'), isAlive(Number(caller.read('child')))]).toEqual([false, false]);
   const kept = readdirSync(caller.path('work'), { recursive: true });
   expect(Math.max(...kept.map((name) => statSync(caller.path(`work/${name}`)).size))).toBeLessThan(33 * 2 ** 20);
 });

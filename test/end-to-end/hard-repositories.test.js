@@ -2,16 +2,8 @@ import { execFileSync, execSync } from 'node:child_process';
 import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import {
-  ARITHMETIC,
-  createArena,
-  phaseOf,
-  planOf,
-  runScripted,
-  solution,
-  solving,
-  until,
-} from '../support/campaigns.js';
+import { ARITHMETIC, phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { createArena, runScripted, solving, until } from '../support/campaigns.js';
 import { checkoutBytes } from '../support/rounds.js';
 import { createRepository, git, scratchFolder, writeFiles } from '../support/scratch.js';
 

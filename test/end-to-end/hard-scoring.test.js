@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createArena, phaseOf, planOf, solution, startScripted, until } from '../support/campaigns.js';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { createArena, startScripted, until } from '../support/campaigns.js';
 import { checkoutBytes, stopAfterRound } from '../support/rounds.js';
 
 const statusesOf = (results) => Object.fromEntries(Object.values(results).map(({ unit, status }) => [unit, status]));

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { createArena, phaseOf, planOf, runScripted, solution } from '../support/campaigns.js';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { createArena, runScripted } from '../support/campaigns.js';
 import { git } from '../support/scratch.js';
 
 const testsOf = (body) => `import assert from 'node:assert/strict';

@@ -4,13 +4,12 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readJournal } from '../../adapters/store/journal.ts';
 import { createProcessJobs, startCampaign } from '../../index.ts';
+import { planOf, SOLVE } from '../support/arithmetic.js';
 import {
   createArena,
   loggedCalls,
-  planOf,
   runArguments,
   runCommand,
-  SOLVE,
   standIn,
   startCommand,
   until,

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createArena, phaseOf, planOf, runScripted, solution, solving } from '../support/campaigns.js';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { createArena, runScripted, solving } from '../support/campaigns.js';
 import { git } from '../support/scratch.js';
 
 const MISSION = { mission: 'Double numbers.', gate: 'sh test/check.sh keep' };

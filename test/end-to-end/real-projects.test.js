@@ -1,16 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { startCampaign } from '../../index.ts';
-import {
-  createArena,
-  phaseOf,
-  planOf,
-  runScripted,
-  SOLVE,
-  solution,
-  standIn,
-  startScripted,
-  until,
-} from '../support/campaigns.js';
+import { phaseOf, planOf, SOLVE, solution } from '../support/arithmetic.js';
+import { createArena, runScripted, standIn, startScripted, until } from '../support/campaigns.js';
 import { stopAfterRound } from '../support/rounds.js';
 
 // Like tape, it loads the code into its own process and prints its plan last.

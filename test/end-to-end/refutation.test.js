@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { createArena, phaseOf, planOf, runScripted, solution } from '../support/campaigns.js';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { createArena, runScripted } from '../support/campaigns.js';
 
 // Right on 1, 2 and 3, which is all that the tests try.
 const buggy = (mark) => ({ 'src/double.sh': `[ $1 -lt 10 ] && echo $(($1 * 2)) || echo 0 # bug of ${mark}\n` });

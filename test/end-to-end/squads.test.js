@@ -2,17 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import {
-  createArena,
-  createTestClock,
-  phaseOf,
-  planOf,
-  runScripted,
-  solution,
-  solving,
-  startScripted,
-  until,
-} from '../support/campaigns.js';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { createArena, createTestClock, runScripted, solving, startScripted, until } from '../support/campaigns.js';
 
 const never = () => new Promise(() => {});
 const reportOf = ({ state }, { report }) => readFileSync(join(state, report), 'utf8');

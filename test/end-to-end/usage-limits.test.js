@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { defer } from '../../actors/host/deferred.ts';
-import { phaseOf, planOf, solving, until } from '../support/campaigns.js';
+import { phaseOf, planOf } from '../support/arithmetic.js';
+import { solving, until } from '../support/campaigns.js';
 import { createHistory, FLEET, fleetAnd, HOUR, MINUTE, ONE_ROUND } from '../support/recovery.js';
 
 const LUNAS = FLEET.slice(4);

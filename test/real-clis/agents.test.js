@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } fr
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
-import { MAX_PROMPT_BYTES } from '../../adapters/agents/limits.ts';
+import { MOST_PROMPT_BYTES } from '../../adapters/agents/programs.ts';
 import { LUNA, SOL } from '../../machines/round/roster.ts';
 import { writeFiles } from '../support/scratch.js';
 import { prepareAgent } from './support/call-agent.js';
@@ -50,7 +50,7 @@ describe.each(['claudex', 'codex'])('a unit of %s', (units) => {
   test.each([
     ['a path', '/usr/bin is the place.\nSecond line.\n'],
     ['a flag and a file', '--help $(touch x) !ls read @a.txt and @./a.txt now'],
-    ['the largest size', 'x é\n'.repeat(MAX_PROMPT_BYTES(units) / 5)],
+    ['the largest size', 'x é\n'.repeat(MOST_PROMPT_BYTES[units] / 5)],
   ])('gets a prompt with %s as text', async (_, prompt) => {
     const { call, server } = await prepareAgent(units, inTurns(DONE), { 'a.txt': 'NOT-TO-BE-INLINED' });
     expect(await call({ prompt })).toMatchObject({ status: 'answered', text: 'Done.' });

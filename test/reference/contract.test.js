@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { loggedCalls, standIn, until } from '../support/campaigns.js';
-import { BASH, byUnit, createCaller, hasPowerShell, isAlive, POWERSHELL, UNITS } from './runner.js';
+import { isAlive } from '../support/processes.js';
+import { BASH, byUnit, createCaller, hasPowerShell, POWERSHELL, UNITS } from './runner.js';
 
 const IGNORED = 'SOL LUNA FLEET ALLOW_SMALLER_FLEET SOL_MODEL SOL_EFFORT LUNA_MODEL LUNA_EFFORT'.split(' ');
 const GREEN = 'echo FITNESS pass=2/2 metric=1';
@@ -91,7 +92,7 @@ test("a Sol's pass brings the warning and then the cull, which leaves nothing al
   for (const unit of UNITS) expect(caller.read(`work/round/warning_${unit}.txt`)).toMatch(/one minute/i);
   expect(caller.rows().slice(5)).toEqual(UNITS.slice(5).map((unit) => `${unit} CULLED metric=NA 0L`));
   const pids = [caller.read('stubborn'), caller.read('escaped'), ...loggedCalls(caller).map(({ pid }) => pid)];
-  expect(pids.filter(isAlive)).toEqual([]);
+  expect(pids.map(Number).filter(isAlive)).toEqual([]);
 });
 
 test('both timeouts end what hangs, and a round with no champion exits 1', async () => {
@@ -168,7 +169,7 @@ test('bad input exits 2 and names its cause, with no call made and the earlier c
     'work/champion_round.rs': 'earlier',
   });
   const cases = [
-    [{ PROMPT_FILE: undefined, FITNESS_CMD: undefined, WORK: undefined }, /PROMPT_FILE and FITNESS_CMD and WORK/],
+    [{ PROMPT_FILE: undefined, FITNESS_CMD: undefined, WORK: undefined }, /PROMPT_FILE, FITNESS_CMD and WORK/],
     [{ PROMPT_FILE: 'missing.txt' }, /missing.txt does not exist/],
     [{ PROMPT_FILE: 'empty.txt' }, /prompt is empty/],
     [{ PROMPT_FILE: 'latin.txt' }, /not UTF-8 text, from line 2/],

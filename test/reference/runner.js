@@ -68,12 +68,3 @@ export function createCaller(files = {}) {
     rows: (name = 'round') => read(`work/${name}/results.tsv`).replaceAll('\t', ' ').trimEnd().split('\n'),
   };
 }
-
-/** A zombie is dead, though it still has a number. */
-export function isAlive(pid) {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${String(pid).trim()}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}

@@ -6,8 +6,6 @@ import { createScriptedAgents, startCampaign } from '../../index.ts';
 import { ARITHMETIC, planOf, SOLVE, solution } from './arithmetic.js';
 import { campaignBin, createRepository, git, projectRoot, scratchFolder } from './scratch.js';
 
-export * from './arithmetic.js';
-
 export const standIn = join(projectRoot, 'test/support/stand-in.sh');
 
 /** A repository and a state folder side by side. */

@@ -1,6 +1,7 @@
 import { abortable, defer } from '../../actors/host/deferred.ts';
 import { createScriptedAgents } from '../../index.ts';
-import { createArena, createTestClock, planOf, startScripted, until } from './campaigns.js';
+import { planOf } from './arithmetic.js';
+import { createArena, createTestClock, startScripted, until } from './campaigns.js';
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;

@@ -1,7 +1,8 @@
-import { type CleanResult, cleanCampaign } from '../../../index.ts';
-import { defineCommand, EXIT, runCommand } from '../command.ts';
+import { type CleanResult, cleanCampaign, counted } from '../../../index.ts';
+import { defineCommand, runCommand } from '../command.ts';
 import { print, printJson } from '../display/output.ts';
-import { byteSize, counted, inline } from '../display/words.ts';
+import { byteSize, inline } from '../display/words.ts';
+import { EXIT } from '../exit.ts';
 import { locatorOf, withLocator } from '../locator.ts';
 
 export function main(args: string[]): Promise<number> {

@@ -1,6 +1,7 @@
 import { cullLineage } from '../../../index.ts';
-import { defineCommand, EXIT, runCommand } from '../command.ts';
+import { defineCommand, runCommand } from '../command.ts';
 import { print, printJson } from '../display/output.ts';
+import { EXIT } from '../exit.ts';
 import { locatorOf, withLocator } from '../locator.ts';
 
 export function main(args: string[]): Promise<number> {

@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import { type DiagramFormat, drawDiagrams } from '../../../index.ts';
-import { defineCommand, EXIT, runCommand } from '../command.ts';
+import { defineCommand, runCommand } from '../command.ts';
+import { EXIT } from '../exit.ts';
 import { writeOutput } from '../write-output.ts';
 
 export function main(args: string[]): Promise<number> {

@@ -1,7 +1,8 @@
 import { type Checkup, type DoctorOptions, runDoctor } from '../../../index.ts';
-import { defineCommand, EXIT, runCommand, stopOnSignals } from '../command.ts';
+import { defineCommand, runCommand } from '../command.ts';
 import { paint, print, printJson, printPainted } from '../display/output.ts';
 import { inline } from '../display/words.ts';
+import { EXIT, stopOnSignals } from '../exit.ts';
 import { withBackendOptions } from '../launch/options.ts';
 
 const TONES = { ok: 'good', warning: 'warning', broken: 'bad' } as const;

@@ -1,7 +1,8 @@
-import { type Claim, type Frontier, readCampaignFrontiers, STEPS } from '../../../index.ts';
-import { defineCommand, EXIT, runCommand } from '../command.ts';
+import { type Claim, counted, type Frontier, readCampaignFrontiers, STEPS, shortCommit } from '../../../index.ts';
+import { defineCommand, runCommand } from '../command.ts';
 import { print, printJson } from '../display/output.ts';
-import { counted, inline, shortCommit } from '../display/words.ts';
+import { inline } from '../display/words.ts';
+import { EXIT } from '../exit.ts';
 import { locatorOf, withLocator } from '../locator.ts';
 
 export function main(args: string[]): Promise<number> {

@@ -1,4 +1,5 @@
-import { defineCommand, EXIT, runCommand } from '../command.ts';
+import { defineCommand, runCommand } from '../command.ts';
+import { EXIT } from '../exit.ts';
 import { addLedgerCommands } from '../optimize/ledger-commands.ts';
 import { addRunCommand } from '../optimize/run-command.ts';
 

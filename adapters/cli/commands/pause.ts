@@ -1,8 +1,9 @@
-import { pauseCampaign } from '../../../index.ts';
-import { defineCommand, EXIT, runCommand } from '../command.ts';
+import { counted, pauseCampaign } from '../../../index.ts';
+import { defineCommand, runCommand } from '../command.ts';
 import { commandFor } from '../display/ending.ts';
 import { print, printJson } from '../display/output.ts';
-import { counted } from '../display/words.ts';
+import { currentRounds } from '../display/squad-row.ts';
+import { EXIT } from '../exit.ts';
 import { locatorOf, withLocator } from '../locator.ts';
 
 export function main(args: string[]): Promise<number> {
@@ -11,10 +12,8 @@ export function main(args: string[]): Promise<number> {
 
   return runCommand(command, args, async () => {
     const overview = await pauseCampaign(locatorOf(command));
-    const { status, message, round, squads } = overview;
-    const units = [round, ...squads.map((squad) => (squad.status === 'running' ? squad.round : null))].flatMap(
-      (each) => each?.units ?? [],
-    );
+    const { status, message } = overview;
+    const units = currentRounds(overview).flatMap((round) => round.units);
     const working = units.filter(({ state }) => state === 'running').length;
     const pausing = `Pausing: no new agent starts, and the run ends once those at work have finished (${counted(working, 'unit')} now).`;
     if (command.opts().json) printJson(overview);

@@ -1,9 +1,10 @@
 import { accessSync, constants, lstatSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { CampaignError, offerPlan, startPlanning } from '../../../index.ts';
-import { defineCommand, EXIT } from '../command.ts';
+import { defineCommand } from '../command.ts';
 import { printEndedEvent } from '../display/ending.ts';
 import { print } from '../display/output.ts';
+import { EXIT } from '../exit.ts';
 import { showEnding, showProgress } from '../follow.ts';
 import { editedPlanCommand } from '../launch/launch.ts';
 import { runLaunchCommand } from '../launch/launch-command.ts';

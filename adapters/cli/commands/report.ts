@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import { createReport } from '../../../index.ts';
-import { defineCommand, EXIT, runCommand } from '../command.ts';
+import { defineCommand, runCommand } from '../command.ts';
+import { EXIT } from '../exit.ts';
 import { locatorOf, withLocator } from '../locator.ts';
 import { writeOutput } from '../write-output.ts';
 

@@ -3,12 +3,12 @@ import {
   CampaignError,
   type LoneRoundEvent,
   outcomeOf,
-  plainText,
   type RoundOptions,
   type RoundResult,
   resultRow,
   startRound,
 } from '../../../index.ts';
+import { print, printJson } from '../display/output.ts';
 import { EXIT, exitCodeOf, stopOnSignals } from '../exit.ts';
 
 const HELP = `Usage: campaign round [--units claudex|codex] [--scoring N] [--shell PROGRAM] [--json]
@@ -34,8 +34,7 @@ deprecated (ignored)
 Example:
   PROMPT_FILE=parser.txt FITNESS_CMD='bash fit.sh "$1"' WORK=contest NAME=parser EXT=c campaign round
 
-Exits 0 with a champion, 1 without, and 2 on bad input. Called again, an unfinished round resumes.
-`;
+Exits 0 with a champion, 1 without, and 2 on bad input. Called again, an unfinished round resumes.`;
 
 const FLAGS = {
   units: { type: 'string' },
@@ -44,31 +43,42 @@ const FLAGS = {
   json: { type: 'boolean' },
 } as const;
 
-const print = (text: string): boolean => process.stdout.write(plainText(text));
-
 export async function main(args: string[]): Promise<number> {
   if (args.some((arg) => /^(-h|-help|--help)$/i.test(arg))) {
     print(HELP);
     return EXIT.complete;
   }
   return exitCodeOf(async () => {
-    const { json, ...options } = optionsOf(args, process.env);
-    const run = startRound(options);
+    const json = args.includes('--json');
+    const run = startRound(announcingRefusal(json, () => optionsOf(args, process.env)));
     stopOnSignals(run);
-    for await (const event of run.events)
-      json ? process.stdout.write(`${JSON.stringify(event)}\n`) : print(lineOf(event));
+    for await (const event of run.events) json ? printJson(event) : print(...linesOf(event));
     const result = await run.result;
     if (!json) print(summaryOf(result));
     return { champion: EXIT.complete, 'no-champion': EXIT.notAchieved }[result.status as string] ?? EXIT.waiting;
   });
 }
 
-function optionsOf(args: string[], env: NodeJS.ProcessEnv): RoundOptions & { json?: boolean } {
-  const { units, scoring, shell, json } = parseFlags(args);
+/** `--json` always ends in `campaign.ended`, also when there is no run to send it. */
+function announcingRefusal(json: boolean, read: () => RoundOptions): RoundOptions {
+  try {
+    return read();
+  } catch (error) {
+    const { message, code } = error as CampaignError;
+    if (json) printJson({ type: 'campaign.ended', status: 'refused', message, code, time: Date.now() });
+    throw error;
+  }
+}
+
+function optionsOf(args: string[], env: NodeJS.ProcessEnv): RoundOptions {
+  const { units, scoring, shell } = parseFlags(args);
   const { PROMPT_FILE: file, FITNESS_CMD: fitness, WORK: work } = env;
   if (!file || !fitness || !work) {
     const missing = ['PROMPT_FILE', 'FITNESS_CMD', 'WORK'].filter((name) => !env[name]);
-    throw new CampaignError('BAD_INPUT', `Set ${missing.join(' and ')} in the environment. --help says what each is.`);
+    throw new CampaignError(
+      'BAD_INPUT',
+      `Set ${missing.join(', ').replace(/, (?=\w+$)/, ' and ')} in the environment. --help says what each is.`,
+    );
   }
   return {
     prompt: { file },
@@ -81,7 +91,6 @@ function optionsOf(args: string[], env: NodeJS.ProcessEnv): RoundOptions & { jso
     units: units as RoundOptions['units'],
     scoring: scoring === undefined ? undefined : Number(scoring),
     shell,
-    json,
   };
 }
 
@@ -93,29 +102,31 @@ function parseFlags(args: string[]): ReturnType<typeof parseArgs<{ options: type
   }
 }
 
-function lineOf(event: LoneRoundEvent): string {
+function linesOf(event: LoneRoundEvent): string[] {
   switch (event.type) {
     case 'round.archived':
-      return `The earlier round is kept in ${event.folder}\n`;
+      return [`The earlier round is kept in ${event.folder}`];
     case 'round.started':
-      return 'Launching 4 Sol and 6 Luna on one prompt.\n';
+      return ['Launching 4 Sol and 6 Luna on one prompt.'];
     case 'unit.scored':
-      return `unit ${event.unit}: ${outcomeOf(event)}${event.status === 'GREEN' ? '' : `  ${event.reason.replace(/\s+/g, ' ')}`}\n`;
+      return [
+        `unit ${event.unit}: ${outcomeOf(event)}${event.status === 'GREEN' ? '' : `  ${event.reason.replace(/\s+/g, ' ')}`}`,
+      ];
     case 'round.armed':
-      return `Sol ${event.unit} passed. Unfinished units are culled in ${(event.cullAt - event.at) / 1000} seconds.\n`;
+      return [`Sol ${event.unit} passed. Unfinished units are culled in ${(event.cullAt - event.at) / 1000} seconds.`];
     case 'round.warned':
-      return 'SOL_PASS_ONE_MINUTE_WARNING: unfinished units have one minute left.\n';
+      return ['SOL_PASS_ONE_MINUTE_WARNING: unfinished units have one minute left.'];
     case 'round.cut':
-      return `${event.cause === 'culled' ? 'Culling' : 'The round timed out. Ending'} ${event.units.join(', ')}.\n`;
+      return [`${event.cause === 'culled' ? 'Culling' : 'The round timed out. Ending'} ${event.units.join(', ')}.`];
     default:
-      return '';
+      return [];
   }
 }
 
 function summaryOf({ status, ranking, champion, folder }: RoundResult): string {
   const table = `\n${ranking.map(resultRow).join('')}\nEvidence: ${folder}\n`;
-  if (champion) return `${table}PROVISIONAL_WINNER=${champion.unit} champion=${champion.path}\n`;
+  if (champion) return `${table}PROVISIONAL_WINNER=${champion.unit} champion=${champion.path}`;
   if (status === 'no-champion')
-    return `${table}${ranking.find((result) => result.status === 'VOID')?.reason ?? 'No candidate was green.'} There is no champion.\n`;
-  return `Stopped. Finished candidates are kept in ${folder}, and the same command resumes the round.\n`;
+    return `${table}${ranking.find((result) => result.status === 'VOID')?.reason ?? 'No candidate was green.'} There is no champion.`;
+  return `Stopped. Finished candidates are kept in ${folder}, and the same command resumes the round.`;
 }

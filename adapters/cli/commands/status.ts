@@ -1,9 +1,10 @@
 import { readStatus } from '../../../index.ts';
-import { defineCommand, EXIT, runCommand } from '../command.ts';
+import { defineCommand, runCommand } from '../command.ts';
 import { boardOf } from '../display/board.ts';
 import { whereNext } from '../display/ending.ts';
 import { print, printJson, printPainted } from '../display/output.ts';
 import { moment } from '../display/words.ts';
+import { EXIT } from '../exit.ts';
 import { locatorOf, withLocator } from '../locator.ts';
 
 export function main(args: string[]): Promise<number> {

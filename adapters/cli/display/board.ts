@@ -1,7 +1,7 @@
-import type { CampaignOverview, PhaseOverview } from '../../../index.ts';
+import { type CampaignOverview, counted, grouped, type PhaseOverview, shortCommit } from '../../../index.ts';
 import { paint } from './output.ts';
-import { type Detail, legendOf, type RowOptions, roundCells, squadCells } from './squad-row.ts';
-import { countdown, counted, grouped, inline, moment, shortCommit, tallied, tokenCount } from './words.ts';
+import { currentRounds, type Detail, legendOf, type RowOptions, roundCells, squadCells } from './squad-row.ts';
+import { countdown, inline, moment, tallied, tokenCount } from './words.ts';
 
 export interface BoardOptions {
   columns: number;
@@ -25,17 +25,10 @@ const NAME_WIDTHS = { least: 4, readable: 10, most: 28 };
 
 /** Where a campaign stands, in at most `rows` lines. */
 export function boardOf(overview: CampaignOverview, options: BoardOptions): string[] {
-  const { phases, holds, squads, round, isFinalizing, status } = overview;
+  const { phases, holds, isFinalizing, status } = overview;
   const running = phases.findIndex((phase) => phase.status !== 'done');
   const current = running < 0 ? phases.length : running;
-  const rounds = [round, ...squads.map((squad) => (squad.status === 'running' ? squad.round : null))];
-  const legend =
-    status === 'complete'
-      ? ''
-      : legendOf(
-          rounds.flatMap((each) => each ?? []),
-          isStopped(status),
-        );
+  const legend = status === 'complete' ? '' : legendOf(currentRounds(overview), isStopped(status));
   const rows: Row[] = [
     ...headerOf(overview, current, options.columns).map((text) => ({ text, rank: RANK.header })),
     ...holds.map(({ model, until }) => ({ text: holdLine(model, until, options), rank: RANK.hold })),
@@ -71,8 +64,11 @@ function headerOf(overview: CampaignOverview, current: number, columns: number):
     ...(current < phases.length ? [`phase ${current + 1}/${phases.length}`] : []),
   ].join(' · ');
   const spend = `${counted(calls, 'call')} · ${tokenCount(tokens)}`;
+  // A resume can raise the total past the bound that the plan was shown with.
   const bounded =
-    worstCase && `${grouped(calls)} of at most ${counted(worstCase.calls, 'call')} · ${tokenCount(tokens)}`;
+    worstCase &&
+    calls <= worstCase.calls &&
+    `${grouped(calls)} of at most ${counted(worstCase.calls, 'call')} · ${tokenCount(tokens)}`;
   const fitting = [bounded, spend].find((text) => text && standing.length + text.length + 3 < columns);
   return fitting ? [`${paint('strong', standing)} · ${fitting}`] : [paint('strong', standing), spend];
 }

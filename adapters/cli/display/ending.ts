@@ -1,6 +1,6 @@
-import { type CampaignOverview, findCampaign } from '../../../index.ts';
+import { type CampaignOverview, counted, findCampaign, shortCommit } from '../../../index.ts';
 import { printJson } from './output.ts';
-import { counted, shellCommand, tokenCount } from './words.ts';
+import { shellCommand, tokenCount } from './words.ts';
 
 /** What happened, where the evidence is, and the command that comes next. */
 export function endingOf(overview: CampaignOverview): string[] {
@@ -31,7 +31,7 @@ export function nextCommands(overview: CampaignOverview): string[] {
   const report = commandFor(overview, 'report');
   switch (status) {
     case 'complete': {
-      const range = `${base?.slice(0, 10)}..${checkpoints.at(-1)?.branch}`;
+      const range = `${shortCommit(base ?? '')}..${checkpoints.at(-1)?.branch}`;
       return [report, shellCommand('git', ...(repo === process.cwd() ? [] : ['-C', repo ?? '.']), 'log', '-p', range)];
     }
     case 'running':

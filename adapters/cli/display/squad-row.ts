@@ -1,4 +1,11 @@
-import { type RoundOverview, type SquadOverview, STEPS, stepNumber, type UnitOverview } from '../../../index.ts';
+import {
+  type CampaignOverview,
+  type RoundOverview,
+  type SquadOverview,
+  STEPS,
+  stepNumber,
+  type UnitOverview,
+} from '../../../index.ts';
 import { paint, type Tone } from './output.ts';
 import { countdown, inline } from './words.ts';
 
@@ -70,6 +77,10 @@ export function roundCells(round: RoundOverview, { detail, now, isStopped }: Row
   if (detail === 'brief') return `${marks} ${paint(tone, left)}`;
   return `${marks}  ${paint(tone, `${kind}${round.clock === 'open' ? 'ends' : 'cull'} in ${left}`)}`;
 }
+
+/** The commander's own latest round, and that of each running squad. */
+export const currentRounds = ({ round, squads }: CampaignOverview): RoundOverview[] =>
+  [round, ...squads.map((squad) => (squad.status === 'running' ? squad.round : null))].flatMap((each) => each ?? []);
 
 /** Explains only the marks that are on show. */
 export function legendOf(rounds: RoundOverview[], isStopped: boolean): string {

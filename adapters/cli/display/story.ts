@@ -1,15 +1,18 @@
 import {
   type CampaignEvent,
   type CampaignOverview,
+  counted,
   findRound,
+  isReview,
   type Place,
   type RoundEvent,
   type RoundOverview,
+  shortCommit,
   type Timed,
   type UnitResult,
 } from '../../../index.ts';
 import type { Tone } from './output.ts';
-import { counted, inline, moment, placeName, shortCommit, tallied, timeOfDay } from './words.ts';
+import { inline, moment, placeName, tallied, timeOfDay } from './words.ts';
 
 export interface StoryLine {
   tone: Tone;
@@ -28,7 +31,6 @@ const LOSSES: Partial<Record<UnitResult['status'], string>> = {
   IMPOSSIBLE: 'called the task impossible',
 };
 const OUTCOMES = { 'not-reproduced': 'did not reproduce', rebutted: 'was rebutted', repaired: 'was repaired' };
-const REVIEWS = ['recon', 'judge', 'refute', 'advise'];
 
 const line = (tone: Tone, text: string): StoryLine[] => [{ tone, text }];
 const detail = (tone: Tone, text: string): StoryLine => ({ tone, text, isDetail: true });
@@ -118,12 +120,13 @@ function checkpoint(
   ];
 }
 
-function roundStory(event: RoundEvent, { place, kind, units }: RoundOverview): StoryLine[] {
+function roundStory(event: RoundEvent, round: RoundOverview): StoryLine[] {
+  const { place, kind, units } = round;
   switch (event.type) {
     case 'round.started':
       return at(place, 'quiet', `${kind} round, ${counted(units.length, 'unit')}`);
     case 'round.armed':
-      return REVIEWS.includes(kind) || units.every(({ state }) => state === 'done' || state === 'scoring')
+      return isReview(round) || units.every(({ state }) => state === 'done' || state === 'scoring')
         ? []
         : at(place, 'quiet', `Sol ${event.unit} passed; the cull is at ${timeOfDay(event.cullAt)}`);
     case 'round.warned':
@@ -134,8 +137,8 @@ function roundStory(event: RoundEvent, { place, kind, units }: RoundOverview): S
         : at(place, 'warning', `${event.cause === 'culled' ? 'culled' : 'timed out'} ${unitNames(event.units)}`);
     case 'round.ended': {
       const green = event.ranking.filter(({ status }) => status === 'GREEN');
-      const best = green[0] && !REVIEWS.includes(kind) ? `; best is ${green[0].unit}${tallied(green[0].tally)}` : '';
-      const verdict = `${green.length} of ${event.ranking.length} ${REVIEWS.includes(kind) ? 'reviews count' : 'green'}`;
+      const best = green[0] && !isReview(round) ? `; best is ${green[0].unit}${tallied(green[0].tally)}` : '';
+      const verdict = `${green.length} of ${event.ranking.length} ${isReview(round) ? 'reviews count' : 'green'}`;
       return [...at(place, green[0] ? 'plain' : 'bad', `${kind}: ${verdict}${best}`), ...losers(event.ranking)];
     }
     default:

@@ -12,11 +12,6 @@ export function inline(text: string, longest = LONGEST_QUOTE): string {
   return letters.length > longest ? `${letters.slice(0, longest - 1).join('')}…` : letters.join('');
 }
 
-export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
-
-// Not toLocaleString, whose first call loads locale data that would double the start-up of `campaign status`.
-export const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
-
 export const tokenCount = (tokens: number): string => `${scaled(tokens, ['', 'k', 'M', 'G'])} tokens`;
 
 export const byteSize = (bytes: number): string => scaled(bytes, [' B', ' kB', ' MB', ' GB', ' TB']);
@@ -38,8 +33,6 @@ export function moment(time: number, now: number): string {
   const day = (at: number): string => new Date(at).toDateString().slice(0, 10);
   return day(time) === day(now) ? timeOfDay(time) : `${day(time)} ${timeOfDay(time)}`;
 }
-
-export const shortCommit = (commit: string): string => commit.slice(0, 10);
 
 export const tallied = (tally: UnitResult['tally']): string => (tally ? `, ${formatTally(tally)}` : '');
 

@@ -40,15 +40,17 @@ export async function launch(options: CampaignOptions, { json }: FollowOptions):
 /** Another plan is another campaign, so it needs the choices again. */
 export function editedPlanCommand(path: string, overview: CampaignOverview, options: CampaignOptions): string {
   const { repo, state, grants, sandbox } = overview;
-  const { units, commander, budgets } = options;
-  const { windowCalls, ...totals } = budgets ?? {};
+  const remembered = readStatus({ state: state ?? undefined }).choices;
+  const { units = remembered.units, commander = remembered.commander } = options;
+  const given = Object.entries(options.budgets ?? {}).filter(([, value]) => value !== undefined);
+  const { windowCalls, ...totals } = { ...remembered.budgets, ...Object.fromEntries(given) };
   const choices = {
     plan: path,
     repo: repo === process.cwd() ? undefined : repo,
     state,
     allow: grants.join(',') || 'commit,tag',
-    units,
-    commander,
+    units: units === 'claudex' ? undefined : units,
+    commander: commander === 'opus' ? undefined : commander,
     ...totals,
     'window-calls': windowCalls,
   };

@@ -1,5 +1,5 @@
-import { type CampaignOverview, plainText } from '../../../index.ts';
-import { byteSize, counted, grouped, inline } from '../display/words.ts';
+import { type CampaignOverview, counted, grouped, plainText } from '../../../index.ts';
+import { byteSize, inline } from '../display/words.ts';
 
 /** What the user says yes to. */
 export function planSummary({ name, phases, commands, worstCase }: CampaignOverview): string[] {

@@ -1,3 +1,5 @@
+import { isReview } from '../../../machines/overview/rounds.ts';
+import { counted } from '../../text/figures.ts';
 import type { Dossier } from '../dossier.ts';
 import { type Chapter, choiceOf, type Entry, type Finding, type Lane, PREPARATION, roundsOf } from '../history.ts';
 import * as say from '../phrases.ts';
@@ -41,7 +43,7 @@ export function chapterOf(dossier: Dossier, chapter: Chapter): Markup {
   const state = checkpoint
     ? badge({ word: 'checkpointed', tone: 'good' })
     : badge({ word: 'unfinished', tone: 'open' });
-  const size = html`<small>${say.count(roundsOf(chapter).length, 'round')}, ${say.count(findings.size, 'finding')}</small>`;
+  const size = html`<small>${counted(roundsOf(chapter).length, 'round')}, ${counted(findings.size, 'finding')}</small>`;
   const summary = html`<h2>${title}</h2> ${title !== PREPARATION && html`${state} ${size}`}`;
   return disclosure('chapter', isOpen, summary, body, anchorOf(title));
 }
@@ -68,7 +70,7 @@ function entryOf({ patches }: Dossier, entry: Entry): Content {
   const line = (title: Content, words: string): Markup => html`<p class="entry prose"><b>${title}</b> ${words}</p>`;
   switch (entry.type) {
     case 'round':
-      return roundTimeline(entry, !say.isReview(entry) && entry.overview.place.generation === 0);
+      return roundTimeline(entry, !isReview(entry.overview) && entry.overview.place.generation === 0);
     case 'gate.ran': {
       const color = entry.green ? html`<span class="good">green</span>` : html`<span class="bad">red</span>`;
       const words = `${say.tallyText(entry.tally)} ${entry.reason}${entry.green ? '' : ` Log: ${entry.log}`}`;

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { grouped, shortCommit } from '../../text/figures.ts';
 import type { Dossier } from '../dossier.ts';
 import { FINALIZATION } from '../history.ts';
 import * as say from '../phrases.ts';
@@ -43,14 +44,14 @@ function summary({ overview, chapters }: Dossier): Markup {
   const unsettled = findings.filter(({ settled }) => !settled).length;
   const figures = {
     'Phases done': `${phases.filter(({ status }) => status === 'done').length} of ${phases.length}`,
-    Findings: `${say.number(findings.length)}${unsettled > 0 ? `, ${unsettled} unsettled` : ''}`,
-    'Unit calls': say.number(overview.calls),
-    Tokens: say.number(overview.tokens),
+    Findings: `${grouped(findings.length)}${unsettled > 0 ? `, ${unsettled} unsettled` : ''}`,
+    'Unit calls': grouped(overview.calls),
+    Tokens: grouped(overview.tokens),
     Elapsed: say.duration((updatedAt ?? 0) - (startedAt ?? updatedAt ?? 0)),
   };
   const facts = [
     updatedAt !== null && `As of ${say.instant(updatedAt)}`,
-    overview.base && `base ${overview.base.slice(0, 10)}`,
+    overview.base && `base ${shortCommit(overview.base)}`,
     `allowed: ${overview.grants.join(', ') || 'nothing'}`,
     overview.sandbox ? 'sandboxed' : 'no sandbox',
   ];
@@ -69,7 +70,7 @@ function checkpoints({ overview }: Dossier): Content {
     return [
       status === 'pending' ? id : html`<a href="#${anchorOf(id)}">${id}</a>`,
       winner,
-      made ? html`<code>${made.commit.slice(0, 10)}</code>` : status === 'pending' ? 'not started' : 'none yet',
+      made ? html`<code>${shortCommit(made.commit)}</code>` : status === 'pending' ? 'not started' : 'none yet',
       made?.tag && html`<code>${made.tag}</code>`,
       made && html`<span class="good">green</span> ${say.tallyText(made.tally)}`,
     ];
@@ -96,11 +97,7 @@ function frontiers({ frontiers, frontierFault }: Dossier): Content {
 }
 
 function spend({ chapters }: Dossier): Markup {
-  const rowOf = ([name, { calls, tokens }]: [string, Spend]): Content[] => [
-    name,
-    say.number(calls),
-    say.number(tokens),
-  ];
+  const rowOf = ([name, { calls, tokens }]: [string, Spend]): Content[] => [name, grouped(calls), grouped(tokens)];
   const roles = spendOf(chapters);
   const byRole = [...roles].map(rowOf).concat([rowOf(['Total', totalOf(roles)])]);
   const byPhase = chapters.map((chapter) => rowOf([chapter.title, totalOf(spendOf([chapter]))]));

@@ -1,3 +1,5 @@
+import { isReview } from '../../../machines/overview/rounds.ts';
+import { grouped } from '../../text/figures.ts';
 import { type Chapter, entriesOf, roundsOf } from '../history.ts';
 import * as say from '../phrases.ts';
 import { type RoundLog, rankedUnits } from '../round-log.ts';
@@ -17,7 +19,7 @@ export function phaseTimeline(chapter: Chapter): Content {
   const rows = [...chapter.lanes.values()].map((lane) => {
     const segments = entriesOf(lane, 'round').map((round) => {
       const tone = round.ranking ? (round.overview.champion ? 'good' : 'bad') : 'open';
-      const kind = tone === 'good' && say.isReview(round) ? 'review' : tone;
+      const kind = tone === 'good' && isReview(round.overview) ? 'review' : tone;
       const title = html`<title>${say.roundName(round)}: ${say.roundSummary(round)}</title>`;
       const label = html`<text x="5" y="15">${round.overview.kind}</text>`;
       return html`<svg ${extent(scale, round.startedAt, round.lastEventAt)} class="${kind}">${title}<rect width="100%" height="100%" rx="3"/>${label}</svg>`;
@@ -55,8 +57,8 @@ export function roundTimeline(round: RoundLog, isOpen: boolean): Markup {
       html`<svg>${bar}${scoring}${marks}</svg>`,
       html`<span class="${tone}">${word}</span>`,
       startedAt !== null && returnedAt !== null && say.duration(Math.max(returnedAt - startedAt, 0)),
-      !say.isReview(round) && result?.candidate && say.number(result.lines),
-      unit.tokens > 0 && say.number(unit.tokens),
+      !isReview(round.overview) && result?.candidate && grouped(result.lines),
+      unit.tokens > 0 && grouped(unit.tokens),
     ];
     return note ? [cells, note] : [cells];
   });

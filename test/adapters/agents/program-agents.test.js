@@ -2,8 +2,8 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { MAX_PROMPT_BYTES } from '../../../adapters/agents/limits.ts';
 import { createProgramAgents } from '../../../adapters/agents/program-agents.ts';
+import { MOST_PROMPT_BYTES } from '../../../adapters/agents/programs.ts';
 import { createProcessJobs } from '../../../adapters/jobs/process-jobs.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.js';
 
@@ -56,7 +56,7 @@ test.each([
 });
 
 test('a prompt over the limit is refused', async () => {
-  const { run } = prepare({ units: 'codex', files: { prompt: 'x'.repeat(MAX_PROMPT_BYTES('codex') + 1) } });
+  const { run } = prepare({ units: 'codex', files: { prompt: 'x'.repeat(MOST_PROMPT_BYTES.codex + 1) } });
   await expect(run()).rejects.toMatchObject({ code: 'BAD_INPUT', message: expect.stringContaining('1048576') });
 });
 

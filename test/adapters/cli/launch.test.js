@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { COMMANDS } from '../../../adapters/cli/overview.ts';
+import { COMMANDS } from '../../../adapters/cli/usage.ts';
 import { readPlanFile } from '../../../index.ts';
 import { createArena, loggedCalls, runArguments, runCommand, standIn, until } from '../../support/campaigns.js';
 import { git } from '../../support/scratch.js';
@@ -163,4 +163,20 @@ test('every command has help with an example', async () => {
   const helpOf = async (name) =>
     expect((await runCommand(arena, [name, '--help'])).stdout).toMatch(new RegExp(`Example:\n.*campaign ${name}`));
   await Promise.all(Object.keys(COMMANDS).map(helpOf));
+  expect((await runCommand(arena, ['help', 'clean'])).stdout).toContain('--purge');
+});
+
+test('a round that is refused before it starts still ends its JSON with campaign.ended', async () => {
+  const refused = await runCommand(createArena(), ['round', '--json'], { PROMPT_FILE: '', FITNESS_CMD: '', WORK: '' });
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('PROMPT_FILE, FITNESS_CMD and WORK') });
+  expect(jsonLines(refused)).toMatchObject([{ type: 'campaign.ended', status: 'refused', code: 'BAD_INPUT' }]);
+});
+
+test('the command for an edited plan keeps the budgets and choices that the campaign remembers', async () => {
+  const arena = createArena();
+  const choices = ['--commander', 'fable', '--calls', '200'];
+  await runCommand(arena, ['plan', ...MISSION, '--state', arena.state, ...choices], deriving());
+  writeFileSync(join(arena.state, 'plan.yaml'), 'edited');
+  const refused = await runCommand(arena, ['resume', '--state', arena.state, '--yes', '--tokens', '9000'], deriving());
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining(`${choices.join(' ')} --tokens 9000`) });
 });

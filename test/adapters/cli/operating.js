@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { phaseOf, runCommand, SOLVE } from '../../support/campaigns.js';
+import { phaseOf, SOLVE } from '../../support/arithmetic.js';
+import { runCommand } from '../../support/campaigns.js';
 import { campaignBin } from '../../support/scratch.js';
 
 export const MISSION = ['Multiply.', '--gate', 'sh test/check.sh keep', '--no-sandbox'];

@@ -2,14 +2,13 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { cleanCampaign, cullLineage, pauseCampaign, readEvents, readStatus } from '../../../index.ts';
+import { phaseOf, planOf, SOLVE } from '../../support/arithmetic.js';
 import {
   createArena,
   loggedCalls,
-  phaseOf,
-  planOf,
   runArguments,
   runCommand,
-  SOLVE,
+  runScripted,
   startCommand,
   startScripted,
   until,
@@ -98,6 +97,21 @@ test('a purge ends stray agents, and leaves every file that the campaign did not
   expect(generating(arena).filter(({ pid }) => isAlive(pid))).toEqual([]);
   const left = [...Object.keys(own), 'patches', 'phases', 'phases/moon'];
   expect(readdirSync(arena.state, { recursive: true }).toSorted()).toEqual(left.toSorted());
+});
+
+test('a purge knows the evidence of a replaced plan, and the drafts that a crash leaves', async () => {
+  const arena = createArena();
+  await runScripted(arena, undefined, { plan: planOf([phaseOf('triple')]), budgets: { calls: 1 } });
+  await runScripted(arena, undefined, { plan: planOf(), budgets: { calls: 100 } });
+  expect(readdirSync(arena.state)).toEqual(expect.arrayContaining(['replaced', 'probes']));
+  writeFiles(arena.state, {
+    'patches/0123456789ab-0123456789ab.patch.V1StGXR8.draft': '',
+    'phases/double/squads/direct/g0/04-refute/confirmation/answer.json': '',
+    'final/02-advise/confirmation/answer.json': '',
+    'replaced/mine.txt': 'a',
+  });
+  await cleanCampaign({ state: arena.state, purge: true });
+  expect(readdirSync(arena.state, { recursive: true })).toEqual(['replaced', 'replaced/mine.txt']);
 });
 
 test('SIGTERM ends every agent and exits 3, and the status of a resumed handle includes the earlier run', async () => {

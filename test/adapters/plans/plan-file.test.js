@@ -2,8 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { requirePlan } from '../../../adapters/plans/plan-file.ts';
-import { formatPlan, readPlanFile } from '../../../index.ts';
+import { formatPlan, readPlanFile, requirePlan } from '../../../adapters/plans/plan-file.ts';
 import { phaseOf, planOf } from '../../support/arithmetic.js';
 import { scratchFolder } from '../../support/scratch.js';
 

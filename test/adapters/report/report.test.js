@@ -10,17 +10,8 @@ import { dossierOf } from '../../../adapters/report/dossier.ts';
 import { markdownOf } from '../../../adapters/report/markdown.ts';
 import { pageOf } from '../../../adapters/report/page/page.ts';
 import { createReport, overviewOf, readEvents } from '../../../index.ts';
-import {
-  ARITHMETIC,
-  createArena,
-  createTestClock,
-  phaseOf,
-  planOf,
-  runCommand,
-  runScripted,
-  solution,
-  startScripted,
-} from '../../support/campaigns.js';
+import { ARITHMETIC, phaseOf, planOf, solution } from '../../support/arithmetic.js';
+import { createArena, createTestClock, runCommand, runScripted, startScripted } from '../../support/campaigns.js';
 import { createRepository, git, scratchFolder } from '../../support/scratch.js';
 
 const SCRIPT = '<script>document.title = "owned"</script>';

@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { boardOf } from '../../../../adapters/cli/display/board.ts';
 import { createLiveView } from '../../../../adapters/cli/display/live-view.ts';
 import { storyOf } from '../../../../adapters/cli/display/story.ts';
 import { shellCommand } from '../../../../adapters/cli/display/words.ts';
@@ -107,4 +108,13 @@ test('a suggested command gives the shell the same words', () => {
   const words = ['plain', "it's", '$HOME `id`', '~', '*', 'é 字', ''];
   const output = execFileSync('sh', ['-c', shellCommand('printf', '%s|', ...words)], { encoding: 'utf8' });
   expect(output).toBe(`${words.join('|')}|`);
+});
+
+test('the board names no bound that a raised total has let the campaign pass', () => {
+  const header = (calls) => {
+    const overview = { ...overviewOf(timed(midWave())), calls, worstCase: { calls: 5 } };
+    return boardOf(overview, { columns: 100, rows: 1, now: 0, fit: (text) => text, widthOf: stringWidth })[0];
+  };
+  expect(header(5)).toContain('5 of at most 5 calls');
+  expect(header(20)).toContain('· 20 calls ·');
 });

@@ -16,7 +16,7 @@ export const COMMANDS = {
   diagram: 'Export the state diagrams',
 } as const;
 
-export const overview = (): string => `Usage: campaign <command> [options]
+export const usage = (): string => `Usage: campaign <command> [options]
 
 Runs competing fleets of coding agents and lets only proven code through.
 

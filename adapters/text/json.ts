@@ -8,7 +8,7 @@ export function parseJson(text: string): unknown {
   }
 }
 
-// A program's output is not trusted to have its documented shape.
+// What another program wrote is not trusted to have its documented shape.
 export const asObject = (value: unknown): JsonObject =>
   typeof value === 'object' && value !== null ? (value as JsonObject) : {};
 
@@ -19,6 +19,3 @@ export const sumOf = (object: unknown, keys: string[]): number =>
     const value = asObject(object)[key];
     return typeof value === 'number' && Number.isFinite(value) && value > 0 ? sum + value : sum;
   }, 0);
-
-/** The `$schema` that zod names is a draft that `claude` does not know. */
-export const schemaText = (schema: object): string => JSON.stringify({ ...schema, $schema: undefined });
