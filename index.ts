@@ -97,10 +97,7 @@ export { armMachine } from './machines/succession/arm-machine.ts';
 export { type SuccessionInput, type SuccessionOutput, successionMachine } from './machines/succession/machine.ts';
 export { supervisorMachine } from './machines/supervisor/machine.ts';
 
-// Text, read and worded as the command does it.
+// Results, worded as the command and results.tsv word them.
 
 export { outcomeOf, resultRow } from './actors/round/evidence.ts';
-export { counted, grouped, shortCommit } from './adapters/text/figures.ts';
-export { plainText } from './adapters/text/plain-text.ts';
-export { readTextFile } from './adapters/text/read-text-file.ts';
 export { formatTally } from './machines/round/tally.ts';

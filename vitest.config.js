@@ -1,15 +1,20 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { fastTemporaryFolder } from './test/support/temporary-folder.js';
 
 const shared = { testTimeout: 180_000, hookTimeout: 180_000, setupFiles: ['test/support/no-real-models.js'] };
 
 export default defineConfig({
   test: {
+    // Tests spend much of their time waiting for other processes.
+    maxWorkers: availableParallelism() + 1,
     globalSetup: ['test/support/build.js'],
     projects: [
       {
         test: {
           ...shared,
           name: 'main',
+          env: { TMPDIR: fastTemporaryFolder() },
           include: ['test/**/*.test.js'],
           exclude: ['test/real-clis/**', 'test/packaging/**', '**/node_modules/**'],
         },

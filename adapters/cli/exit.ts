@@ -1,4 +1,5 @@
-import { CampaignError, plainText, type Run } from '../../index.ts';
+import { CampaignError, type Run } from '../../index.ts';
+import { plainText } from '../text/plain-text.ts';
 
 export const EXIT = { complete: 0, notAchieved: 1, refused: 2, waiting: 3, failed: 4 } as const;
 

@@ -1,7 +1,8 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { statSync } from 'node:fs';
+import { relative } from 'node:path';
 import type { Holdout } from '../../actors/ports/vault.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { realPath } from '../store/real-path.ts';
 import { editsFromDisk } from './disk-edits.ts';
 import type { PrivateStore } from './private-store.ts';
 import type { Programs } from './programs.ts';
@@ -16,7 +17,7 @@ export async function importHoldout(
 ): Promise<Holdout> {
   const refuse = (cause: string) =>
     new CampaignError('BAD_PLAN', `The holdout ${folder} ${cause}. Name a folder that holds only the held-out tests.`);
-  const real = followLinks(resolve(folder));
+  const real = realPath(folder);
   if (real === '/' || isWithin(root, real)) throw refuse('contains the whole repository');
   const path = isWithin(real, root) ? relative(root, real) : '';
   if (path && !isStorable(path)) throw refuse("is inside Git's own folder");
@@ -30,7 +31,3 @@ export async function importHoldout(
   if (files.length === 0) throw refuse('has no files');
   return { path, overlay: await editTree(vault, null, await editsFromDisk(real, files)) };
 }
-
-/** A tracked folder may be missing from the checkout. */
-const followLinks = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(followLinks(dirname(path)), basename(path));

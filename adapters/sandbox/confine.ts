@@ -28,7 +28,7 @@ export function confine(command: Command, confinement: Confinement, inherited: N
     return found && !found.isFolder && !granted.some((path) => isInside(found.path, path));
   });
   const view = createView({
-    private: ['/tmp', '/var/tmp', '/run', ...customTemporaryFolder(env, [home, cwd])],
+    private: ['/tmp', '/var/tmp', '/dev/shm', '/run', ...customTemporaryFolder(env, [home, cwd])],
     hidden: [...new Set([...secretPaths(inherited), ...secretPaths(env), ...sockets, ...confinement.hidden])],
     readable: [...confinement.readable, ...(login?.readable ?? [])],
     writable: confinement.writable,

@@ -1,4 +1,5 @@
-import { type CleanResult, cleanCampaign, counted } from '../../../index.ts';
+import { type CleanResult, cleanCampaign } from '../../../index.ts';
+import { counted } from '../../text/figures.ts';
 import { defineCommand, runCommand } from '../command.ts';
 import { print, printJson } from '../display/output.ts';
 import { byteSize, inline } from '../display/words.ts';

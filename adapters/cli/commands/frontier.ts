@@ -1,4 +1,5 @@
-import { type Claim, counted, type Frontier, readCampaignFrontiers, STEPS, shortCommit } from '../../../index.ts';
+import { type Claim, type Frontier, readCampaignFrontiers, STEPS } from '../../../index.ts';
+import { counted, shortCommit } from '../../text/figures.ts';
 import { defineCommand, runCommand } from '../command.ts';
 import { print, printJson } from '../display/output.ts';
 import { inline } from '../display/words.ts';

@@ -1,4 +1,5 @@
-import { counted, pauseCampaign } from '../../../index.ts';
+import { pauseCampaign } from '../../../index.ts';
+import { counted } from '../../text/figures.ts';
 import { defineCommand, runCommand } from '../command.ts';
 import { commandFor } from '../display/ending.ts';
 import { print, printJson } from '../display/output.ts';

@@ -1,4 +1,5 @@
-import { type CampaignOverview, counted, grouped, type PhaseOverview, shortCommit } from '../../../index.ts';
+import type { CampaignOverview, PhaseOverview } from '../../../index.ts';
+import { counted, grouped, shortCommit } from '../../text/figures.ts';
 import { paint } from './output.ts';
 import { currentRounds, type Detail, legendOf, type RowOptions, roundCells, squadCells } from './squad-row.ts';
 import { countdown, inline, moment, tallied, tokenCount } from './words.ts';

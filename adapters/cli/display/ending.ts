@@ -1,4 +1,5 @@
-import { type CampaignOverview, counted, findCampaign, shortCommit } from '../../../index.ts';
+import { type CampaignOverview, findCampaign } from '../../../index.ts';
+import { counted, shortCommit } from '../../text/figures.ts';
 import { printJson } from './output.ts';
 import { shellCommand, tokenCount } from './words.ts';
 

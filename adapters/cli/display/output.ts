@@ -1,4 +1,4 @@
-import { plainText } from '../../../index.ts';
+import { plainText } from '../../text/plain-text.ts';
 
 export type Tone = 'plain' | 'good' | 'bad' | 'warning' | 'busy' | 'quiet' | 'strong';
 

@@ -1,16 +1,15 @@
 import {
   type CampaignEvent,
   type CampaignOverview,
-  counted,
   findRound,
   isReview,
   type Place,
   type RoundEvent,
   type RoundOverview,
-  shortCommit,
   type Timed,
   type UnitResult,
 } from '../../../index.ts';
+import { counted, shortCommit } from '../../text/figures.ts';
 import type { Tone } from './output.ts';
 import { inline, moment, placeName, tallied, timeOfDay } from './words.ts';
 

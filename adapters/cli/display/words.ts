@@ -1,4 +1,5 @@
-import { formatTally, type Place, plainText, type UnitResult } from '../../../index.ts';
+import { formatTally, type Place, type UnitResult } from '../../../index.ts';
+import { plainText } from '../../text/plain-text.ts';
 
 const LONGEST_QUOTE = 300;
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type CampaignOptions, type Grant, readTextFile } from '../../../index.ts';
+import type { CampaignOptions, Grant } from '../../../index.ts';
+import { readTextFile } from '../../text/read-text-file.ts';
 
 const MOST_MISSION_BYTES = 400_000;
 const GRANTS = ['commit', 'tag', 'push'];

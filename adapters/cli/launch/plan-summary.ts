@@ -1,4 +1,6 @@
-import { type CampaignOverview, counted, grouped, plainText } from '../../../index.ts';
+import type { CampaignOverview } from '../../../index.ts';
+import { counted, grouped } from '../../text/figures.ts';
+import { plainText } from '../../text/plain-text.ts';
 import { byteSize, inline } from '../display/words.ts';
 
 /** What the user says yes to. */

@@ -1,13 +1,8 @@
 import { type Command, Option } from 'commander';
-import {
-  CampaignError,
-  type OptimizerOptions,
-  type OptimizerResult,
-  plainText,
-  startOptimizer,
-} from '../../../index.ts';
-import { EXIT, stopOnSignals } from '../exit.ts';
+import { CampaignError, type OptimizerOptions, type OptimizerResult, startOptimizer } from '../../../index.ts';
+import { plainText } from '../../text/plain-text.ts';
 import { shellCommand } from '../display/words.ts';
+import { EXIT, stopOnSignals } from '../exit.ts';
 import { historyBars } from './history-bars.ts';
 import { addSubcommand, finiteNumber, millisecondsOf, timeoutOption } from './options.ts';
 import { progressLine } from './progress.ts';
