@@ -54,6 +54,7 @@ const KERNEL_THREAD_FLAG = 0x0020_0000;
 function procSource(): Source {
   const boot = readProc('/proc/sys/kernel/random/boot_id').trim();
   const buffer = Buffer.allocUnsafe(2048);
+  const seesKernel = readProc('/proc/2/stat').startsWith('2 (kthreadd) ');
 
   function find(pid: number): ProcessEntry | undefined {
     const stat = readProc(`/proc/${pid}/stat`, buffer);
@@ -78,7 +79,9 @@ function procSource(): Source {
   }
 
   function list(): ProcessEntry[] {
-    const entries = new Map<number, ProcessEntry | undefined>();
+    // Most processes of a quiet machine are the kernel's threads, and their parent lists them in one read.
+    const kernelThreads = seesKernel ? readProc('/proc/2/task/2/children').split(' ') : [];
+    const entries = new Map<number, ProcessEntry | undefined>(kernelThreads.map((pid) => [Number(pid), undefined]));
     // Twice, because a daemon's parent may fork and exit while the first list is being read.
     for (let pass = 0; pass < 2; pass++) {
       for (const pid of readdirSync('/proc').map(Number)) if (pid && !entries.has(pid)) entries.set(pid, find(pid));

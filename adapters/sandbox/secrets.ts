@@ -42,7 +42,7 @@ function proxyLogins(home: string): string[] {
 /** A read-only mount does not stop a connection, and a service behind a socket acts outside the sandbox. */
 export function socketPaths(): string[] {
   const sockets = readFileSync('/proc/net/unix', 'utf8').matchAll(/^(?:\S+ +){7}(\/.*)$/gm);
-  return [...new Set([...sockets].map(([, path = '']) => path))].filter((path) => !path.startsWith('/dev/'));
+  return [...new Set([...sockets].map(([, path = '']) => path))].filter((path) => !/^\/dev\/(?!shm\/)/.test(path));
 }
 
 export function accountHome(): string | undefined {

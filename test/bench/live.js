@@ -16,7 +16,8 @@ import {
 } from './rig.js';
 
 const THINK = { STAND_IN_WORK: 'case $ask in generate) sleep 600 ;; esac' };
-const WATCH_MS = 30_000;
+// Long enough to include the one collection in which V8 tidies its heap after the launches.
+const WATCH_MS = 120_000;
 
 /** Nanoseconds on a processor, of every thread of a process and of all its descendants. */
 function processorTime(pid) {
@@ -31,8 +32,7 @@ export default async function benchLiveCampaign() {
   const first = startPlan(planOf(1, 4), createCheckout(10), THINK);
   const { state } = first;
   await until(() => first.eventsOf('unit.started').length === 40);
-  // V8 tidies its heap once, some seconds after the burst of launches.
-  await setTimeout(20_000);
+  await setTimeout(2000);
   const before = processorTime(first.child.pid);
   await setTimeout(WATCH_MS);
   report(

@@ -55,7 +55,7 @@ export function createCheckout(files) {
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, `${file}.js`), `export const value = ${file};\n`.repeat(80));
   }
-  writeFileSync(join(repo, '.gitignore'), 'installed\n');
+  writeFileSync(join(repo, '.gitignore'), 'node_modules\nbuild\n');
   shell(
     repo,
     'git init && git config user.name Bench && git config user.email bench@example.com && git config gc.auto 0 && git add -A && git commit -qm Start',

@@ -53,13 +53,18 @@ export default async function benchWorkspaces() {
   const [first, later] = await timeRounds(createCheckout(100_000), 2, ['--no-sandbox']);
   report('Ten candidates on 100000 files, no sandbox', `first ${ms(first)}`, `later ${ms(later)}`);
 
-  for (const [kind, content] of Object.entries({ movable: 'echo library', 'tied to its path': 'pwd' })) {
+  const setups = {
+    installs: 'mkdir node_modules; pwd >node_modules/shim',
+    'installs a binary that holds its path': `mkdir node_modules; printf '\\0%s' "$PWD" >node_modules/addon`,
+    builds: 'mkdir build; echo product >build/file',
+  };
+  for (const [kind, work] of Object.entries(setups)) {
     const log = join(newFolder(), 'setups');
-    const plan = planOf(3, 1, { setup: `echo ran >>'${log}'; mkdir installed; ${content} >installed/file` });
+    const plan = planOf(3, 1, { setup: `echo ran >>'${log}'; ${work}` });
     const campaign = startPlan(plan, createCheckout(10), { STAND_IN_WORK: WRITE_ONE_WAY }, { flags: ['--no-sandbox'] });
     await succeed(campaign);
     report(
-      `Runs of setup, output ${kind}`,
+      `Runs of a setup that ${kind}`,
       `${readFileSync(log, 'utf8').split('\n').length - 1} for ${campaign.eventsOf('unit.started').length} units`,
     );
   }

@@ -21,6 +21,8 @@ export function createHistory(script, plan = planOf()) {
   const eventsOf = (type) => events.filter((event) => event.type === type);
   const agents = createScriptedAgents((turn) => {
     ((turn.round ?? turn.question) ? turns : probes).push(turn);
+    // A real probe never ends in the millisecond of the failure that it looks into.
+    if (!(turn.round ?? turn.question)) clock.advance(1);
     return script(turn, clock);
   }, clock);
 
