@@ -1,4 +1,5 @@
 import type { SpentBudget } from '../round/spec.ts';
+import type { SuccessionOutput } from '../succession/decision.ts';
 import { FRESH_PROGRESS, type Progress, progressAfter, type SquadOutcome } from '../supervisor/progress.ts';
 import { type Candidate, type Finding, isProven } from '../supervisor/work.ts';
 import { MOST_ACTIVE_SUPERVISORS } from './budget.ts';
@@ -78,14 +79,8 @@ export function afterSquad(wave: Wave, outcome: SquadOutcome): Wave {
 const isStillToRun = ({ status, place, progress }: SquadOutcome): boolean =>
   status === 'cut' && (progress.rounds.at(-1)?.generation ?? place.generation) < place.generation;
 
-export interface Grading {
-  decision: 'closed' | 'retired' | 'minted' | 'deferred' | 'paused' | 'exhausted';
-  successor: { generation: number } | null;
-  reason: string;
-}
-
 /** Takes in succession's decision on the first ungraded run. */
-export function afterGrading(wave: Wave, { decision, successor, reason }: Grading): Wave {
+export function afterGrading(wave: Wave, { decision, successor, reason }: SuccessionOutput): Wave {
   const [outcome, ...ungraded] = wave.ungraded;
   const rest = { ...wave, ungraded };
   if (!outcome || decision === 'closed' || decision === 'retired') return rest;
