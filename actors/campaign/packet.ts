@@ -38,10 +38,7 @@ export const checksKey = (round: string, tree: string): string => `${round}/chec
 /** Writes a candidate's patch once, and gives its path relative to the state folder. */
 export async function keepPatch({ vault, files, state }: Resources, from: string, to: string): Promise<string> {
   const path = `patches/${shortHash(from)}-${shortHash(to)}.patch`;
-  if (files.size(join(state, path)) === undefined) {
-    files.makeFolder(join(state, 'patches'));
-    await vault.writePatch(from, to, join(state, path));
-  }
+  if (files.size(join(state, path)) === undefined) await vault.writePatch(from, to, join(state, path));
   return path;
 }
 

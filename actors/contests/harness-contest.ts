@@ -51,9 +51,10 @@ export function createHarnessContest(resources: Resources): Contest<HarnessTask>
           trialOf(contract, `${checksKey(spec.key, tree)}/${name}`, tree, [{ ...contract.fitness, expect: {} }]),
           scope,
         );
-      const fault = faultOf(await run('first'), await run('second'));
+      const first = await run('first');
+      const fault = faultOf(first, await run('second'));
       if (fault) return { status: 'RED', reason: fault, tally: null };
-      const seen = (await run('first')).tally;
+      const seen = first.tally;
       const declared = Number(files.read(declarationPath(spec, unit)));
       const total = Math.max(declared, seen?.total ?? 1);
       const { exact } = contract.fitness.expect;
