@@ -10,10 +10,13 @@ export { startCampaign } from './adapters/wiring/campaign.ts';
 export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-actor.ts';
 export type { CampaignOptions, Ports } from './adapters/wiring/campaign-options.ts';
 export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
+export type { Grant } from './machines/commander/choices.ts';
+export type { CampaignEvent, CampaignStatus } from './machines/commander/events.ts';
 export { CampaignError, type ErrorCode } from './machines/errors.ts';
-export type { CampaignEvent, CampaignStatus, Grant, RoundEvent, Timed } from './machines/events.ts';
+export type { RoundEvent } from './machines/round/events.ts';
 export type { Place, UnitResult } from './machines/round/result.ts';
 export type { Claim, Frontier, SettledRun, Standing } from './machines/succession/frontier.ts';
+export type { Timed } from './machines/time.ts';
 
 // Plans.
 

@@ -1,5 +1,5 @@
 import { CampaignError } from '../../machines/errors.ts';
-import type { RoundEvent } from '../../machines/events.ts';
+import type { RoundEvent } from '../../machines/round/events.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
 import type { AgentResult } from '../ports/agents.ts';
 import { type Backend, createProbe, type Probe, type ProbeOptions } from './probes.ts';

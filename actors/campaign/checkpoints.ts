@@ -1,6 +1,6 @@
+import type { Grant } from '../../machines/commander/choices.ts';
 import type { Head } from '../../machines/commander/context.ts';
-import type { CheckpointErrand } from '../../machines/commander/protocol.ts';
-import type { Grant } from '../../machines/events.ts';
+import type { CheckpointInput } from '../../machines/commander/protocol.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import { keepPatch, packetOf } from './packet.ts';
 import { branchOf, tagOf } from './planning.ts';
@@ -9,7 +9,7 @@ import type { Resources } from './resources.ts';
 /** Commits exactly the tree that was gated. The final checkpoint is a further commit only if something changed. */
 export async function createCheckpoint(
   resources: Resources,
-  { contractRef, place, parent, gate, grants }: CheckpointErrand,
+  { contractRef, place, parent, gate, grants }: CheckpointInput,
 ): Promise<{ head: Head; pending: string | null }> {
   const { plan, phase } = packetOf(resources, contractRef, place);
   const branch = branchOf(plan.name);

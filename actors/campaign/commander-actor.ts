@@ -1,8 +1,8 @@
 import type { PromiseActorLogic } from 'xstate';
 import { commanderMachine } from '../../machines/commander/machine.ts';
 import type { CommanderEvent } from '../../machines/commander/protocol.ts';
-import type { CampaignTask } from '../../machines/round/task.ts';
-import type { Errand } from '../../machines/supervisor/context.ts';
+import type { StepInput } from '../../machines/proving/setup.ts';
+import type { CampaignTask } from '../../machines/proving/task.ts';
 import { supervisorMachine } from '../../machines/supervisor/machine.ts';
 import { createCodeContest } from '../contests/code-contest.ts';
 import { createHarnessContest } from '../contests/harness-contest.ts';
@@ -50,7 +50,7 @@ export function createCommanderActor(resources: Resources): typeof commanderMach
       checkPreflight: task(checkPreflight),
       writeBrief: task(writeBrief),
       // The contract is read by its hash, so this is the frozen harness or nothing.
-      adoptFitness: task((_, { contractRef }: Errand) => ({
+      adoptFitness: task((_, { contractRef }: StepInput) => ({
         medianRule: records.get('contract', contractRef).fitness.expect.exact === undefined,
         at: clock.now(),
       })),

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import type { CodeTask } from '../../machines/proving/task.ts';
+import { isUnsettled } from '../../machines/proving/work.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
-import type { CodeTask } from '../../machines/round/task.ts';
-import { isUnsettled } from '../../machines/supervisor/work.ts';
 import { labelsFor } from '../contests/answers.ts';
 import { blindOrder, exhibitsText } from '../contests/exhibits.ts';
 import type { EffectScope } from '../host/effects.ts';

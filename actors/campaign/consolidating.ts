@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Choice, ContenderErrand, CrossCheckErrand, Screening } from '../../machines/commander/protocol.ts';
-import type { Contender } from '../../machines/commander/wave.ts';
+import type { Choice, CrossCheckInput, FinalistsInput, Screening } from '../../machines/commander/protocol.ts';
+import type { Finalist } from '../../machines/commander/wave.ts';
+import { type Failure, type Finding, isProven, NO_WORK } from '../../machines/proving/work.ts';
 import { compareFitness, countedFormat, UNCOUNTED } from '../../machines/round/ranking.ts';
-import { type Failure, type Finding, isProven, NO_WORK } from '../../machines/supervisor/work.ts';
 import { outputOf } from '../checks/diagnostics.ts';
 import { exhibitsText } from '../contests/exhibits.ts';
 import { shortHash } from '../hash.ts';
@@ -22,29 +22,29 @@ const MOST_COMPARED = 6;
 
 export async function retestFinalists(
   resources: Resources,
-  { key, contractRef, place, contenders }: ContenderErrand,
+  { key, contractRef, place, finalists }: FinalistsInput,
   scope: EffectScope,
 ): Promise<Screening> {
   const { contract, phase } = packetOf(resources, contractRef, place);
   // In the plan's order, so that the result does not depend on which squad reported first.
-  const position = ({ lineage }: Contender): number => phase?.lineages.findIndex(({ id }) => id === lineage) ?? 0;
-  const ordered = contenders.toSorted((a, b) => compareFitness(a.champion, b.champion) || position(a) - position(b));
+  const position = ({ lineage }: Finalist): number => phase?.lineages.findIndex(({ id }) => id === lineage) ?? 0;
+  const ordered = finalists.toSorted((a, b) => compareFitness(a.champion, b.champion) || position(a) - position(b));
   const retested = await Promise.all(
-    ordered.map(async (contender) => {
-      const gate = `${key}/${contender.lineage}`;
+    ordered.map(async (finalist) => {
+      const gate = `${key}/${finalist.lineage}`;
       return {
-        contender,
+        finalist,
         gate,
-        run: await resources.checker(trialOf(contract, gate, contender.champion.tree, wholeGate(contract)), scope),
+        run: await resources.checker(trialOf(contract, gate, finalist.champion.tree, wholeGate(contract)), scope),
       };
     }),
   );
   const isCounted = countedFormat(retested.map(({ run }) => run)) !== undefined;
-  const standing = retested.flatMap(({ contender, run }) => {
-    const { lineage } = contender;
+  const standing = retested.flatMap(({ finalist, run }) => {
+    const { lineage } = finalist;
     resources.effects.announce(gateEvent({ ...place, lineage }, 'retest', run));
     const isUncounted = isCounted && run.tally?.format === 'exit';
-    if (run.status === 'GREEN' && !isUncounted) return [contender];
+    if (run.status === 'GREEN' && !isUncounted) return [finalist];
     disqualify(
       resources,
       place.phase,
@@ -59,41 +59,39 @@ export async function retestFinalists(
 /** Every reproducer that went from red to green in one squad runs against every other finalist. */
 export async function crossCheckFinalists(
   resources: Resources,
-  errand: CrossCheckErrand,
+  input: CrossCheckInput,
   scope: EffectScope,
 ): Promise<Screening> {
-  const checked = await Promise.all(
-    errand.contenders.map((contender) => crossCheck(resources, errand, contender, scope)),
-  );
-  const upheld = ({ findings }: Contender): Finding[] => findings.filter(({ state }) => state === 'upheld');
-  for (const { contender, settle } of checked) {
+  const checked = await Promise.all(input.finalists.map((finalist) => crossCheck(resources, input, finalist, scope)));
+  const upheld = ({ findings }: Finalist): Finding[] => findings.filter(({ state }) => state === 'upheld');
+  for (const { finalist, settle } of checked) {
     settle?.();
-    const titles = upheld(contender).map(({ id }) => resources.records.get('finding', id).title);
+    const titles = upheld(finalist).map(({ id }) => resources.records.get('finding', id).title);
     if (titles.length > 0)
       disqualify(
         resources,
-        errand.place.phase,
-        contender.lineage,
+        input.place.phase,
+        finalist.lineage,
         `It has a defect that another squad found: ${titles.join('; ')}`,
       );
   }
-  const contenders = checked.map(({ contender }) => contender);
+  const finalists = checked.map(({ finalist }) => finalist);
   return screening(
-    contenders.filter((contender) => upheld(contender).length === 0),
-    contenders,
+    finalists.filter((finalist) => upheld(finalist).length === 0),
+    finalists,
     null,
   );
 }
 
 export async function chooseWinner(
   resources: Resources,
-  { key, contractRef, place, contenders }: ContenderErrand,
+  { key, contractRef, place, finalists }: FinalistsInput,
   scope: EffectScope,
 ): Promise<Choice> {
   const { records } = resources;
   const packet = packetOf(resources, contractRef, place);
   const { input, without } = packet.contract;
-  const compared = contenders.slice(0, MOST_COMPARED);
+  const compared = finalists.slice(0, MOST_COMPARED);
   const trees = compared.map(({ champion }) => champion.tree);
   const captions = compared.map(({ lineage, champion, reportRef }) =>
     paragraphs(
@@ -113,7 +111,7 @@ export async function chooseWinner(
     { name: 'choice', key, place, prompt, schema, layout: { input, tree: input, without }, exhibits: trees },
     scope,
   );
-  const winner = compared.find(({ lineage }) => lineage === answer?.winner) ?? (compared[0] as Contender);
+  const winner = compared.find(({ lineage }) => lineage === answer?.winner) ?? (compared[0] as Finalist);
   const candidate = winner.champion.tree;
   const patch = await keepPatch(resources, input, candidate);
   resources.effects.announce({
@@ -135,18 +133,18 @@ export async function chooseWinner(
 
 async function crossCheck(
   resources: Resources,
-  errand: CrossCheckErrand,
-  contender: Contender,
+  input: CrossCheckInput,
+  finalist: Finalist,
   scope: EffectScope,
-): Promise<{ contender: Contender; settle?(): unknown }> {
-  const { place } = errand;
-  const packet = packetOf(resources, errand.contractRef, place);
+): Promise<{ finalist: Finalist; settle?(): unknown }> {
+  const { place } = input;
+  const packet = packetOf(resources, input.contractRef, place);
   const { contract } = packet;
-  const { tree } = contender.champion;
-  const key = `${errand.key}/${contender.lineage}`;
-  const own = contender.findings.filter(isProven);
+  const { tree } = finalist.champion;
+  const key = `${input.key}/${finalist.lineage}`;
+  const own = finalist.findings.filter(isProven);
   const foreign = new Map(
-    errand.proven.filter(({ id }) => !own.some((finding) => finding.id === id)).map((finding) => [finding.id, finding]),
+    input.proven.filter(({ id }) => !own.some((finding) => finding.id === id)).map((finding) => [finding.id, finding]),
   );
   const runs = await Promise.all(
     [...foreign.values()].map(async (finding) => ({
@@ -157,7 +155,7 @@ async function crossCheck(
   const failing = runs.filter(({ run }) => run.status !== 'GREEN');
   // What it passes now has to keep passing through any synthesis or repair.
   const passing = [...own, ...runs.filter(({ run }) => run.status === 'GREEN').map(({ finding }) => finding)];
-  if (failing.length === 0) return { contender: { ...contender, findings: passing } };
+  if (failing.length === 0) return { finalist: { ...finalist, findings: passing } };
 
   const evidence = failing.map(({ finding, run }) =>
     paragraphs(
@@ -178,20 +176,20 @@ async function crossCheck(
   );
   const confirmed = failing.filter(({ finding }) => answer?.[shortHash(finding.id)] !== 'other-cause');
   return {
-    contender: {
-      ...contender,
+    finalist: {
+      ...finalist,
       findings: [...passing, ...confirmed.map(({ finding }): Finding => ({ ...finding, state: 'upheld' }))],
     },
     settle,
   };
 }
 
-function screening(standing: Contender[], [fittest]: Contender[], failure: Failure | null): Screening {
+function screening(standing: Finalist[], [fittest]: Finalist[], failure: Failure | null): Screening {
   const salvage =
     standing.length === 0 && fittest
       ? { ...NO_WORK, best: fittest.champion, findings: fittest.findings, failure }
       : null;
-  return { contenders: standing, salvage };
+  return { finalists: standing, salvage };
 }
 
 function disqualify({ effects }: Resources, phase: string | undefined, lineage: string, reason: string): void {

@@ -1,6 +1,6 @@
 import type { Phase } from '../../machines/commander/plan.ts';
+import type { Finding } from '../../machines/proving/work.ts';
 import type { Expectation, Tally } from '../../machines/round/tally.ts';
-import type { Finding } from '../../machines/supervisor/work.ts';
 import type { Check, Trial } from '../checks/checker.ts';
 import type { Contract, FrozenPlan } from './records.ts';
 import type { Resources } from './resources.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Cost } from '../../machines/proving/setup.ts';
 import type { Place } from '../../machines/round/result.ts';
-import type { Cost } from '../../machines/supervisor/context.ts';
 import { placeVariables } from '../agents/environment.ts';
 import { layExhibits } from '../contests/exhibits.ts';
 import { seatInWorkspace } from '../contests/workspace-seat.ts';

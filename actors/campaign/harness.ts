@@ -1,6 +1,6 @@
 import type * as z from 'zod';
-import type { HarnessChoice, HarnessErrand } from '../../machines/commander/protocol.ts';
-import type { Candidate } from '../../machines/supervisor/work.ts';
+import type { HarnessChoice, HarnessInput } from '../../machines/commander/protocol.ts';
+import type { Candidate } from '../../machines/proving/work.ts';
 import { labelsFor, type vetHarnessAnswer } from '../contests/answers.ts';
 import { greenReviews, mergeRankings } from '../contests/reviews.ts';
 import { shortHash } from '../hash.ts';
@@ -11,7 +11,7 @@ import type { Resources } from './resources.ts';
 /** Freezes into the contract the best-ranked harness that fewer than half of its reviewers objected to. */
 export function adoptHarness(
   resources: Resources,
-  { contractRef, place, candidates, reviewRound }: HarnessErrand,
+  { contractRef, place, candidates, reviewRound }: HarnessInput,
 ): HarnessChoice {
   const { records, effects } = resources;
   const labels = labelsFor(candidates.length);

@@ -1,6 +1,6 @@
 import { spentBudget } from '../../machines/commander/budget.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { Limits } from '../../machines/commander/plan.ts';
-import type { CampaignEvent } from '../../machines/events.ts';
 import { ROSTERS } from '../../machines/round/roster.ts';
 import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
 import type { Clock } from '../ports/clock.ts';

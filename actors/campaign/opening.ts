@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
 import type { SolPassClock } from '../../machines/commander/budget.ts';
+import type { Grant } from '../../machines/commander/choices.ts';
 import type { Plan, Project } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import type { Grant } from '../../machines/events.ts';
 import type { Files } from '../ports/files.ts';
 import type { RepositoryFacts } from '../ports/repository.ts';
 import { type Records, referenceOf } from './records.ts';

@@ -1,7 +1,8 @@
+import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { CampaignError } from '../../machines/errors.ts';
-import type { CampaignEvent, Timed } from '../../machines/events.ts';
 import { foldOverview, overviewBefore } from '../../machines/overview/fold.ts';
 import { type CampaignOverview, EMPTY_OVERVIEW } from '../../machines/overview/overview.ts';
+import type { Timed } from '../../machines/time.ts';
 import type { Run } from '../host/run.ts';
 
 type Ending = Pick<CampaignOverview, 'status' | 'message'>;

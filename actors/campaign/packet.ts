@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Phase, Plan } from '../../machines/commander/plan.ts';
+import type { Failure, Finding } from '../../machines/proving/work.ts';
 import type { Place, UnitResult } from '../../machines/round/result.ts';
-import type { Failure, Finding } from '../../machines/supervisor/work.ts';
 import { diagnosticsOf } from '../checks/diagnostics.ts';
 import { shortHash } from '../hash.ts';
 import type { EffectScope } from '../host/effects.ts';

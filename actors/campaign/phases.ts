@@ -1,7 +1,7 @@
 import { longestCleanPhaseMs, squadLimitsOf } from '../../machines/commander/budget.ts';
 import type { Head, PhaseFacts } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
-import type { OpenedPhase, PlanErrand } from '../../machines/commander/protocol.ts';
+import type { OpenedPhase, PhaseInput } from '../../machines/commander/protocol.ts';
 import type { Expectation } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import type { Check, TrialResult } from '../checks/checker.ts';
@@ -15,7 +15,7 @@ import type { Resources } from './resources.ts';
 /** Freezes the input and the contract that every squad of the phase is held to. */
 export async function openPhase(
   resources: Resources,
-  { planRef, head, index }: PlanErrand,
+  { planRef, head, index }: PhaseInput,
   scope: EffectScope,
 ): Promise<OpenedPhase> {
   const { records, settings } = resources;
@@ -72,7 +72,7 @@ export async function openPhase(
 
 export async function openFinalization(
   resources: Resources,
-  { planRef, head, index }: PlanErrand,
+  { planRef, head, index }: PhaseInput,
   scope: EffectScope,
 ): Promise<PhaseFacts> {
   const frozen = resources.records.get('plan', planRef);

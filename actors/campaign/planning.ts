@@ -3,9 +3,9 @@ import { squadLimitsOf, worstCaseOf } from '../../machines/commander/budget.ts';
 import type { Head, PlanFacts } from '../../machines/commander/context.ts';
 import type { Phase, Plan } from '../../machines/commander/plan.ts';
 import { checkPlan, describeProblem } from '../../machines/commander/plan-checks.ts';
-import type { PlanErrand } from '../../machines/commander/protocol.ts';
+import type { PhaseInput } from '../../machines/commander/protocol.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import { SOL } from '../../machines/round/roster.ts';
+import { STANDARD_MODELS } from '../../machines/round/roster.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { derivePrompt } from '../prompts/planning.ts';
 import { baseOf, fitnessProblems, requireGreenBase, requireSoundFitness } from './baselines.ts';
@@ -15,7 +15,7 @@ import { gateEvent } from './proving.ts';
 import type { FrozenPlan } from './records.ts';
 import type { Resources } from './resources.ts';
 
-export const UNITS = { role: 'unit', model: SOL } as const;
+export const UNITS = { role: 'unit', model: STANDARD_MODELS.lead.model } as const;
 
 export const branchOf = (name: string): string => `campaign/${name}`;
 export const tagOf = (id: string): string => `GOLD/${id}`;
@@ -99,7 +99,7 @@ export async function derivePlan(resources: Resources, head: Head, scope: Effect
 /** Everything that can refuse a campaign, and only then the first call. */
 export async function validatePlan(
   resources: Resources,
-  { planRef, head }: PlanErrand,
+  { planRef, head }: PhaseInput,
   scope: EffectScope,
 ): Promise<PlanFacts> {
   const frozen = await freezePlan(resources, resources.records.get('draft', planRef), head);

@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import type { CampaignEvent } from '../../machines/events.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
+import type { Cost, GateInput, ReproducersInput, RulingInput } from '../../machines/proving/setup.ts';
+import type { Finding, GateResult } from '../../machines/proving/work.ts';
 import type { Place } from '../../machines/round/result.ts';
-import type { Cost } from '../../machines/supervisor/context.ts';
-import type { GateErrand, ReviewErrand, RulingErrand } from '../../machines/supervisor/setup.ts';
-import type { Finding, GateResult } from '../../machines/supervisor/work.ts';
 import type { TrialResult } from '../checks/checker.ts';
 import { outputOf } from '../checks/diagnostics.ts';
 import { citation, type refuteAnswer } from '../contests/answers.ts';
@@ -29,7 +28,7 @@ export function gateEvent(
 
 export async function runGate(
   resources: Resources,
-  { key, contractRef, place, tree, purpose }: GateErrand,
+  { key, contractRef, place, tree, purpose }: GateInput,
   scope: EffectScope,
 ): Promise<GateResult & { at: number }> {
   const contract = resources.records.get('contract', contractRef);
@@ -41,7 +40,7 @@ export async function runGate(
 /** Merges the findings of every green review, and runs each reproducer. One that exits 0 is its own rebuttal. */
 export async function runReproducers(
   resources: Resources,
-  { key, contractRef, place, round, tree }: ReviewErrand,
+  { key, contractRef, place, round, tree }: ReproducersInput,
   scope: EffectScope,
 ): Promise<{ findings: Finding[]; at: number }> {
   const { records, effects } = resources;
@@ -88,7 +87,7 @@ const ruling = z.union([
 /** A finding stands unless it is rebutted with a citation that resolves. */
 export async function ruleOnFindings(
   resources: Resources,
-  { key, contractRef, place, work }: RulingErrand,
+  { key, contractRef, place, work }: RulingInput,
   scope: EffectScope,
 ): Promise<Cost & { findings: Finding[]; guidanceRef: string }> {
   const packet = packetOf(resources, contractRef, place);

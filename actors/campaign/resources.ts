@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { CampaignEvent } from '../../machines/events.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { Place } from '../../machines/round/result.ts';
 import { type Backends, createBackends } from '../agents/backends.ts';
 import { type Caller, createCaller } from '../agents/caller.ts';

@@ -1,8 +1,8 @@
 import type { SnapshotFrom } from 'xstate';
 import { planOf } from '../../machines/commander/context.ts';
+import type { CampaignStatus } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
-import type { CampaignStatus } from '../../machines/events.ts';
 import type { Halt } from '../host/host.ts';
 import { pushCheckpoints } from './checkpoints.ts';
 import { branchOf } from './planning.ts';

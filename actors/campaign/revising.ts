@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { longestCleanPhaseMs, squadLimitsOf } from '../../machines/commander/budget.ts';
-import { barrierFolder, type Head, type PlanFacts } from '../../machines/commander/context.ts';
+import type { Head, PlanFacts } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import { checkPlan, describeProblem } from '../../machines/commander/plan-checks.ts';
-import type { PlanErrand, Revision, RevisionErrand } from '../../machines/commander/protocol.ts';
+import type { PhaseInput, Revision, RevisionInput } from '../../machines/commander/protocol.ts';
+import { commanderFolder } from '../../machines/state-folder.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { bullets, clipped } from '../prompts/markdown.ts';
 import { revisionPrompt, splitPrompt } from '../prompts/planning.ts';
@@ -27,7 +28,7 @@ const split = z.strictObject({
 /** Parts go before the phase, which stays as it is: a split can add checkpoints, and never take a test away. */
 export async function splitPhase(
   resources: Resources,
-  { planRef, head, index }: PlanErrand,
+  { planRef, head, index }: PhaseInput,
   scope: EffectScope,
 ): Promise<Revision> {
   const frozen = resources.records.get('plan', planRef);
@@ -70,7 +71,7 @@ export async function splitPhase(
 /** Only the words of unstarted phases can change, and only when the last phase gave a reason. */
 export async function revisePlan(
   resources: Resources,
-  { planRef, head, index, reportRefs }: RevisionErrand,
+  { planRef, head, index, reportRefs }: RevisionInput,
   scope: EffectScope,
 ): Promise<PlanFacts> {
   const { records } = resources;
@@ -113,7 +114,7 @@ export async function revisePlan(
 
 const commanderQuestion = (frozen: FrozenPlan, { id }: Phase, { tree }: Head, name: 'split' | 'revision') => ({
   name,
-  key: `${barrierFolder(id)}/00-${name}`,
+  key: `${commanderFolder(id)}/00-${name}`,
   place: { phase: id, generation: 0 },
   layout: { input: tree, tree, without: heldOutFolders(frozen) },
 });

@@ -1,9 +1,11 @@
 import type { SnapshotFrom } from 'xstate';
-import type { Authority, CommanderInput } from '../../machines/commander/context.ts';
+import type { Choices, Grant } from '../../machines/commander/choices.ts';
+import type { CommanderInput } from '../../machines/commander/context.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import type { CampaignEvent, Grant, Timed } from '../../machines/events.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
+import type { Timed } from '../../machines/time.ts';
 import { type Blueprint, type Preparation, type Run, type RunOptions, startRun } from '../host/run.ts';
 import type { Store } from '../ports/store.ts';
 import { createCommanderActor } from './commander-actor.ts';
@@ -45,6 +47,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   const lateGrants: Grant[] = [];
   let state: string | null = null;
   let extras: CampaignExtras | undefined;
+  let sendChoices = (): void => {};
   let earlierEvents = (): object[] => [];
 
   async function prepare({
@@ -85,7 +88,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     );
 
     const { repo, base, grants, sandbox } = settings;
-    effects.announce({ type: 'campaign.started', resumed: isResumed, repo, state, base, grants, sandbox });
+    effects.announce({ type: 'campaign.started', version: 1, resumed: isResumed, repo, state, base, grants, sandbox });
     if (!isResumed) for (const message of facts.notes) effects.announce({ type: 'campaign.noted', message });
     owned.onCommand((command) => {
       if (command.type === 'cull') return send(cullEvent(command.lineage));
@@ -94,18 +97,22 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     });
     // The grant may have come after the campaign was complete. A second push changes nothing.
     const pushesLate = snapshot?.status === 'done' && grants.includes('push');
-    const authority: Authority = {
-      grants,
-      approval: settings.approvesPlans ? 'always' : isResumed && request.approve === 'once' ? 'once' : 'none',
+    const choices = (): Choices => ({
+      ...settings,
+      allow: settings.grants,
+      approve: settings.approvesPlans ? 'always' : isResumed ? request.approve : undefined,
       unpause: request.unpause ?? false,
-      generations: settings.budgets.generations ?? null,
+    });
+    sendChoices = () => send({ type: 'AUTHORIZE', choices: choices() });
+    const input: CommanderInput = {
+      planRef: settings.source.kind === 'plan' ? settings.source.ref : null,
+      choices: choices(),
     };
-    const input: CommanderInput = { planRef: settings.source.kind === 'plan' ? settings.source.ref : null, authority };
     return {
       machine: createCommanderActor(resources),
       snapshot,
       input,
-      events: [{ type: 'AUTHORIZE', authority }, { type: 'RESUME' }],
+      events: [{ type: 'AUTHORIZE', choices: choices() }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => current,
       conclude: (halt, commander) =>
@@ -133,7 +140,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       lateGrants.push(...grants);
       if (!extras) return;
       extras.settings.grants = [...new Set([...extras.settings.grants, ...grants])];
-      send({ type: 'AUTHORIZE', authority: { grants: extras.settings.grants } });
+      sendChoices();
     },
   };
 }

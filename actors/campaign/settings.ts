@@ -1,6 +1,6 @@
 import type { SolPassClock, Spend } from '../../machines/commander/budget.ts';
+import type { Grant } from '../../machines/commander/choices.ts';
 import type { Limits, Project } from '../../machines/commander/plan.ts';
-import type { Grant } from '../../machines/events.ts';
 
 /** The budgets that the user can change at `resume`. */
 export type Budgets = Partial<Pick<Limits, 'calls' | 'tokens' | 'generations' | 'window' | 'windowCalls'>>;

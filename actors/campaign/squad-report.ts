@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { type Candidate, currentGate, isUnsettled } from '../../machines/proving/work.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import type { SettledRun } from '../../machines/succession/frontier.ts';
 import { missingProof, type Progress, type SquadOutcome } from '../../machines/supervisor/progress.ts';
-import type { ReportErrand } from '../../machines/supervisor/setup.ts';
+import type { ReportInput } from '../../machines/supervisor/setup.ts';
 import { stepNumber } from '../../machines/supervisor/steps.ts';
-import { type Candidate, currentGate, isUnsettled } from '../../machines/supervisor/work.ts';
 import { shortHash } from '../hash.ts';
 import { bullets, escaped, paragraphs, section, spoken } from '../prompts/markdown.ts';
 import { outcomeOf, readRanking } from '../round/evidence.ts';
@@ -14,11 +14,11 @@ import { armOf, type Resources } from './resources.ts';
 /** Step 10 with no `ending`, and the squad's last word with one. Paths in it are relative to the state folder. */
 export async function writeReport(
   resources: Resources,
-  errand: ReportErrand,
+  input: ReportInput,
 ): Promise<{ reportRef: string; at: number }> {
   const { records, files, state, effects, vault } = resources;
-  const { key, place, progress, ending } = errand;
-  const { contract, phase } = packetOf(resources, errand.contractRef, place);
+  const { key, place, progress, ending } = input;
+  const { contract, phase } = packetOf(resources, input.contractRef, place);
   const lead = progress.champion ?? progress.best;
   const patch = lead ? await keepPatch(resources, contract.input, lead.tree) : '';
   const changes = lead ? await vault.diff(contract.input, lead.tree) : [];
@@ -33,7 +33,7 @@ export async function writeReport(
         `Objective: ${escaped(phase?.objective ?? '')}`,
         `Input tree: ${contract.input}`,
         `Reached step ${stepNumber(progress.step)} of 12 (${progress.step}), with ${progress.repairs} repairs.`,
-        errand.worstCaseMs !== null && `Worst case when it started: ${spoken(errand.worstCaseMs)}.`,
+        input.worstCaseMs !== null && `Worst case when it started: ${spoken(input.worstCaseMs)}.`,
         missing.length > 0 && `Still lacks ${missing.join(', ')}.`,
       ]),
     ),
@@ -63,7 +63,7 @@ export async function writeReport(
       ),
     ),
     section('Wounds and deviations', escapedBullets(woundsOf(resources, progress))),
-    section('Next action', nextAction(errand)),
+    section('Next action', nextAction(input)),
   );
   const report = `${key}.md`;
   files.write(join(state, report), `${markdown}\n`);
@@ -157,7 +157,7 @@ function roundsText({ files, state }: Resources, { rounds }: Progress): string {
   return bullets(rounds.map(({ key, kind, size }) => `${kind}, ${size} units, ${key}/results.tsv: ${rankingOf(key)}`));
 }
 
-function nextAction({ ending, progress }: ReportErrand): string {
+function nextAction({ ending, progress }: ReportInput): string {
   if (!ending) return 'Refute the winner.';
   if (ending.status === 'complete') return 'The commander re-tests this finalist.';
   return ending.status === 'blocked'

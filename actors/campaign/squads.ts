@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { squadLimitsOf } from '../../machines/commander/budget.ts';
 import type { CommanderEvent } from '../../machines/commander/protocol.ts';
+import type { Cost, StepInput } from '../../machines/proving/setup.ts';
 import type { Place } from '../../machines/round/result.ts';
-import { type Cost, type Errand, generationFolder, squadFolder } from '../../machines/supervisor/context.ts';
+import { squadFolder } from '../../machines/state-folder.ts';
+import { generationFolder } from '../../machines/supervisor/context.ts';
 import { FRESH_PROGRESS, type SquadOutcome } from '../../machines/supervisor/progress.ts';
 import { longestRoundMs } from '../../machines/supervisor/schedule.ts';
 import { seatInWorkspace } from '../contests/workspace-seat.ts';
@@ -19,7 +21,7 @@ const LOOKS_PER_STALL = 10;
 /** Step 1: the contract is whole, its input can be laid out and set up, and the backend answers. */
 export async function checkPreflight(
   resources: Resources,
-  { key, contractRef }: Errand,
+  { key, contractRef }: StepInput,
   scope: EffectScope,
 ): Promise<Cost> {
   const { input, without } = resources.records.get('contract', contractRef);
@@ -44,8 +46,7 @@ export async function watchSquads(
   const silentLooks = new Map(phase?.lineages.map(({ id }) => [id, 0]));
   const stopListening = effects.listen((event) => {
     for (const lineage of silentLooks.keys()) {
-      const isOwnRound =
-        'round' in event && event.round.startsWith(`${squadFolder({ phase: phase?.id, lineage, generation: 0 })}/`);
+      const isOwnRound = 'round' in event && event.round.startsWith(`${squadFolder(phase?.id, lineage)}/`);
       if (isOwnRound || ('place' in event && event.place?.lineage === lineage)) silentLooks.set(lineage, 0);
     }
   });
@@ -65,8 +66,8 @@ export async function dismissSquad(
   { jobs, workspaces, effects, files, state }: Resources,
   { place, reason }: { place: Place; reason: string },
 ): Promise<SquadOutcome> {
-  await jobs.endAll(join(state, squadFolder(place)));
-  workspaces.release(squadFolder(place));
+  await jobs.endAll(join(state, squadFolder(place.phase, place.lineage)));
+  workspaces.release(squadFolder(place.phase, place.lineage));
   effects.announce({ type: 'squad.ended', place, status: 'culled', reason, report: null });
   // If the lineage ever starts over, it must not take this run's evidence for its own.
   const used = files.list(join(state, generationFolder(place))).map((name) => Number.parseInt(name, 10) || 0);

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Cost } from '../../machines/proving/setup.ts';
+import type { Candidate } from '../../machines/proving/work.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
-import type { Cost } from '../../machines/supervisor/context.ts';
 import type { Progress } from '../../machines/supervisor/progress.ts';
-import type { Selection, SquadErrand } from '../../machines/supervisor/setup.ts';
-import type { Candidate } from '../../machines/supervisor/work.ts';
+import type { Selection, SquadInput } from '../../machines/supervisor/setup.ts';
 import { type compareAnswer, labelsFor, type reconAnswer } from '../contests/answers.ts';
 import { blindOrder, exhibitsText } from '../contests/exhibits.ts';
 import { greenReviews, mergeRankings } from '../contests/reviews.ts';
@@ -24,7 +24,7 @@ const layoutAt = ({ input, without }: Contract, { best }: Progress) => ({ input,
 
 export async function writeBrief(
   resources: Resources,
-  { key, contractRef, place, progress }: SquadErrand,
+  { key, contractRef, place, progress }: SquadInput,
   scope: EffectScope,
 ): Promise<Cost & { guidanceRef: string; wantsRecon: boolean }> {
   const packet = packetOf(resources, contractRef, place);
@@ -51,7 +51,7 @@ export async function writeBrief(
 
 export async function diagnose(
   resources: Resources,
-  { key, contractRef, place, progress }: SquadErrand,
+  { key, contractRef, place, progress }: SquadInput,
   scope: EffectScope,
 ): Promise<Cost & { guidanceRef: string; givesUp: string | null; ruledOutRefs: string[] }> {
   const { records, files, state } = resources;
@@ -86,7 +86,7 @@ export async function diagnose(
 
 export async function selectChampion(
   resources: Resources,
-  { key, contractRef, place, progress }: SquadErrand,
+  { key, contractRef, place, progress }: SquadInput,
   scope: EffectScope,
 ): Promise<Cost & Selection> {
   const packet = packetOf(resources, contractRef, place);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import type { CodeTask } from '../../machines/proving/task.ts';
+import { isUnsettled } from '../../machines/proving/work.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
-import type { CodeTask } from '../../machines/round/task.ts';
-import { isUnsettled } from '../../machines/supervisor/work.ts';
 import { confirmRepairs } from '../campaign/confirming.ts';
 import { reproducerChecks, trialOf, wholeGate } from '../campaign/contracts.ts';
 import { checksKey, failureText, findingsText, frontierText, packetOf, textOf } from '../campaign/packet.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { HarnessTask } from '../../machines/proving/task.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
-import type { HarnessTask } from '../../machines/round/task.ts';
 import { trialOf } from '../campaign/contracts.ts';
 import { checksKey, packetOf, textOf } from '../campaign/packet.ts';
 import type { Resources } from '../campaign/resources.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { ReviewTask } from '../../machines/proving/task.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
-import type { ReviewTask } from '../../machines/round/task.ts';
 import { packetOf, patchText, textOf } from '../campaign/packet.ts';
 import type { Resources } from '../campaign/resources.ts';
 import { sha256 } from '../hash.ts';

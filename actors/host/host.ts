@@ -8,7 +8,7 @@ import {
   type SnapshotFrom,
 } from 'xstate';
 import { type CampaignError, toCampaignError } from '../../machines/errors.ts';
-import type { Timed } from '../../machines/events.ts';
+import type { Timed } from '../../machines/time.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { OwnedState } from '../ports/store.ts';
 import { type Deferred, defer } from './deferred.ts';

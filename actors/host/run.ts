@@ -1,6 +1,6 @@
 import type { AnyEventObject, AnyStateMachine, InspectionEvent, SnapshotFrom } from 'xstate';
 import { type CampaignError, toCampaignError } from '../../machines/errors.ts';
-import type { Timed } from '../../machines/events.ts';
+import type { Timed } from '../../machines/time.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { Jobs } from '../ports/jobs.ts';
 import type { OwnedState, Store } from '../ports/store.ts';

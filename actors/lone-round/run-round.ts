@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import type { RoundClock } from '../../machines/arbiter/machine.ts';
 import { CampaignError, type ErrorCode } from '../../machines/errors.ts';
-import type { RoundEvent } from '../../machines/events.ts';
+import type { RoundEvent } from '../../machines/round/events.ts';
 import type { roundMachine } from '../../machines/round/machine.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { arbiterMachine } from '../../machines/arbiter/machine.ts';
-import type { RoundEvent } from '../../machines/events.ts';
+import type { RoundEvent } from '../../machines/round/events.ts';
 import { roundMachine } from '../../machines/round/machine.ts';
 import type {
   CloseInput,

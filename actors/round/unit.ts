@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { UnitInput, UnitReport } from '../../machines/round/protocol.ts';
-import { ROSTERS, type Seat } from '../../machines/round/roster.ts';
+import { STANDARD_MODELS, tierOf } from '../../machines/round/roster.ts';
 import type { Caller, Request } from '../agents/caller.ts';
 import { placeVariables } from '../agents/environment.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -50,7 +50,7 @@ function requestOf<Task>(
   scope: EffectScope,
   onMove: Request['onMove'],
 ): Request {
-  const { model, effort } = ROSTERS[spec.roster].find((seat) => seat.unit === unit) as Seat;
+  const { model, effort } = STANDARD_MODELS[tierOf(spec.roster, unit)];
   return {
     role: 'unit',
     model,

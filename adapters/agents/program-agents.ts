@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import type { AgentCall, Agents, RunningAgent } from '../../actors/ports/agents.ts';
 import type { Jobs, RunningJob } from '../../actors/ports/jobs.ts';
+import type { UnitsProgram } from '../../machines/commander/choices.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
-import { locateProgram, MOST_PROMPT_BYTES, type ProgramName, type UnitsProgram } from './programs.ts';
+import { locateProgram, MOST_PROMPT_BYTES, type ProgramName } from './programs.ts';
 import { readCall } from './read-call.ts';
 
 export interface ProgramAgentsOptions {

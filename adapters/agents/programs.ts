@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import type { UnitsProgram } from '../../machines/commander/choices.ts';
 import { findProgram } from '../jobs/find-program.ts';
 
-export type UnitsProgram = 'claudex' | 'codex';
 export type ProgramName = 'claude' | UnitsProgram;
 
 export const MOST_PROMPT_BYTES: Record<ProgramName, number> = {

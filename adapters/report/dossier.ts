@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { readFrontiers } from '../../actors/succession/frontier-files.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import type { CampaignEvent, Timed } from '../../machines/events.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import type { Frontier } from '../../machines/succession/frontier.ts';
+import type { Timed } from '../../machines/time.ts';
 import { diskFiles } from '../store/disk-files.ts';
 import { type Chapter, historyOf } from './history.ts';
 import { type Patch, readPatches } from './patches.ts';

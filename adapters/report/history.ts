@@ -1,5 +1,6 @@
-import type { CampaignEvent, Timed } from '../../machines/events.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { Place } from '../../machines/round/result.ts';
+import type { Timed } from '../../machines/time.ts';
 import { type RoundLog, recordInRound, startRoundLog } from './round-log.ts';
 
 export type EventOf<Type extends CampaignEvent['type']> = Timed<Extract<CampaignEvent, { type: Type }>>;

@@ -1,7 +1,8 @@
-import type { RoundEvent, Timed } from '../../machines/events.ts';
 import type { RoundOverview, UnitOverview } from '../../machines/overview/overview.ts';
 import { advanceRound, openRound, type RoundProgress } from '../../machines/overview/rounds.ts';
-import { ROSTERS, SOL } from '../../machines/round/roster.ts';
+import type { RoundEvent } from '../../machines/round/events.ts';
+import { ROSTERS } from '../../machines/round/roster.ts';
+import type { Timed } from '../../machines/time.ts';
 
 export interface UnitLog {
   model: 'Sol' | 'Luna';
@@ -26,10 +27,10 @@ export interface RoundLog {
 }
 
 export function startRoundLog(event: Timed<Extract<RoundEvent, { type: 'round.started' }>>): RoundLog {
-  const units = ROSTERS[event.roster].map(({ unit, model }): [string, UnitLog] => [
+  const units = ROSTERS[event.roster].map(({ unit, tier }): [string, UnitLog] => [
     unit,
     {
-      model: model === SOL ? 'Sol' : 'Luna',
+      model: tier === 'breadth' ? 'Luna' : 'Sol',
       startedAt: null,
       returnedAt: null,
       scoredAt: null,

@@ -1,6 +1,8 @@
 import { assign, forwardTo, fromCallback, type InspectionEvent, sendParent, setup } from 'xstate';
 import type { CampaignResult } from '../../actors/campaign/result.ts';
-import type { CampaignEvent, Grant, Timed } from '../../machines/events.ts';
+import type { Grant } from '../../machines/commander/choices.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
+import type { Timed } from '../../machines/time.ts';
 import { startCampaign } from './campaign.ts';
 import type { CampaignOptions } from './campaign-options.ts';
 

@@ -8,6 +8,7 @@ import type { Agents } from '../../actors/ports/agents.ts';
 import type { Clock } from '../../actors/ports/clock.ts';
 import type { Jobs } from '../../actors/ports/jobs.ts';
 import type { Store } from '../../actors/ports/store.ts';
+import type { Grant, UnitsProgram } from '../../machines/commander/choices.ts';
 import {
   budgetsSchema,
   missionSchema,
@@ -18,8 +19,6 @@ import {
 } from '../../machines/commander/plan.ts';
 import { problemsOf } from '../../machines/commander/plan-checks.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import type { Grant } from '../../machines/events.ts';
-import type { UnitsProgram } from '../agents/programs.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
 import { planError, readPlanFile, requirePlan } from '../plans/plan-file.ts';

@@ -1,8 +1,9 @@
 import { existsSync, rmdirSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Jobs } from '../../actors/ports/jobs.ts';
-import type { CampaignEvent, Timed } from '../../machines/events.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { overviewOf } from '../../machines/overview/fold.ts';
+import type { Timed } from '../../machines/time.ts';
 import { createPrograms, type Programs } from '../git/programs.ts';
 import { toBytes, toRaw } from '../git/raw-path.ts';
 import { createProcessJobs } from '../jobs/process-jobs.ts';

@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createProbe } from '../../actors/agents/probes.ts';
-import { SOL } from '../../machines/round/roster.ts';
+import { STANDARD_MODELS } from '../../machines/round/roster.ts';
 import { createProgramAgents } from '../agents/program-agents.ts';
 import { systemClock } from '../clock/system-clock.ts';
 import { checkBackend } from '../doctor/backend-checks.ts';
@@ -35,7 +35,7 @@ async function checkBackends(options: DoctorOptions, isConfined: boolean): Promi
   });
   try {
     return await Promise.all([
-      checkBackend({ role: 'unit', model: SOL, program: units, probe, env, signal }),
+      checkBackend({ role: 'unit', model: STANDARD_MODELS.lead.model, program: units, probe, env, signal }),
       checkBackend({ role: 'judge', model: commander, program: 'claude', probe, env, signal }),
     ]);
   } finally {

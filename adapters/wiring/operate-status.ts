@@ -1,8 +1,9 @@
 import type { CampaignExtras, Settings } from '../../actors/campaign/settings.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import type { CampaignEvent, Timed } from '../../machines/events.ts';
 import { overviewOf } from '../../machines/overview/fold.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
+import type { Timed } from '../../machines/time.ts';
 import { ownerLockPath } from '../store/disk-store.ts';
 import { readJournal, skimJournal } from '../store/journal.ts';
 import { lockOwner } from '../store/lock.ts';

@@ -7,10 +7,11 @@ import {
   type RoundResult,
   runLoneRound,
 } from '../../actors/lone-round/run-round.ts';
-import { DURATION_RULE, LONGEST_SECONDS, parseSeconds } from '../../machines/duration.ts';
+import type { UnitsProgram } from '../../machines/commander/choices.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { DURATION_RULE, LONGEST_SECONDS, parseSeconds } from '../../machines/time.ts';
 import { createProgramAgents } from '../agents/program-agents.ts';
-import { locateProgram, MOST_PROMPT_BYTES, type UnitsProgram } from '../agents/programs.ts';
+import { locateProgram, MOST_PROMPT_BYTES } from '../agents/programs.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { systemClock } from '../clock/system-clock.ts';
 import { systemProcessor } from '../clock/system-processor.ts';

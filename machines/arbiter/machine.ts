@@ -1,6 +1,5 @@
 import { assign, sendParent, setup } from 'xstate';
 import { type AlarmInput, effect } from '../effects.ts';
-import { SOL } from '../round/roster.ts';
 
 export interface RoundClock {
   /** From the last launch until a round with no passing Sol is ended. */
@@ -18,7 +17,8 @@ export interface SolPass {
 }
 
 export type ArbiterEvent =
-  | { type: 'SCORED'; unit: string; model: string; green: boolean; at: number }
+  /** `isLead` holds for a Sol. */
+  | { type: 'SCORED'; unit: string; isLead: boolean; green: boolean; at: number }
   /**
    * `launching` while a unit has yet to start, `held` while one waits out a usage limit. `startsAnew` is set when a unit
    * has just been found to have no call under way.
@@ -58,7 +58,7 @@ export const arbiterMachine = setup({
   },
   actors: { alarm: effect<AlarmInput, void>() },
   guards: {
-    isFirstVerifiedSolPass: ({ event }) => event.type === 'SCORED' && event.model === SOL && event.green,
+    isFirstVerifiedSolPass: ({ event }) => event.type === 'SCORED' && event.isLead && event.green,
   },
   actions: {
     followFleet: assign(({ context, event }) => {

@@ -1,9 +1,9 @@
 import type { RoundClock } from '../arbiter/machine.ts';
-import type { WorstCase } from '../events.ts';
 import { ROSTERS } from '../round/roster.ts';
 import type { SpentBudget } from '../round/spec.ts';
 import type { SquadLimits } from '../supervisor/context.ts';
 import { longestRoundMs, longestSquadMs, MANDATORY_ROUNDS, mostRounds } from '../supervisor/schedule.ts';
+import type { WorstCase } from './events.ts';
 import type { Limits, Phase, Plan } from './plan.ts';
 
 export const MOST_ACTIVE_SUPERVISORS = 4;

@@ -1,17 +1,18 @@
-import { afterRulings, crown, type Finding, isProven, NO_WORK, type Work } from '../supervisor/work.ts';
-import { type Barrier, commanderErrand } from './context.ts';
+import { outputOf } from '../proving/states.ts';
+import { afterRulings, crown, type Finding, isProven, NO_WORK, type Work } from '../proving/work.ts';
+import { type Barrier, barrierInput } from './context.ts';
 import type { Choice, Screening } from './protocol.ts';
 import { commanderSetup } from './setup.ts';
-import { outputOf, record } from './transitions.ts';
+import { recordBarrier } from './transitions.ts';
 
 const goOnWithSurvivors = (target: string, toRepair = (salvage: Work, _: Barrier): Work => salvage) =>
   [
     {
       guard: { type: 'isNoFinalistLeft', params: outputOf<Screening> },
       target: '#commander.proving',
-      actions: record<Screening>(({ salvage }, barrier) => ({ work: toRepair(salvage ?? NO_WORK, barrier) })),
+      actions: recordBarrier<Screening>(({ salvage }, barrier) => ({ work: toRepair(salvage ?? NO_WORK, barrier) })),
     },
-    { target, actions: record<Screening>(({ contenders }) => ({ contenders })) },
+    { target, actions: recordBarrier<Screening>(({ finalists }) => ({ finalists })) },
   ] as const;
 
 /** The commander believes no squad: it tests each finalist itself, also against the bugs that other squads found. */
@@ -22,7 +23,7 @@ export const consolidationStates = commanderSetup.createStateConfig({
       invoke: {
         id: 'retest',
         src: 'retestFinalists',
-        input: ({ context }) => ({ ...commanderErrand(context, 'retest'), contenders: context.barrier.wave.finalists }),
+        input: ({ context }) => ({ ...barrierInput(context, 'retest'), finalists: context.barrier.wave.finalists }),
         onDone: goOnWithSurvivors('crossChecking', withForeignFindings),
       },
     },
@@ -31,8 +32,8 @@ export const consolidationStates = commanderSetup.createStateConfig({
         id: 'cross-check',
         src: 'crossCheckFinalists',
         input: ({ context }) => ({
-          ...commanderErrand(context, 'cross-check'),
-          contenders: context.barrier.contenders,
+          ...barrierInput(context, 'cross-check'),
+          finalists: context.barrier.finalists,
           proven: context.barrier.wave.proven,
         }),
         onDone: goOnWithSurvivors('choosing'),
@@ -42,16 +43,15 @@ export const consolidationStates = commanderSetup.createStateConfig({
       invoke: {
         id: 'choose',
         src: 'chooseWinner',
-        input: ({ context }) => ({ ...commanderErrand(context, 'choice'), contenders: context.barrier.contenders }),
+        input: ({ context }) => ({ ...barrierInput(context, 'choice'), finalists: context.barrier.finalists }),
         onDone: {
           target: '#commander.proving',
-          actions: record<Choice>(({ winner, synthesisRef, wantsAdvisors }, { contenders, advice }) => ({
-            work: { ...NO_WORK, ...crown(winner.champion), findings: winner.findings },
-            guidanceRef: synthesisRef,
+          actions: recordBarrier<Choice>(({ winner, synthesisRef, wantsAdvisors }, { finalists, phase }) => ({
+            work: { ...NO_WORK, ...crown(winner.champion), findings: winner.findings, guidanceRef: synthesisRef },
             synthesis: synthesisRef
-              ? contenders.filter(({ lineage }) => lineage !== winner.lineage).map(({ champion }) => champion.tree)
+              ? finalists.filter(({ lineage }) => lineage !== winner.lineage).map(({ champion }) => champion.tree)
               : null,
-            advice: wantsAdvisors ? 'wanted' : advice,
+            phase: { ...phase, wantsAdvisors: phase.wantsAdvisors || wantsAdvisors },
           })),
         },
       },

@@ -1,24 +1,16 @@
-import type { CampaignStatus, Grant } from '../events.ts';
-import type { RoundKind } from '../round/result.ts';
-import type { RoundSpec, SpentBudget } from '../round/spec.ts';
-import { type Errand, numbered, type SquadLimits, specOf, type TaskOrder } from '../supervisor/context.ts';
-import { type Candidate, NO_WORK, type Work } from '../supervisor/work.ts';
-import { type Contender, NO_WAVE, type Wave } from './wave.ts';
-
-/** What only the user can give. No model's answer ever reaches these. */
-export interface Authority {
-  grants: Grant[];
-  /** A yes to the plan that is waiting, and with `always` to any that the CMDR derives later. */
-  approval: 'none' | 'once' | 'always';
-  unpause: boolean;
-  /** Replaces the plan's limit. */
-  generations: number | null;
-}
+import type { StepInput } from '../proving/setup.ts';
+import { type Candidate, NO_WORK, type Work } from '../proving/work.ts';
+import type { SpentBudget } from '../round/spec.ts';
+import { commanderFolder, numbered } from '../state-folder.ts';
+import type { SquadLimits } from '../supervisor/context.ts';
+import type { Choices } from './choices.ts';
+import type { CampaignStatus, NextStep } from './events.ts';
+import { type Finalist, NO_WAVE, type Wave } from './wave.ts';
 
 export interface CommanderInput {
   /** The user's plan, or null to derive one from the mission. */
   planRef: string | null;
-  authority: Authority;
+  choices: Choices;
 }
 
 /** What the commander needs of a stored plan. */
@@ -44,6 +36,7 @@ export interface PhaseFacts {
   contractRef: string;
   lineages: string[];
   needsHarness: boolean;
+  /** By the plan, or later by the CMDR or for a synthesis. */
   wantsAdvisors: boolean;
   medianRule: boolean;
 }
@@ -54,18 +47,17 @@ export interface Barrier {
   serial: number;
   harness: { candidates: Candidate[]; reviewRound: string | null; objectionsRef: string | null; failures: number };
   wave: Wave;
-  contenders: Contender[];
+  /** The wave's finalists that still stand. */
+  finalists: Finalist[];
   work: Work;
-  guidanceRef: string | null;
   /** The other finalists, while a synthesis is ordered. */
   synthesis: string[] | null;
-  /** The advisor pair: not wanted, wanted, or the key of its round. */
-  advice: null | 'wanted' | { round: string };
 }
 
 export interface Wait {
   status: Exclude<CampaignStatus, 'refused' | 'failed'>;
   message: string;
+  nextStep: NextStep;
   /** The repair cap, not a budget, is what stopped it. */
   isBlocked?: true;
   /** The state that `RESUME` goes on in. */
@@ -90,11 +82,9 @@ export const barrierOf = (phase: PhaseFacts): Barrier => ({
   serial: 1,
   harness: { candidates: [], reviewRound: null, objectionsRef: null, failures: 0 },
   wave: NO_WAVE,
-  contenders: [],
+  finalists: [],
   work: NO_WORK,
-  guidanceRef: null,
   synthesis: null,
-  advice: phase.wantsAdvisors ? 'wanted' : null,
 });
 
 export const NO_BARRIER = barrierOf({
@@ -111,22 +101,30 @@ export function planOf({ plan }: CommanderContext): PlanFacts {
   return plan;
 }
 
-export const barrierFolder = (phase: string | null): string => (phase === null ? 'final' : `phases/${phase}/commander`);
-
-export function commanderErrand({ barrier: { phase, serial } }: CommanderContext, name: string): Errand {
+export function barrierInput({ barrier: { phase, serial } }: CommanderContext, name: string): StepInput {
   const place = { ...(phase.id === null ? {} : { phase: phase.id }), generation: 0 };
-  return { key: `${barrierFolder(phase.id)}/${numbered(serial, name)}`, contractRef: phase.contractRef, place };
+  return { key: `${commanderFolder(phase.id)}/${numbered(serial, name)}`, contractRef: phase.contractRef, place };
 }
-
-export const commanderRound = (context: CommanderContext, kind: RoundKind, task: TaskOrder): RoundSpec =>
-  specOf(commanderErrand(context, kind), kind, task, planOf(context).limits.clock, context.barrier.phase.medianRule);
 
 export function waitForBudget(spent: SpentBudget | null, resumeAt: Wait['resumeAt']): Wait {
   return spent === 'window'
-    ? { status: 'window-spent', message: 'The budget window is spent. Resuming opens the next one.', resumeAt }
+    ? {
+        status: 'window-spent',
+        message: 'The budget window is spent. Resuming opens the next one.',
+        nextStep: 'resume',
+        resumeAt,
+      }
     : {
         status: 'not-achieved',
         message: `The total of ${spent} is spent. Resume with --${spent} and a higher total to go on.`,
+        nextStep: spent === 'tokens' ? 'raise-tokens' : 'raise-calls',
         resumeAt,
       };
 }
+
+export const pendingPush = (cause: string): Wait => ({
+  status: 'pending-checkpoint',
+  message: `Every checkpoint is made, but not pushed. ${cause}`,
+  nextStep: 'resume',
+  resumeAt: 'pushing',
+});

@@ -1,9 +1,12 @@
+import { outputOf } from '../proving/states.ts';
+import { finalistsOf, hasGreen } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
-import { finalistsOf, hasGreen } from '../supervisor/work.ts';
-import { commanderErrand, commanderRound } from './context.ts';
+import { barrierInput } from './context.ts';
 import type { HarnessChoice } from './protocol.ts';
 import { commanderSetup } from './setup.ts';
-import { outputOf, record, waitFor, waitIfOverBudget } from './transitions.ts';
+import { recordBarrier, sharedStates, waitFor } from './transitions.ts';
+
+const { round } = sharedStates('harness');
 
 /** One harness for the whole phase, written by one fleet and refuted by another before it scores anything. */
 export const harnessStates = commanderSetup.createStateConfig({
@@ -16,6 +19,7 @@ export const harnessStates = commanderSetup.createStateConfig({
           ...waitFor(({ context }) => ({
             status: 'not-achieved',
             message: `No harness for ${context.barrier.phase.id} was both red on the input and upheld by its reviewers. Resuming tries again.`,
+            nextStep: 'resume',
             isBlocked: true,
             resumeAt: 'harness',
           })),
@@ -25,58 +29,37 @@ export const harnessStates = commanderSetup.createStateConfig({
         'writing',
       ],
     },
-    writing: {
-      invoke: {
-        id: 'round',
-        src: 'round',
-        input: ({ context }) =>
-          commanderRound(context, 'harness', { type: 'harness', objectionsRef: context.barrier.harness.objectionsRef }),
-        onDone: [
-          waitIfOverBudget('harness'),
-          {
-            target: 'deciding',
-            actions: record<RoundOutcome>((outcome, { harness }) => ({
-              harness: {
-                ...harness,
-                candidates: finalistsOf(outcome),
-                failures: harness.failures + Number(!hasGreen(outcome)),
-              },
-            })),
-          },
-        ],
+    writing: round('harness', (_, { barrier }) => ({ type: 'harness', objectionsRef: barrier.harness.objectionsRef }), {
+      target: 'deciding',
+      actions: recordBarrier<RoundOutcome>((outcome, { harness }) => ({
+        harness: {
+          ...harness,
+          candidates: finalistsOf(outcome),
+          failures: harness.failures + Number(!hasGreen(outcome)),
+        },
+      })),
+    }),
+    refuting: round(
+      'refute',
+      (_, { barrier }) => ({
+        type: 'vet-harness',
+        harnesses: barrier.harness.candidates.map(({ tree, tally }) => ({ tree, tests: tally?.total ?? 1 })),
+      }),
+      {
+        target: 'deciding',
+        actions: recordBarrier<RoundOutcome>((outcome, { harness }) => ({
+          harness: hasGreen(outcome)
+            ? { ...harness, reviewRound: outcome.key }
+            : { ...harness, failures: harness.failures + 1 },
+        })),
       },
-    },
-    refuting: {
-      invoke: {
-        id: 'round',
-        src: 'round',
-        input: ({ context }) =>
-          commanderRound(context, 'refute', {
-            type: 'vet-harness',
-            harnesses: context.barrier.harness.candidates.map(({ tree, tally }) => ({
-              tree,
-              tests: tally?.total ?? 1,
-            })),
-          }),
-        onDone: [
-          waitIfOverBudget('harness'),
-          {
-            target: 'deciding',
-            actions: record<RoundOutcome>((outcome, { harness }) => ({
-              harness: hasGreen(outcome)
-                ? { ...harness, reviewRound: outcome.key }
-                : { ...harness, failures: harness.failures + 1 },
-            })),
-          },
-        ],
-      },
-    },
+    ),
     adopting: {
       invoke: {
         id: 'adopt',
         src: 'adoptHarness',
         input: ({ context }) => ({
-          ...commanderErrand(context, 'harness-choice'),
+          ...barrierInput(context, 'harness-choice'),
           candidates: context.barrier.harness.candidates,
           reviewRound: context.barrier.harness.reviewRound ?? '',
         }),
@@ -84,11 +67,11 @@ export const harnessStates = commanderSetup.createStateConfig({
           {
             guard: { type: 'isHarnessUpheld', params: outputOf },
             target: '#commander.wave',
-            actions: record<HarnessChoice>((choice, { phase }) => ({ phase: { ...phase, ...choice } })),
+            actions: recordBarrier<HarnessChoice>((choice, { phase }) => ({ phase: { ...phase, ...choice } })),
           },
           {
             target: 'deciding',
-            actions: record<HarnessChoice>((choice, { harness }) => ({
+            actions: recordBarrier<HarnessChoice>((choice, { harness }) => ({
               harness: { ...harness, ...choice, candidates: [], reviewRound: null, failures: harness.failures + 1 },
             })),
           },

@@ -1,28 +1,32 @@
 import { assign } from 'xstate';
-import { crown, type GateResult, NO_WORK } from '../supervisor/work.ts';
+import { outputOf } from '../proving/states.ts';
+import { crown, type GateResult, NO_WORK } from '../proving/work.ts';
+import { withYesUsed } from './choices.ts';
 import { consolidationStates } from './consolidation-states.ts';
 import {
   type Barrier,
+  barrierInput,
   barrierOf,
   type CommanderContext,
-  commanderErrand,
   type Head,
   NO_BARRIER,
   type PhaseFacts,
+  pendingPush,
   planOf,
   type Wait,
 } from './context.ts';
+import type { NextStep } from './events.ts';
 import { harnessStates } from './harness-states.ts';
-import type { PlanErrand } from './protocol.ts';
+import type { PhaseInput } from './protocol.ts';
 import { provingStates } from './proving-states.ts';
 import { commanderSetup } from './setup.ts';
-import { outputOf, waitFor } from './transitions.ts';
+import { waitFor } from './transitions.ts';
 import { firstWave, reopenWave } from './wave.ts';
 import { waveStates } from './wave-states.ts';
 
 const PENDING = 'selected, pending checkpoint';
 
-const planErrand = ({ context }: { context: CommanderContext }): PlanErrand => ({
+const phaseInput = ({ context }: { context: CommanderContext }): PhaseInput => ({
   planRef: context.plan?.ref ?? context.planRef ?? '',
   head: context.head,
   index: context.phaseIndex,
@@ -36,9 +40,10 @@ const barrierAtHead = (phase: PhaseFacts, { tree }: Head): Barrier => ({
   work: { ...NO_WORK, ...crown({ tree, round: '', unit: '', status: 'GREEN', tally: null }) },
 });
 
-const pendingCheckpoint = ({ barrier }: CommanderContext, cause: string): Wait => ({
+const pendingCheckpoint = ({ barrier }: CommanderContext, cause: string, nextStep: NextStep): Wait => ({
   status: 'pending-checkpoint',
   message: `${barrier.phase.id ?? 'The final result'}: ${PENDING}. ${cause}`,
+  nextStep,
   resumeAt: 'checkpointing',
 });
 
@@ -83,7 +88,7 @@ export const commanderMachine = commanderSetup.createMachine({
       invoke: {
         id: 'validate',
         src: 'validatePlan',
-        input: planErrand,
+        input: phaseInput,
         onDone: { target: 'approving', actions: assign({ plan: ({ event }) => event.output }) },
       },
     },
@@ -92,14 +97,12 @@ export const commanderMachine = commanderSetup.createMachine({
         {
           guard: 'isApproved',
           target: 'advancing',
-          actions: assign(({ context: { authority } }) => ({
-            needsApproval: false,
-            authority: { ...authority, approval: authority.approval === 'always' ? 'always' : 'none' },
-          })),
+          actions: assign(({ context }) => ({ needsApproval: false, choices: withYesUsed(context.choices) })),
         },
         waitFor(() => ({
           status: 'awaiting-approval',
           message: 'The plan has commands that you have not approved. No unit is called until you do.',
+          nextStep: 'approve',
           resumeAt: 'approving',
         })),
       ],
@@ -113,7 +116,7 @@ export const commanderMachine = commanderSetup.createMachine({
       invoke: {
         id: 'open',
         src: 'openPhase',
-        input: planErrand,
+        input: phaseInput,
         onDone: [
           {
             guard: { type: 'isAlreadyMet', params: outputOf },
@@ -134,7 +137,7 @@ export const commanderMachine = commanderSetup.createMachine({
       invoke: {
         id: 'split',
         src: 'splitPhase',
-        input: planErrand,
+        input: phaseInput,
         onDone: {
           target: 'approving',
           actions: assign(({ context, event: { output } }) => ({
@@ -157,7 +160,7 @@ export const commanderMachine = commanderSetup.createMachine({
           always: [
             { guard: { type: 'hasGrant', params: 'commit' }, target: 'committing' },
             waitFor(({ context }) =>
-              pendingCheckpoint(context, 'Its gate is green, but you have not allowed commits.'),
+              pendingCheckpoint(context, 'Its gate is green, but you have not allowed commits.', 'allow-commit'),
             ),
           ],
         },
@@ -166,10 +169,10 @@ export const commanderMachine = commanderSetup.createMachine({
             id: 'checkpoint',
             src: 'createCheckpoint',
             input: ({ context }) => ({
-              ...commanderErrand(context, 'checkpoint'),
+              ...barrierInput(context, 'checkpoint'),
               parent: context.head,
               gate: context.barrier.work.gate as GateResult,
-              grants: context.authority.grants,
+              grants: context.choices.allow,
             }),
             onDone: [
               {
@@ -177,7 +180,7 @@ export const commanderMachine = commanderSetup.createMachine({
                 target: '#commander.waiting',
                 actions: {
                   type: 'wait',
-                  params: ({ context, event }) => pendingCheckpoint(context, event.output.pending ?? ''),
+                  params: ({ context, event }) => pendingCheckpoint(context, event.output.pending ?? '', 'resume'),
                 },
               },
               {
@@ -203,7 +206,7 @@ export const commanderMachine = commanderSetup.createMachine({
         id: 'revise',
         src: 'revisePlan',
         input: ({ context }) => ({
-          ...planErrand({ context }),
+          ...phaseInput({ context }),
           reportRefs: context.barrier.wave.finalists.flatMap(({ reportRef }) => reportRef ?? []),
         }),
         onDone: { target: 'advancing', actions: assign({ plan: ({ event }) => event.output }) },
@@ -214,7 +217,7 @@ export const commanderMachine = commanderSetup.createMachine({
       invoke: {
         id: 'finalize',
         src: 'openFinalization',
-        input: planErrand,
+        input: phaseInput,
         onDone: {
           target: 'proving',
           actions: assign({ barrier: ({ context, event }) => barrierAtHead(event.output, context.head) }),
@@ -231,18 +234,14 @@ export const commanderMachine = commanderSetup.createMachine({
           invoke: {
             id: 'push',
             src: 'pushCheckpoints',
-            input: ({ context }) => ({ planRef: planOf(context).ref, grants: context.authority.grants }),
+            input: ({ context }) => ({ planRef: planOf(context).ref, grants: context.choices.allow }),
             onDone: [
               {
                 guard: { type: 'isPending', params: ({ event }) => event.output.pending },
                 target: '#commander.waiting',
                 actions: {
                   type: 'wait',
-                  params: ({ event }) => ({
-                    status: 'pending-checkpoint',
-                    message: `Every checkpoint is made, but not pushed. ${event.output.pending}`,
-                    resumeAt: 'pushing',
-                  }),
+                  params: ({ event }) => pendingPush(event.output.pending ?? ''),
                 },
               },
               '#commander.complete',

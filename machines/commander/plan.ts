@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DURATION_RULE, LONGEST_SECONDS, parseSeconds, SECONDS_IN } from '../duration.ts';
+import { DURATION_RULE, LONGEST_SECONDS, parseSeconds, SECONDS_IN } from '../time.ts';
 
 const duration = z
   .union([z.number(), z.string()], DURATION_RULE)

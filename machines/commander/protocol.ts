@@ -1,18 +1,18 @@
-import type { Grant } from '../events.ts';
-import type { Cost, Errand } from '../supervisor/context.ts';
+import type { Cost, StepInput } from '../proving/setup.ts';
+import type { Candidate, Finding, GateResult, Work } from '../proving/work.ts';
 import type { SquadOutcome } from '../supervisor/progress.ts';
-import type { Candidate, Finding, GateResult, Work } from '../supervisor/work.ts';
-import type { Authority, Head, PhaseFacts, PlanFacts } from './context.ts';
-import type { Contender } from './wave.ts';
+import type { Choices, Grant } from './choices.ts';
+import type { Head, PhaseFacts, PlanFacts } from './context.ts';
+import type { Finalist } from './wave.ts';
 
 export type CommanderEvent =
-  | { type: 'AUTHORIZE'; authority: Partial<Authority> }
+  | { type: 'AUTHORIZE'; choices: Choices }
   | { type: 'RESUME' }
   /** A queued squad cannot have stalled, so `stalled` spares it. */
   | { type: 'CULL'; lineage: string; reason: string; stalled?: true }
   | { type: 'xstate.done.actor.squad.*'; output: SquadOutcome };
 
-export interface PlanErrand {
+export interface PhaseInput {
   planRef: string;
   head: Head;
   /** The phase that opens next. */
@@ -26,31 +26,31 @@ export interface OpenedPhase {
   fitsWindow: boolean;
 }
 
-export type HarnessErrand = Errand & { candidates: Candidate[]; reviewRound: string };
+export type HarnessInput = StepInput & { candidates: Candidate[]; reviewRound: string };
 export type HarnessChoice = { contractRef: string } | { objectionsRef: string };
 
-export type ContenderErrand = Errand & { contenders: Contender[] };
+export type FinalistsInput = StepInput & { finalists: Finalist[] };
 
-export type CrossCheckErrand = ContenderErrand & { proven: Finding[] };
+export type CrossCheckInput = FinalistsInput & { proven: Finding[] };
 
 /** The finalists that still stand. With none, `salvage` is what a repair starts from. */
 export interface Screening {
-  contenders: Contender[];
+  finalists: Finalist[];
   salvage: Work | null;
 }
 
 export interface Choice extends Cost {
-  winner: Contender;
+  winner: Finalist;
   /** Instructions for a synthesis, when no finalist is good enough. */
   synthesisRef: string | null;
   wantsAdvisors: boolean;
 }
 
-export interface CheckpointErrand extends Errand {
+export interface CheckpointInput extends StepInput {
   parent: Head;
   gate: GateResult;
   grants: Grant[];
 }
 
-export type RevisionErrand = PlanErrand & { reportRefs: string[] };
+export type RevisionInput = PhaseInput & { reportRefs: string[] };
 export type Revision = { plan: PlanFacts; hasNewCommands: boolean };

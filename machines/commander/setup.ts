@@ -1,14 +1,16 @@
 import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
 import { effect, reporter } from '../effects.ts';
-import type { CampaignEvent, Grant } from '../events.ts';
+import type { Recorded } from '../proving/setup.ts';
+import { provingEffects, provingGuards } from '../proving/setup.ts';
+import type { Work } from '../proving/work.ts';
+import { currentGate, hasFinding } from '../proving/work.ts';
 import type { Place } from '../round/result.ts';
-import type { RoundOutcome } from '../round/spec.ts';
 import type { SettledRun } from '../succession/frontier.ts';
 import { successionMachine } from '../succession/machine.ts';
 import { supervisorMachine } from '../supervisor/machine.ts';
 import type { SquadOutcome } from '../supervisor/progress.ts';
-import { provingEffects } from '../supervisor/setup.ts';
-import { currentGate, hasFinding, hasGreen } from '../supervisor/work.ts';
+import type { Grant } from './choices.ts';
+import { withYesUsed } from './choices.ts';
 import {
   type Barrier,
   type CommanderContext,
@@ -19,6 +21,7 @@ import {
   planOf,
   type Wait,
 } from './context.ts';
+import type { CampaignEvent } from './events.ts';
 import type * as Protocol from './protocol.ts';
 import { afterSquad, hasFreeSlot, type Wave } from './wave.ts';
 
@@ -26,6 +29,10 @@ const squadId = (lineage: string): string => `squad.${lineage}`;
 const dismissalId = (lineage: string): string => `squad.${lineage}/culled`;
 const withWave = ({ barrier }: CommanderContext, wave: Wave): Pick<CommanderContext, 'barrier'> => ({
   barrier: { ...barrier, wave },
+});
+/** The next effect gets a new evidence folder. */
+const afterEffect = (barrier: Barrier, change: Partial<Barrier>): Pick<CommanderContext, 'barrier'> => ({
+  barrier: { ...barrier, ...change, serial: barrier.serial + 1 },
 });
 const placeOf = (
   { barrier }: CommanderContext,
@@ -49,32 +56,35 @@ export const commanderSetup = setup({
     succession: successionMachine,
     proveBase: effect<null, Head>(),
     derivePlan: effect<Head, string>(),
-    validatePlan: effect<Protocol.PlanErrand, PlanFacts>(),
-    openPhase: effect<Protocol.PlanErrand, Protocol.OpenedPhase>(),
-    splitPhase: effect<Protocol.PlanErrand, Protocol.Revision>(),
-    adoptHarness: effect<Protocol.HarnessErrand, Protocol.HarnessChoice>(),
+    validatePlan: effect<Protocol.PhaseInput, PlanFacts>(),
+    openPhase: effect<Protocol.PhaseInput, Protocol.OpenedPhase>(),
+    splitPhase: effect<Protocol.PhaseInput, Protocol.Revision>(),
+    adoptHarness: effect<Protocol.HarnessInput, Protocol.HarnessChoice>(),
     watchSquads: reporter<{ contractRef: string }>(),
     dismissSquad: effect<{ place: Place; reason: string }, SquadOutcome>(),
     describeRun: effect<SquadOutcome, { arm: string; objective: string; run: SettledRun }>(),
-    retestFinalists: effect<Protocol.ContenderErrand, Protocol.Screening>(),
-    crossCheckFinalists: effect<Protocol.CrossCheckErrand, Protocol.Screening>(),
-    chooseWinner: effect<Protocol.ContenderErrand, Protocol.Choice>(),
-    createCheckpoint: effect<Protocol.CheckpointErrand, { head: Head; pending: string | null }>(),
-    revisePlan: effect<Protocol.RevisionErrand, PlanFacts>(),
-    openFinalization: effect<Protocol.PlanErrand, PhaseFacts>(),
+    retestFinalists: effect<Protocol.FinalistsInput, Protocol.Screening>(),
+    crossCheckFinalists: effect<Protocol.CrossCheckInput, Protocol.Screening>(),
+    chooseWinner: effect<Protocol.FinalistsInput, Protocol.Choice>(),
+    createCheckpoint: effect<Protocol.CheckpointInput, { head: Head; pending: string | null }>(),
+    revisePlan: effect<Protocol.RevisionInput, PlanFacts>(),
+    openFinalization: effect<Protocol.PhaseInput, PhaseFacts>(),
     pushCheckpoints: effect<{ planRef: string; grants: Grant[] }, { pending: string | null }>(),
   },
+  guards: provingGuards<CommanderContext>(
+    ({ barrier }) => barrier.work,
+    (context) => planOf(context).limits.repairs,
+  ),
+}).extend({
   guards: {
     hasPlan: ({ context }) => context.planRef !== null,
-    isApproved: ({ context }) => !context.needsApproval || context.authority.approval !== 'none',
-    hasGrant: ({ context }, grant: Grant) => context.authority.grants.includes(grant),
+    isApproved: ({ context }) => !context.needsApproval || context.choices.approve !== undefined,
+    hasGrant: ({ context }, grant: Grant) => context.choices.allow.includes(grant),
     isLastPhaseDone: ({ context }) => context.phaseIndex >= planOf(context).phaseCount,
     isAlreadyMet: (_, opened: Protocol.OpenedPhase) => opened.isAlreadyMet,
     cannotFitWindow: ({ context }, opened: Protocol.OpenedPhase) =>
       !opened.fitsWindow && context.phaseIndex >= context.splitThrough,
     needsHarness: (_, opened: Protocol.OpenedPhase) => opened.phase.needsHarness,
-    isOverBudget: (_, outcome: RoundOutcome) => outcome.refusedBy !== null,
-    hasGreenReview: (_, outcome: RoundOutcome) => hasGreen(outcome),
     isHarnessPastRepairCap: ({ context }) => context.barrier.harness.failures > planOf(context).limits.repairs,
     hasValidHarness: ({ context }) => context.barrier.harness.candidates.length > 0,
     isHarnessRefuted: ({ context }) => context.barrier.harness.reviewRound !== null,
@@ -91,26 +101,19 @@ export const commanderSetup = setup({
     hasDeferredRun: ({ context }) => context.barrier.wave.deferred.length > 0,
     isNoFinalistLeft: (_, screening: Protocol.Screening) => screening.salvage !== null,
     wantsSynthesis: ({ context }) => context.barrier.synthesis !== null,
-    hasOpenFinding: ({ context }) => hasFinding(context.barrier.work, 'open'),
     isBroken: ({ context: { barrier } }) =>
       !barrier.work.champion || hasFinding(barrier.work, 'upheld') || currentGate(barrier.work)?.green === false,
-    isUnderRepairCap: ({ context }) => context.barrier.work.repairs < planOf(context).limits.repairs,
-    wantsAdvisors: ({ context }) => context.barrier.advice === 'wanted',
-    isGateGreen: ({ context }) => currentGate(context.barrier.work)?.green === true,
+    wantsAdvisors: ({ context: { barrier } }) => barrier.phase.wantsAdvisors && barrier.work.refutation === null,
     isPending: (_, cause: string | null) => cause !== null,
     isFinalization: ({ context }) => context.barrier.phase.id === null,
     waitedAt: ({ context }, state: Wait['resumeAt']) => context.wait?.resumeAt === state,
   },
   actions: {
     announce: emit((_, event: CampaignEvent) => event),
-    /** Takes in one finished effect. The next one gets a new evidence folder. */
-    record: assign({
-      barrier: ({ context: { barrier } }, change: Partial<Barrier>) => ({
-        ...barrier,
-        ...change,
-        serial: barrier.serial + 1,
-      }),
-    }),
+    record: assign(({ context: { barrier } }, { change }: Recorded<Work>) =>
+      afterEffect(barrier, { work: { ...barrier.work, ...change } }),
+    ),
+    recordBarrier: assign(({ context }, change: Partial<Barrier>) => afterEffect(context.barrier, change)),
     changeWave: assign(({ context }, wave: Wave) => withWave(context, wave)),
     wait: assign({ wait: (_, wait: Wait) => wait }),
     /** Only a user who resumes a blocked barrier buys it more repairs; a new window does not. */
@@ -127,11 +130,10 @@ export const commanderSetup = setup({
     ),
     authorize: assign(({ context, event }) => {
       assertEvent(event, 'AUTHORIZE');
-      const authority = { ...context.authority, ...event.authority };
+      const { choices } = event;
       // A yes that is kept for later would approve commands that the user has never seen.
       const isPlanWaiting = context.needsApproval && context.plan !== null;
-      if (authority.approval === 'once' && !isPlanWaiting) authority.approval = 'none';
-      return { authority };
+      return { choices: isPlanWaiting ? choices : withYesUsed(choices) };
     }),
     launchSquad: enqueueActions(({ context, enqueue }) => {
       const { phase, wave } = context.barrier;

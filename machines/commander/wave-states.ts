@@ -37,6 +37,7 @@ export const waveStates = commanderSetup.createStateConfig({
           ...waitFor((args) => ({
             status: 'paused',
             message: `The stop-guard paused the campaign. Only --unpause lifts it.${heldReasons(args)}`,
+            nextStep: 'unpause',
             resumeAt: 'wave',
           })),
         },
@@ -47,12 +48,14 @@ export const waveStates = commanderSetup.createStateConfig({
           ...waitFor(({ context: { barrier } }) => ({
             status: 'deferred',
             message: `No candidate was captured in ${barrier.wave.deferred.map(({ lineage }) => `${barrier.phase.id}/${lineage}`).join(', ')}, so there is nothing to build on. Resuming runs the same generation again.`,
+            nextStep: 'resume',
             resumeAt: 'wave',
           })),
         },
         waitFor((args) => ({
           status: 'not-achieved',
           message: `Every lineage of ${args.context.barrier.phase.id} was culled or has used its generations.${heldReasons(args)}`,
+          nextStep: args.context.barrier.wave.held.length > 0 ? 'raise-generations' : 'resume',
           resumeAt: 'wave',
         })),
       ],
@@ -92,8 +95,8 @@ export const waveStates = commanderSetup.createStateConfig({
         input: ({ context, event }) => ({
           ...(event as unknown as Described).output,
           wanted: context.barrier.wave.finalists.length === 0,
-          generations: context.authority.generations ?? planOf(context).generations,
-          unpause: context.authority.unpause,
+          generations: context.choices.budgets.generations ?? planOf(context).generations,
+          unpause: context.choices.unpause,
         }),
         onDone: {
           target: 'deciding',

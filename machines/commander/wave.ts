@@ -1,7 +1,7 @@
+import { type Candidate, type Finding, isProven } from '../proving/work.ts';
 import type { SpentBudget } from '../round/spec.ts';
 import type { SuccessionOutput } from '../succession/decision.ts';
 import { FRESH_PROGRESS, type Progress, progressAfter, type SquadOutcome } from '../supervisor/progress.ts';
-import { type Candidate, type Finding, isProven } from '../supervisor/work.ts';
 import { MOST_ACTIVE_SUPERVISORS } from './budget.ts';
 
 export interface Squad {
@@ -11,7 +11,7 @@ export interface Squad {
 }
 
 /** A lineage's proven champion, with what its refutation found. */
-export interface Contender {
+export interface Finalist {
   lineage: string;
   champion: Candidate;
   findings: Finding[];
@@ -23,7 +23,7 @@ export interface Wave {
   active: { lineage: string; generation: number; isCulled: boolean }[];
   /** Settled runs that succession has yet to grade. */
   ungraded: SquadOutcome[];
-  finalists: Contender[];
+  finalists: Finalist[];
   /** Findings that any squad repaired, finalist or not. They cross lineages only at consolidation. */
   proven: Finding[];
   /** Runs that captured nothing. They run again at `resume`. */

@@ -75,12 +75,12 @@ function* compareExact(question: Question, field: Field): Sampling<Comparison | 
 
 /** Successive halving picks one candidate. Only fresh samples then count, since it may have won by luck. */
 function* compareNoisy(question: Question, field: Field): Sampling<Comparison | undefined> {
-  let contenders = [...field.keys()];
-  for (let runs = SCREENING_RUNS; contenders.length > 1; runs += SCREENING_RUNS) {
-    yield* sampleUpTo(runs, contenders, field);
-    contenders = rank(question.objective, field, contenders).slice(0, Math.ceil(contenders.length / 2));
+  let finalists = [...field.keys()];
+  for (let runs = SCREENING_RUNS; finalists.length > 1; runs += SCREENING_RUNS) {
+    yield* sampleUpTo(runs, finalists, field);
+    finalists = rank(question.objective, field, finalists).slice(0, Math.ceil(finalists.length / 2));
   }
-  const [winner] = contenders;
+  const [winner] = finalists;
   if (winner === undefined) return undefined;
   const comparison = yield* confirm(question, winner);
   if (!comparison) field.delete(winner);

@@ -1,4 +1,5 @@
-import type { CampaignEvent, RoundEvent } from '../events.ts';
+import type { CampaignEvent } from '../commander/events.ts';
+import type { RoundEvent } from '../round/events.ts';
 import type { AttemptRecord } from './ledger.ts';
 
 export type OptimizerEvent =

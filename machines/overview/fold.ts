@@ -1,5 +1,6 @@
-import type { CampaignEvent, Timed } from '../events.ts';
+import type { CampaignEvent } from '../commander/events.ts';
 import type { Place } from '../round/result.ts';
+import type { Timed } from '../time.ts';
 import {
   type CampaignOverview,
   EMPTY_OVERVIEW,
@@ -44,7 +45,7 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       const earlier = event.resumed ? overview : EMPTY_OVERVIEW;
       const startedAt = earlier.startedAt ?? event.time;
       // Holds are not stored: a limit that still stands is met and announced again.
-      const running: Change = { status: 'running', message: '', code: null, holds: [] };
+      const running: Change = { status: 'running', message: '', code: null, nextStep: null, holds: [] };
       return { ...earlier, ...running, repo, state, base, grants, sandbox, startedAt };
     }
     case 'campaign.planned': {
@@ -57,8 +58,10 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
     }
     case 'campaign.finalizing':
       return { isFinalizing: true, squads: [], round: null };
-    case 'campaign.ended':
-      return { status: event.status, message: event.message, code: event.code ?? null, state: event.state, holds: [] };
+    case 'campaign.ended': {
+      const { status, message, state, code = null, nextStep = null } = event;
+      return { status, message, state, code, nextStep, holds: [] };
+    }
     case 'phase.started':
       return { ...withPhase(overview, event.phase, { status: 'running' }), squads: [], round: null };
     case 'wave.started':

@@ -1,6 +1,8 @@
+import type { Grant } from '../commander/choices.ts';
+import type { CampaignEvent, CampaignStatus, NextStep, PhaseOutline, WorstCase } from '../commander/events.ts';
 import type { ErrorCode } from '../errors.ts';
-import type { CampaignEvent, CampaignStatus, Grant, PhaseOutline, SquadStatus, WorstCase } from '../events.ts';
 import type { Place, RoundKind, UnitResult } from '../round/result.ts';
+import type { SquadStatus } from '../supervisor/progress.ts';
 import type { Step } from '../supervisor/steps.ts';
 
 /** Where a campaign stands, as far as its events tell. Times are epoch milliseconds. */
@@ -11,6 +13,8 @@ export interface CampaignOverview {
   message: string;
   /** Why its last run was refused or failed. */
   code: ErrorCode | null;
+  /** What the user does to go on, if anything is left. */
+  nextStep: NextStep | null;
   /** Null until there is a plan. */
   name: string | null;
   mission: string | null;
@@ -89,6 +93,7 @@ export const EMPTY_OVERVIEW: CampaignOverview = {
   status: 'running',
   message: '',
   code: null,
+  nextStep: null,
   name: null,
   mission: null,
   repo: null,

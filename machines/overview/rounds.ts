@@ -1,4 +1,4 @@
-import type { RoundEvent } from '../events.ts';
+import type { RoundEvent } from '../round/events.ts';
 import type { RoundKind, UnitResult } from '../round/result.ts';
 import { ROSTERS } from '../round/roster.ts';
 import type { CampaignOverview, RoundOverview, UnitOverview } from './overview.ts';

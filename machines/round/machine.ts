@@ -1,7 +1,7 @@
 import { assertEvent, assign, enqueueActions, sendTo, setup } from 'xstate';
 import { arbiterMachine } from '../arbiter/machine.ts';
 import { effect, reporter } from '../effects.ts';
-import type { RoundEvent } from '../events.ts';
+import type { RoundEvent } from './events.ts';
 import {
   entryInTime,
   fleetState,
@@ -14,7 +14,7 @@ import {
 import type { CloseInput, RoundMachineEvent, ScoreInput, SignalInput, UnitInput } from './protocol.ts';
 import { isGreen, rankResults } from './ranking.ts';
 import type { UnitResult } from './result.ts';
-import { ROSTERS } from './roster.ts';
+import { ROSTERS, tierOf } from './roster.ts';
 import type { RoundOutcome, RoundSpec, SpentBudget } from './spec.ts';
 
 const signalOf = ({ context: { spec, pass, warnedAt } }: { context: RoundContext }): SignalInput => ({
@@ -95,8 +95,8 @@ export const roundMachine = setup({
     tellScore: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, 'UNIT_SCORED');
       const { result, at } = event;
-      const model = ROSTERS[context.spec.roster].find(({ unit }) => unit === result.unit)?.model;
-      enqueue.sendTo('arbiter', { type: 'SCORED', unit: result.unit, model, green: isGreen(result), at });
+      const isLead = tierOf(context.spec.roster, result.unit) !== 'breadth';
+      enqueue.sendTo('arbiter', { type: 'SCORED', unit: result.unit, isLead, green: isGreen(result), at });
       if (isEveryUnitScored(context)) enqueue.sendTo('arbiter', { type: 'DISMISS' });
     }),
     recordDeadline: enqueueActions(({ context, event, enqueue }) => {

@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { isWithin } from '../paths.ts';
 
 /** Matches paths from the repository's root. A pattern also covers what is under it, and `!pattern` excludes. */
 export function matchPaths(patterns: string[]): (path: string) => boolean {
@@ -25,5 +26,5 @@ function matchAny(patterns: string[]): (path: string) => boolean {
   const globs = names.flatMap((name) => (name.endsWith('*') ? [name] : [name, `${name}/**`]));
   const matchesGlob = picomatch(globs, { dot: true, windows: false, flags: 's' });
   // A real name can look like a glob, as app/(shop)/[id] does.
-  return (path) => matchesGlob(path) || names.some((name) => path === name || path.startsWith(`${name}/`));
+  return (path) => matchesGlob(path) || names.some((name) => isWithin(path, name));
 }

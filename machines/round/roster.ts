@@ -1,23 +1,29 @@
-export const SOL = 'gpt-5.6-sol';
-export const LUNA = 'gpt-5.6-luna';
+export type Tier = 'lead' | 'breadth' | 'advisor';
 
 export interface Seat {
   /** `01` to `10`. */
   unit: string;
-  model: typeof SOL | typeof LUNA;
-  effort: 'high' | 'xhigh';
+  tier: Tier;
 }
 
-const seats = (units: string[], model: Seat['model'], effort: Seat['effort']): Seat[] =>
-  units.map((unit) => ({ unit, model, effort }));
+const seats = (tier: Tier, ...units: string[]): Seat[] => units.map((unit) => ({ unit, tier }));
 
 /** Campaign law: neither roster can be configured. */
 export const ROSTERS = {
-  fleet: [
-    ...seats(['01', '02', '03', '04'], SOL, 'high'),
-    ...seats(['05', '06', '07', '08', '09', '10'], LUNA, 'xhigh'),
-  ],
-  advisors: seats(['01', '02'], SOL, 'xhigh'),
-} as const;
+  fleet: [...seats('lead', '01', '02', '03', '04'), ...seats('breadth', '05', '06', '07', '08', '09', '10')],
+  advisors: seats('advisor', '01', '02'),
+};
 
 export type RosterName = keyof typeof ROSTERS;
+
+export const tierOf = (roster: RosterName, unit: string): Tier => (ROSTERS[roster][Number(unit) - 1] as Seat).tier;
+
+/** Who takes each seat. A run stores this when it starts, so no later release changes its fleet half way. */
+export type Models = Record<Tier, { model: string; effort: string }> & { supervisor: { model: string } };
+
+export const STANDARD_MODELS: Models = {
+  lead: { model: 'gpt-5.6-sol', effort: 'high' },
+  breadth: { model: 'gpt-5.6-luna', effort: 'xhigh' },
+  advisor: { model: 'gpt-5.6-sol', effort: 'xhigh' },
+  supervisor: { model: 'opus' },
+};

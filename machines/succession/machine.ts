@@ -1,7 +1,7 @@
 import { assign, setup } from 'xstate';
 import { effect } from '../effects.ts';
 import { type Evidence, newDeadEnds, referencesOf, withClaimsRechecked } from './claims.ts';
-import { gradedRunOf, outputOf, type SuccessionOutput, withDecision } from './decision.ts';
+import { gradedRunOf, type SuccessionOutput, successionOutputOf, withDecision } from './decision.ts';
 import { type Decision, emptyFrontier, type Frontier, type Grade, type SettledRun, UNMOVED_LIMIT } from './frontier.ts';
 import { advances, branchableState, withGrade } from './grading.ts';
 
@@ -139,5 +139,5 @@ export const successionMachine = setup({
     },
     settled: { type: 'final' },
   },
-  output: ({ context }) => outputOf(context),
+  output: ({ context }) => successionOutputOf(context),
 });

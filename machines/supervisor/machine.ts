@@ -1,27 +1,31 @@
 import { assign } from 'xstate';
+import { codeTaskOf } from '../proving/task.ts';
+import { afterCodeRound, championTree, crown, hasGreen } from '../proving/work.ts';
+import type { RoundOutcome } from '../round/spec.ts';
 import {
   blockedBecause,
-  championTree,
   codeRound,
   diagnosis,
-  fleetRound,
-  localGate,
+  gate,
   record,
-  reviewRound,
-  squadErrand,
+  refutation,
+  review,
+  round,
+  squadInput,
+  unreviewed,
 } from './commissions.ts';
-import { codeTaskOf, errandOf } from './context.ts';
+import { stepInputOf } from './context.ts';
 import type { Ending, Progress } from './progress.ts';
 import { supervisorSetup } from './setup.ts';
 import type { Step } from './steps.ts';
-import { afterCodeRound, afterRulings, crown, finalistsOf } from './work.ts';
 
 /** The steps that commission rounds, which are the only ones that a squad can be cut or handed over at. */
 const RESUMABLE_STEPS: Step[] = ['context', 'generate', 'score', 'judge', 'integrate', 'gate', 'refute'];
 
 const enter = (step: Step) => ({ type: 'enterStep', params: step }) as const;
 
-const lastRound = (progress: Progress): string => progress.rounds.at(-1)?.key ?? '';
+const rivalsOf = (progress: Progress): string[] =>
+  progress.finalists.map(({ tree }) => tree).filter((tree) => tree !== championTree(progress));
 
 /** One lineage in one phase, in the twelve steps of campaign law. */
 export const supervisorMachine = supervisorSetup.createMachine({
@@ -47,7 +51,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
       invoke: {
         id: 'preflight',
         src: 'checkPreflight',
-        input: ({ context }) => errandOf(context, 'preflight'),
+        input: ({ context }) => stepInputOf(context, 'preflight'),
         onDone: { target: 'budget', actions: record(() => ({})) },
       },
     },
@@ -69,7 +73,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
           invoke: {
             id: 'brief',
             src: 'writeBrief',
-            input: squadErrand('brief'),
+            input: squadInput('brief'),
             onDone: {
               target: 'deciding',
               actions: record(({ guidanceRef, wantsRecon }, { recon }) => ({
@@ -80,12 +84,10 @@ export const supervisorMachine = supervisorSetup.createMachine({
           },
         },
         scouting: {
-          ...fleetRound(
-            'recon',
-            ({ guidanceRef }) => ({ type: 'recon', guidanceRef: guidanceRef ?? '' }),
-            'deciding',
-            ({ key }) => ({ recon: { round: key }, guidanceRef: null }),
-          ),
+          ...round('recon', ({ guidanceRef }) => ({ type: 'recon', guidanceRef: guidanceRef ?? '' }), {
+            target: 'deciding',
+            actions: record<RoundOutcome>(({ key }) => ({ recon: { round: key }, guidanceRef: null })),
+          }),
           // It is an SL's first round, so there is nothing to hand over yet.
           always: [],
         },
@@ -97,7 +99,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
       invoke: {
         id: 'fitness',
         src: 'adoptFitness',
-        input: ({ context }) => errandOf(context, 'fitness'),
+        input: ({ context }) => stepInputOf(context, 'fitness'),
         onDone: { target: 'generate', actions: record(({ medianRule }) => ({ medianRule })) },
       },
     },
@@ -130,19 +132,17 @@ export const supervisorMachine = supervisorSetup.createMachine({
             'comparing',
           ],
         },
-        comparing: reviewRound(
+        comparing: review(
           'judge',
           ({ finalists }) => ({ type: 'compare', trees: finalists.map(({ tree }) => tree) }),
-          {
-            reviewed: 'selecting',
-            again: 'deciding',
-          },
+          { target: 'selecting', change: () => ({}) },
+          unreviewed('judge'),
         ),
         selecting: {
           invoke: {
             id: 'select',
             src: 'selectChampion',
-            input: squadErrand('selection'),
+            input: squadInput('selection'),
             onDone: {
               target: '#supervisor.integrate',
               actions: record(({ champion, override, integrationRef }, { guidanceRef }) => ({
@@ -162,17 +162,12 @@ export const supervisorMachine = supervisorSetup.createMachine({
       initial: 'deciding',
       states: {
         deciding: { always: [{ guard: 'wantsIntegration', target: 'integrating' }, '#supervisor.gate'] },
-        integrating: fleetRound(
-          'integrate',
-          (progress) =>
-            codeTaskOf(progress, {
-              guidanceRef: progress.guidanceRef,
-              rivals: progress.finalists.map(({ tree }) => tree).filter((tree) => tree !== championTree(progress)),
-              gated: true,
-            }),
-          '#supervisor.gate',
-          (outcome, progress) => (finalistsOf(outcome).length > 0 ? afterCodeRound(progress, outcome) : {}),
-        ),
+        integrating: round('integrate', (progress) => codeTaskOf(progress, true, rivalsOf(progress)), {
+          target: '#supervisor.gate',
+          actions: record<RoundOutcome>((outcome, progress) =>
+            hasGreen(outcome) ? afterCodeRound(progress, outcome) : {},
+          ),
+        }),
       },
     },
 
@@ -188,7 +183,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
             blockedBecause('The gate is red, and the repair rounds are spent.'),
           ],
         },
-        running: localGate('deciding'),
+        running: gate(() => 'local', 'deciding'),
         diagnosing: diagnosis,
         repairing: codeRound('repair', 'deciding'),
       },
@@ -200,7 +195,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
         id: 'evidence',
         src: 'writeReport',
         input: ({ context }) => ({
-          ...squadErrand('evidence')({ context }),
+          ...squadInput('evidence')({ context }),
           ending: null,
           worstCaseMs: context.worstCaseMs,
         }),
@@ -221,57 +216,21 @@ export const supervisorMachine = supervisorSetup.createMachine({
             blockedBecause('A finding stands unrepaired, and the repair rounds are spent.'),
           ],
         },
-        reviewing: reviewRound('refute', (progress) => ({ type: 'refute', tree: championTree(progress) }), {
-          reviewed: 'reproducing',
-          again: 'deciding',
-        }),
-        reproducing: {
-          invoke: {
-            id: 'reproduce',
-            src: 'runReproducers',
-            input: ({ context }) => ({
-              ...errandOf(context, 'reproducers'),
-              round: lastRound(context.progress),
-              tree: championTree(context.progress),
-            }),
-            onDone: {
-              target: 'deciding',
-              actions: record(({ findings }, progress) => ({
-                ...afterRulings(progress, findings),
-                refutation: lastRound(progress),
-              })),
-            },
-          },
-        },
-        ruling: {
-          invoke: {
-            id: 'rule',
-            src: 'ruleOnFindings',
-            input: ({ context }) => ({ ...errandOf(context, 'rulings'), work: context.progress }),
-            onDone: {
-              target: 'deciding',
-              actions: record(({ findings, guidanceRef }, progress) => ({
-                ...afterRulings(progress, findings),
-                guidanceRef,
-              })),
-            },
-          },
-        },
-        repairing: codeRound('repair', 'deciding'),
+        ...refutation('refute', unreviewed('refute')),
       },
     },
 
     report: {
       initial: 'gating',
       states: {
-        gating: { entry: enter('report'), ...localGate('concluding') },
+        gating: { entry: enter('report'), ...gate(() => 'local', 'concluding') },
         concluding: { entry: 'conclude', always: 'writing' },
         writing: {
           invoke: {
             id: 'report',
             src: 'writeReport',
             input: ({ context }) => ({
-              ...squadErrand('report')({ context }),
+              ...squadInput('report')({ context }),
               ending: context.ending,
               worstCaseMs: context.worstCaseMs,
             }),

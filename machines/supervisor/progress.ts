@@ -1,8 +1,15 @@
-import type { SquadStatus } from '../events.ts';
+import {
+  type Candidate,
+  currentGate,
+  type Finding,
+  hasGreen,
+  isUnsettled,
+  NO_WORK,
+  type Work,
+} from '../proving/work.ts';
 import type { Place, RoundKind } from '../round/result.ts';
 import type { RoundOutcome, SpentBudget } from '../round/spec.ts';
 import type { Step } from './steps.ts';
-import { type Candidate, currentGate, type Finding, hasGreen, isUnsettled, NO_WORK, type Work } from './work.ts';
 
 export interface RoundRecord {
   key: string;
@@ -21,7 +28,6 @@ export interface Progress extends Work {
   /** Numbers the squad's evidence folders. */
   serial: number;
   rounds: RoundRecord[];
-  guidanceRef: string | null;
   /** The guidance is for a repair that has yet to run, so a fresh supervisor need not ask again. */
   isDiagnosed: boolean;
   /** The reconnaissance round: not asked for, asked for, or its key. */
@@ -29,8 +35,6 @@ export interface Progress extends Work {
   medianRule: boolean;
   finalists: Candidate[];
   selection: { compared: boolean; override: boolean; wantsIntegration: boolean } | null;
-  /** The key of the refutation round whose findings were run. */
-  refutation: string | null;
   /** Dead ends that the SL proposed, each with the hash of its evidence. */
   ruledOutRefs: string[];
 }
@@ -40,15 +44,15 @@ export const FRESH_PROGRESS: Progress = {
   step: 'preflight',
   serial: 1,
   rounds: [],
-  guidanceRef: null,
   isDiagnosed: false,
   recon: null,
   medianRule: true,
   finalists: [],
   selection: null,
-  refutation: null,
   ruledOutRefs: [],
 };
+
+export type SquadStatus = 'complete' | 'blocked' | 'cut' | 'handed-over' | 'culled';
 
 export interface Ending {
   status: SquadStatus;

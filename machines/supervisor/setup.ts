@@ -1,27 +1,18 @@
 import { assign, enqueueActions, setup } from 'xstate';
 import { effect } from '../effects.ts';
-import type { CampaignEvent } from '../events.ts';
-import { roundMachine } from '../round/machine.ts';
-import type { RoundOutcome, SpentBudget } from '../round/spec.ts';
-import {
-  advance,
-  advanceByRound,
-  type Cost,
-  type Errand,
-  isSlSpent,
-  type SupervisorContext,
-  type SupervisorInput,
-} from './context.ts';
+import type { Cost, Recorded, StepInput } from '../proving/setup.ts';
+import { provingEffects, provingGuards } from '../proving/setup.ts';
+import { type Candidate, currentGate, hasFinding } from '../proving/work.ts';
+import type { RoundOutcome } from '../round/spec.ts';
+import { advance, isSlSpent, type SupervisorContext, type SupervisorInput } from './context.ts';
 import { type Ending, missingProof, type Progress, type SquadOutcome } from './progress.ts';
 import { longestSquadMs, mostRounds } from './schedule.ts';
-import type { Step } from './steps.ts';
-import { type Candidate, currentGate, type Finding, type GateResult, hasFinding, hasGreen, type Work } from './work.ts';
+import type { Step, StepEvent } from './steps.ts';
 
-export type SquadErrand = Errand & { progress: Progress };
-export type GateErrand = Errand & { tree: string; purpose: 'local' | 'phase' | 'final' };
-export type ReviewErrand = Errand & { round: string; tree: string };
-export type RulingErrand = Errand & { work: Work };
-export type ReportErrand = SquadErrand & { ending: Ending | null; worstCaseMs: number | null };
+export type SquadInput = StepInput & { progress: Progress };
+export type ReportInput = SquadInput & { ending: Ending | null; worstCaseMs: number | null };
+export type Brief = Cost & { guidanceRef: string; wantsRecon: boolean };
+export type Diagnosis = Cost & { guidanceRef: string; givesUp: string | null; ruledOutRefs: string[] };
 
 export interface Selection {
   champion: Candidate;
@@ -30,17 +21,9 @@ export interface Selection {
   integrationRef: string | null;
 }
 
-/** What a supervisor and the commander both use to prove a champion. */
-export const provingEffects = {
-  round: roundMachine,
-  runGate: effect<GateErrand, GateResult & { at: number }>(),
-  runReproducers: effect<ReviewErrand, { findings: Finding[]; at: number }>(),
-  ruleOnFindings: effect<RulingErrand, Cost & { findings: Finding[]; guidanceRef: string }>(),
-};
-
 export const supervisorSetup = setup({
   types: {
-    emitted: {} as CampaignEvent,
+    emitted: {} as StepEvent,
     context: {} as SupervisorContext,
     input: {} as SupervisorInput,
     output: {} as SquadOutcome,
@@ -48,30 +31,30 @@ export const supervisorSetup = setup({
   // No effect here can write code or commit: an SL only reads, commissions and reports.
   actors: {
     ...provingEffects,
-    checkPreflight: effect<Errand, Cost>(),
-    writeBrief: effect<SquadErrand, Cost & { guidanceRef: string; wantsRecon: boolean }>(),
-    adoptFitness: effect<Errand, { medianRule: boolean; at: number }>(),
-    diagnose: effect<SquadErrand, Cost & { guidanceRef: string; givesUp: string | null; ruledOutRefs: string[] }>(),
-    selectChampion: effect<SquadErrand, Cost & Selection>(),
-    writeReport: effect<ReportErrand, { reportRef: string; at: number }>(),
+    checkPreflight: effect<StepInput, Cost>(),
+    writeBrief: effect<SquadInput, Brief>(),
+    adoptFitness: effect<StepInput, { medianRule: boolean; at: number }>(),
+    diagnose: effect<SquadInput, Diagnosis>(),
+    selectChampion: effect<SquadInput, Cost & Selection>(),
+    writeReport: effect<ReportInput, { reportRef: string; at: number }>(),
   },
+  guards: provingGuards<SupervisorContext>(
+    ({ progress }) => progress,
+    ({ limits }) => limits.repairs,
+  ),
+}).extend({
   guards: {
     stoodAt: ({ context }, step: Step) => context.progress.step === step,
     isSlSpent: ({ context }) => isSlSpent(context),
-    isOverBudget: (_, outcome: RoundOutcome) => outcome.refusedBy !== null,
-    hasGreenReview: (_, outcome: RoundOutcome) => hasGreen(outcome),
     wantsRecon: ({ context }) => context.progress.recon === 'wanted',
     hasBrief: ({ context }) => context.progress.guidanceRef !== null,
     hasGreenCandidate: ({ context }) => context.progress.finalists.length > 0,
     hasOneFinalist: ({ context }) => context.progress.finalists.length === 1,
     wantsIntegration: ({ context }) => context.progress.selection?.wantsIntegration === true,
-    isUnderRepairCap: ({ context }) => context.progress.repairs < context.limits.repairs,
     isDiagnosed: ({ context }) => context.progress.isDiagnosed,
     givesUp: (_, reason: string | null) => reason !== null,
     isUngated: ({ context }) => currentGate(context.progress) === null,
-    isGateGreen: ({ context }) => currentGate(context.progress)?.green === true,
     isUnrefuted: ({ context }) => context.progress.refutation === null,
-    hasOpenFinding: ({ context }) => hasFinding(context.progress, 'open'),
     hasNoUpheldFinding: ({ context }) => !hasFinding(context.progress, 'upheld'),
   },
   actions: {
@@ -79,12 +62,7 @@ export const supervisorSetup = setup({
       enqueue.assign({ progress: { ...context.progress, step } });
       enqueue.emit({ type: 'squad.step', place: context.place, step });
     }),
-    record: assign(({ context }, { cost, change }: { cost: Pick<Cost, 'at'>; change: Partial<Progress> }) =>
-      advance(context, cost, change),
-    ),
-    recordRound: assign(({ context }, { outcome, change }: { outcome: RoundOutcome; change: Partial<Progress> }) =>
-      advanceByRound(context, outcome, change),
-    ),
+    record: assign(({ context }, recorded: Recorded<Progress>) => advance(context, recorded)),
     computeWorstCase: assign({
       worstCaseMs: ({ context: { limits } }) => longestSquadMs(limits, mostRounds(limits.repairs)),
     }),
@@ -94,14 +72,11 @@ export const supervisorSetup = setup({
         selection: { compared: false, override: false, wantsIntegration: false },
       }),
     }),
-    chargeRepeatedReview: assign({
-      progress: ({ context: { progress } }) => ({ ...progress, repairs: progress.repairs + 1 }),
-    }),
     handOver: assign({
       ending: { status: 'handed-over', reason: 'The SL reached 250k tokens or 40 minutes.', cutBy: null },
     }),
     cut: assign({
-      ending: (_, cutBy: SpentBudget | null): Ending => ({
+      ending: (_, { refusedBy: cutBy }: RoundOutcome): Ending => ({
         status: 'cut',
         reason: `The ${cutBy} budget is spent.`,
         cutBy,

@@ -1,3 +1,5 @@
+import type { Place } from '../round/result.ts';
+
 export const STEPS = [
   'preflight',
   'budget',
@@ -14,5 +16,7 @@ export const STEPS = [
 ] as const;
 
 export type Step = (typeof STEPS)[number];
+
+export type StepEvent = { type: 'squad.step'; place: Place; step: Step };
 
 export const stepNumber = (step: Step): number => STEPS.indexOf(step) + 1;

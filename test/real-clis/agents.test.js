@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { MOST_PROMPT_BYTES } from '../../adapters/agents/programs.ts';
-import { LUNA, SOL } from '../../machines/round/roster.ts';
 import { writeFiles } from '../support/scratch.js';
 import { prepareAgent } from './support/call-agent.js';
 import { inTurns } from './support/model-server.js';
@@ -21,8 +20,8 @@ const answer = { ranking: ['B', 'A'], line: null, note: 'Carry on.' };
 
 describe.each(['claudex', 'codex'])('a unit of %s', (units) => {
   test.each([
-    [SOL, 'high'],
-    [LUNA, 'xhigh'],
+    ['gpt-5.6-sol', 'high'],
+    ['gpt-5.6-luna', 'xhigh'],
   ])('edits a file as %s at effort %s, and is offered no sub-agent', async (model, effort) => {
     const { call, cwd, server } = await prepareAgent(units, inTurns({ run: 'echo $CAMPAIGN_UNIT > a.txt' }, DONE));
     const result = await call({ model, effort });

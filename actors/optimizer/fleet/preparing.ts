@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { refuse } from '../../../machines/optimizer/refusal.ts';
 import { isGreen } from '../../../machines/round/ranking.ts';
-import { SOL } from '../../../machines/round/roster.ts';
+import { STANDARD_MODELS } from '../../../machines/round/roster.ts';
 import type { RoundSpec } from '../../../machines/round/spec.ts';
 import { expectationFrom } from '../../campaign/contracts.ts';
 import { shortHash } from '../../hash.ts';
@@ -42,7 +42,7 @@ export async function prepareRound(fleet: Fleet, scope: EffectScope): Promise<Ro
   const iteration = ledger.checkpoint.attempts + 1;
   const tree = await importCheckout(fleet, ledger);
   const baseline = await tryBaseline(fleet, ledger, tree, scope);
-  await fleet.backends.confirm({ role: 'unit', model: SOL }, scope);
+  await fleet.backends.confirm({ role: 'unit', model: STANDARD_MODELS.lead.model }, scope);
   return {
     key: attemptFolder(iteration),
     kind: 'generate',

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { createProgramAgents } from '../../../adapters/agents/program-agents.ts';
 import { createProcessJobs } from '../../../adapters/jobs/process-jobs.ts';
-import { SOL } from '../../../machines/round/roster.ts';
 import { createRepository, scratchFolder } from '../../support/scratch.js';
 import { isolatedEnvironment } from './environment.js';
 import { startModelServer } from './model-server.js';
@@ -27,7 +26,7 @@ export async function prepareAgent(units, script, files = { 'a.txt': 'old\n' }) 
     const running = await agents.start({
       folder: join(root, 'call'),
       role: 'unit',
-      model: SOL,
+      model: 'gpt-5.6-sol',
       effort: 'high',
       promptPath,
       cwd,

@@ -10,3 +10,6 @@ export function parseSeconds(value: string | number): number {
 }
 
 export const DURATION_RULE = 'must be a time above 0 and under 20 days, such as 1200 (seconds), 20m or 1h30m';
+
+/** An event as it is stored and delivered, with its time in epoch milliseconds. */
+export type Timed<Event> = Event & { time: number };

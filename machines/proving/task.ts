@@ -1,5 +1,6 @@
-import type { Failure, Finding } from '../supervisor/work.ts';
-import type { TallyFormat } from './tally.ts';
+import { countedFormat } from '../round/ranking.ts';
+import type { TallyFormat } from '../round/tally.ts';
+import type { Failure, Finding, Work } from './work.ts';
 
 /** Names that end in `Ref` are hashes of stored records. A candidate is the hash of a Git tree. */
 interface UnderContract {
@@ -49,3 +50,12 @@ export interface RefuteTask extends UnderContract {
 
 export type ReviewTask = ReconTask | CompareTask | VetHarnessTask | RefuteTask;
 export type CampaignTask = CodeTask | HarnessTask | ReviewTask;
+
+type WithoutContract<Task> = Task extends unknown ? Omit<Task, 'contractRef'> : never;
+export type TaskOrder = WithoutContract<CampaignTask>;
+
+export function codeTaskOf(work: Work, gated: boolean, rivals: string[] = []): TaskOrder {
+  const { best, failure, findings, guidanceRef } = work;
+  const counted = work.counted ?? countedFormat(best ? [best] : []);
+  return { type: 'code', start: best?.tree ?? null, failure, findings, counted, guidanceRef, gated, rivals };
+}

@@ -1,40 +1,11 @@
-import type { ErrorCode } from './errors.ts';
-import type { Place, RoundKind, UnitResult } from './round/result.ts';
-import type { RosterName } from './round/roster.ts';
-import type { Tally } from './round/tally.ts';
-import type { Step } from './supervisor/steps.ts';
-
-/** An event as it is stored and delivered, with its time in epoch milliseconds. */
-export type Timed<Event> = Event & { time: number };
-
-/** `round` is the round's key, which is also its evidence folder, relative to the state folder. */
-export type RoundEvent =
-  | { type: 'round.started'; round: string; kind: RoundKind; place: Place; roster: RosterName }
-  | { type: 'round.deadline'; round: string; at: number | null }
-  | { type: 'round.armed'; round: string; unit: string; at: number; warnAt: number; cullAt: number }
-  | { type: 'round.warned'; round: string }
-  | { type: 'round.cut'; round: string; cause: 'culled' | 'timeout'; units: string[] }
-  /** `ranking` is best first, and has each unit's final status. `champion` is a unit. */
-  | { type: 'round.ended'; round: string; ranking: UnitResult[]; champion: string | null }
-  | { type: 'unit.started'; round: string; unit: string; at: number }
-  | { type: 'unit.held'; round: string; unit: string }
-  /** `dropped` lists changed paths that were left out of the candidate. `oversized` means past 200k tokens. */
-  | {
-      type: 'unit.returned';
-      round: string;
-      unit: string;
-      at: number;
-      tokens: number;
-      oversized: boolean;
-      dropped: string[];
-    }
-  | ({ type: 'unit.scored'; round: string } & UnitResult)
-  | { type: 'backend.held'; model: string; until: number | null; message: string }
-  | { type: 'backend.released'; model: string };
-
-export type FindingOutcome = 'not-reproduced' | 'rebutted' | 'repaired';
-export type SquadStatus = 'complete' | 'blocked' | 'cut' | 'handed-over' | 'culled';
-export type Grant = 'commit' | 'tag' | 'push';
+import type { ErrorCode } from '../errors.ts';
+import type { FindingOutcome } from '../proving/work.ts';
+import type { RoundEvent } from '../round/events.ts';
+import type { Place } from '../round/result.ts';
+import type { Tally } from '../round/tally.ts';
+import type { SquadStatus } from '../supervisor/progress.ts';
+import type { StepEvent } from '../supervisor/steps.ts';
+import type { Grant } from './choices.ts';
 
 export type CampaignStatus =
   | 'complete'
@@ -48,6 +19,10 @@ export type CampaignStatus =
   | 'detached'
   | 'refused'
   | 'failed';
+
+/** What the user does to go on: only resume, first mend the backend, or resume with a yes, a grant or a higher limit. */
+export type NextStep =
+  'resume' | 'mend-backend' | 'approve' | 'allow-commit' | 'unpause' | `raise-${'calls' | 'tokens' | 'generations'}`;
 
 export interface PhaseOutline {
   id: string;
@@ -68,6 +43,8 @@ export type CampaignEvent =
   | RoundEvent
   | {
       type: 'campaign.started';
+      /** The stored format of this event, and of those that follow it. */
+      version: number;
       resumed: boolean;
       repo: string;
       state: string;
@@ -86,11 +63,18 @@ export type CampaignEvent =
     }
   | { type: 'campaign.noted'; place?: Place; message: string }
   | { type: 'campaign.finalizing' }
-  | { type: 'campaign.ended'; status: CampaignStatus; message: string; state: string | null; code?: ErrorCode }
+  | {
+      type: 'campaign.ended';
+      status: CampaignStatus;
+      message: string;
+      state: string | null;
+      code?: ErrorCode;
+      nextStep?: NextStep;
+    }
   | { type: 'phase.started'; phase: string; input: string }
   | { type: 'wave.started'; phase: string; lineages: string[] }
   | { type: 'squad.started'; place: Place }
-  | { type: 'squad.step'; place: Place; step: Step }
+  | StepEvent
   | { type: 'squad.ended'; place: Place; status: SquadStatus; reason: string; report: string | null }
   /** An SL (with a lineage) or the CMDR was asked something. */
   | { type: 'decision.made'; place: Place; question: string; tokens: number }

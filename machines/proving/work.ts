@@ -1,4 +1,3 @@
-import type { FindingOutcome } from '../events.ts';
 import { compareFitness, countedFormat, isGreen } from '../round/ranking.ts';
 import type { UnitResult, UnitStatus } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
@@ -15,6 +14,8 @@ export interface Candidate {
   status: UnitStatus;
   tally: Tally | null;
 }
+
+export type FindingOutcome = 'not-reproduced' | 'rebutted' | 'repaired';
 
 export interface Finding {
   /** The hash of its record, which has its text and its reproducer. */
@@ -45,13 +46,26 @@ export interface Work {
   failure: Failure | null;
   findings: Finding[];
   gate: GateResult | null;
+  /** What the judge told the next round. */
+  guidanceRef: string | null;
+  /** The key of the round that attacked it and gave a usable review. */
+  refutation: string | null;
   /** Repair rounds, and review rounds that had to be repeated. */
   repairs: number;
   /** How a red run counted its tests. From then on, an exit code alone is not believed. */
   counted?: TallyFormat;
 }
 
-export const NO_WORK: Work = { champion: null, best: null, failure: null, findings: [], gate: null, repairs: 0 };
+export const NO_WORK: Work = {
+  champion: null,
+  best: null,
+  failure: null,
+  findings: [],
+  gate: null,
+  guidanceRef: null,
+  refutation: null,
+  repairs: 0,
+};
 
 export const hasGreen = (outcome: RoundOutcome): boolean => outcome.ranking.some(isGreen);
 
@@ -62,6 +76,8 @@ export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || 
 
 /** Its reproducer went from red to green, which a reproducer that is simply wrong never does. */
 export const isProven = ({ reproduced, state }: Finding): boolean => reproduced && state === 'repaired';
+
+export const championTree = ({ champion }: Work): string => champion?.tree ?? '';
 
 /** The gate's result for the champion as it is now. */
 export const currentGate = ({ gate, champion }: Work): GateResult | null =>
@@ -85,7 +101,7 @@ export const crown = (champion: Candidate): Pick<Work, 'champion' | 'best' | 'fa
 });
 
 /** Every unsettled finding was in the round's prompt and fitness, so a green candidate has repaired them. */
-export function afterCodeRound(work: Work, outcome: RoundOutcome): Work {
+export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work> {
   const [champion] = finalistsOf(outcome);
   const repairs = work.repairs + Number(outcome.kind === 'repair');
   const settleAs = (state: Finding['state']): Finding[] =>
@@ -99,8 +115,6 @@ export function afterCodeRound(work: Work, outcome: RoundOutcome): Work {
   const failure = keepsLead && work.failure ? work.failure : { round: outcome.key, tree: keepsLead ? null : top.tree };
   // A finding that no unit could repair goes back to be judged, since its reproducer may be wrong.
   return {
-    champion: work.champion,
-    gate: work.gate,
     best: keepsLead ? work.best : top,
     failure,
     repairs,

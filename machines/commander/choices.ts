@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import { budgetsSchema } from './plan.ts';
+
+export const GRANTS = ['commit', 'tag', 'push'] as const;
+export type Grant = (typeof GRANTS)[number];
+
+export const UNITS_PROGRAMS = ['claudex', 'codex'] as const;
+export type UnitsProgram = (typeof UNITS_PROGRAMS)[number];
+
+/** What only the user can choose, at a start or a resume. No plan and no model's answer ever reaches these. */
+export const choicesSchema = z.object({
+  allow: z.array(z.enum(GRANTS)).default([]),
+  /** On by default. */
+  sandbox: z.boolean().optional(),
+  units: z.enum(UNITS_PROGRAMS).optional(),
+  commander: z.enum(['opus', 'fable']).optional(),
+  /** A yes to the derived plan that is waiting (`once`), or to any (`always`). */
+  approve: z.enum(['once', 'always']).optional(),
+  /** Lifts the stop-guard. */
+  unpause: z.boolean().default(false),
+  /** Replace the plan's limits of the same names. */
+  budgets: budgetsSchema.prefault({}),
+});
+
+export type GivenChoices = z.output<typeof choicesSchema>;
+export type Choices = GivenChoices & Required<Pick<GivenChoices, 'sandbox' | 'units' | 'commander'>>;
+
+export const DEFAULT_CHOICES: Choices = {
+  allow: [],
+  sandbox: true,
+  units: 'claudex',
+  commander: 'opus',
+  unpause: false,
+  budgets: {},
+};
+
+/** What one call leaves out stays as it was. Grants add up, while `unpause` and a single yes hold for that call alone. */
+export const withChoices = (earlier: Choices, given: GivenChoices): Choices => ({
+  ...earlier,
+  ...stated(given),
+  allow: [...new Set([...earlier.allow, ...given.allow])],
+  approve: earlier.approve === 'always' ? 'always' : given.approve,
+  budgets: { ...earlier.budgets, ...stated(given.budgets) },
+});
+
+export const withYesUsed = (choices: Choices): Choices =>
+  choices.approve === 'once' ? { ...choices, approve: undefined } : choices;
+
+const stated = (values: object): object =>
+  Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));

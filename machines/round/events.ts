@@ -1,0 +1,27 @@
+import type { Place, RoundKind, UnitResult } from './result.ts';
+import type { RosterName } from './roster.ts';
+
+/** `round` is the round's key, which is also its evidence folder, relative to the state folder. */
+export type RoundEvent =
+  | { type: 'round.started'; round: string; kind: RoundKind; place: Place; roster: RosterName }
+  | { type: 'round.deadline'; round: string; at: number | null }
+  | { type: 'round.armed'; round: string; unit: string; at: number; warnAt: number; cullAt: number }
+  | { type: 'round.warned'; round: string }
+  | { type: 'round.cut'; round: string; cause: 'culled' | 'timeout'; units: string[] }
+  /** `ranking` is best first, and has each unit's final status. `champion` is a unit. */
+  | { type: 'round.ended'; round: string; ranking: UnitResult[]; champion: string | null }
+  | { type: 'unit.started'; round: string; unit: string; at: number }
+  | { type: 'unit.held'; round: string; unit: string }
+  /** `dropped` lists changed paths that were left out of the candidate. `oversized` means past 200k tokens. */
+  | {
+      type: 'unit.returned';
+      round: string;
+      unit: string;
+      at: number;
+      tokens: number;
+      oversized: boolean;
+      dropped: string[];
+    }
+  | ({ type: 'unit.scored'; round: string } & UnitResult)
+  | { type: 'backend.held'; model: string; until: number | null; message: string }
+  | { type: 'backend.released'; model: string };
