@@ -8,10 +8,11 @@ export type { ArmReport, ArmTurn } from './actors/succession/arm-actor.ts';
 export { type ArmEvent, type ArmOptions, type ArmResult, startArm } from './adapters/wiring/arm.ts';
 export { startCampaign } from './adapters/wiring/campaign.ts';
 export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-actor.ts';
-export type { CampaignOptions, Ports } from './adapters/wiring/campaign-options.ts';
+export type { CampaignOptions } from './adapters/wiring/campaign-options.ts';
+export type { Ports } from './adapters/wiring/ports.ts';
 export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
-export type { Grant } from './machines/commander/choices.ts';
-export type { CampaignEvent, CampaignStatus } from './machines/commander/events.ts';
+export { GRANTS, type Grant } from './machines/commander/choices.ts';
+export type { CampaignEvent, CampaignStatus, NextStep } from './machines/commander/events.ts';
 export { CampaignError, type ErrorCode } from './machines/errors.ts';
 export type { RoundEvent } from './machines/round/events.ts';
 export type { Place, UnitResult } from './machines/round/result.ts';
@@ -20,18 +21,18 @@ export type { Timed } from './machines/time.ts';
 
 // Plans.
 
+export { editedOffer, offerPlan } from './adapters/operations/offers.ts';
 export { readPlanFile } from './adapters/plans/plan-file.ts';
-export { editedOffer, offerPlan, type PlanningOptions, startPlanning } from './adapters/wiring/operate-plans.ts';
+export { type PlanningOptions, startPlanning } from './adapters/wiring/campaign.ts';
 export type { Plan, PlanInput } from './machines/commander/plan.ts';
 
 // A stored campaign, from any process.
 
+export { type CleanOptions, type CleanResult, cleanCampaign } from './adapters/operations/clean.ts';
+export { cullLineage, pauseCampaign } from './adapters/operations/control.ts';
+export { createReport, type Report } from './adapters/operations/report.ts';
+export { readCampaignFrontiers, readEvents, readStatus, type StoredOverview } from './adapters/operations/status.ts';
 export { type CampaignLocator, findCampaign } from './adapters/store/state-home.ts';
-export { type CleanOptions, type CleanResult, cleanCampaign } from './adapters/wiring/operate-clean.ts';
-export { cullLineage, pauseCampaign } from './adapters/wiring/operate-control.ts';
-export { readCampaignFrontiers } from './adapters/wiring/operate-frontiers.ts';
-export { readEvents, readStatus, type StoredOverview } from './adapters/wiring/operate-status.ts';
-export { createReport, type Report } from './adapters/wiring/report.ts';
 
 // Events, folded into where a campaign stands.
 
@@ -85,9 +86,9 @@ export {
 } from './adapters/agents/scripted-agents.ts';
 export { systemClock } from './adapters/clock/system-clock.ts';
 export type { Checkup } from './adapters/doctor/checkup.ts';
+export { type DoctorOptions, runDoctor } from './adapters/doctor/doctor.ts';
 export { createProcessJobs } from './adapters/jobs/process-jobs.ts';
 export { diskStore } from './adapters/store/disk-store.ts';
-export { type DoctorOptions, runDoctor } from './adapters/wiring/operate-doctor.ts';
 
 // The pure machines, and their diagrams.
 
@@ -102,5 +103,5 @@ export { supervisorMachine } from './machines/supervisor/machine.ts';
 
 // Results, worded as the command and results.tsv word them.
 
-export { outcomeOf, resultRow } from './actors/round/evidence.ts';
+export { outcomeOf, resultRow } from './machines/round/result.ts';
 export { formatTally } from './machines/round/tally.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Files } from '../ports/files.ts';
+import type { EvidenceFolder } from '../records/evidence.ts';
 import type { UsageLimit } from './backends.ts';
 
 /** Where one question stands. Stored, so that a restart goes straight to the current attempt. */
@@ -20,15 +20,13 @@ export interface Attempts {
 
 const FIRST: Attempts = { number: 1, asked: 1, tokens: 0, complaint: null, wait: null, waitedMs: 0, wasKilled: false };
 
-const attemptsPath = (folder: string): string => join(folder, 'attempts.json');
+export const attemptKey = (key: string, { number }: Attempts): string => join(key, `call-${number}`);
 
-export const attemptFolder = (folder: string, { number }: Attempts): string => join(folder, `call-${number}`);
+export const readAttempts = (evidence: EvidenceFolder, key: string): Attempts =>
+  JSON.parse(evidence.read(`${key}/attempts.json`) ?? 'null') ?? FIRST;
 
-export const readAttempts = (files: Files, folder: string): Attempts =>
-  JSON.parse(files.read(attemptsPath(folder)) ?? 'null') ?? FIRST;
-
-export function writeAttempts(files: Files, folder: string, attempts: Attempts): Attempts {
-  files.writeDurably(attemptsPath(folder), JSON.stringify(attempts));
+export function writeAttempts(evidence: EvidenceFolder, key: string, attempts: Attempts): Attempts {
+  evidence.writeDurably(`${key}/attempts.json`, JSON.stringify(attempts));
   return attempts;
 }
 

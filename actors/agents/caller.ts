@@ -1,72 +1,91 @@
-import type { EffectScope } from '../host/effects.ts';
-import type { AgentCall, AgentResult, Agents, RunningAgent } from '../ports/agents.ts';
+import type { RoundEvent } from '../../machines/round/events.ts';
+import type { Models } from '../../machines/round/roster.ts';
+import type { EffectScope, Effects } from '../host/effects.ts';
+import type { RunningAgent } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
-import type { Files } from '../ports/files.ts';
-import { type Attempts, attemptFolder, readAttempts, waitedBefore, writeAttempts } from './attempts.ts';
-import { type Backends, backendFailure, limitOf } from './backends.ts';
-import type { Backend } from './probes.ts';
+import type { AgentOrder, AgentReturn, AgentWorker } from '../ports/worker.ts';
+import type { EvidenceFolder } from '../records/evidence.ts';
+import { type Attempts, attemptKey, readAttempts, waitedBefore, writeAttempts } from './attempts.ts';
+import { type Backends, backendFailure, createBackends, limitOf } from './backends.ts';
 
 // A probe that starts later than this after a failure says nothing about the backend at that time.
 const VOUCHING_MS = 30_000;
 
 /** One question to one model, however many attempts it takes. */
-export interface Request extends Backend {
-  folder: string;
+export interface Inquiry {
+  key: string;
+  order: Omit<AgentOrder, 'key' | 'prompt'>;
+  /** `complaint` is what was wrong with the last answer. */
+  prompt(complaint: string | null): string;
   /** How often it may be asked, when its answers are unusable. */
   asks: number;
-  /** Makes ready what one attempt needs. `complaint` is what was wrong with the last answer. */
-  prepare(complaint: string | null, folder: string): Promise<Omit<AgentCall, keyof Backend | 'folder'>>;
   /** What is wrong with a result, if asking again could mend it. */
-  complain(result: AgentResult): Promise<string | null> | string | null;
+  complain(result: AgentReturn): Promise<string | null> | string | null;
   onMove?(state: 'launching' | 'held' | 'running', at: number): void;
 }
 
 export interface Reply {
   /** With the tokens of every attempt. */
-  result: AgentResult;
+  result: AgentReturn;
   waitedMs: number;
 }
 
 export interface Caller {
   /** Adopts the attempt that is under way, or starts it. */
-  call(request: Request, scope: EffectScope): Promise<Reply>;
+  call(inquiry: Inquiry, scope: EffectScope): Promise<Reply>;
   /** Ends the attempt that is under way, and gives its result if it had finished. */
-  cut(request: Pick<Request, 'folder' | 'role'>, scope: EffectScope): Promise<AgentResult | null>;
+  cut(inquiry: Inquiry, scope: EffectScope): Promise<AgentReturn | null>;
 }
 
 interface CallerOptions {
-  agents: Agents;
-  files: Files;
+  worker: AgentWorker;
+  evidence: EvidenceFolder;
   clock: Clock;
   /** Without it, nothing is probed or waited for: a usage limit is simply the result. */
   backends?: Backends;
 }
 
-export function createCaller(options: CallerOptions): Caller {
-  const { agents, files } = options;
+/** A caller that waits out usage limits, and tells a dead backend from a call that crashed. */
+export function reachModels(
+  worker: AgentWorker,
+  evidence: EvidenceFolder,
+  effects: Pick<Effects<RoundEvent>, 'announce' | 'clock'>,
+  { lead }: Models,
+) {
+  const { clock } = effects;
+  const backends = createBackends({ worker, evidence, clock, effects });
   return {
-    call: (request, scope) => call(options, request, scope),
-    async cut({ folder, role }, scope) {
-      const attempts = readAttempts(files, folder);
-      await agents.end(attemptFolder(folder, attempts));
-      const result = await (await agents.adopt({ folder: attemptFolder(folder, attempts), role }))?.wait(scope.signal);
+    backends,
+    caller: createCaller({ worker, evidence, clock, backends }),
+    confirmUnits: (scope: EffectScope): Promise<void> => backends.confirm({ role: 'unit', model: lead.model }, scope),
+  };
+}
+
+export function createCaller(options: CallerOptions): Caller {
+  return {
+    call: (inquiry, scope) => call(options, inquiry, scope),
+    async cut({ key, order }, scope) {
+      const attempts = readAttempts(options.evidence, key);
+      const result = await (await options.worker.endAgent({ ...order, key: attemptKey(key, attempts) }))?.wait(
+        scope.signal,
+      );
       return result ? { ...result, tokens: attempts.tokens + result.tokens } : null;
     },
   };
 }
 
 async function call(
-  { agents, files, clock, backends }: CallerOptions,
-  request: Request,
+  { worker, evidence, clock, backends }: CallerOptions,
+  inquiry: Inquiry,
   scope: EffectScope,
 ): Promise<Reply> {
-  const { role, model, folder } = request;
-  let attempts = readAttempts(files, folder);
+  const { key, order } = inquiry;
+  let attempts = readAttempts(evidence, key);
   let { running, reply } = await scope.beforeAlarms(catchUp());
   for (;;) {
     reply ??= await follow(running ?? (await launch()));
     if (reply) {
-      const complaint = attempts.asked < request.asks ? await request.complain(reply.result) : null;
+      const complaint = attempts.asked < inquiry.asks ? await inquiry.complain(reply.result) : null;
       if (complaint === null) return reply;
       startOver(reply, { complaint, asked: attempts.asked + 1 });
     }
@@ -74,44 +93,43 @@ async function call(
   }
 
   /** Learns what became of the attempt while nobody watched, before a deadline can count that time against it. */
-  async function catchUp(): Promise<{ running?: RunningAgent; reply?: Reply }> {
-    const found = await agents.adopt({ folder: attemptFolder(folder, attempts), role });
+  async function catchUp(): Promise<{ running?: RunningAgent<AgentReturn>; reply?: Reply }> {
+    const found = await worker.findAgent({ ...order, key: attemptKey(key, attempts) });
     if (!found) reportPending();
     return found?.hasFinished ? { reply: await follow(found) } : { running: found };
   }
 
   function reportPending(): void {
-    if (attempts.wait) backends?.hold(request, attempts.wait.limit);
-    request.onMove?.(attempts.wait ? 'held' : 'launching', attempts.wait?.since ?? clock.now());
+    if (attempts.wait) backends?.hold(order, attempts.wait.limit);
+    inquiry.onMove?.(attempts.wait ? 'held' : 'launching', attempts.wait?.since ?? clock.now());
   }
 
-  async function launch(): Promise<RunningAgent> {
-    const limit = backends?.limitOn(request);
+  async function launch(): Promise<RunningAgent<AgentReturn>> {
+    const limit = backends?.limitOn(order);
     if (limit && !attempts.wait) {
-      attempts = writeAttempts(files, folder, { ...attempts, wait: { limit, since: clock.now() } });
+      attempts = writeAttempts(evidence, key, { ...attempts, wait: { limit, since: clock.now() } });
       reportPending();
     }
-    await backends?.waitUntilFree(request, scope);
+    await backends?.waitUntilFree(order, scope);
     await scope.mayLaunch();
-    const prepared = await request.prepare(attempts.complaint, attemptFolder(folder, attempts));
-    scope.signal.throwIfAborted();
-    return agents.start({ ...prepared, role, model, folder: attemptFolder(folder, attempts) });
+    const prompt = inquiry.prompt(attempts.complaint);
+    return worker.runAgent({ ...order, prompt, key: attemptKey(key, attempts) }, scope.signal);
   }
 
   /** The attempt's reply, or nothing when it failed through no fault of the model and has to be made again. */
-  async function follow(agent: RunningAgent): Promise<Reply | undefined> {
+  async function follow(agent: RunningAgent<AgentReturn>): Promise<Reply | undefined> {
     const { startedAt } = agent;
-    request.onMove?.('running', startedAt);
+    inquiry.onMove?.('running', startedAt);
     const result = await agent.wait(scope.signal);
     const ended = {
       result: { ...result, tokens: attempts.tokens + result.tokens },
       waitedMs: waitedBefore(attempts, startedAt),
     };
-    if (result.status === 'answered') backends?.noteAnswer(request);
+    if (result.status === 'answered') backends?.noteAnswer(order);
     if (!backends || result.status === 'answered' || result.status === 'timeout') return ended;
 
     const since = result.finishedAt;
-    const cause = result.status === 'failed' ? await backends.probe(request, since, scope.signal) : result;
+    const cause = result.status === 'failed' ? await backends.probe(order, since, scope.signal) : result;
     // Once only, since a unit may be ending its own job.
     const isExcused = result.status === 'failed' && result.wasKilled === true && !attempts.wasKilled;
     if (cause.status === 'answered' && !isExcused && cause.startedAt - since <= VOUCHING_MS) return ended;
@@ -120,11 +138,11 @@ async function call(
     startOver(ended, { wait, wasKilled: attempts.wasKilled || isExcused });
     reportPending();
     if (cause.status === 'answered' || wait) return undefined;
-    throw backendFailure(request, cause);
+    throw backendFailure(order, cause);
   }
 
   function startOver({ result: { tokens }, waitedMs }: Reply, change: Partial<Attempts>): void {
     const next = { ...attempts, number: attempts.number + 1, tokens, waitedMs, wait: null, ...change };
-    attempts = writeAttempts(files, folder, next);
+    attempts = writeAttempts(evidence, key, next);
   }
 }

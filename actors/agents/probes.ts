@@ -1,11 +1,12 @@
-import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
+import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { abortable } from '../host/deferred.ts';
-import type { AgentCall, AgentResult, Agents, RunningAgent } from '../ports/agents.ts';
+import type { AgentCall, AgentResult, RunningAgent } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
-import type { Files } from '../ports/files.ts';
-import type { Confinement } from '../ports/jobs.ts';
+import type { AgentWorker } from '../ports/worker.ts';
+import type { EvidenceFolder } from '../records/evidence.ts';
 
+const PROMPT = 'reply OK';
 const PROBE_TIMEOUT_MS = 120_000;
 
 /** A usage limit holds one model. */
@@ -17,33 +18,29 @@ export type ProbeResult = AgentResult & { startedAt: number };
 export type Probe = (backend: Backend, since: number, signal: AbortSignal) => Promise<ProbeResult>;
 
 export interface ProbeOptions {
-  agents: Agents;
-  files: Files;
+  worker: AgentWorker;
+  evidence: EvidenceFolder;
   clock: Clock;
-  state: string;
-  confine(folder: string): Confinement | undefined;
 }
 
 /** Probes are numbered by model, so that a restart finds the latest one. */
-export function createProbe({ agents, files, clock, state, confine }: ProbeOptions): Probe {
+export function createProbe({ worker, evidence, clock }: ProbeOptions): Probe {
   const turns = new Map<string, LimitFunction>();
   // What was broken before this run may have been mended since.
   const runStartedAt = clock.now();
 
   async function probe({ role, model }: Backend, since: number, signal: AbortSignal): Promise<ProbeResult> {
-    const probes = join(state, 'probes', model);
-    const count = files.list(probes).length;
-    const latest = count > 0 ? await agents.adopt({ folder: join(probes, String(count)), role }) : undefined;
+    const count = evidence.list(STATE_FOLDER.probes.key(model)).length;
+    const call = { role, model, effort: 'low', env: {}, layout: null, timeoutMs: PROBE_TIMEOUT_MS, probe: true };
+    const orderOf = (number: number) => ({ ...call, key: STATE_FOLDER.probes.key(model, String(number)) });
+    const latest = count > 0 ? await worker.findAgent(orderOf(count)) : undefined;
     const known = latest && (await resultOf(latest, signal));
     if (known && known.finishedAt > (known.status === 'answered' ? since : Math.max(since, runStartedAt))) return known;
 
     signal.throwIfAborted();
-    const folder = join(probes, String(count + 1));
-    const [cwd, promptPath] = [join(folder, 'empty'), join(folder, 'prompt.md')];
-    files.makeFolder(cwd);
-    files.write(promptPath, 'reply OK');
-    const call = { folder, role, model, cwd, promptPath, env: {}, confinement: confine(cwd) };
-    return resultOf(await agents.start({ ...call, effort: 'low', timeoutMs: PROBE_TIMEOUT_MS, probe: true }), signal);
+    const order = orderOf(count + 1);
+    evidence.write(`${order.key}/prompt.md`, PROMPT);
+    return resultOf(await worker.runAgent({ ...order, prompt: PROMPT }, signal), signal);
   }
 
   return (backend, since, signal) => {

@@ -1,66 +1,93 @@
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
-import type { SolPassClock } from '../../machines/commander/budget.ts';
-import type { Grant } from '../../machines/commander/choices.ts';
+import type { SnapshotFrom } from 'xstate';
+import type { GivenChoices } from '../../machines/commander/choices.ts';
+import { DEFAULT_CHOICES, withChoices } from '../../machines/commander/choices.ts';
+import type { commanderMachine } from '../../machines/commander/machine.ts';
 import type { Plan, Project } from '../../machines/commander/plan.ts';
+import { isSamePlan, planDefaults } from '../../machines/commander/plan-identity.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { STANDARD_MODELS } from '../../machines/round/roster.ts';
+import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Files } from '../ports/files.ts';
 import type { RepositoryFacts } from '../ports/repository.ts';
-import { type Records, referenceOf } from './records.ts';
-import type { Budgets, CampaignExtras, Settings } from './settings.ts';
+import type { SavedState } from '../ports/store.ts';
+import type { Records } from '../records/records.ts';
+import type { CampaignExtras, Settings } from '../records/settings.ts';
 
-export type Source = { plan: Plan } | { mission: string; project: Project };
+export type PlanSource = { plan: Plan } | { mission: string; project: Project };
 
-/** What one call asks for. What it leaves out stays as the campaign remembers it. */
-export interface Request {
+/** One call of `startCampaign`, checked. What it leaves out stays as the campaign remembers it. */
+export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock'> {
+  state: string;
   /** Null resumes whatever the state folder has. */
-  source: Source | null;
-  grants: Grant[];
-  sandbox?: boolean;
-  units?: Settings['units'];
-  commander?: Settings['commander'];
-  approve?: 'once' | 'always';
-  unpause?: boolean;
-  budgets: Budgets;
-  hidden: string[];
-  solPassClock: SolPassClock;
+  source: PlanSource | null;
+  choices: GivenChoices;
+  /** It may derive a plan, and never run one. */
+  plansOnly: boolean;
 }
 
-const projectOf = (source: Source): Project => {
-  if ('project' in source) return source.project;
-  const { gate, finalGate, setup, limits, sandbox } = source.plan;
-  return { gate, finalGate, setup, limits, sandbox };
-};
+export interface StoredCampaign {
+  extras: CampaignExtras;
+  snapshot: SnapshotFrom<typeof commanderMachine>;
+}
+
+export function storedCampaign(saved: SavedState, state: string): StoredCampaign {
+  if ((saved.extras as CampaignExtras | undefined)?.kind === 'campaign') return saved as StoredCampaign;
+  throw new CampaignError(
+    'BAD_STATE',
+    `${state} holds another kind of run than a coding campaign. Use another state folder.`,
+  );
+}
 
 /** Whether the stored campaign goes on. One that has called no unit gives way; one that has is never replaced. */
-export function goesOn(stored: CampaignExtras, request: Request, head: string | null, state: string): boolean {
-  const difference = differenceFrom(stored.settings, request);
-  if (stored.spend.calls === 0)
-    return difference === null && !stored.wasRefused && (!request.source || head === stored.settings.base);
+export function goesOn(
+  { extras, snapshot }: StoredCampaign,
+  launch: Launch,
+  { root, head }: RepositoryFacts,
+  records: Records,
+): boolean {
+  const { settings, spend, wasRefused } = extras;
+  const { state, source, plansOnly } = launch;
+  const refusal = (held: string): CampaignError =>
+    new CampaignError('DIFFERENT_PLAN', `${state} holds a campaign ${held}`);
+  if (source && root !== settings.repo)
+    throw refusal(`on another repository, ${settings.repo}. Use another state folder.`);
+  const difference = differenceFrom(settings, launch, records);
+  if (spend.calls === 0) {
+    const wouldSpend = plansOnly && (!snapshot.context.needsApproval || settings.choices.approve === 'always');
+    return difference === null && !wasRefused && !wouldSpend && (!source || head === settings.base);
+  }
+  if (plansOnly)
+    throw refusal(
+      'that has already begun. Go on with it ("campaign resume"), or plan anew in another folder (--state).',
+    );
   if (difference === null) return true;
-  throw new CampaignError(
-    'DIFFERENT_PLAN',
-    `${state} holds a campaign with ${difference}. Go on with that one ("campaign resume"), or give this one another name or state folder.`,
+  throw refusal(
+    `with ${difference}. Go on with that one ("campaign resume"), or give this one another name or state folder.`,
   );
 }
 
 /** Effects adopt whatever they find under their keys, so a campaign that gives way takes its evidence with it. */
 export function setAside(files: Files, state: string): void {
-  const archive = join(state, 'replaced', nanoid(10));
-  for (const entry of ['phases', 'final', 'arms']) files.move(join(state, entry), join(archive, entry));
+  const { phases, final, arms, replaced } = STATE_FOLDER;
+  const id = nanoid(10);
+  for (const { name } of [phases, final, arms]) files.move(join(state, name), join(state, replaced.key(id, name)));
 }
 
-export function resumedExtras(stored: CampaignExtras, request: Request): CampaignExtras {
-  return { ...stored, wasRefused: false, settings: { ...stored.settings, ...choicesOf(request, stored.settings) } };
+export function resumedExtras(stored: CampaignExtras, { choices }: Launch): CampaignExtras {
+  const { settings } = stored;
+  return { ...stored, wasRefused: false, settings: { ...settings, choices: withChoices(settings.choices, choices) } };
 }
 
 export function freshExtras(
-  request: Request,
+  launch: Launch,
   earlier: Settings | undefined,
   facts: RepositoryFacts,
   records: Records,
 ): CampaignExtras {
-  const { source } = request;
+  const { source, hidden, solPassClock } = launch;
+  // Grants and choices were given to one plan, and do not pass to another.
   const origin = source
     ? {
         source:
@@ -68,49 +95,39 @@ export function freshExtras(
             ? ({ kind: 'plan', ref: records.put('draft', source.plan) } as const)
             : ({ kind: 'mission', ref: records.put('text', source.mission) } as const),
         project: projectOf(source),
-        hidden: request.hidden,
-        solPassClock: request.solPassClock,
+        planDefaults: planDefaults(),
+        choices: DEFAULT_CHOICES,
+        hidden,
+        solPassClock,
       }
     : (earlier as Settings);
-  // Grants and choices were given to one plan, and do not pass to another.
-  const choices = choicesOf(request, source ? undefined : earlier);
   const settings = {
     ...origin,
-    ...choices,
     id: nanoid(10),
     repo: facts.root,
     gitFolder: facts.gitFolder,
     base: facts.head,
+    models: STANDARD_MODELS,
+    choices: withChoices(origin.choices, launch.choices),
   };
-  return {
-    kind: 'campaign',
-    settings,
-    spend: { calls: 0, tokens: 0, window: { openedAt: 0, calls: 0 } },
-    wasRefused: false,
-    defaultCalls: null,
-  };
+  const spend = { calls: 0, tokens: 0, window: { openedAt: 0, calls: 0 } };
+  return { kind: 'campaign', settings, spend, wasRefused: false, defaultCalls: null };
 }
 
-function choicesOf(
-  request: Request,
-  earlier: Settings | undefined,
-): Pick<Settings, 'sandbox' | 'units' | 'commander' | 'grants' | 'approvesPlans' | 'budgets'> {
-  return {
-    sandbox: request.sandbox ?? earlier?.sandbox ?? true,
-    units: request.units ?? earlier?.units ?? 'claudex',
-    commander: request.commander ?? earlier?.commander ?? 'opus',
-    grants: [...new Set([...(earlier?.grants ?? []), ...request.grants])],
-    approvesPlans: request.approve === 'always' || (earlier?.approvesPlans ?? false),
-    budgets: { ...earlier?.budgets, ...request.budgets },
-  };
+function projectOf(source: PlanSource): Project {
+  if ('project' in source) return source.project;
+  const { name, mission, deliverables, phases, ...project } = source.plan;
+  return project;
 }
 
-function differenceFrom(settings: Settings, { source, units }: Request): string | null {
-  if (units !== undefined && units !== settings.units) return `another program for its units (${settings.units})`;
+function differenceFrom(settings: Settings, { source, choices }: Launch, records: Records): string | null {
+  const { units } = settings.choices;
+  const isSame = (stored: unknown, given: unknown): boolean => isSamePlan(stored, given, settings.planDefaults);
+  if ((choices.units ?? units) !== units) return `another program for its units (${units})`;
   if (!source) return null;
-  const reference = 'plan' in source ? referenceOf('draft', source.plan) : referenceOf('text', source.mission);
-  if (reference !== settings.source.ref) return 'plan' in source ? 'a different plan' : 'a different mission';
-  return JSON.stringify(projectOf(source)) === JSON.stringify(settings.project)
-    ? null
-    : 'a different gate, final gate or setup';
+  const { kind, ref } = settings.source;
+  if ('plan' in source)
+    return kind === 'plan' && isSame(records.get('draft', ref), source.plan) ? null : 'a different plan';
+  if (kind !== 'mission' || records.get('text', ref) !== source.mission) return 'a different mission';
+  return isSame(settings.project, source.project) ? null : 'a different gate, final gate or setup';
 }

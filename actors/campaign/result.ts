@@ -1,12 +1,15 @@
 import type { SnapshotFrom } from 'xstate';
-import { planOf } from '../../machines/commander/context.ts';
-import type { CampaignStatus } from '../../machines/commander/events.ts';
+import type { Wait } from '../../machines/commander/context.ts';
+import { pendingPush, planOf } from '../../machines/commander/context.ts';
+import type { CampaignStatus, NextStep } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
+import type { CampaignError } from '../../machines/errors.ts';
+import { pushCheckpoints } from '../commander/checkpoints.ts';
+import { branchOf } from '../commander/plans.ts';
+import type { CommanderTools } from '../commander/tools.ts';
 import type { Halt } from '../host/host.ts';
-import { pushCheckpoints } from './checkpoints.ts';
-import { branchOf } from './planning.ts';
-import type { Resources } from './resources.ts';
+import { endedBy } from '../host/run.ts';
 
 type Commander = SnapshotFrom<typeof commanderMachine>;
 
@@ -14,6 +17,8 @@ export interface CampaignResult {
   status: Exclude<CampaignStatus, 'refused' | 'failed'>;
   /** What happened, in a sentence or two. */
   message: string;
+  /** What to do to go on, unless it is complete. */
+  nextStep?: NextStep;
   /** The folder with the campaign's state and evidence. */
   state: string;
   /** The plan in force, once there is one. */
@@ -28,8 +33,10 @@ const HALT_MESSAGES = {
   detached: 'Detached. Running agents go on, and will be adopted.',
 };
 
+type Concluding = Pick<CommanderTools, 'records' | 'settings'> & { state: string };
+
 export function resultOf(
-  { state, records, settings }: Resources,
+  { state, records, settings }: Concluding,
   halt: Halt,
   { status, context }: Commander,
 ): CampaignResult {
@@ -37,22 +44,39 @@ export function resultOf(
   const { commit } = context.head;
   const checkpoint = plan && commit !== settings.base ? { branch: branchOf(plan.name), commit } : null;
   const facts = { state, plan, checkpoint };
-  if (halt !== 'settled') return { ...facts, status: halt, message: HALT_MESSAGES[halt] };
-  if (status === 'done' || !context.wait)
-    return {
-      ...facts,
-      status: 'complete',
-      message: `Complete. The branch ${checkpoint?.branch} is at ${commit}, and the full gate is green there.`,
-    };
-  return { ...facts, status: context.wait.status, message: context.wait.message };
+  if (halt !== 'settled') return { ...facts, status: halt, message: HALT_MESSAGES[halt], nextStep: 'resume' };
+  if (status !== 'done' && context.wait) return { ...facts, ...endingOf(context.wait) };
+  const message = `Complete. The branch ${checkpoint?.branch} is at ${commit}, and the full gate is green there.`;
+  return { ...facts, status: 'complete', message };
 }
 
-export async function pushLate(resources: Resources, commander: Commander): Promise<CampaignResult> {
-  const result = resultOf(resources, 'settled', commander);
-  const { pending } = await pushCheckpoints(resources, {
-    planRef: planOf(commander.context).ref,
-    grants: resources.settings.grants,
-  });
-  if (pending === null) return { ...result, message: `${result.message} It is pushed.` };
-  return { ...result, status: 'pending-checkpoint', message: `Every checkpoint is made, but not pushed. ${pending}` };
+/** The grant may come after the campaign was complete. A second push changes nothing. */
+export async function pushLate(
+  tools: Concluding & Pick<CommanderTools, 'repository' | 'announce'>,
+  commander: Commander,
+  signal: AbortSignal,
+): Promise<CampaignResult> {
+  const result = resultOf(tools, 'settled', commander);
+  try {
+    const input = { planRef: planOf(commander.context).ref, grants: tools.settings.choices.allow };
+    const { pending } = await pushCheckpoints(tools, input, { signal });
+    return {
+      ...result,
+      ...(pending === null ? { message: `${result.message} It is pushed.` } : endingOf(pendingPush(pending))),
+    };
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    return resultOf(tools, signal.reason, commander);
+  }
 }
+
+const endingOf = ({ status, message, nextStep }: Wait) => ({ status, message, nextStep });
+
+export const campaignEndedBy = (error: CampaignError) => ({
+  ...endedBy(error),
+  nextStep: error.isRefusal
+    ? undefined
+    : error.code === 'BACKEND_FAILED'
+      ? ('mend-backend' as const)
+      : ('resume' as const),
+});

@@ -1,20 +1,33 @@
-import type { SnapshotFrom } from 'xstate';
 import type { Choices, Grant } from '../../machines/commander/choices.ts';
+import { withChoices, withYesUsed } from '../../machines/commander/choices.ts';
 import type { CommanderInput } from '../../machines/commander/context.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
+import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Timed } from '../../machines/time.ts';
-import { type Blueprint, type Preparation, type Run, type RunOptions, startRun } from '../host/run.ts';
-import type { Store } from '../ports/store.ts';
-import { createCommanderActor } from './commander-actor.ts';
-import { freshExtras, goesOn, type Request, resumedExtras, setAside } from './opening.ts';
+import { createCommanderActor } from '../commander/commander-actor.ts';
+import { createMeter } from '../commander/meter.ts';
+import type { Blueprint, Preparation, Run, RunOptions } from '../host/run.ts';
+import { startRun } from '../host/run.ts';
+import { SNAPSHOT_VERSION } from '../migrations/saved-state.ts';
+import type { Clock } from '../ports/clock.ts';
+import type { Files } from '../ports/files.ts';
+import type { Jobs } from '../ports/jobs.ts';
+import type { Repository, RepositoryFacts } from '../ports/repository.ts';
+import type { OwnedState, Store } from '../ports/store.ts';
+import type { Vault } from '../ports/vault.ts';
+import type { Worker } from '../ports/worker.ts';
+import { createEvidence, withPatches } from '../records/evidence.ts';
+import { createRecords } from '../records/records.ts';
+import type { CampaignExtras, Settings } from '../records/settings.ts';
+import type { Arms } from '../succession/succession-actor.ts';
+import type { Launch } from './opening.ts';
+import { freshExtras, goesOn, resumedExtras, setAside, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
-import { createRecords } from './records.ts';
-import { type CampaignPorts, createResources } from './resources.ts';
-import { type CampaignResult, pushLate, resultOf } from './result.ts';
-import type { CampaignExtras, Settings } from './settings.ts';
+import type { CampaignResult } from './result.ts';
+import { campaignEndedBy, pushLate, resultOf } from './result.ts';
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
   /** Where the campaign stands now, with what its earlier runs did. */
@@ -25,148 +38,134 @@ export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
   cull(lineage: string): void;
 }
 
-/** Where a campaign runs. It is worked out inside the run, so that bad input ends the run like any other refusal. */
-export interface Venue {
-  request: Request;
-  state: string;
-  /** The user's folder, unless the stored campaign names its own. */
-  repo: string;
-  repository(folder: string): CampaignPorts['repository'];
-  ports(settings: Settings): Promise<Omit<CampaignPorts, 'repository' | 'clock' | 'jobs' | 'files'>>;
-}
-
 interface CampaignDefinition extends RunOptions {
-  ports: Pick<CampaignPorts, 'clock' | 'jobs' | 'files'> & { store: Store };
-  venue(): Promise<Venue>;
+  ports: { clock: Clock; store: Store; jobs: Jobs; files: Files };
+  /** Called inside the run, so that bad input ends it like any other refusal. */
+  launch(): Launch & { repo: string };
+  openRepository(folder: string, state: string): Repository;
+  openWorker(settings: Settings, state: string): Promise<{ worker: Worker; vault: Vault }>;
 }
-
-type Commander = typeof commanderMachine;
 
 export function runCampaign(definition: CampaignDefinition): CampaignRun {
-  const { ports } = definition;
+  const { files, jobs, clock } = definition.ports;
   const lateGrants: Grant[] = [];
   let state: string | null = null;
-  let extras: CampaignExtras | undefined;
-  let sendChoices = (): void => {};
-  let earlierEvents = (): object[] => [];
+  let owned: OwnedState | undefined;
+  let current: CampaignExtras | undefined;
 
   async function prepare({
     effects,
     own,
     pause,
-    send,
-  }: Preparation<CampaignEvent>): Promise<Blueprint<Commander, CampaignResult>> {
-    const venue = await definition.venue();
-    const { request } = venue;
-    const inspect = (folder: string, grants: Grant[]) =>
-      venue.repository(folder).inspect({ commits: grants.includes('commit'), pushes: grants.includes('push') });
-    const given = request.source && (await inspect(venue.repo, request.grants));
-    state = venue.state;
-    const owned = own(state);
+  }: Preparation<CampaignEvent>): Promise<Blueprint<typeof commanderMachine, CampaignResult>> {
+    const launch = definition.launch();
+    const { allow } = launch.choices;
+    const inspect = (repo: string): Promise<RepositoryFacts> =>
+      definition
+        .openRepository(repo, launch.state)
+        .inspect({ commits: allow.includes('commit'), pushes: allow.includes('push') });
+    const given = launch.source && (await inspect(launch.repo));
+    state = launch.state;
+    owned = own(state);
     const saved = owned.load();
-    earlierEvents = () => owned.events();
-    const stored = storedCampaign(saved?.extras, given?.root, state, request);
-    const facts = given ?? (await inspect(stored?.settings.repo ?? venue.repo, request.grants));
-    const isResumed = stored !== undefined && goesOn(stored, request, facts.head, state);
-    const current = isResumed
-      ? resumedExtras(stored, request)
-      : freshExtras(request, stored?.settings, facts, createRecords(ports.files, state));
-    const { settings } = current;
-    const campaignPorts = { ...ports, ...(await venue.ports(settings)), repository: venue.repository(settings.repo) };
-    const resources = createResources(campaignPorts, state, current, effects);
-    if (!isResumed) {
-      await ports.jobs.endAll(state);
-      campaignPorts.workspaces.release('phases');
-      if (stored) setAside(ports.files, state);
+    if (!saved && !given)
+      throw new CampaignError('NO_CAMPAIGN', `There is no campaign in ${state}. Start one with "campaign run".`);
+    const stored = saved && storedCampaign(saved, state);
+    const facts = given ?? (await inspect(stored?.extras.settings.repo ?? launch.repo));
+    const evidence = createEvidence(files, state);
+    const records = createRecords(evidence);
+    const resumed = stored && goesOn(stored, launch, facts, records) ? stored : undefined;
+    const extras = resumed
+      ? resumedExtras(resumed.extras, launch)
+      : freshExtras(launch, stored?.extras.settings, facts, records);
+    const { settings } = extras;
+    const { worker, vault } = await definition.openWorker(settings, state);
+    if (!resumed) {
+      await jobs.endAll(state);
+      if (stored) await worker.endAll(STATE_FOLDER.phases.name).then(() => setAside(files, launch.state));
       owned.forgetEvents();
     }
-    extras = current;
-    settings.grants = [...new Set([...settings.grants, ...lateGrants])];
-    const snapshot = isResumed ? (saved?.snapshot as SnapshotFrom<Commander>) : undefined;
-    resources.meter.openWindowIfSpent(
-      snapshot?.value === 'waiting' && snapshot.context.wait?.status === 'window-spent',
-    );
+    current = extras;
+    const choices = addGrants(settings, lateGrants);
+    const { snapshot } = resumed ?? {};
+    const meter = createMeter(extras, clock);
+    meter.openWindowIfSpent(snapshot?.value === 'waiting' && snapshot.context.wait?.status === 'window-spent');
+    effects.listen(meter.count);
 
-    const { repo, base, grants, sandbox } = settings;
-    effects.announce({ type: 'campaign.started', version: 1, resumed: isResumed, repo, state, base, grants, sandbox });
-    if (!isResumed) for (const message of facts.notes) effects.announce({ type: 'campaign.noted', message });
+    const { announce } = effects;
+    const { repo, base, source } = settings;
+    const { allow: grants, sandbox } = choices;
+    announce({
+      type: 'campaign.started',
+      version: SNAPSHOT_VERSION,
+      resumed: Boolean(resumed),
+      repo,
+      state,
+      base,
+      grants,
+      sandbox,
+    });
+    if (!resumed) for (const message of facts.notes) announce({ type: 'campaign.noted', message });
     owned.onCommand((command) => {
-      if (command.type === 'cull') return send(cullEvent(command.lineage));
-      effects.announce({ type: 'campaign.noted', message: 'Pausing once the running agents have finished.' });
+      if (command.type === 'cull') return cull(command.lineage);
+      announce({ type: 'campaign.noted', message: 'Pausing once the running agents have finished.' });
       pause();
     });
-    // The grant may have come after the campaign was complete. A second push changes nothing.
-    const pushesLate = snapshot?.status === 'done' && grants.includes('push');
-    const choices = (): Choices => ({
-      ...settings,
-      allow: settings.grants,
-      approve: settings.approvesPlans ? 'always' : isResumed ? request.approve : undefined,
-      unpause: request.unpause ?? false,
-    });
-    sendChoices = () => send({ type: 'AUTHORIZE', choices: choices() });
-    const input: CommanderInput = {
-      planRef: settings.source.kind === 'plan' ? settings.source.ref : null,
-      choices: choices(),
+    const arms: Arms = {
+      files,
+      folder: evidence.pathOf(STATE_FOLDER.arms.name),
+      resolve: async (arm, reference) =>
+        (records.find('run', reference) ?? records.find('report', reference))?.arm === arm,
     };
+    const parts = { records, settings, repository: definition.openRepository(repo, state) };
+    const concluding = { ...parts, state, announce };
     return {
-      machine: createCommanderActor(resources),
+      machine: createCommanderActor({
+        ...parts,
+        effects,
+        evidence,
+        worker,
+        meter,
+        arms,
+        vault: withPatches(vault, evidence),
+      }),
       snapshot,
-      input,
-      events: [{ type: 'AUTHORIZE', choices: choices() }, { type: 'RESUME' }],
+      input: { planRef: source.kind === 'plan' ? source.ref : null, choices } satisfies CommanderInput,
+      events: [{ type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
-      extras: () => current,
-      conclude: (halt, commander) =>
-        pushesLate ? pushLate(resources, commander) : resultOf(resources, halt, commander),
+      extras: () => extras,
+      conclude: (halt, commander, signal) =>
+        snapshot?.status === 'done' && grants.includes('push')
+          ? pushLate(concluding, commander, signal)
+          : resultOf(concluding, halt, commander),
     };
   }
 
-  const { send, ...run } = startRun<Commander, CampaignEvent, CampaignResult>({
+  const { send, ...run } = startRun<typeof commanderMachine, CampaignEvent, CampaignResult>({
     ...definition,
     prepare,
     lastEvent(ending) {
-      if ('result' in ending)
-        return { type: 'campaign.ended', status: ending.result.status, message: ending.result.message, state };
-      const { isRefusal, message, code } = ending.error;
-      if (extras) extras.wasRefused = isRefusal;
-      return { type: 'campaign.ended', status: isRefusal ? 'refused' : 'failed', message, state, code };
+      if ('result' in ending) {
+        const { status, message, nextStep } = ending.result;
+        return { type: 'campaign.ended', status, message, state, nextStep };
+      }
+      if (current) current.wasRefused = ending.error.isRefusal;
+      return { ...campaignEndedBy(ending.error), state };
     },
   });
-  const status = keepOverview(run, () => earlierEvents() as Timed<CampaignEvent>[]);
+  const cull = (lineage: string): void => send({ type: 'CULL', lineage, reason: 'The user culled it.' });
   return {
     ...run,
-    status,
-    cull: (lineage) => send(cullEvent(lineage)),
+    cull,
+    status: keepOverview(run, () => owned?.events() as Timed<CampaignEvent>[]),
     authorize(grants) {
-      lateGrants.push(...grants);
-      if (!extras) return;
-      extras.settings.grants = [...new Set([...extras.settings.grants, ...grants])];
-      sendChoices();
+      if (current) send({ type: 'AUTHORIZE', choices: withYesUsed(addGrants(current.settings, grants)) });
+      else lateGrants.push(...grants);
     },
   };
 }
 
-const cullEvent = (lineage: string) => ({ type: 'CULL', lineage, reason: 'The user culled it.' });
-
-function storedCampaign(
-  extras: unknown,
-  repo: string | undefined,
-  state: string,
-  { source }: Request,
-): CampaignExtras | undefined {
-  const stored = extras as CampaignExtras | undefined;
-  if (!stored && !source)
-    throw new CampaignError('NO_CAMPAIGN', `There is no campaign in ${state}. Start one with "campaign run".`);
-  if (!stored) return undefined;
-  if (stored.kind !== 'campaign')
-    throw new CampaignError(
-      'BAD_STATE',
-      `${state} holds another kind of run than a coding campaign. Use another state folder.`,
-    );
-  if (repo !== undefined && repo !== stored.settings.repo) {
-    throw new CampaignError(
-      'DIFFERENT_PLAN',
-      `${state} holds a campaign on another repository, ${stored.settings.repo}. Use another state folder.`,
-    );
-  }
-  return stored;
+function addGrants(settings: Settings, allow: Grant[]): Choices {
+  settings.choices = withChoices(settings.choices, { ...settings.choices, allow });
+  return settings.choices;
 }

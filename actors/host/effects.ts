@@ -28,6 +28,7 @@ export interface Effects<Event> {
   reporter<Input, Report extends EventObject>(
     work: (input: Input, report: (event: Report) => void, scope: EffectScope) => Promise<void>,
   ): CallbackActorLogic<EventObject, Input>;
+  clock: Clock;
   alarm: PromiseActorLogic<void, AlarmInput>;
   /** Stores an event with the next snapshot, then delivers it. What a machine emits is announced too. */
   announce(event: Event): void;
@@ -37,8 +38,7 @@ export interface Effects<Event> {
   save(): Promise<void>;
 }
 
-export interface EffectHost<Event> extends Pick<Effects<Event>, 'announce' | 'save'> {
-  clock: Clock;
+export interface EffectHost<Event> extends Pick<Effects<Event>, 'announce' | 'save' | 'clock'> {
   /** Resolves once the actor tree is on disk. */
   saved(): Promise<void>;
   isDraining(): boolean;
@@ -116,6 +116,7 @@ export function createEffectRunner<Event>(host: EffectHost<Event>): EffectRunner
       return () => listeners.delete(listener);
     },
     save: host.save,
+    clock: host.clock,
     task: (work) => fromPromise(({ input, signal }) => run(signal, (scope) => work(input, scope))),
     reporter: (work) =>
       fromCallback(({ input, sendBack }) => {

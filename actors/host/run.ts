@@ -1,6 +1,7 @@
 import type { AnyEventObject, AnyStateMachine, InspectionEvent, SnapshotFrom } from 'xstate';
 import { type CampaignError, toCampaignError } from '../../machines/errors.ts';
 import type { Timed } from '../../machines/time.ts';
+import { upgradedEvents, upgradedState, withVersion } from '../migrations/saved-state.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { Jobs } from '../ports/jobs.ts';
 import type { OwnedState, Store } from '../ports/store.ts';
@@ -31,14 +32,15 @@ export interface RunOptions {
 
 export interface Preparation<Event> {
   effects: Effects<Event>;
-  /** Takes the state folder for the length of the run. Jobs under it are ended with the run. */
+  /** Takes the state folder for the length of the run. Jobs under it end with the run, and it loads in current form. */
   own(folder: string): OwnedState;
   pause(): void;
   send(event: AnyEventObject): void;
 }
 
 export interface Blueprint<Machine extends AnyStateMachine, Result> extends ActorTree<Machine> {
-  conclude(halt: Halt, snapshot: SnapshotFrom<Machine>): Result | Promise<Result>;
+  /** The signal aborts when the run is stopped or detached. */
+  conclude(halt: Halt, snapshot: SnapshotFrom<Machine>, signal: AbortSignal): Result | Promise<Result>;
 }
 
 export interface RunDefinition<Machine extends AnyStateMachine, Event, Result> extends RunOptions {
@@ -48,6 +50,9 @@ export interface RunDefinition<Machine extends AnyStateMachine, Event, Result> e
   lastEvent?(ending: { result: Result } | { error: CampaignError }): Event;
 }
 
+export const endedBy = ({ isRefusal, message, code }: CampaignError) =>
+  ({ type: 'campaign.ended', status: isRefusal ? 'refused' : 'failed', message, code }) as const;
+
 /** Starts or resumes a durable actor tree, and cleans up after it however it ends. */
 export function startRun<Machine extends AnyStateMachine, Event extends object, Result>(
   definition: RunDefinition<Machine, Event, Result>,
@@ -55,12 +60,30 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
   const { ports, signal } = definition;
   const stream = createEventStream<Timed<Event>>();
   const host = createHost<Event>({ clock: ports.clock, inspect: definition.inspect, deliver: stream.push });
-  const stop = (): void => host.interrupt('stopped');
+  const interrupted = new AbortController();
+  const interrupt = (halt: 'stopped' | 'detached'): void => {
+    interrupted.abort(halt);
+    host.interrupt(halt);
+  };
+  const stop = (): void => interrupt('stopped');
   let owned: { folder: string; state: OwnedState } | undefined;
 
   function own(folder: string): OwnedState {
-    owned = { folder, state: ports.store.open(folder) };
-    return owned.state;
+    const store = ports.store.open(folder);
+    // Each method is called on the store, which may be an embedder's class.
+    const state: OwnedState = {
+      load() {
+        const saved = store.load();
+        return saved && upgradedState(saved, folder);
+      },
+      save: (saved, events) => store.save(withVersion(saved), events),
+      events: () => upgradedEvents(store.events(), folder),
+      forgetEvents: () => store.forgetEvents(),
+      onCommand: (listener) => store.onCommand(listener),
+      close: () => store.close(),
+    };
+    owned = { folder, state };
+    return state;
   }
 
   async function runToTheEnd(): Promise<Result> {
@@ -73,7 +96,7 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
       throw error;
     });
     if (halt !== 'detached') await ports.jobs.endAll(folder);
-    return blueprint.conclude(halt, snapshot);
+    return blueprint.conclude(halt, snapshot, interrupted.signal);
   }
 
   function finish(ending: { result: Result } | { error: CampaignError }): void {
@@ -115,6 +138,6 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
     send: host.send,
     pause: after(host.pause),
     stop: after(stop),
-    detach: after(() => host.interrupt('detached')),
+    detach: after(() => interrupt('detached')),
   };
 }

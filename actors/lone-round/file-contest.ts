@@ -16,11 +16,13 @@ export interface FileRound extends ScoredRound {
   prompt: string;
 }
 
+export const candidateName = (unit: string, extension: string): string => `cand_${unit}.${extension}`;
+
 /** A candidate is one file. */
 export function createFileContest(ports: ScorerPorts, round: FileRound, trusted: TrustedFiles): Contest<null> {
   const { files, marks } = ports;
-  const { folder, extension, cwd } = round;
-  const fileName = (unit: string): string => `cand_${unit}.${extension}`;
+  const { folder, extension } = round;
+  const fileName = (unit: string): string => candidateName(unit, extension);
   const frozen = createFrozenFiles(ports, join(folder, 'frozen'));
   const scorer = createFileScorer(ports, round, trusted, frozen);
 
@@ -49,12 +51,8 @@ export function createFileContest(ports: ScorerPorts, round: FileRound, trusted:
 
   return {
     prompt: async () => round.prompt,
-    async seat(_, unit) {
-      const candidatePath = join(folder, fileName(unit));
-      files.remove(candidatePath);
-      return { cwd, candidatePath, outputFolder: folder };
-    },
-    async freeze(_, unit, answer) {
+    setting: () => ({ layout: null }),
+    async entryOf(_, unit, answer) {
       const path = join(folder, fileName(unit));
       const size = files.size(path) ?? 0;
       if (size > LARGEST_CANDIDATE_BYTES)

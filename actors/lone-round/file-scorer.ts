@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { judgeReading } from '../../machines/round/verdict.ts';
-import type { FairRuns, TestRun } from '../checks/fair-runs.ts';
-import { sha256, shortHash } from '../hash.ts';
 import type { ReadFitness } from '../ports/fitness.ts';
 import type { Jobs } from '../ports/jobs.ts';
+import { sha256, shortHash } from '../records/hash.ts';
 import type { Score } from '../round/contest.ts';
+import type { FairRuns, TestRun } from '../scoring/fair-runs.ts';
 import type { FrozenFiles } from './frozen-files.ts';
 import { changedAmong, type Disk, type TrustedFiles } from './trusted-files.ts';
 

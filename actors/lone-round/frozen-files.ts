@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { sha256 } from '../hash.ts';
+import { sha256 } from '../records/hash.ts';
 import type { Disk } from './trusted-files.ts';
 
 /** Candidates by their hashes. Units run unconfined, so a copy on disk is checked before it is believed. */

@@ -5,13 +5,12 @@ import type { RoundEvent } from '../../machines/round/events.ts';
 import type { roundMachine } from '../../machines/round/machine.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
+import type { Models } from '../../machines/round/roster.ts';
+import { STANDARD_MODELS } from '../../machines/round/roster.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import { createCaller } from '../agents/caller.ts';
-import { createFairRuns } from '../checks/fair-runs.ts';
-import { createScoringSlots } from '../checks/scoring-slots.ts';
-import { sha256 } from '../hash.ts';
 import type { Halt } from '../host/host.ts';
-import { type Run, type RunOptions, startRun } from '../host/run.ts';
+import { endedBy, type Run, type RunOptions, startRun } from '../host/run.ts';
 import type { Agents } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { FileMarks } from '../ports/file-marks.ts';
@@ -20,8 +19,13 @@ import type { ReadFitness } from '../ports/fitness.ts';
 import type { Jobs } from '../ports/jobs.ts';
 import type { Processor } from '../ports/processor.ts';
 import type { Store } from '../ports/store.ts';
+import { createEvidence } from '../records/evidence.ts';
+import { digest } from '../records/hash.ts';
 import { createRoundActor } from '../round/round-actor.ts';
+import { createFairRuns } from '../scoring/fair-runs.ts';
+import { createScoringSlots } from '../scoring/scoring-slots.ts';
 import { createFileContest, type FileRound } from './file-contest.ts';
+import { createFolderWorker } from './folder-worker.ts';
 import { type FitnessCommand, surveyFitness, type TrustedFiles } from './trusted-files.ts';
 
 /** All that a round, or the shell runner before it, leaves in its folder. A user's own files there stay where they are. */
@@ -74,6 +78,7 @@ interface RoundExtras {
   identity: string;
   cwd: string;
   trusted: TrustedFiles;
+  models: Models;
 }
 
 /** One round outside any campaign. An unfinished one with the same prompt and fitness resumes; any other is moved aside. */
@@ -88,7 +93,7 @@ export function runLoneRound(definition: RoundDefinition): Run<LoneRoundEvent, R
       const saved = owned.load() as { snapshot: { status: string }; extras: RoundExtras } | undefined;
       if (saved && saved.extras.kind !== 'round')
         throw new CampaignError('BAD_STATE', `${folder} holds a campaign. Give the round another WORK or NAME.`);
-      const identity = sha256(JSON.stringify([round.prompt, round.fitness, round.extension, round.programs]));
+      const identity = digest([round.prompt, round.fitness, round.extension, round.programs]);
       const resumed = saved?.snapshot.status === 'active' && saved.extras.identity === identity ? saved : undefined;
       if (!resumed) {
         if (saved) await ports.jobs.endAll(folder);
@@ -101,8 +106,14 @@ export function runLoneRound(definition: RoundDefinition): Run<LoneRoundEvent, R
         identity,
         cwd: round.cwd,
         trusted: surveyFitness(ports, round),
+        models: STANDARD_MODELS,
       };
-      const { cwd, trusted } = extras;
+      const { cwd, trusted, models } = extras;
+      const parts = {
+        clock: ports.clock,
+        evidence: createEvidence(ports.files, folder),
+        worker: createFolderWorker(ports, { ...round, cwd }),
+      };
       const slots = createScoringSlots(round.scoring ?? (trusted.takesTurns ? 1 : 2 * ports.processor.cores));
       const fairRuns = createFairRuns({ ...ports, slots });
       const contest = createFileContest({ ...ports, fairRuns }, { ...round, cwd }, trusted);
@@ -116,14 +127,7 @@ export function runLoneRound(definition: RoundDefinition): Run<LoneRoundEvent, R
         task: null,
       };
       return {
-        machine: createRoundActor({
-          ...ports,
-          effects,
-          caller: createCaller(ports),
-          state: folder,
-          contestOf: () => contest,
-          warnings: '.',
-        }),
+        machine: createRoundActor({ ...parts, effects, models, caller: createCaller(parts), contestOf: () => contest }),
         snapshot: resumed?.snapshot,
         input,
         extras: () => extras,
@@ -136,14 +140,7 @@ export function runLoneRound(definition: RoundDefinition): Run<LoneRoundEvent, R
       };
     },
     lastEvent: (ending) =>
-      'result' in ending
-        ? { type: 'campaign.ended', status: ending.result.status }
-        : {
-            type: 'campaign.ended',
-            status: ending.error.isRefusal ? 'refused' : 'failed',
-            message: ending.error.message,
-            code: ending.error.code,
-          },
+      'result' in ending ? { type: 'campaign.ended', status: ending.result.status } : endedBy(ending.error),
   });
   return run;
 }

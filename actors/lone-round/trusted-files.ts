@@ -2,9 +2,9 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { readCommands } from '../../machines/round/command-files.ts';
 import { matchPaths } from '../../machines/round/path-patterns.ts';
 import { RUNNER_CONFIGURATION, TEST_FILES } from '../../machines/round/test-conventions.ts';
-import { sha256 } from '../hash.ts';
 import type { FileMarks } from '../ports/file-marks.ts';
 import type { Files } from '../ports/files.ts';
+import { sha256 } from '../records/hash.ts';
 import {
   buildsSomething,
   enteredFolders,

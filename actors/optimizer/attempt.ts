@@ -8,7 +8,7 @@ import {
 import { listPaths, refuse } from '../../machines/optimizer/refusal.ts';
 import { changedScopeFiles, type ScopeState } from '../../machines/optimizer/source.ts';
 import type { AttemptVerdict } from '../../machines/optimizer/verdict.ts';
-import { digest } from '../sealed-file.ts';
+import { digest } from '../records/hash.ts';
 import { type Ledger, type LedgerStatus, receiptPath, statusOf } from './ledger.ts';
 import { retainScope } from './retention.ts';
 import { MARKER, RECORDS } from './run-folder.ts';

@@ -7,7 +7,7 @@ import {
   summaryRow,
   tableFault,
 } from '../../machines/optimizer/results.ts';
-import { sha256, shortHash } from '../hash.ts';
+import { sha256, shortHash } from '../records/hash.ts';
 import { assertSettled } from './attempt.ts';
 import { comparisonPage, hypothesisPage } from './completion-pages.ts';
 import { historyChart } from './history-chart.ts';

@@ -12,8 +12,9 @@ import {
   transitionFault,
 } from '../../machines/optimizer/ledger.ts';
 import { checkOrRefuse, parseJsonOrRefuse, refuse } from '../../machines/optimizer/refusal.ts';
+import { FORMATS, upgraded } from '../migrations/formats.ts';
 import type { LedgerLock } from '../ports/ledger-disk.ts';
-import { digest } from '../sealed-file.ts';
+import { digest } from '../records/hash.ts';
 import { attemptFolder, FROZEN, LOCK, MARKER, RECORDS, type RunFolder } from './run-folder.ts';
 import { verifiedSeal } from './seal.ts';
 
@@ -118,8 +119,8 @@ function unseal<Entry>(
   place: string,
 ): { entry: Entry; seal: string } {
   const blame = corrupt(place);
-  const stored = parseJsonOrRefuse(text, blame);
-  const entry = checkOrRefuse(schema, stored, blame);
+  const stored = parseJsonOrRefuse(text, blame) as { schema_version?: number } | null;
+  const entry = checkOrRefuse(schema, upgraded(FORMATS.ledger, stored, stored?.schema_version, place), blame);
   return {
     entry,
     seal: verifiedSeal(stored as object, follows) ?? refuse(blame('it was changed after it was written')),

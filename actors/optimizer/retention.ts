@@ -1,20 +1,20 @@
 import { listPaths, refuse } from '../../machines/optimizer/refusal.ts';
 import { type FileState, fingerprint, type ScopeState, strayScopeFiles } from '../../machines/optimizer/source.ts';
-import { sha256 } from '../hash.ts';
 import type { SourceFile } from '../ports/checkout.ts';
+import { sha256 } from '../records/hash.ts';
 import type { Ledger } from './ledger.ts';
 import { stateOf } from './source.ts';
 
-/** Keeps the bytes of the scope files under `root`, by their hash, and gives their state. */
-export function retainScope(ledger: Ledger, root = ledger.frozen.root): ScopeState {
-  const { run, frozen } = ledger;
-  return frozen.config.scope_files.map((path) => {
-    const file = run.checkout.read(root, path);
-    const state = stateOf(file);
-    if (file && state && !readRetained(ledger, state)) run.disk.writeDurably(retainedPath(ledger, state), file.bytes);
-    return state;
-  });
+/** Keeps the bytes of a file, by their hash, and gives its state. */
+export function retain(ledger: Ledger, file: SourceFile | null): FileState {
+  const state = stateOf(file);
+  if (file && state && !readRetained(ledger, state))
+    ledger.run.disk.writeDurably(retainedPath(ledger, state), file.bytes);
+  return state;
 }
+
+export const retainScope = (ledger: Ledger): ScopeState =>
+  ledger.frozen.config.scope_files.map((path) => retain(ledger, ledger.run.checkout.read(ledger.frozen.root, path)));
 
 /**
  * Takes the scope files under `root` from one retained state to another, or finishes doing so. A file in neither state

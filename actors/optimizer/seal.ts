@@ -1,4 +1,4 @@
-import { digest } from '../sealed-file.ts';
+import { digest } from '../records/hash.ts';
 
 /** Each seal covers the one before it, so no entry can be edited, moved or taken from another campaign unnoticed. */
 export const sealed = <Entry extends object>(entry: Entry, follows: string): Entry & { seal: string } => ({

@@ -6,8 +6,9 @@ import {
   type ScopeState,
   type Surroundings,
 } from '../../machines/optimizer/source.ts';
-import { sha256 } from '../hash.ts';
+import { isWithin } from '../../machines/paths.ts';
 import type { SourceFile } from '../ports/checkout.ts';
+import { sha256 } from '../records/hash.ts';
 import type { Ledger } from './ledger.ts';
 import { MANIFEST, type RunFolder } from './run-folder.ts';
 
@@ -53,8 +54,7 @@ export async function assertAtCheckpoint(ledger: Ledger, fix = PUT_BACK): Promis
 
 function assertApart(run: RunFolder, root: string, paths: readonly string[]): void {
   const folder = relative(root, run.path()).replaceAll(sep, '/');
-  const prefix = folder && `${folder}/`;
-  const clash = paths.find((path) => path.startsWith(prefix) || prefix.startsWith(`${path}/`));
+  const clash = paths.find((path) => !folder || isWithin(path, folder) || isWithin(folder, path));
   if (clash === undefined) return;
   refuse(
     `The run folder ${run.path()} overlaps the scoped or tracked source at ${JSON.stringify(clash)}. Keep artifacts in a folder of their own.`,

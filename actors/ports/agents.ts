@@ -39,12 +39,12 @@ export type AgentResult = AgentOutcome & {
   stderrPath?: string;
 };
 
-export interface RunningAgent {
+export interface RunningAgent<Result = AgentResult> {
   startedAt: number;
   /** True when `adopt` found it over, so that its result is heard before a deadline that passed meanwhile. */
   hasFinished?: boolean;
   /** Aborting rejects, and only stops watching. */
-  wait(signal: AbortSignal): Promise<AgentResult>;
+  wait(signal: AbortSignal): Promise<Result>;
 }
 
 /** The models. The three methods mean what they do for jobs. */

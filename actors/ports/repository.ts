@@ -24,7 +24,7 @@ export interface Repository {
   /** Which of these full ref names exist, or cannot be created because of one that does. */
   takenRefs(refs: string[]): Promise<string[]>;
   /** Idempotent. Never moves a tag, or a branch that is not at `parent`. `pending` is the cause and its fix. */
-  checkpoint(request: CheckpointRequest): Promise<{ commit: string } | { pending: string }>;
+  checkpoint(request: CheckpointRequest, signal: AbortSignal): Promise<{ commit: string } | { pending: string }>;
   /** Pushes these full ref names, never by force. */
-  push(refs: string[]): Promise<{ remote: string } | { pending: string }>;
+  push(refs: string[], signal: AbortSignal): Promise<{ remote: string } | { pending: string }>;
 }

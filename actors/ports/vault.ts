@@ -18,6 +18,8 @@ export interface Vault {
   /** Every file path in a tree. */
   list(tree: string): Promise<string[]>;
   read(tree: string, path: string): Promise<Uint8Array | undefined>;
+  /** Git's mode of a path, such as `100755`. */
+  modeOf(tree: string, path: string): Promise<string | undefined>;
   /** A rename is a deletion and an addition. */
   diff(from: string, to: string): Promise<FileChange[]>;
   /** Writes a patch that `git apply` takes, binary files included. */

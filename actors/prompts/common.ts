@@ -1,7 +1,7 @@
 import type { RoundClock } from '../../machines/arbiter/machine.ts';
 import type { Scope } from '../../machines/round/scope.ts';
-import type { Packet } from '../campaign/packet.ts';
-import type { Check } from '../checks/checker.ts';
+import type { Check } from '../ports/worker.ts';
+import type { Packet } from '../records/packet.ts';
 import { bullets, fenced, paragraphs, section, spoken } from './markdown.ts';
 
 export const purposeOf = ({ plan, phase, lineage }: Packet): string =>

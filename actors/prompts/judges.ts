@@ -1,4 +1,4 @@
-import type { Packet } from '../campaign/packet.ts';
+import type { Packet } from '../records/packet.ts';
 import { commandText, purposeOf, scopeText } from './common.ts';
 import { bullets, paragraphs, section } from './markdown.ts';
 

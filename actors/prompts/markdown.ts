@@ -24,3 +24,9 @@ export const spoken = (ms: number): string =>
 /** Text from a user or an agent as one line of Markdown that renders as itself. */
 export const escaped = (text: string): string =>
   text.replace(/[\s\p{Cc}]+/gu, ' ').replace(/[\\`*_[\]<>|~&!#$]/g, '\\$&');
+
+/** The last whole lines that fit in this length. */
+export function lastLines(text: string, length: number): string {
+  const end = text.slice(-length);
+  return text.length > length ? end.slice(end.trimEnd().indexOf('\n') + 1) : end;
+}

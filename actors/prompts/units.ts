@@ -1,6 +1,6 @@
 import type { RoundClock } from '../../machines/arbiter/machine.ts';
-import type { Packet } from '../campaign/packet.ts';
-import type { Check } from '../checks/checker.ts';
+import type { Check } from '../ports/worker.ts';
+import type { Packet } from '../records/packet.ts';
 import { commandText, deadlineText, purposeOf, scopeText, setupText, WORKSPACE } from './common.ts';
 import { bullets, clipped, fenced, paragraphs, section } from './markdown.ts';
 

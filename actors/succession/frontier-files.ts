@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { CampaignError } from '../../machines/errors.ts';
-import { FRONTIER_VERSION, type Frontier } from '../../machines/succession/frontier.ts';
+import type { Frontier } from '../../machines/succession/frontier.ts';
+import { FORMATS } from '../migrations/formats.ts';
 import type { Files } from '../ports/files.ts';
-import { digest, readSealed, writeSealed } from '../sealed-file.ts';
+import { digest } from '../records/hash.ts';
+import { readUpgraded, writeSealed } from '../records/sealed-file.ts';
 
 const SUFFIX = '.frontier.json';
 
@@ -25,7 +27,7 @@ export const writeFrontier = (files: Files, folder: string, frontier: Frontier):
   writeSealed(files, frontierPath(folder, frontier.arm), frontier);
 
 function readAt(files: Pick<Files, 'read'>, folder: string, path: string): Frontier | undefined {
-  const frontier = readSealed<Frontier>(files, path, FRONTIER_VERSION);
+  const frontier = readUpgraded<Frontier>(files, path, FORMATS.frontier);
   if (!frontier || path === frontierPath(folder, frontier.arm)) return frontier;
   throw new CampaignError(
     'BAD_STATE',

@@ -1,3 +1,4 @@
+import type { Place } from '../../machines/round/result.ts';
 import { referencesOf, withClaimsRechecked } from '../../machines/succession/claims.ts';
 import type { Frontier } from '../../machines/succession/frontier.ts';
 import { successionMachine } from '../../machines/succession/machine.ts';
@@ -48,3 +49,10 @@ async function keepResolving({ resolve }: Arms, arm: string, references: string[
   for (const reference of references) if (await resolve(arm, reference)) resolved.push(reference);
   return resolved;
 }
+
+/** In a campaign, an arm is a lineage within a phase. */
+export const armOf = ({ phase, lineage }: Place): string => `${phase}/${lineage}`;
+
+/** The commander's own rounds belong to no arm. */
+export const frontierAt = async (arms: Arms, place: Place): Promise<Frontier | undefined> =>
+  place.lineage === undefined ? undefined : recheckFrontier(arms, armOf(place));

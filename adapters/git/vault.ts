@@ -13,7 +13,7 @@ import { isStorable, toRaw, toText } from './raw-path.ts';
 import { locateTree } from './source-tree.ts';
 import { diffTrees } from './tree-diff.ts';
 import { editTree, type TreeEdit } from './tree-edits.ts';
-import { listTree, MODES } from './tree-entries.ts';
+import { findEntry, listTree, MODES } from './tree-entries.ts';
 
 /** `repo` is anywhere in the user's checkout, which is only read. */
 export function createVault({ repo, state }: { repo: string; state: string }): Vault {
@@ -51,6 +51,7 @@ export function createVault({ repo, state }: { repo: string; state: string }): V
       if (!ok) await vault.git(['cat-file', '-t', tree]);
       return ok ? stdout : undefined;
     },
+    modeOf: async (tree, path) => (await findEntry(vault, tree, path))?.mode,
     diff: (from, to) => diffTrees(vault, from, to),
     async writePatch(from, to, path) {
       // Two squads can arrive at the same tree, and write its patch at the same time.

@@ -1,7 +1,7 @@
-import { outcomeOf } from '../../actors/round/evidence.ts';
 import type { CampaignOverview, UnitOverview } from '../../machines/overview/overview.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
+import { outcomeOf } from '../../machines/round/result.ts';
 import { formatTally, type Tally } from '../../machines/round/tally.ts';
 import type { Frontier } from '../../machines/succession/frontier.ts';
 import { counted, grouped } from '../text/figures.ts';

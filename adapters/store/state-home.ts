@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { sha256, shortHash } from '../../actors/hash.ts';
+import { upgradedEvents } from '../../actors/migrations/saved-state.ts';
+import { sha256, shortHash } from '../../actors/records/hash.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
@@ -54,4 +55,4 @@ const savedAt = (folder: string): number =>
 
 // A mission's folder is made before its plan has a name.
 const plannedName = (folder: string): string | undefined =>
-  readJournal<CampaignEvent>(folder).find((event) => event.type === 'campaign.planned')?.name;
+  upgradedEvents<CampaignEvent>(readJournal(folder), folder).find((event) => event.type === 'campaign.planned')?.name;

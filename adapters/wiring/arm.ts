@@ -9,6 +9,7 @@ import { type ArmProgress, type ArmReport, type ArmTurn, createArmActor } from '
 import { frontierPath, readFrontier } from '../../actors/succession/frontier-files.ts';
 import { type Arms, recheckFrontier } from '../../actors/succession/succession-actor.ts';
 import { CampaignError, type ErrorCode } from '../../machines/errors.ts';
+import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { ArmContext, armMachine } from '../../machines/succession/arm-machine.ts';
 import { emptyFrontier, type Frontier } from '../../machines/succession/frontier.ts';
 import { systemClock } from '../clock/system-clock.ts';
@@ -69,7 +70,7 @@ export function startArm(options: ArmOptions): Run<ArmEvent, ArmResult> {
       const saved = own(resolve(state)).load();
       const arms: Arms = {
         files,
-        folder: join(resolve(state), 'arms'),
+        folder: join(resolve(state), STATE_FOLDER.arms.name),
         resolve: async (_arm, reference) => options.resolve(reference),
       };
       assertResumable(options, saved, arms);

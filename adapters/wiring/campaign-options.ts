@@ -1,16 +1,12 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import * as z from 'zod';
-import type { Request, Source } from '../../actors/campaign/opening.ts';
+import type * as z from 'zod';
+import type { Launch, PlanSource } from '../../actors/campaign/opening.ts';
 import type { RunOptions } from '../../actors/host/run.ts';
-import type { Agents } from '../../actors/ports/agents.ts';
-import type { Clock } from '../../actors/ports/clock.ts';
-import type { Jobs } from '../../actors/ports/jobs.ts';
-import type { Store } from '../../actors/ports/store.ts';
-import type { Grant, UnitsProgram } from '../../machines/commander/choices.ts';
+import { sha256, shortHash } from '../../actors/records/hash.ts';
+import { choicesSchema } from '../../machines/commander/choices.ts';
 import {
-  budgetsSchema,
   missionSchema,
   type Plan,
   type PlanInput,
@@ -21,19 +17,15 @@ import { problemsOf } from '../../machines/commander/plan-checks.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
+import { isWithin } from '../git/raw-path.ts';
 import { planError, readPlanFile, requirePlan } from '../plans/plan-file.ts';
-import { type CampaignLocator, stateHome } from '../store/state-home.ts';
-
-/** The parts of the outside world that an embedder can replace. */
-export interface Ports {
-  agents?: Agents;
-  jobs?: Jobs;
-  store?: Store;
-  clock?: Clock;
-}
+import { realPath } from '../store/real-path.ts';
+import { type CampaignLocator, campaignsFolder, findCampaign, stateHome } from '../store/state-home.ts';
+import type { PortOptions } from './ports.ts';
+import { requirePosix } from './ports.ts';
 
 /** Give a `plan`, or a `mission` with a `gate`. With neither, the stored campaign resumes. */
-export interface CampaignOptions extends CampaignLocator, RunOptions {
+export interface CampaignOptions extends z.input<typeof choicesSchema>, CampaignLocator, RunOptions, PortOptions {
   /** A plan, or the path of a plan file. */
   plan?: PlanInput | string;
   /** What to achieve, for the CMDR to derive a plan from. */
@@ -41,49 +33,27 @@ export interface CampaignOptions extends CampaignLocator, RunOptions {
   gate?: string;
   finalGate?: string;
   setup?: string;
-  allow?: Grant[];
-  /** On by default. */
-  sandbox?: boolean;
-  units?: UnitsProgram;
-  commander?: 'opus' | 'fable';
-  /** A yes to the derived plan that is waiting (`once`), or to any (`always`). */
-  approve?: 'once' | 'always';
-  /** Lifts the stop-guard. */
-  unpause?: boolean;
-  /** Replace the plan's limits of the same names, also at a resume. */
-  budgets?: z.input<typeof budgetsSchema>;
-  /** What agents and commands inherit, and where `CLAUDEX` and `CLAUDE` are read. Defaults to the process's own. */
-  env?: NodeJS.ProcessEnv;
-  ports?: Ports;
 }
 
-const choicesSchema = z.object({
-  allow: z.array(z.enum(['commit', 'tag', 'push'])).default([]),
-  units: z.enum(['claudex', 'codex']).optional(),
-  commander: z.enum(['opus', 'fable']).optional(),
-  budgets: budgetsSchema.prefault({}),
-});
-
-export function requestOf(options: CampaignOptions, repo: string, env: NodeJS.ProcessEnv): Request {
-  const { allow, units, commander, budgets } = parse(choicesSchema, options);
+export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch & { repo: string } {
+  requirePosix();
+  const repo = resolve(options.repo ?? '.');
+  const choices = parse(choicesSchema, options);
   const source = sourceOf(options, findCheckoutRoot(repo) ?? repo);
   const holdouts = source && 'plan' in source ? source.plan.phases.flatMap(({ holdout }) => holdout ?? []) : [];
   return {
+    repo,
     source,
-    grants: allow,
-    units,
-    commander,
-    sandbox: options.sandbox,
-    approve: options.approve,
-    unpause: options.unpause,
-    budgets: Object.fromEntries(Object.entries(budgets).filter(([, value]) => value !== undefined)),
+    choices,
+    plansOnly,
     // The plan file has the other lineages' briefs.
     hidden: [stateHome(), ...holdouts, ...(typeof options.plan === 'string' ? [resolve(options.plan)] : [])],
-    solPassClock: solPassClockFrom(env),
+    solPassClock: solPassClockFrom(options.env ?? process.env),
+    state: stateFolderOf(options, repo, source),
   };
 }
 
-function sourceOf({ plan, mission, gate, finalGate, setup }: CampaignOptions, root: string): Source | null {
+function sourceOf({ plan, mission, gate, finalGate, setup }: CampaignOptions, root: string): PlanSource | null {
   const refuse = (message: string): CampaignError => new CampaignError('BAD_INPUT', message);
   if (plan !== undefined && mission !== undefined) throw refuse('Give a mission or a plan, not both.');
   if (mission === undefined && (gate ?? finalGate ?? setup) !== undefined)
@@ -100,6 +70,24 @@ function sourceOf({ plan, mission, gate, finalGate, setup }: CampaignOptions, ro
     throw refuse('A mission needs --gate: a command that is green now and must stay green, such as --gate "npm test".');
   const project: Project = parse(projectSchema, { gate, finalGate, setup });
   return { ...parse(missionSchema, { mission }), project };
+}
+
+function stateFolderOf(options: CampaignOptions, repo: string, source: PlanSource | null): string {
+  if (!source)
+    return realPath(
+      options.state !== undefined && options.ports?.store ? resolve(options.state) : findCampaign(options),
+    );
+  const name = 'plan' in source ? source.plan.name : `mission-${shortHash(sha256(source.mission))}`;
+  const state = realPath(resolve(options.state ?? join(campaignsFolder(repo), name)));
+  const root = findCheckoutRoot(repo);
+  if (root && isWithin(state, root))
+    throw new CampaignError(
+      'BAD_INPUT',
+      `The state folder ${state} is inside the checkout, which a campaign never touches. Give --state a folder outside it.`,
+    );
+  if (existsSync(state) && !statSync(state).isDirectory())
+    throw new CampaignError('BAD_INPUT', `${state} is a file. Give --state a folder.`);
+  return state;
 }
 
 /** A relative path is in the repository, unless it is only beside the plan file. */

@@ -1,84 +1,41 @@
-import { existsSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import type { Source } from '../../actors/campaign/opening.ts';
-import { confinementOf } from '../../actors/campaign/resources.ts';
-import { type CampaignRun, runCampaign, type Venue } from '../../actors/campaign/run-campaign.ts';
-import { sha256, shortHash } from '../../actors/hash.ts';
-import type { Jobs } from '../../actors/ports/jobs.ts';
-import { CampaignError } from '../../machines/errors.ts';
-import { createProgramAgents } from '../agents/program-agents.ts';
-import { systemClock } from '../clock/system-clock.ts';
-import { systemProcessor } from '../clock/system-processor.ts';
-import { readFitness } from '../fitness/read-fitness.ts';
-import { findCheckoutRoot } from '../git/checkout-root.ts';
-import { isWithin } from '../git/raw-path.ts';
+import type { CampaignRun } from '../../actors/campaign/run-campaign.ts';
+import { runCampaign } from '../../actors/campaign/run-campaign.ts';
 import { createRepository } from '../git/user-repository.ts';
 import { createVault } from '../git/vault.ts';
-import { createProcessJobs } from '../jobs/process-jobs.ts';
-import { sandboxProblem } from '../sandbox/availability.ts';
-import { diskFiles } from '../store/disk-files.ts';
-import { diskStore } from '../store/disk-store.ts';
-import { realPath } from '../store/real-path.ts';
-import { campaignsFolder, findCampaign } from '../store/state-home.ts';
-import { createWorkspaces } from '../workspaces/pool.ts';
-import { type CampaignOptions, requestOf } from './campaign-options.ts';
+import { createLocalWorker } from '../worker/local-worker.ts';
+import type { CampaignOptions } from './campaign-options.ts';
+import { launchOf } from './campaign-options.ts';
+import { portsOf, requireSandbox } from './ports.ts';
+
+export type PlanningOptions = Omit<CampaignOptions, 'plan' | 'approve' | 'allow' | 'unpause'> & { mission: string };
 
 /** Starts a coding campaign, or resumes the one that its state folder holds. */
-export function startCampaign(options: CampaignOptions): CampaignRun {
-  const { signal, inspect, env = process.env } = options;
-  const { clock = systemClock, store = diskStore, jobs = createProcessJobs({ env }) } = options.ports ?? {};
+export const startCampaign = (options: CampaignOptions): CampaignRun => start(options, false);
+
+/** Derives a plan and calls no unit: the run ends `awaiting-approval`, with the plan in its result. */
+export const startPlanning = (options: PlanningOptions): CampaignRun => start({ ...options, approve: undefined }, true);
+
+function start(options: CampaignOptions, plansOnly: boolean): CampaignRun {
+  const ports = portsOf(options);
   return runCampaign({
-    signal,
-    inspect,
-    ports: { clock, store, jobs, files: diskFiles },
-    venue: async () => venueOf(options, jobs, env),
-  });
-}
-
-function venueOf(options: CampaignOptions, jobs: Jobs, env: NodeJS.ProcessEnv): Venue {
-  if (process.platform === 'win32')
-    throw new CampaignError('BAD_INPUT', 'Fleets need a POSIX system. Run the campaign in WSL.');
-  const repo = resolve(options.repo ?? '.');
-  const request = requestOf(options, repo, env);
-  const state = stateFolderOf(options, repo, request.source);
-  return {
-    request,
-    state,
-    repo,
-    repository: (folder) => createRepository({ folder, state }),
-    async ports(settings) {
-      const problem = settings.sandbox && !options.ports?.jobs ? await sandboxProblem(env) : undefined;
-      if (problem) throw new CampaignError('NO_SANDBOX', problem);
-      const { setup: command, limits } = settings.project;
-      const setup =
-        command === undefined
-          ? undefined
-          : { command, timeoutMs: limits.gateTimeout * 1000, confinement: confinementOf(settings, state) };
-      return {
-        agents: options.ports?.agents ?? createProgramAgents({ jobs, units: settings.units, env }),
-        processor: systemProcessor(),
-        vault: createVault({ repo: settings.repo, state }),
-        workspaces: createWorkspaces({ state, jobs, setup: () => setup }),
-        readFitness,
-      };
+    signal: options.signal,
+    inspect: options.inspect,
+    ports,
+    launch: () => launchOf(options, plansOnly),
+    openRepository: (folder, state) => createRepository({ folder, state }),
+    async openWorker({ choices, project: { setup, limits, sandbox }, repo, gitFolder, hidden }, state) {
+      if (choices.sandbox) await requireSandbox(options);
+      const vault = createVault({ repo, state });
+      const worker = createLocalWorker({
+        state,
+        vault,
+        jobs: ports.jobs,
+        agents: ports.agentsFor(choices.units),
+        confinement: choices.sandbox ? { ...sandbox, hidden: [state, repo, gitFolder, ...hidden] } : undefined,
+        setup: setup === undefined ? undefined : { command: setup, timeoutMs: limits.gateTimeout * 1000 },
+        scoring: limits.scoring,
+      });
+      return { worker, vault };
     },
-  };
-}
-
-function stateFolderOf(options: CampaignOptions, repo: string, source: Source | null): string {
-  if (!source)
-    return realPath(
-      options.state !== undefined && options.ports?.store ? resolve(options.state) : findCampaign(options),
-    );
-  const name = 'plan' in source ? source.plan.name : `mission-${shortHash(sha256(source.mission))}`;
-  const state = realPath(resolve(options.state ?? join(campaignsFolder(repo), name)));
-  const root = findCheckoutRoot(repo);
-  if (root && isWithin(state, root))
-    throw new CampaignError(
-      'BAD_INPUT',
-      `The state folder ${state} is inside the checkout, which a campaign never touches. Give --state a folder outside it.`,
-    );
-  if (existsSync(state) && !statSync(state).isDirectory())
-    throw new CampaignError('BAD_INPUT', `${state} is a file. Give --state a folder.`);
-  return state;
+  });
 }

@@ -1,34 +1,44 @@
 import * as z from 'zod';
 import type { Halt } from '../../actors/host/host.ts';
-import { type Blueprint, type Preparation, type Run, type RunOptions, startRun } from '../../actors/host/run.ts';
+import {
+  type Blueprint,
+  endedBy,
+  type Preparation,
+  type Run,
+  type RunOptions,
+  startRun,
+} from '../../actors/host/run.ts';
 import { FLEET_FOLDER } from '../../actors/optimizer/fleet/fleet.ts';
 import { createOptimizerActor } from '../../actors/optimizer/fleet/optimizer-actor.ts';
 import { assertFleetMayRun } from '../../actors/optimizer/fleet/preparing.ts';
 import { type Ledger, type LedgerStatus, lockCampaign, readLedger, statusOf } from '../../actors/optimizer/ledger.ts';
 import { RESULT, type RunFolder } from '../../actors/optimizer/run-folder.ts';
-import type { Jobs } from '../../actors/ports/jobs.ts';
 import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
-import { CampaignError } from '../../machines/errors.ts';
+import { createEvidence } from '../../actors/records/evidence.ts';
+import type { UnitsProgram } from '../../machines/commander/choices.ts';
+import { UNITS_PROGRAMS } from '../../machines/commander/choices.ts';
 import type { OptimizerEvent } from '../../machines/optimizer/events.ts';
 import type { AttemptRecord } from '../../machines/optimizer/ledger.ts';
 import type { OptimizerContext, optimizerMachine } from '../../machines/optimizer/machine.ts';
 import { formatMetric } from '../../machines/optimizer/metric.ts';
-import { createProgramAgents } from '../agents/program-agents.ts';
+import type { Models } from '../../machines/round/roster.ts';
+import { STANDARD_MODELS } from '../../machines/round/roster.ts';
+import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
-import { systemClock } from '../clock/system-clock.ts';
 import { createPrograms } from '../git/programs.ts';
-import { createProcessJobs } from '../jobs/process-jobs.ts';
-import { sandboxProblem } from '../sandbox/availability.ts';
-import { diskStore } from '../store/disk-store.ts';
+import { createVault } from '../git/vault.ts';
+import { readGit } from '../ledger/read-git.ts';
+import { stateHome } from '../store/state-home.ts';
+import { createLocalWorker } from '../worker/local-worker.ts';
 import { removeTrees } from '../workspaces/removal.ts';
-import type { Ports } from './campaign-options.ts';
-import { createFleet } from './optimize-fleet.ts';
 import { checkOptions, openRunFolder, timeoutOf } from './optimize-ledger.ts';
+import type { PortOptions } from './ports.ts';
+import { portsOf, requirePosix, requireSandbox } from './ports.ts';
 
 const ROUND_TIMEOUT_MS = 20 * 60_000;
 
-export interface OptimizerOptions extends RunOptions {
+export interface OptimizerOptions extends RunOptions, PortOptions {
   /** A campaign that `optimizeInit` made. Starting again on it resumes. */
   runDir: string;
   /** Goes on past a kept result, until the budget is spent. */
@@ -36,16 +46,13 @@ export interface OptimizerOptions extends RunOptions {
   /** True by default. */
   sandbox?: boolean;
   /** This and `setup` are remembered. */
-  units?: 'claudex' | 'codex';
+  units?: UnitsProgram;
   /** Prepares a workspace, such as `npm ci`. */
   setup?: string;
   /** For one run of the metric, the guard or `setup`. An hour by default. */
   timeoutMs?: number;
   /** Twenty minutes by default. */
   roundTimeoutMs?: number;
-  /** What jobs inherit, and where `CLAUDEX` is read. */
-  env?: NodeJS.ProcessEnv;
-  ports?: Ports;
 }
 
 export interface OptimizerResult extends LedgerStatus {
@@ -60,34 +67,32 @@ export interface OptimizerResult extends LedgerStatus {
 const settingsShape = {
   explore: z.boolean().default(false),
   sandbox: z.boolean().default(true),
-  units: z.enum(['claudex', 'codex']).optional(),
+  units: z.enum(UNITS_PROGRAMS).optional(),
   setup: z.string().optional(),
   roundTimeoutMs: z.number().positive().default(ROUND_TIMEOUT_MS),
 };
 
-type Remembered = Pick<OptimizerOptions, 'units' | 'setup'>;
+type Remembered = Pick<OptimizerOptions, 'units' | 'setup'> & { models: Models };
 
 /** Lets fleets make the attempts of a numeric campaign. */
 export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, OptimizerResult> {
-  const { env = process.env } = options;
-  const { clock = systemClock, store = diskStore, jobs = createProcessJobs({ env }) } = options.ports ?? {};
+  const ports = portsOf(options);
   let lock: LedgerLock | undefined;
   let state: string | null = null;
   const { send: _, ...handle } = startRun<typeof optimizerMachine, OptimizerEvent, OptimizerResult>({
     signal: options.signal,
     inspect: options.inspect,
-    ports: { clock, store, jobs },
+    ports,
     async prepare(preparation) {
       const run = openRunFolder(options);
       state = run.path();
       lock = lockCampaign(run);
-      return prepareOptimizer(run, lock, { ...options, env, jobs }, preparation);
+      return prepareOptimizer(run, lock, options, ports, preparation);
     },
     lastEvent(ending) {
       if ('result' in ending)
         return { type: 'campaign.ended', state, status: ending.result.status, message: ending.result.message };
-      const { isRefusal, message, code } = ending.error;
-      return { type: 'campaign.ended', state, status: isRefusal ? 'refused' : 'failed', message, code };
+      return { ...endedBy(ending.error), state };
     },
   });
   const release = (): void => lock?.release();
@@ -98,43 +103,47 @@ export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, O
 async function prepareOptimizer(
   run: RunFolder,
   lock: LedgerLock,
-  options: OptimizerOptions & { env: NodeJS.ProcessEnv; jobs: Jobs },
+  options: OptimizerOptions,
+  { env, jobs, agentsFor }: ReturnType<typeof portsOf>,
   { own, effects }: Preparation<OptimizerEvent>,
 ): Promise<Blueprint<typeof optimizerMachine, OptimizerResult>> {
-  const { env, jobs } = options;
   const { explore, sandbox, roundTimeoutMs, ...given } = checkOptions(settingsShape, options);
   const timeoutMs = timeoutOf(options);
   const roundClock = { timeoutMs: roundTimeoutMs, ...solPassClockFrom(env) };
-  if (process.platform === 'win32')
-    throw new CampaignError('BAD_INPUT', 'Fleets need a POSIX system. Run this in WSL.');
+  requirePosix();
   const ledger = readLedger(run);
   await assertFleetMayRun(ledger);
-  const problem = sandbox && !options.ports?.jobs && (await sandboxProblem(env));
-  if (problem) throw new CampaignError('NO_SANDBOX', problem);
+  if (sandbox) await requireSandbox(options);
 
   lock.sign();
   const state = run.path(FLEET_FOLDER);
   const saved = own(state).load();
   const remembered = saved?.extras as Remembered | undefined;
   const { units = remembered?.units ?? 'claudex', setup = remembered?.setup } = given;
-  const fleet = await createFleet(run, ledger.frozen.root, {
+  const { root } = ledger.frozen;
+  const gitFolder = await readGit(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
+  const hidden = [run.path(), root, stateHome(), gitFolder.toString().trimEnd()];
+  const vault = createVault({ repo: root, state });
+  const worker = createLocalWorker({
     state,
     jobs,
-    effects,
-    sandbox,
-    setup,
-    timeoutMs,
-    agents: options.ports?.agents ?? createProgramAgents({ jobs, units, env }),
-    roundClock,
-    explores: explore,
-    mode: ledger.pending || ledger.records.length > 0 ? 'resume' : 'campaign',
+    vault,
+    agents: agentsFor(units),
+    confinement: sandbox ? { writable: [], readable: [], hidden } : undefined,
+    setup: setup ? { command: setup, timeoutMs } : undefined,
   });
+  const evidence = createEvidence(run.disk, state);
+  const mode = ledger.pending || ledger.records.length > 0 ? 'resume' : 'campaign';
+  const models = remembered?.models ?? STANDARD_MODELS;
   return {
-    machine: createOptimizerActor(fleet),
+    machine: createOptimizerActor(
+      { evidence, vault, worker, effects, roundClock, timeoutMs, ledger: () => readLedger(run) },
+      { models, mode, explores: explore },
+    ),
     snapshot: snapshotOfPendingAttempt(ledger, saved),
-    extras: (): Remembered => ({ units, setup }),
+    extras: (): Remembered => ({ units, setup, models }),
     async conclude(halt) {
-      if (halt === 'settled') await removeTrees(createPrograms(), state, ['workspaces']);
+      if (halt === 'settled') await removeTrees(createPrograms(), state, [STATE_FOLDER.workspaces.name]);
       return resultOf(readLedger(run), halt);
     },
   };

@@ -8,24 +8,22 @@ import {
   runLoneRound,
 } from '../../actors/lone-round/run-round.ts';
 import type { UnitsProgram } from '../../machines/commander/choices.ts';
+import { UNITS_PROGRAMS } from '../../machines/commander/choices.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { DURATION_RULE, LONGEST_SECONDS, parseSeconds } from '../../machines/time.ts';
-import { createProgramAgents } from '../agents/program-agents.ts';
 import { locateProgram, MOST_PROMPT_BYTES } from '../agents/programs.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
-import { systemClock } from '../clock/system-clock.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
 import { readFitnessLine } from '../fitness/fitness-line.ts';
 import { findProgram } from '../jobs/find-program.ts';
-import { createProcessJobs } from '../jobs/process-jobs.ts';
 import { diskFileMarks } from '../store/disk-file-marks.ts';
 import { diskFiles } from '../store/disk-files.ts';
-import { diskStore } from '../store/disk-store.ts';
 import { realPath } from '../store/real-path.ts';
 import { readTextFile } from '../text/read-text-file.ts';
-import type { Ports } from './campaign-options.ts';
+import type { PortOptions } from './ports.ts';
+import { portsOf, requirePosix } from './ports.ts';
 
-export interface RoundOptions extends RunOptions {
+export interface RoundOptions extends RunOptions, PortOptions {
   /** The prompt's text, or the file that has it. */
   prompt: string | { file: string };
   /** A shell snippet that prints `FITNESS pass=X/Y metric=N`. The candidate's path is `$1`, or `$args[0]` in PowerShell. */
@@ -44,30 +42,22 @@ export interface RoundOptions extends RunOptions {
   /** Where units and fitness run, unconfined. Defaults to the working folder. */
   cwd?: string;
   units?: UnitsProgram;
-  env?: NodeJS.ProcessEnv;
-  ports?: Ports;
 }
 
 /** Starts one fleet round whose candidates are single files, or resumes it. */
 export function startRound(options: RoundOptions): Run<LoneRoundEvent, RoundResult> {
-  const { signal, inspect, env = process.env, units = 'claudex' } = options;
-  const { clock = systemClock, store = diskStore, jobs = createProcessJobs({ env }) } = options.ports ?? {};
-  const agents = options.ports?.agents ?? createProgramAgents({ jobs, units, env });
-  const processor = systemProcessor();
-  const ports = {
-    clock,
-    store,
-    jobs,
-    agents,
-    processor,
-    files: diskFiles,
-    marks: diskFileMarks,
-    readFitness: readFitnessLine,
-  };
+  const { signal, inspect, units = 'claudex' } = options;
+  const { env, agentsFor, ...ports } = portsOf(options);
   return runLoneRound({
     signal,
     inspect,
-    ports,
+    ports: {
+      ...ports,
+      agents: agentsFor(units),
+      processor: systemProcessor(),
+      marks: diskFileMarks,
+      readFitness: readFitnessLine,
+    },
     describe: () => describeRound({ ...options, units }, env),
   });
 }
@@ -79,9 +69,8 @@ function describeRound(
   env: NodeJS.ProcessEnv,
 ): LoneRound {
   const { fitness, units, scoring } = options;
-  if (process.platform === 'win32') throw refuse('Fleets need a POSIX system. Run the round in WSL.');
-  if (units !== 'claudex' && units !== 'codex')
-    throw refuse(`The units' program must be claudex or codex, not "${units}".`);
+  requirePosix();
+  if (!UNITS_PROGRAMS.includes(units)) throw refuse(`The units' program must be claudex or codex, not "${units}".`);
   if (scoring !== undefined && (!Number.isInteger(scoring) || scoring < 1))
     throw refuse('The number of scoring runs must be a whole number above 0.');
   if (!fitness.trim()) throw refuse('FITNESS_CMD is empty. Give the command that scores a candidate.');

@@ -3,7 +3,6 @@ import { join, resolve } from 'node:path';
 import { customAlphabet } from 'nanoid';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Jobs } from '../../actors/ports/jobs.ts';
-import type { Layout, Lease, Workspace, Workspaces } from '../../actors/ports/workspaces.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { openVaultStore } from '../git/private-store.ts';
 import { createPrograms } from '../git/programs.ts';
@@ -17,6 +16,7 @@ import { createSetupOutputs } from './setup-outputs.ts';
 import { createRecipes, type Recipe, type Setup } from './setup-recipes.ts';
 import { type Contents, type LeaseRecord, type Slot, slotAt } from './slot.ts';
 import { createViews, type View } from './views.ts';
+import type { Layout, Lease, Workspace, Workspaces } from './workspaces.ts';
 
 /** Never used twice, so that a killed coordinator's children cannot write into a new slot; and rare enough to search for. */
 const newSlotName = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 12);

@@ -1,5 +1,4 @@
 import type { Holdout } from '../../actors/ports/vault.ts';
-import type { Layout } from '../../actors/ports/workspaces.ts';
 import { submoduleEdits } from '../git/imports.ts';
 import type { PrivateStore } from '../git/private-store.ts';
 import type { Programs } from '../git/programs.ts';
@@ -8,6 +7,7 @@ import { editTree, type TreeEdit } from '../git/tree-edits.ts';
 import { findEntry, listTree, MODES } from '../git/tree-entries.ts';
 import { createPublisher, type Head } from './input-stores.ts';
 import { createRecent } from './recent.ts';
+import type { Layout } from './workspaces.ts';
 
 /** A layout, worked out into trees. Each has the files of submodules in place of their links. */
 export interface View {

@@ -52,6 +52,7 @@ const resumeAt = (state: Wait['resumeAt']) => ({ guard: { type: 'waitedAt', para
 /** The campaign: one phase at a time, each behind a barrier, and then the final one. */
 export const commanderMachine = commanderSetup.createMachine({
   id: 'commander',
+  meta: { spawns: ['squad.'] },
   context: ({ input }) => ({
     ...input,
     plan: null,

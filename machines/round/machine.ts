@@ -135,6 +135,7 @@ export const roundMachine = setup({
   },
 }).createMachine({
   id: 'round',
+  meta: { spawns: ['unit-', 'cut-', 'score-'] },
   context: ({ input: spec }) => ({
     spec,
     units: Object.fromEntries(ROSTERS[spec.roster].map(({ unit }) => [unit, 'launching'])),

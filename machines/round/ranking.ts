@@ -1,5 +1,5 @@
 import type { UnitResult, UnitStatus } from './result.ts';
-import type { TallyFormat } from './tally.ts';
+import type { Expectation, TallyFormat } from './tally.ts';
 
 // An honest failure is a better start for a repair than a run that skipped its tests.
 const STANDING: Partial<Record<UnitStatus, number>> = { GREEN: 4, RED: 3, BUILD_FAIL: 2, CRASH: 1, TIMEOUT: 1 };
@@ -7,6 +7,9 @@ const STANDING: Partial<Record<UnitStatus, number>> = { GREEN: 4, RED: 3, BUILD_
 type Ranked = Pick<UnitResult, 'status' | 'tally'>;
 
 export const isGreen = (result: Pick<UnitResult, 'status'>): boolean => result.status === 'GREEN';
+
+/** With no exact total to check, a green total below the round's median does not count. */
+export const needsMedianRule = ({ exact }: Expectation): boolean => exact === undefined;
 
 /** Best first: green, then more tests passed, then the higher metric, then fewer lines. */
 export function rankResults(results: UnitResult[], medianRule: boolean): UnitResult[] {

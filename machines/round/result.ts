@@ -1,4 +1,5 @@
 import type { Tally, Verdict } from './tally.ts';
+import { formatTally } from './tally.ts';
 
 export type RoundKind = 'recon' | 'harness' | 'generate' | 'judge' | 'integrate' | 'repair' | 'refute' | 'advise';
 
@@ -31,3 +32,12 @@ export interface UnitResult {
   /** Lines added and removed, or the length of a single file. */
   lines: number;
 }
+
+/** A tally is shown only where it tells the truth: a full one must mean green. */
+export function outcomeOf({ status, tally }: Pick<UnitResult, 'status' | 'tally'>): string {
+  const isHonest = status === 'GREEN' || (status === 'RED' && tally !== null && tally.passed < tally.total);
+  return tally && isHonest ? formatTally(tally) : status;
+}
+
+export const resultRow = (result: UnitResult): string =>
+  `${result.unit}\t${outcomeOf(result)}\tmetric=${result.tally?.metric ?? 'NA'}\t${result.lines}L\n`;

@@ -10,7 +10,6 @@ export interface RoundSpec<Task = unknown> {
   place: Place;
   roster: RosterName;
   clock: RoundClock;
-  /** With no exact total to check, a green total below the round's median does not count. */
   medianRule: boolean;
   /** Plain data from which the actors make the prompt, freeze a candidate and check it. */
   task: Task;

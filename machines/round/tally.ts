@@ -38,3 +38,7 @@ export interface Verdict {
 }
 
 export const formatTally = (tally: Tally): string => `pass=${tally.passed}/${tally.total}`;
+
+/** A later run must count its tests as the baseline did, and count no fewer. */
+export const expectationFrom = (baseline: Tally | null): Expectation =>
+  baseline && baseline.format !== 'exit' ? { atLeast: baseline.total, format: baseline.format } : {};

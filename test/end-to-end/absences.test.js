@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { defer } from '../../actors/host/deferred.ts';
-import { readSealed, writeSealed } from '../../actors/sealed-file.ts';
+import { readSealed, writeSealed } from '../../actors/records/sealed-file.ts';
 import { diskFiles } from '../../adapters/store/disk-files.ts';
 import { createProcessJobs, diskStore } from '../../index.ts';
 import { phaseOf, planOf } from '../support/arithmetic.js';

@@ -2,15 +2,10 @@ import type { RoundClock } from '../../../machines/arbiter/machine.ts';
 import type { Noise } from '../../../machines/optimizer/comparison.ts';
 import type { OptimizerEvent } from '../../../machines/optimizer/events.ts';
 import type { Expectation } from '../../../machines/round/tally.ts';
-import type { Backends } from '../../agents/backends.ts';
-import type { Caller } from '../../agents/caller.ts';
-import type { Checker } from '../../checks/checker.ts';
-import type { SeatPorts } from '../../contests/workspace-seat.ts';
 import type { Effects } from '../../host/effects.ts';
-import type { Clock } from '../../ports/clock.ts';
-import type { Jobs } from '../../ports/jobs.ts';
 import type { Vault } from '../../ports/vault.ts';
-import type { LifecycleMode } from '../completion.ts';
+import type { Worker } from '../../ports/worker.ts';
+import type { EvidenceFolder } from '../../records/evidence.ts';
 import type { Ledger } from '../ledger.ts';
 
 /** The fleets' state folder, within the run folder. */
@@ -27,19 +22,13 @@ export interface OptimizeTask {
 }
 
 /** All that the effects of `optimize run` share. */
-export interface Fleet extends SeatPorts {
-  state: string;
-  clock: Clock;
-  jobs: Jobs;
+export interface Fleet {
+  evidence: EvidenceFolder;
   vault: Vault;
-  backends: Backends;
-  caller: Caller;
-  checker: Checker;
+  worker: Worker;
   effects: Effects<OptimizerEvent>;
   /** Reads the ledger afresh. The run holds its lock. */
   ledger(): Ledger;
   roundClock: RoundClock;
   timeoutMs: number;
-  explores: boolean;
-  mode: LifecycleMode;
 }

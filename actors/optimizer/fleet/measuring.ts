@@ -1,22 +1,20 @@
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { BASELINE } from '../../../machines/optimizer/comparison.ts';
 import { refuse } from '../../../machines/optimizer/refusal.ts';
 import { type AttemptVerdict, conclude, rejected } from '../../../machines/optimizer/verdict.ts';
 import { isGreen } from '../../../machines/round/ranking.ts';
 import type { UnitResult } from '../../../machines/round/result.ts';
 import type { RoundSpec } from '../../../machines/round/spec.ts';
-import { seatInWorkspace } from '../../contests/workspace-seat.ts';
 import type { EffectScope } from '../../host/effects.ts';
+import type { Trial } from '../../ports/worker.ts';
 import { pendingAttempt } from '../attempt.ts';
-import { runComparison, type Sample, takeSample } from '../bench.ts';
+import { runComparison, type Sample, sampleOf } from '../bench.ts';
 import { startOverAfterRefusal } from '../log-folder.ts';
 import { keepPatch } from '../retention.ts';
 import { attemptFolder } from '../run-folder.ts';
 import type { Fleet, OptimizeTask } from './fleet.ts';
 import { distinctCandidates, hypothesisOf } from './proposals.ts';
-import { scopeOf } from './trees.ts';
-
-const SAMPLE_LEASE = 'sample';
+import { retainCandidate } from './trees.ts';
 
 /** Compares the candidates that passed the guard, and keeps the best one's patch. */
 export async function measureCandidates(
@@ -33,20 +31,19 @@ export async function measureCandidates(
   const trees = new Map(
     distinctCandidates(ranking.filter(isGreen)).map(({ unit, candidate }) => [unit, candidate as string]),
   );
-  const folder = join(fleet.state, spec.key, 'samples');
-  const logs = relative(ledger.run.path(), join(fleet.state, spec.key));
+  const folder = `${spec.key}/samples`;
+  const logs = relative(ledger.run.path(), fleet.evidence.pathOf(spec.key));
   let samples = 0;
 
-  const comparison = await startOverAfterRefusal(fleet.files, folder, () =>
+  const comparison = await startOverAfterRefusal(ledger.run.disk, fleet.evidence.pathOf(folder), () =>
     runComparison({
       question: { objective: config, best, noise, candidates: [...trees.keys()] },
       folder,
-      async sample({ subject }, sampleFolder) {
+      async sample({ subject }, key) {
         const sample = await sampleTree(
           fleet,
           config.metric_cmd,
-          { input, tree: trees.get(subject) ?? input },
-          sampleFolder,
+          { key, input, tree: trees.get(subject) ?? input },
           scope,
         );
         if (subject === BASELINE && 'failure' in sample)
@@ -63,7 +60,7 @@ export async function measureCandidates(
     const outcome = { metric: best, guard: trees.size > 0 ? 'pass' : 'fail', decision: 'failed' } as const;
     return rejected(outcome, { candidate: before, logs, patch: null, noise, samples, reason: whyNone(ranking) });
   }
-  const candidate = scopeOf(fleet, trees.get(comparison.winner) as string, before);
+  const candidate = await retainCandidate(fleet.vault, ledger, trees.get(comparison.winner) as string, before);
   const patch = await keepPatch(
     ledger,
     before,
@@ -72,24 +69,23 @@ export async function measureCandidates(
   );
   return {
     ...conclude(comparison, best, { candidate, logs, patch }),
-    hypothesis: hypothesisOf(fleet, spec.key, comparison.winner),
+    hypothesis: hypothesisOf(fleet.evidence, spec.key, comparison.winner),
   };
 }
 
 /** Every sample gets the same workspace, cleaned: no side gains from its place, and no run can leave the next an answer. */
-export function sampleTree(
-  fleet: Fleet,
+export async function sampleTree(
+  { worker, evidence, timeoutMs }: Fleet,
   command: string,
-  trees: { input: string; tree: string },
-  folder: string,
+  trial: Pick<Trial, 'key' | 'input' | 'tree'>,
   scope: EffectScope,
 ): Promise<Sample> {
-  const { signal } = scope;
-  return takeSample({ ...fleet, signal }, folder, command, async () => {
-    await scope.mayLaunch();
-    const { cwd, confinement } = await seatInWorkspace(fleet, SAMPLE_LEASE, { ...trees, without: [] }, signal);
-    return { cwd, confinement };
-  });
+  const checks = [{ command, timeoutMs, expect: {}, holdouts: [] }];
+  await scope.mayLaunch();
+  return sampleOf(
+    await worker.runChecks({ ...trial, checks, without: [], bench: 'sample' }, scope.signal),
+    evidence.pathOf(trial.key),
+  );
 }
 
 function whyNone(ranking: readonly UnitResult[]): string {

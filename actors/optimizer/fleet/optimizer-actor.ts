@@ -1,8 +1,11 @@
 import { optimizerMachine, type Proposals } from '../../../machines/optimizer/machine.ts';
 import type { AttemptVerdict } from '../../../machines/optimizer/verdict.ts';
+import type { Models } from '../../../machines/round/roster.ts';
 import type { RoundSpec } from '../../../machines/round/spec.ts';
+import { reachModels } from '../../agents/caller.ts';
 import { createRoundActor } from '../../round/round-actor.ts';
 import { beginAttempt, pendingAttempt, reconcile, recordAttempt } from '../attempt.ts';
+import type { LifecycleMode } from '../completion.ts';
 import { completeCampaign } from '../completion.ts';
 import { statusOf } from '../ledger.ts';
 import { moveScope } from '../retention.ts';
@@ -13,8 +16,12 @@ import { measureCandidates } from './measuring.ts';
 import { prepareRound } from './preparing.ts';
 
 /** The optimizer machine with its effects. */
-export function createOptimizerActor(fleet: Fleet): typeof optimizerMachine {
-  const { effects } = fleet;
+export function createOptimizerActor(
+  fleet: Fleet,
+  { models, explores, mode }: { models: Models; explores: boolean; mode: LifecycleMode },
+): typeof optimizerMachine {
+  const { effects, worker, evidence } = fleet;
+  const { caller, confirmUnits } = reachModels(worker, evidence, effects, models);
   const contest = createOptimizeContest(fleet);
   return optimizerMachine.provide({
     actors: {
@@ -24,10 +31,14 @@ export function createOptimizerActor(fleet: Fleet): typeof optimizerMachine {
         await (ledger.pending ? assertAtCheckpoint(ledger) : reconcile(ledger));
         const { next_iteration: iteration, remaining_iterations: remaining } = statusOf(ledger);
         const hasKept = !ledger.pending && ledger.records.some(({ decision }) => decision === 'kept');
-        return { iteration, remaining, hasKept, explores: fleet.explores };
+        return { iteration, remaining, hasKept, explores };
       }),
 
-      prepareRound: effects.task<undefined, RoundSpec>((_, scope) => prepareRound(fleet, scope)),
+      prepareRound: effects.task<undefined, RoundSpec>(async (_, scope) => {
+        const spec = await prepareRound(fleet, scope);
+        await confirmUnits(scope);
+        return spec;
+      }),
 
       beginAttempt: effects.task(async (_: RoundSpec, scope) => {
         await scope.mayLaunch();
@@ -42,7 +53,7 @@ export function createOptimizerActor(fleet: Fleet): typeof optimizerMachine {
         });
       }),
 
-      round: createRoundActor({ ...fleet, contestOf: () => contest }),
+      round: createRoundActor({ effects, evidence, worker, caller, models, contestOf: () => contest }),
 
       measureCandidates: effects.task(({ spec, ranking }: Proposals, scope) =>
         measureCandidates(fleet, spec as RoundSpec<OptimizeTask>, ranking, scope),
@@ -60,7 +71,7 @@ export function createOptimizerActor(fleet: Fleet): typeof optimizerMachine {
       }),
 
       completeCampaign: effects.task(async (_: undefined) => {
-        await completeCampaign(fleet.ledger(), fleet.mode);
+        await completeCampaign(fleet.ledger(), mode);
       }),
     },
   });

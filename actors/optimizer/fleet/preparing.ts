@@ -1,11 +1,9 @@
-import { join } from 'node:path';
 import { refuse } from '../../../machines/optimizer/refusal.ts';
 import { isGreen } from '../../../machines/round/ranking.ts';
-import { STANDARD_MODELS } from '../../../machines/round/roster.ts';
 import type { RoundSpec } from '../../../machines/round/spec.ts';
-import { expectationFrom } from '../../campaign/contracts.ts';
-import { shortHash } from '../../hash.ts';
+import { expectationFrom } from '../../../machines/round/tally.ts';
 import type { EffectScope } from '../../host/effects.ts';
+import { shortHash } from '../../records/hash.ts';
 import { assertSettled } from '../attempt.ts';
 import type { Ledger } from '../ledger.ts';
 import { startOverAfterRefusal } from '../log-folder.ts';
@@ -36,13 +34,12 @@ const namesFolder = (command: string, folder: string): boolean =>
     .slice(1)
     .some((rest) => !/^[\w.-]/.test(rest));
 
-/** Proves that the commands work in a workspace and that the backend answers, before a fleet is paid. */
+/** Proves that the commands work in a workspace, before a fleet is paid. */
 export async function prepareRound(fleet: Fleet, scope: EffectScope): Promise<RoundSpec<OptimizeTask>> {
   const ledger = fleet.ledger();
   const iteration = ledger.checkpoint.attempts + 1;
-  const tree = await importCheckout(fleet, ledger);
+  const tree = await importCheckout(fleet.vault, ledger);
   const baseline = await tryBaseline(fleet, ledger, tree, scope);
-  await fleet.backends.confirm({ role: 'unit', model: STANDARD_MODELS.lead.model }, scope);
   return {
     key: attemptFolder(iteration),
     kind: 'generate',
@@ -56,19 +53,18 @@ export async function prepareRound(fleet: Fleet, scope: EffectScope): Promise<Ro
 
 function tryBaseline(
   fleet: Fleet,
-  { frozen: { config }, checkpoint }: Ledger,
+  { frozen: { config }, checkpoint, run }: Ledger,
   tree: string,
   scope: EffectScope,
 ): Promise<Pick<OptimizeTask, 'expect' | 'noise'>> {
   const key = `${attemptFolder(checkpoint.attempts + 1)}/baseline-${shortHash(tree)}`;
-  const folder = join(fleet.state, key);
-  return startOverAfterRefusal(fleet.files, folder, async () => {
-    const guard = await fleet.checker(
+  return startOverAfterRefusal(run.disk, fleet.evidence.pathOf(key), async () => {
+    const guard = await fleet.worker.runChecks(
       { key, tree, input: tree, without: [], checks: [guardCheck(fleet, config, {})] },
-      scope,
+      scope.signal,
     );
-    if (!isGreen(guard)) decline(`guard_cmd is not green: ${guard.reason} (see ${guard.job.stdoutPath})`);
-    const sample = await sampleTree(fleet, config.metric_cmd, { input: tree, tree }, join(folder, 'metric'), scope);
+    if (!isGreen(guard)) decline(`guard_cmd is not green: ${guard.reason} (see ${fleet.evidence.pathOf(guard.log)})`);
+    const sample = await sampleTree(fleet, config.metric_cmd, { key: `${key}/metric`, input: tree, tree }, scope);
     if ('failure' in sample) decline(sample.failure);
     // A number that does not repeat here cannot be compared with a candidate's, whatever it did in the checkout.
     return {

@@ -1,21 +1,26 @@
-import { join } from 'node:path';
 import type { AttemptRecord } from '../../../machines/optimizer/ledger.ts';
 import { formatMetric } from '../../../machines/optimizer/metric.ts';
 import { isGreen } from '../../../machines/round/ranking.ts';
 import type { RoundSpec } from '../../../machines/round/spec.ts';
-import type { Check } from '../../checks/checker.ts';
+import type { Check } from '../../ports/worker.ts';
 import { commandText, deadlineText, scopeText, WORKSPACE } from '../../prompts/common.ts';
 import { bullets, clipped, fenced, paragraphs, section } from '../../prompts/markdown.ts';
-import { readRanking } from '../../round/evidence.ts';
+import type { EvidenceFolder } from '../../records/evidence.ts';
+import { readRanking } from '../../records/evidence.ts';
+import type { Ledger } from '../ledger.ts';
 import { attemptFolder } from '../run-folder.ts';
-import type { Fleet, OptimizeTask } from './fleet.ts';
+import type { OptimizeTask } from './fleet.ts';
 import { distinctCandidates, hypothesisOf } from './proposals.ts';
 
 const ATTEMPTS_SHOWN = 30;
 const ATTEMPTS_WITH_RIVALS = 3;
 
-export function optimizePrompt(fleet: Fleet, spec: RoundSpec<OptimizeTask>, guard: Check): string {
-  const { frozen, checkpoint, records } = fleet.ledger();
+export function optimizePrompt(
+  { frozen, checkpoint, records }: Ledger,
+  evidence: EvidenceFolder,
+  spec: RoundSpec<OptimizeTask>,
+  guard: Check,
+): string {
   const { goal, metric_cmd, metric_direction, min_delta, scope_files } = frozen.config;
   return paragraphs(
     `# Your task\n\nImprove the metric below with one change that tests one hypothesis. ${WORKSPACE} It holds the best source so far.`,
@@ -31,7 +36,7 @@ export function optimizePrompt(fleet: Fleet, spec: RoundSpec<OptimizeTask>, guar
       'What was tried',
       records.length > 0 &&
         'The kept changes are already in your folder. Do not repeat the others, unless you know why they failed.',
-      bullets(records.slice(-ATTEMPTS_SHOWN).map((record) => attemptText(fleet, record, records.length))),
+      bullets(records.slice(-ATTEMPTS_SHOWN).map((record) => attemptText(evidence, record, records.length))),
     ),
     section(
       'Rules',
@@ -46,21 +51,21 @@ export function optimizePrompt(fleet: Fleet, spec: RoundSpec<OptimizeTask>, guar
   );
 }
 
-function attemptText(fleet: Fleet, record: AttemptRecord, attempts: number): string {
+function attemptText(evidence: EvidenceFolder, record: AttemptRecord, attempts: number): string {
   const { iteration, hypothesis, decision, measurement } = record;
   const result =
     measurement?.reason ??
     `From ${formatMetric(record.metric_before)} to ${formatMetric(record.metric_after)}, guard ${record.guard}.`;
-  const rivals = iteration > attempts - ATTEMPTS_WITH_RIVALS ? rivalsOf(fleet, record) : [];
+  const rivals = iteration > attempts - ATTEMPTS_WITH_RIVALS ? rivalsOf(evidence, record) : [];
   return [`Attempt ${iteration}, ${decision}: ${JSON.stringify(clipped(hypothesis, 600))} ${result}`, bullets(rivals)]
     .join('\n')
     .trimEnd();
 }
 
-function rivalsOf(fleet: Fleet, { iteration, hypothesis }: AttemptRecord): string[] {
+function rivalsOf(evidence: EvidenceFolder, { iteration, hypothesis }: AttemptRecord): string[] {
   const key = attemptFolder(iteration);
-  return distinctCandidates(readRanking(fleet.files, join(fleet.state, key))).flatMap((result) => {
-    const stated = hypothesisOf(fleet, key, result.unit);
+  return distinctCandidates(readRanking(evidence, key)).flatMap((result) => {
+    const stated = hypothesisOf(evidence, key, result.unit);
     const fate = isGreen(result) ? 'Measured no better' : 'Failed the guard';
     return stated === hypothesis ? [] : [`${fate}: ${JSON.stringify(stated)}`];
   });

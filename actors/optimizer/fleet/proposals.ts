@@ -1,21 +1,24 @@
-import { join } from 'node:path';
 import type { UnitResult } from '../../../machines/round/result.ts';
-import { codeAnswer } from '../../contests/answers.ts';
+import { codeAnswer } from '../../prompts/answers.ts';
+import type { EvidenceFolder } from '../../records/evidence.ts';
 import type { Answer } from '../../round/contest.ts';
-import type { Fleet } from './fleet.ts';
 
 const LONGEST_HYPOTHESIS = 500;
 
-const hypothesisPath = ({ state }: Fleet, key: string, unit: string): string =>
-  join(state, key, `hypothesis_${unit}.txt`);
+const hypothesisKey = (key: string, unit: string): string => `${key}/hypothesis_${unit}.txt`;
 
-export function keepHypothesis(fleet: Fleet, key: string, unit: string, { structured, text }: Answer): void {
+export function keepHypothesis(
+  evidence: EvidenceFolder,
+  key: string,
+  unit: string,
+  { structured, text }: Answer,
+): void {
   const stated = codeAnswer.loose().safeParse(structured).data?.summary ?? text;
-  fleet.files.write(hypothesisPath(fleet, key, unit), stated.trim().slice(0, LONGEST_HYPOTHESIS));
+  evidence.write(hypothesisKey(key, unit), stated.trim().slice(0, LONGEST_HYPOTHESIS));
 }
 
-export const hypothesisOf = (fleet: Fleet, key: string, unit: string): string =>
-  fleet.files.read(hypothesisPath(fleet, key, unit)) || `Unit ${unit} stated no hypothesis.`;
+export const hypothesisOf = (evidence: EvidenceFolder, key: string, unit: string): string =>
+  evidence.read(hypothesisKey(key, unit)) || `Unit ${unit} stated no hypothesis.`;
 
 /** The best-ranked unit of each candidate. */
 export const distinctCandidates = (ranking: readonly UnitResult[]): UnitResult[] =>

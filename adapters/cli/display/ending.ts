@@ -1,4 +1,4 @@
-import { type CampaignOverview, findCampaign } from '../../../index.ts';
+import { type CampaignOverview, findCampaign, type NextStep } from '../../../index.ts';
 import { counted, shortCommit } from '../../text/figures.ts';
 import { printJson } from './output.ts';
 import { shellCommand, tokenCount } from './words.ts';
@@ -15,10 +15,19 @@ export function endingOf(overview: CampaignOverview): string[] {
 
 /** The last line of `--json`, with what only the command line knows. */
 export function printEndedEvent(
-  { status, message, state, code, updatedAt }: CampaignOverview,
+  { status, message, state, code, nextStep, updatedAt }: CampaignOverview,
   more: { next: string[]; planFile?: string },
 ): void {
-  printJson({ type: 'campaign.ended', status, message, state, code: code ?? undefined, ...more, time: updatedAt });
+  printJson({
+    type: 'campaign.ended',
+    status,
+    message,
+    state,
+    code: code ?? undefined,
+    nextStep: nextStep ?? undefined,
+    ...more,
+    time: updatedAt,
+  });
 }
 
 export const whereNext = (overview: CampaignOverview): string[] => [
@@ -27,48 +36,39 @@ export const whereNext = (overview: CampaignOverview): string[] => [
 ];
 
 export function nextCommands(overview: CampaignOverview): string[] {
-  const { status, message, grants, calls, tokens, checkpoints, repo, base } = overview;
-  const resume = (...flags: string[]): string => commandFor(overview, 'resume', ...flags);
-  const report = commandFor(overview, 'report');
-  switch (status) {
-    case 'complete': {
-      const range = `${shortCommit(base ?? '')}..${checkpoints.at(-1)?.branch}`;
-      return [report, shellCommand('git', ...(repo === process.cwd() ? [] : ['-C', repo ?? '.']), 'log', '-p', range)];
-    }
-    case 'running':
-    case 'refused':
-      return [];
-    case 'awaiting-approval':
-      return [resume('--yes', ...(grants.length > 0 ? [] : ['--allow', 'commit,tag']))];
-    case 'pending-checkpoint':
-      return [grants.includes('commit') ? resume() : resume('--allow', 'commit,tag')];
-    case 'failed':
-      return overview.code === 'BACKEND_FAILED' ? ['campaign doctor', resume()] : [resume()];
-    case 'paused':
-      return message.includes('--unpause') ? [commandFor(overview, 'frontier'), resume('--unpause')] : [resume()];
-    case 'not-achieved': {
-      if (message.includes('--calls')) return [report, resume('--calls', String(Math.max(calls * 2, 100)))];
-      if (message.includes('--tokens')) return [report, resume('--tokens', String(tokens * 2))];
-      if (!message.includes('generations')) return [report, resume()];
-      const { squads } = overview;
-      if (squads.every((squad) => squad.status === 'culled')) return [report];
-      return [report, resume('--generations', String(Math.max(...squads.map((squad) => squad.generation)) + 4))];
-    }
-    default:
-      return [resume()];
+  const { status, nextStep, grants, calls, tokens, squads, checkpoints, repo, base } = overview;
+  const target = targetOf(overview);
+  const campaign = (command: string, ...flags: string[]): string =>
+    shellCommand('campaign', command, ...target, ...flags);
+  const resume = (...flags: (string | number)[]): string => campaign('resume', ...flags.map(String));
+  const report = campaign('report');
+  if (status === 'complete') {
+    const range = `${shortCommit(base ?? '')}..${checkpoints.at(-1)?.branch}`;
+    return [report, shellCommand('git', ...(repo === process.cwd() ? [] : ['-C', repo ?? '.']), 'log', '-p', range)];
   }
+  if (nextStep === null) return [];
+  const commands: Record<NextStep, string[]> = {
+    resume: [resume()],
+    'mend-backend': ['campaign doctor', resume()],
+    approve: [resume('--yes', ...(grants.length > 0 ? [] : ['--allow', 'commit,tag']))],
+    'allow-commit': [resume('--allow', 'commit,tag')],
+    unpause: [campaign('frontier'), resume('--unpause')],
+    'raise-calls': [resume('--calls', Math.max(calls * 2, 100))],
+    'raise-tokens': [resume('--tokens', tokens * 2)],
+    'raise-generations': [resume('--generations', Math.max(...squads.map(({ generation }) => generation)) + 4)],
+  };
+  return [...(status === 'not-achieved' ? [report] : []), ...commands[nextStep]];
 }
 
-/** A command that finds this campaign from this folder: by its name where that is enough. */
-export function commandFor({ name, state }: CampaignOverview, command: string, ...flags: string[]): string {
-  const target = name !== null && isFoundByName(name, state) ? [name] : ['--state', state ?? ''];
-  return shellCommand('campaign', command, ...target, ...flags);
-}
+export const commandFor = (overview: CampaignOverview, command: string, ...flags: string[]): string =>
+  shellCommand('campaign', command, ...targetOf(overview), ...flags);
 
-function isFoundByName(name: string, state: string | null): boolean {
+/** What finds this campaign from this folder: its name, where that is enough. */
+function targetOf({ name, state }: CampaignOverview): string[] {
   try {
-    return findCampaign({ name }) === state;
+    if (name !== null && findCampaign({ name }) === state) return [name];
   } catch {
-    return false;
+    // No campaign has that name here.
   }
+  return ['--state', state ?? ''];
 }

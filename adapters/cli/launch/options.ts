@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { CampaignOptions, Grant } from '../../../index.ts';
+import { type CampaignOptions, GRANTS, type Grant } from '../../../index.ts';
 import { readTextFile } from '../../text/read-text-file.ts';
 
 const MOST_MISSION_BYTES = 400_000;
-const GRANTS = ['commit', 'tag', 'push'];
 // One word with a slash or a file's ending, or several that start from a root. No mission reads like that.
 const PATH_SHAPE = /^(?:\S*[/\\]\S*|\S+\.[a-z][a-z\d]{0,7}|(?:~|\.{1,2})?\/[^\n]*\.(?:md|txt))$/i;
 
@@ -59,7 +58,7 @@ export const missionOf = (argument: string): string =>
 
 function parseGrants(text: string, earlier: Grant[] = []): Grant[] {
   const words = text === 'none' ? [] : text.split(',').map((word) => word.trim());
-  if (words.every((word) => GRANTS.includes(word))) return [...earlier, ...(words as Grant[])];
+  if (words.every((word) => GRANTS.includes(word as Grant))) return [...earlier, ...(words as Grant[])];
   throw new InvalidArgumentError('Give any of commit, tag and push, with commas between them, or none.');
 }
 

@@ -1,12 +1,12 @@
 import { createInterface } from 'node:readline/promises';
-import type { Grant } from '../../../index.ts';
+import { GRANTS, type Grant } from '../../../index.ts';
 import { print } from '../display/output.ts';
 
-const GRANT_QUESTIONS: [Grant, string][] = [
-  ['commit', 'Commit each checkpoint to a new branch, campaign/NAME?'],
-  ['tag', 'Tag each checkpoint GOLD/ID?'],
-  ['push', 'Push that branch and its tags at the end?'],
-];
+const GRANT_QUESTIONS: Record<Grant, string> = {
+  commit: 'Commit each checkpoint to a new branch, campaign/NAME?',
+  tag: 'Tag each checkpoint GOLD/ID?',
+  push: 'Push that branch and its tags at the end?',
+};
 
 export const canAsk = (json?: boolean): boolean => !json && process.stdin.isTTY && process.stdout.isTTY;
 
@@ -14,8 +14,8 @@ export const canAsk = (json?: boolean): boolean => !json && process.stdin.isTTY 
 export async function askGrants(): Promise<Grant[] | undefined> {
   print('Your checkout and your own branches are never changed. What may the campaign do?');
   const grants: Grant[] = [];
-  for (const [grant, question] of GRANT_QUESTIONS) {
-    const isGranted = await confirm(`  ${question}`);
+  for (const grant of GRANTS) {
+    const isGranted = await confirm(`  ${GRANT_QUESTIONS[grant]}`);
     if (isGranted === undefined) return undefined;
     if (isGranted) grants.push(grant);
     else if (grant === 'commit') break;

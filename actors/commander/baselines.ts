@@ -1,0 +1,151 @@
+import { nanoid } from 'nanoid';
+import type { Head } from '../../machines/commander/context.ts';
+import type { Phase } from '../../machines/commander/plan.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { formatTally } from '../../machines/round/tally.ts';
+import { STATE_FOLDER } from '../../machines/state-folder.ts';
+import type { EffectScope } from '../host/effects.ts';
+import { type Check, SETUP_FAILED, type TrialResult } from '../ports/worker.ts';
+import { lastLines } from '../prompts/markdown.ts';
+import type { Checker } from '../proving/checker.ts';
+import { fitnessCheck, gateCheck, heldOutFolders, trialOf } from '../proving/checks.ts';
+import type { FrozenPlan } from '../records/records.ts';
+import type { Settings } from '../records/settings.ts';
+import type { CommanderTools } from './tools.ts';
+
+const NOT_FOUND = 'names a program that is not found. Mend the command, or install the program in "setup".';
+
+export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
+  commit: base,
+  tree,
+  gateKey: STATE_FOLDER.baseline.key(id),
+});
+
+/** One command on a proven commit. What the gate of that commit has run is not run again. */
+export const runAtHead = (
+  checker: Checker,
+  head: Head,
+  without: string[],
+  check: Check,
+  scope: EffectScope,
+): Promise<TrialResult> => checker.run(trialOf({ input: head.tree, without }, head.gateKey, head.tree, [check]), scope);
+
+export async function requireGreenBase(
+  { checker, evidence, settings }: Pick<CommanderTools, 'checker' | 'evidence' | 'settings'>,
+  head: Head,
+  without: string[],
+  scope: EffectScope,
+): Promise<TrialResult> {
+  const run = await runAtHead(checker, head, without, gateCheck(settings.project), scope);
+  const { setup, finalGate } = settings.project;
+  if (run.status === 'GREEN') {
+    const final = finalGate && (await runAtHead(checker, head, without, gateCheck(settings.project, finalGate), scope));
+    if (!final || !lacksProgram(final)) return run;
+    throw new CampaignError('BAD_PLAN', `The final gate (${finalGate}) ${NOT_FOUND}\n${lastOutput(final)}`);
+  }
+  if (run.reason === SETUP_FAILED) {
+    throw new CampaignError(
+      'RED_BASELINE',
+      `The setup command failed at the base commit: ${setup}\n${lastOutput(run)}\n` +
+        `It runs in a clean copy, which has only committed files. Its whole output is in ${evidence.pathOf(run.log)}`,
+    );
+  }
+  throw new CampaignError(
+    'RED_BASELINE',
+    `The gate is red at the base commit, in a clean copy: ${run.check.command}\n${run.reason}\n${lastOutput(run)}\n` +
+      'The gate must be green before the campaign starts. ' +
+      (setup ? '' : 'If it needs dependencies, give a setup command (--setup, or "setup" in the plan). ') +
+      'Tests that the campaign is to turn green belong in a phase\'s "fitness", or in the final gate (--final-gate, or "finalGate").',
+  );
+}
+
+/** A part of the gate, which was green when the head was committed. */
+export async function requireStillGreen(
+  checker: Checker,
+  head: Head,
+  without: string[],
+  check: Check,
+  scope: EffectScope,
+): Promise<TrialResult> {
+  const known = await runAtHead(checker, head, without, check, scope);
+  const run =
+    known.status === 'GREEN'
+      ? known
+      : await runAtHead(checker, { ...head, gateKey: `${head.gateKey}/again-${nanoid(8)}` }, without, check, scope);
+  if (run.status === 'GREEN') return run;
+  throw new CampaignError(
+    'INFRASTRUCTURE_FAILED',
+    `This was green at ${head.commit} and is not now: ${check.command}\n${run.reason}\nMend the cause, then resume.`,
+  );
+}
+
+/** What is wrong with the fitness of these phases, judged by running it before anything is paid. */
+export async function fitnessProblems(
+  checker: Checker,
+  frozen: FrozenPlan,
+  phases: Phase[],
+  head: Head,
+  scope: EffectScope,
+): Promise<string[]> {
+  const problems = phases.map(async (phase, index) => {
+    if (phase.harness.length > 0) return [];
+    const run = await runAtHead(checker, head, heldOutFolders(frozen), fitnessCheck(frozen, phase), scope);
+    const twin = phases
+      .slice(0, index)
+      .find((other) => other.fitness === phase.fitness && other.holdout === phase.holdout);
+    if (twin && !phase.refactor && (run.tally?.metric ?? null) === null) {
+      return [
+        `The fitness of phase "${phase.id}" is that of "${twin.id}", so it will be green before it starts, and crown anything. Give it tests of its own, or a "harness".`,
+      ];
+    }
+    // A later phase may rely on a file that an earlier one delivers.
+    const problem = (index === 0 ? run.exitCode === 127 : lacksProgram(run))
+      ? NOT_FOUND
+      : problemOf(phase, run, index === 0);
+    return problem
+      ? [
+          `The fitness of phase "${phase.id}" (${phase.fitness}) ${problem}${run.exitCode === 127 ? `\n${lastOutput(run)}` : ''}`,
+        ]
+      : [];
+  });
+  return (await Promise.all(problems)).flat();
+}
+
+export async function requireSoundFitness(
+  checker: Checker,
+  frozen: FrozenPlan,
+  base: Head,
+  scope: EffectScope,
+): Promise<void> {
+  const problems = await fitnessProblems(checker, frozen, frozen.plan.phases, base, scope);
+  if (problems.length > 0) throw new CampaignError('BAD_PLAN', problems.join('\n'));
+}
+
+/** Green with nothing to improve, so that any candidate would win. */
+export const crownsAnything = (phase: Phase, { status, tally }: TrialResult): boolean =>
+  status === 'GREEN' && !phase.refactor && (tally?.metric ?? null) === null;
+
+function problemOf(phase: Phase, run: TrialResult, isNext: boolean): string | null {
+  const { tally, status } = run;
+  if (crownsAnything(phase, run)) {
+    return 'is already green, so it would crown anything. Point it at tests that fail, add a "harness" for a fleet to write them, or set "refactor: true" if behaviour is to stay the same.';
+  }
+  const missesExpect =
+    tally &&
+    phase.expect !== undefined &&
+    (status === 'GREEN' && isNext ? tally.total !== phase.expect : tally.total > phase.expect);
+  return missesExpect
+    ? `reports ${formatTally(tally)}, so it can never give the ${phase.expect} tests of "expect". Correct or remove "expect".`
+    : null;
+}
+
+/** Whether the shell missed a program that the command names without a path, which no phase can deliver. */
+function lacksProgram({ exitCode, output, check }: TrialResult): boolean {
+  const program = /(?:^|\s)([\w.+-]+): (?:command )?not found$/m.exec(lastLines(output.stderr, 2000))?.[1];
+  return exitCode === 127 && program !== undefined && check.command.split(/[\s;&|()]+/).includes(program);
+}
+
+const lastOutput = ({ output, failures }: TrialResult): string =>
+  failures?.length
+    ? failures.slice(0, 2).join('\n')
+    : (lastLines(output.stdout, 2500) + lastLines(output.stderr, 2500)).trimEnd();

@@ -1,0 +1,100 @@
+import type { PromiseActorLogic } from 'xstate';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
+import { commanderMachine } from '../../machines/commander/machine.ts';
+import type { CommanderEvent } from '../../machines/commander/protocol.ts';
+import type { CampaignTask } from '../../machines/proving/task.ts';
+import type { Place } from '../../machines/round/result.ts';
+import { reachModels } from '../agents/caller.ts';
+import type { EffectScope, Effects } from '../host/effects.ts';
+import type { Worker } from '../ports/worker.ts';
+import { createChecker } from '../proving/checker.ts';
+import { createCodeContest } from '../proving/code-contest.ts';
+import { createJudge } from '../proving/judge.ts';
+import { createProvingActors } from '../proving/proving-actors.ts';
+import { createReviewContest } from '../proving/review-contest.ts';
+import type { ProvingTools } from '../proving/tools.ts';
+import type { Contest } from '../round/contest.ts';
+import { createRoundActor } from '../round/round-actor.ts';
+import type { Arms } from '../succession/succession-actor.ts';
+import { createSuccessionActor } from '../succession/succession-actor.ts';
+import { describeRun } from '../supervisor/squad-report.ts';
+import { createSupervisorActor } from '../supervisor/supervisor-actor.ts';
+import { createCheckpoint, pushCheckpoints } from './checkpoints.ts';
+import { chooseWinner, crossCheckFinalists, retestFinalists } from './consolidating.ts';
+import { adoptHarness } from './harness.ts';
+import { createHarnessContest } from './harness-contest.ts';
+import { openFinalization, openPhase } from './phases.ts';
+import { derivePlan, proveBase, validatePlan } from './planning.ts';
+import { revisePlan, splitPhase } from './revising.ts';
+import { dismissSquad, watchSquads } from './squads.ts';
+import type { CommanderTools } from './tools.ts';
+
+interface CommanderParts
+  extends Pick<CommanderTools, 'records' | 'evidence' | 'vault' | 'repository' | 'settings' | 'meter'> {
+  effects: Effects<CampaignEvent>;
+  worker: Worker;
+  arms: Arms;
+}
+
+/** The whole actor tree of a campaign, with its effects. */
+export function createCommanderActor({
+  effects,
+  worker,
+  arms,
+  repository,
+  settings,
+  meter,
+  ...stores
+}: CommanderParts): typeof commanderMachine {
+  const { records, evidence } = stores;
+  const { clock, announce } = effects;
+  const { models, choices, project, solPassClock } = settings;
+  const { backends, caller, confirmUnits } = reachModels(worker, evidence, effects, models);
+  const judges = { supervisor: models.supervisor.model, commander: choices.commander };
+  const judge = createJudge({ caller, evidence, clock, announce, models: judges, limits: project.limits });
+  const shared: ProvingTools = { ...stores, judge, announce, checker: createChecker(worker, evidence) };
+
+  const [code, harness, review] = [
+    createCodeContest(shared, arms),
+    createHarnessContest(shared),
+    createReviewContest(shared),
+  ];
+  const contestOf = ({ type }: CampaignTask): Contest<CampaignTask> =>
+    type === 'code' ? code : type === 'harness' ? harness : review;
+  const round = createRoundActor({ effects, evidence, caller, worker, models, contestOf, admit: meter.admit });
+  const proving = createProvingActors(shared, effects, round);
+
+  const tools: CommanderTools = { ...shared, repository, settings, meter, confirmUnits };
+  const task = <Input, Output>(
+    work: (tools: CommanderTools, input: Input, scope: EffectScope) => Output | Promise<Output>,
+  ): PromiseActorLogic<Output, Input> => effects.task(async (input: Input, scope) => work(tools, input, scope));
+  const isDelayed = (): boolean => backends.isHeld() || worker.hasQueue();
+
+  return commanderMachine.provide({
+    actors: {
+      ...proving,
+      supervisor: createSupervisorActor({ ...shared, arms }, effects, proving, confirmUnits),
+      succession: createSuccessionActor({ ...arms, effects }),
+      proveBase: task((_, _input: null) => proveBase(tools)),
+      derivePlan: task(derivePlan),
+      validatePlan: task(validatePlan),
+      openPhase: task(openPhase),
+      splitPhase: task(splitPhase),
+      adoptHarness: task(adoptHarness),
+      watchSquads: effects.reporter<{ contractRef: string }, CommanderEvent>(({ contractRef }, report, scope) =>
+        watchSquads({ records, effects, solPassClock, isDelayed }, contractRef, report, scope),
+      ),
+      dismissSquad: task((_, cull: { place: Place; reason: string }) =>
+        dismissSquad({ worker, evidence, announce }, cull),
+      ),
+      describeRun: task(describeRun),
+      retestFinalists: task(retestFinalists),
+      crossCheckFinalists: task(crossCheckFinalists),
+      chooseWinner: task(chooseWinner),
+      createCheckpoint: task(createCheckpoint),
+      revisePlan: task(revisePlan),
+      openFinalization: task(openFinalization),
+      pushCheckpoints: task(pushCheckpoints),
+    },
+  });
+}

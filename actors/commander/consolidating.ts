@@ -1,0 +1,193 @@
+import * as z from 'zod';
+import type { Choice, CrossCheckInput, FinalistsInput, Screening } from '../../machines/commander/protocol.ts';
+import type { Finalist } from '../../machines/commander/wave.ts';
+import { type Failure, type Finding, isProven, NO_WORK } from '../../machines/proving/work.ts';
+import { compareFitness, countedFormat, UNCOUNTED } from '../../machines/round/ranking.ts';
+import { outcomeOf } from '../../machines/round/result.ts';
+import type { EffectScope } from '../host/effects.ts';
+import { exhibitsText } from '../prompts/exhibits.ts';
+import { findingsText, outputText } from '../prompts/history.ts';
+import { causePrompt, choicePrompt } from '../prompts/judges.ts';
+import { bullets, clipped, paragraphs, section } from '../prompts/markdown.ts';
+import { gateEvent, reproducerChecks, trialOf, wholeGate } from '../proving/checks.ts';
+import type { Announce, ProvingTools } from '../proving/tools.ts';
+import { shortHash } from '../records/hash.ts';
+import { layoutOf, packetOf } from '../records/packet.ts';
+import { woundsOf } from '../supervisor/squad-report.ts';
+
+/** The commander compares at most this many finalists, the fittest. */
+const MOST_COMPARED = 6;
+
+export async function retestFinalists(
+  { records, checker, announce }: Pick<ProvingTools, 'records' | 'checker' | 'announce'>,
+  { key, contractRef, place, finalists }: FinalistsInput,
+  scope: EffectScope,
+): Promise<Screening> {
+  const { contract, phase } = packetOf(records, contractRef, place);
+  // In the plan's order, so that the result does not depend on which squad reported first.
+  const position = ({ lineage }: Finalist): number => phase?.lineages.findIndex(({ id }) => id === lineage) ?? 0;
+  const ordered = finalists.toSorted((a, b) => compareFitness(a.champion, b.champion) || position(a) - position(b));
+  const retested = await Promise.all(
+    ordered.map(async (finalist) => {
+      const gate = `${key}/${finalist.lineage}`;
+      return {
+        finalist,
+        gate,
+        run: await checker.run(trialOf(contract, gate, finalist.champion.tree, wholeGate(contract)), scope),
+      };
+    }),
+  );
+  const isCounted = countedFormat(retested.map(({ run }) => run)) !== undefined;
+  const standing = retested.flatMap(({ finalist, run }) => {
+    const { lineage } = finalist;
+    announce(gateEvent({ ...place, lineage }, 'retest', run));
+    const isUncounted = isCounted && run.tally?.format === 'exit';
+    if (run.status === 'GREEN' && !isUncounted) return [finalist];
+    disqualify(
+      announce,
+      place.phase,
+      lineage,
+      run.status === 'GREEN' ? UNCOUNTED : `Its gate was red when the commander ran it. ${run.reason}`,
+    );
+    return [];
+  });
+  return screening(standing, ordered, { gate: retested[0]?.gate ?? '' });
+}
+
+/** Every reproducer that went from red to green in one squad runs against every other finalist. */
+export async function crossCheckFinalists(
+  { records, checker, judge, announce }: Pick<ProvingTools, 'records' | 'checker' | 'judge' | 'announce'>,
+  input: CrossCheckInput,
+  scope: EffectScope,
+): Promise<Screening> {
+  const checked = await Promise.all(
+    input.finalists.map((finalist) => crossCheck({ records, checker, judge }, input, finalist, scope)),
+  );
+  const upheld = ({ findings }: Finalist): Finding[] => findings.filter(({ state }) => state === 'upheld');
+  for (const { finalist, settle } of checked) {
+    settle?.();
+    const titles = upheld(finalist).map(({ id }) => records.get('finding', id).title);
+    if (titles.length > 0)
+      disqualify(
+        announce,
+        input.place.phase,
+        finalist.lineage,
+        `It has a defect that another squad found: ${titles.join('; ')}`,
+      );
+  }
+  const finalists = checked.map(({ finalist }) => finalist);
+  return screening(
+    finalists.filter((finalist) => upheld(finalist).length === 0),
+    finalists,
+    null,
+  );
+}
+
+export async function chooseWinner(
+  {
+    records,
+    evidence,
+    vault,
+    judge,
+    announce,
+  }: Pick<ProvingTools, 'records' | 'evidence' | 'vault' | 'judge' | 'announce'>,
+  { key, contractRef, place, finalists }: FinalistsInput,
+  scope: EffectScope,
+): Promise<Choice> {
+  const packet = packetOf(records, contractRef, place);
+  const { input, without } = packet.contract;
+  const compared = finalists.slice(0, MOST_COMPARED);
+  const trees = compared.map(({ champion }) => champion.tree);
+  const captions = compared.map(({ lineage, champion, reportRef }) =>
+    paragraphs(
+      `Lineage ${lineage}: ${outcomeOf(champion)}, metric ${champion.tally?.metric ?? 'none'}.`,
+      reportRef && clipped(bullets(woundsOf({ records, evidence }, records.get('report', reportRef).progress)), 3000),
+    ),
+  );
+  const schema = z.strictObject({
+    winner: z.enum(compared.map(({ lineage }) => lineage)),
+    reason: z.string().max(2000),
+    synthesis: z.string().max(8000).nullable().describe('Instructions for a synthesis, or null'),
+    advisors: z.boolean(),
+  });
+  const prompt = choicePrompt(packet, await exhibitsText(vault, input, trees, captions));
+  const { answer, settle } = await judge(
+    { name: 'choice', key, place, prompt, schema, layout: { input, tree: input, without }, exhibits: trees },
+    scope,
+  );
+  const winner = compared.find(({ lineage }) => lineage === answer?.winner) ?? (compared[0] as Finalist);
+  const candidate = winner.champion.tree;
+  const patch = await vault.keepPatch(input, candidate);
+  announce({
+    type: 'winner.chosen',
+    place,
+    from: winner.lineage,
+    candidate,
+    reason: answer?.reason ?? '',
+    override: false,
+    patch,
+  });
+  return {
+    winner,
+    synthesisRef: answer?.synthesis?.trim() ? records.put('text', answer.synthesis) : null,
+    wantsAdvisors: answer?.advisors ?? true,
+    ...settle(),
+  };
+}
+
+async function crossCheck(
+  { records, checker, judge }: Pick<ProvingTools, 'records' | 'checker' | 'judge'>,
+  input: CrossCheckInput,
+  finalist: Finalist,
+  scope: EffectScope,
+): Promise<{ finalist: Finalist; settle?(): unknown }> {
+  const { place } = input;
+  const packet = packetOf(records, input.contractRef, place);
+  const { contract } = packet;
+  const { tree } = finalist.champion;
+  const key = `${input.key}/${finalist.lineage}`;
+  const own = finalist.findings.filter(isProven);
+  const foreign = new Map(
+    input.proven.filter(({ id }) => !own.some((finding) => finding.id === id)).map((finding) => [finding.id, finding]),
+  );
+  const runs = await Promise.all(
+    [...foreign.values()].map(async (finding) => ({
+      finding,
+      run: await checker.run(trialOf(contract, key, tree, reproducerChecks(records, packet.plan, [finding])), scope),
+    })),
+  );
+  const failing = runs.filter(({ run }) => run.status !== 'GREEN');
+  // What it passes now has to keep passing through any synthesis or repair.
+  const passing = [...own, ...runs.filter(({ run }) => run.status === 'GREEN').map(({ finding }) => finding)];
+  if (failing.length === 0) return { finalist: { ...finalist, findings: passing } };
+
+  const evidence = failing.map(({ finding, run }) =>
+    paragraphs(findingsText(records, [finding]), 'On this finalist it is red too.', outputText(run, 0.25)),
+  );
+  const schema = z.strictObject(
+    Object.fromEntries(failing.map(({ finding }) => [shortHash(finding.id), z.enum(['same-defect', 'other-cause'])])),
+  );
+  const prompt = causePrompt(packet, section('The defects', clipped(paragraphs(...evidence), 400_000)));
+  const layout = layoutOf(contract, tree);
+  const { answer, settle } = await judge({ name: 'cause', key: `${key}/cause`, place, prompt, schema, layout }, scope);
+  const confirmed = failing.filter(({ finding }) => answer?.[shortHash(finding.id)] !== 'other-cause');
+  return {
+    finalist: {
+      ...finalist,
+      findings: [...passing, ...confirmed.map(({ finding }): Finding => ({ ...finding, state: 'upheld' }))],
+    },
+    settle,
+  };
+}
+
+function screening(standing: Finalist[], [fittest]: Finalist[], failure: Failure | null): Screening {
+  const salvage =
+    standing.length === 0 && fittest
+      ? { ...NO_WORK, best: fittest.champion, findings: fittest.findings, failure }
+      : null;
+  return { finalists: standing, salvage };
+}
+
+function disqualify(announce: Announce, phase: string | undefined, lineage: string, reason: string): void {
+  announce({ type: 'finalist.disqualified', phase: phase ?? '', lineage, reason });
+}

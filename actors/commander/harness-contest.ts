@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import type { HarnessTask } from '../../machines/proving/task.ts';
+import { isGreen } from '../../machines/round/ranking.ts';
+import type { RoundSpec } from '../../machines/round/spec.ts';
+import type { TrialResult } from '../ports/worker.ts';
+import { harnessAnswer } from '../prompts/answers.ts';
+import { harnessPrompt } from '../prompts/units.ts';
+import { checksKey } from '../proving/checker.ts';
+import { trialOf } from '../proving/checks.ts';
+import type { ProvingTools } from '../proving/tools.ts';
+import { layoutOf, packetOf, textOf } from '../records/packet.ts';
+import { type Contest, capturedIn, failed } from '../round/contest.ts';
+
+/** A harness is green when its tests are red on the input, the same way twice. Its tally is the count that it declares. */
+export function createHarnessContest({
+  records,
+  evidence,
+  checker,
+}: Pick<ProvingTools, 'records' | 'evidence' | 'checker'>): Contest<HarnessTask> {
+  const schema = z.toJSONSchema(harnessAnswer);
+  const declarationKey = (spec: RoundSpec, unit: string): string => `${spec.key}/tests_${unit}.txt`;
+
+  return {
+    prompt: async ({ task, place, clock }) =>
+      harnessPrompt(packetOf(records, task.contractRef, place), clock, textOf(records, task.objectionsRef)),
+    setting({ task, place }) {
+      const { contract, phase } = packetOf(records, task.contractRef, place);
+      // The commands name the very files that are to be written, so they protect nothing here.
+      const scope = { owns: phase?.harness ?? [], protects: [], commands: [], frozen: contract.without };
+      return { schema, layout: layoutOf(contract), capture: { scope, addsOnly: true } };
+    },
+    isMalformed: (_, { structured }) => !harnessAnswer.safeParse(structured).success,
+    async entryOf(spec, unit, answer) {
+      const declared = harnessAnswer.safeParse(answer.structured).data;
+      if (!declared) return failed('MALFORMED', 'It did not declare how many tests it wrote.');
+      evidence.writeDurably(declarationKey(spec, unit), String(declared.tests));
+      return capturedIn(answer);
+    },
+    async check(spec, unit, tree, scope) {
+      const contract = records.get('contract', spec.task.contractRef);
+      const run = (name: string): Promise<TrialResult> =>
+        checker.run(
+          trialOf(contract, `${checksKey(spec.key, tree)}/${name}`, tree, [{ ...contract.fitness, expect: {} }]),
+          scope,
+        );
+      const first = await run('first');
+      const fault = faultOf(first, await run('second'));
+      if (fault) return { status: 'RED', reason: fault, tally: null };
+      const seen = first.tally;
+      const declared = Number(evidence.read(declarationKey(spec, unit)));
+      const total = Math.max(declared, seen?.total ?? 1);
+      const { exact } = contract.fitness.expect;
+      // A declared 1 claims nothing: it is what a command with no count reports.
+      if (exact !== undefined && (declared > 1 ? total !== exact : total > exact))
+        return { status: 'RED', reason: `It has ${total} tests, and the plan expects ${exact}.`, tally: null };
+      return {
+        status: 'GREEN',
+        reason: '',
+        tally: { passed: total, total, metric: null, format: seen?.format ?? 'exit' },
+      };
+    },
+    // The count is only a claim so far, so a high one must not buy a place among the finalists.
+    close: async (_, ranking) => [
+      ...ranking.filter(isGreen).toSorted((a, b) => (a.candidate ?? '').localeCompare(b.candidate ?? '')),
+      ...ranking.filter((result) => !isGreen(result)),
+    ],
+  };
+}
+
+function faultOf(first: TrialResult, second: TrialResult): string | null {
+  const outcomeOf = ({ status, tally }: TrialResult): string => `${status} ${tally?.passed}/${tally?.total}`;
+  if (first.status === 'GREEN') return 'Its tests already pass, so they would crown anything.';
+  if (first.status === 'TIMEOUT' || first.exitCode === 127) return `Its tests do not run. ${first.reason}`;
+  if (first.status === 'NO_TALLY' && first.exitCode === 0) return `It exits 0 with no tally. ${first.reason}`;
+  return outcomeOf(first) === outcomeOf(second) ? null : 'Two runs on the same input gave different results.';
+}

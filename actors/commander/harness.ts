@@ -1,0 +1,50 @@
+import type * as z from 'zod';
+import type { HarnessChoice, HarnessInput } from '../../machines/commander/protocol.ts';
+import type { Candidate } from '../../machines/proving/work.ts';
+import { expectationFrom } from '../../machines/round/tally.ts';
+import { labelsFor, type vetHarnessAnswer } from '../prompts/answers.ts';
+import { bullets, clipped } from '../prompts/markdown.ts';
+import { greenReviews, mergeRankings } from '../proving/reviews.ts';
+import type { ProvingTools } from '../proving/tools.ts';
+import { shortHash } from '../records/hash.ts';
+
+/** Freezes into the contract the best-ranked harness that fewer than half of its reviewers objected to. */
+export function adoptHarness(
+  { records, evidence, announce }: Pick<ProvingTools, 'records' | 'evidence' | 'announce'>,
+  { contractRef, place, candidates, reviewRound }: HarnessInput,
+): HarnessChoice {
+  const labels = labelsFor(candidates.length);
+  const reviews = greenReviews<z.infer<ReturnType<typeof vetHarnessAnswer>>>(evidence, reviewRound);
+  const objectors = (label: string): number =>
+    reviews.filter(({ objections }) => objections.some(({ harness }) => harness === label)).length;
+  const chosen = mergeRankings(
+    labels,
+    reviews.map(({ ranking }) => ranking),
+  ).find((label) => objectors(label) < reviews.length / 2);
+  if (chosen === undefined) {
+    const objections = reviews.flatMap((review) => review.objections.map(({ kind, detail }) => `${kind}: ${detail}`));
+    announce({ type: 'campaign.noted', place, message: 'The reviewers refuted every harness.' });
+    return {
+      objectionsRef: records.put(
+        'text',
+        `Reviewers refuted every harness:\n\n${clipped(bullets([...new Set(objections)]), 20_000)}`,
+      ),
+    };
+  }
+  const { tree, tally, unit } = candidates[labels.indexOf(chosen)] as Candidate;
+  const contract = records.get('contract', contractRef);
+  const expect = { ...contract.fitness.expect, ...expectationFrom(tally), atLeast: tally?.total };
+  announce({
+    type: 'campaign.noted',
+    place,
+    message: `The harness of unit ${unit} is frozen as ${shortHash(tree)}. No run of fewer than ${tally?.total} tests counts.`,
+  });
+  return {
+    contractRef: records.put('contract', {
+      ...contract,
+      input: tree,
+      reviewInput: tree,
+      fitness: { ...contract.fitness, expect },
+    }),
+  };
+}

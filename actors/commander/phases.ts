@@ -1,0 +1,151 @@
+import { longestCleanPhaseMs, squadLimitsOf } from '../../machines/commander/budget.ts';
+import type { Head, PhaseFacts } from '../../machines/commander/context.ts';
+import type { Phase } from '../../machines/commander/plan.ts';
+import type { OpenedPhase, PhaseInput } from '../../machines/commander/protocol.ts';
+import { needsMedianRule } from '../../machines/round/ranking.ts';
+import type { Expectation } from '../../machines/round/tally.ts';
+import { expectationFrom } from '../../machines/round/tally.ts';
+import { judgeReading } from '../../machines/round/verdict.ts';
+import type { EffectScope } from '../host/effects.ts';
+import type { Check, TrialResult } from '../ports/worker.ts';
+import type { Checker } from '../proving/checker.ts';
+import { distinctChecks, fitnessCheck, gateCheck, heldOutFolders } from '../proving/checks.ts';
+import type { FrozenPlan } from '../records/records.ts';
+import { baseOf, crownsAnything, requireSoundFitness, requireStillGreen, runAtHead } from './baselines.ts';
+import type { Meter } from './meter.ts';
+import { scopeOf } from './phase-scope.ts';
+import type { CommanderTools } from './tools.ts';
+
+/** Freezes the input and the contract that every squad of the phase is held to. */
+export async function openPhase(
+  {
+    records,
+    vault,
+    checker,
+    settings,
+    meter,
+    announce,
+  }: Pick<CommanderTools, 'records' | 'vault' | 'checker' | 'settings' | 'meter' | 'announce'>,
+  { planRef, head, index }: PhaseInput,
+  scope: EffectScope,
+): Promise<OpenedPhase> {
+  const frozen = records.get('plan', planRef);
+  const { plan } = frozen;
+  const phase = plan.phases[index] as Phase;
+  const without = heldOutFolders(frozen);
+  // Only now has the user approved the commands of a derived plan.
+  if (index === 0 && settings.source.kind === 'mission') await requireSoundFitness(checker, frozen, head, scope);
+
+  const gate = await provenGate(checker, frozen, index, head, scope);
+  const needsHarness = phase.harness.length > 0;
+  const fitness = fitnessCheck(frozen, phase);
+  const baseline = needsHarness ? null : await runAtHead(checker, head, without, fitness, scope);
+  const atBase = needsHarness
+    ? null
+    : await runAtHead(checker, baseOf(settings, frozen.base.tree), without, fitness, scope);
+  const expect = expectationOf(phase, baseline, atBase);
+  const isAlreadyMet =
+    baseline !== null &&
+    crownsAnything(phase, baseline) &&
+    judgeReading({ exitCode: 0, tally: baseline.tally }, expect).status === 'GREEN';
+  const rules = await scopeOf(vault, frozen, head.tree, [phase], plan.phases.slice(0, index + 1));
+  const contractRef = records.put('contract', {
+    planRef,
+    phase: phase.id,
+    input: head.tree,
+    reviewInput: isAlreadyMet ? frozen.base.tree : head.tree,
+    without,
+    scope: rules.scope,
+    fitness: { ...fitness, expect },
+    gate: rules.freesTests ? gate.map((check) => ({ ...check, expect: { format: check.expect.format } })) : gate,
+  });
+  announce({ type: 'phase.started', phase: phase.id, input: head.commit });
+  if (isAlreadyMet) {
+    announce({
+      type: 'campaign.noted',
+      message: `Earlier phases have turned the fitness of ${phase.id} green, so only the advisors are called, to check its objective.`,
+    });
+  }
+  return {
+    phase: {
+      id: phase.id,
+      contractRef,
+      lineages: phase.lineages.map(({ id }) => id),
+      needsHarness,
+      wantsAdvisors: phase.advisors || isAlreadyMet,
+      medianRule: needsMedianRule(expect),
+    },
+    isAlreadyMet,
+    fitsWindow: longestCleanPhaseMs(phase, squadLimitsOf(plan.limits, settings.solPassClock)) <= windowMs(meter),
+  };
+}
+
+export async function openFinalization(
+  { records, vault, checker, announce }: Pick<CommanderTools, 'records' | 'vault' | 'checker' | 'announce'>,
+  { planRef, head, index }: PhaseInput,
+  scope: EffectScope,
+): Promise<PhaseFacts> {
+  const frozen = records.get('plan', planRef);
+  const { plan, holdouts, base } = frozen;
+  const without = heldOutFolders(frozen);
+  const gate = await provenGate(checker, frozen, index, head, scope);
+  const finalGate =
+    plan.finalGate === undefined ? null : { ...gateCheck(plan, plan.finalGate), holdouts: Object.values(holdouts) };
+  // The final gate may still be red, but a repair must not make it count fewer tests.
+  const fitness = finalGate
+    ? { ...finalGate, expect: countedLike(await runAtHead(checker, head, without, finalGate, scope)) }
+    : (gate[0] as Check);
+  const contract = {
+    planRef,
+    phase: null,
+    input: head.tree,
+    reviewInput: base.tree,
+    without,
+    scope: (await scopeOf(vault, frozen, head.tree, plan.phases, plan.phases)).scope,
+    fitness,
+    gate,
+  };
+  announce({ type: 'campaign.finalizing' });
+  return {
+    id: null,
+    contractRef: records.put('contract', contract),
+    lineages: [],
+    needsHarness: false,
+    wantsAdvisors: true,
+    medianRule: needsMedianRule(fitness.expect),
+  };
+}
+
+export const windowMs = (meter: Meter): number => (meter.limits().window ?? Number.POSITIVE_INFINITY) * 1000;
+
+/** The project's gate and the fitness of every earlier phase, each bound to the total that it has at the head. */
+function provenGate(
+  checker: Checker,
+  frozen: FrozenPlan,
+  index: number,
+  head: Head,
+  scope: EffectScope,
+): Promise<Check[]> {
+  const checks = distinctChecks([
+    gateCheck(frozen.plan),
+    ...frozen.plan.phases.slice(0, index).map((phase) => fitnessCheck(frozen, phase)),
+  ]);
+  return Promise.all(
+    checks.map(async (check) => {
+      const { tally } = await requireStillGreen(checker, head, heldOutFolders(frozen), check, scope);
+      return { ...check, expect: expectationFrom(tally) };
+    }),
+  );
+}
+
+/** The run at the base binds too, or an earlier phase could cut this one's tests short. */
+function expectationOf(phase: Phase, baseline: TrialResult | null, atBase: TrialResult | null): Expectation {
+  const tally = baseline?.tally ?? null;
+  const toBeat = baseline?.status === 'GREEN' && !phase.refactor ? (tally?.metric ?? undefined) : undefined;
+  const [now, first] = [countedLike(baseline), countedLike(atBase)];
+  return { ...((first.atLeast ?? -1) > (now.atLeast ?? -1) ? first : now), exact: phase.expect, metricAbove: toBeat };
+}
+
+/** A baseline that crashed halfway binds too, or a candidate that exits before the first test would pass by its exit code. */
+const countedLike = (baseline: TrialResult | null): Expectation =>
+  expectationFrom(baseline?.tally ?? baseline?.reached ?? null);

@@ -1,0 +1,118 @@
+import * as z from 'zod';
+import type { Head, PlanFacts } from '../../machines/commander/context.ts';
+import type { Plan } from '../../machines/commander/plan.ts';
+import { checkPlan, describeProblem } from '../../machines/commander/plan-checks.ts';
+import type { PhaseInput } from '../../machines/commander/protocol.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { STATE_FOLDER } from '../../machines/state-folder.ts';
+import type { EffectScope } from '../host/effects.ts';
+import { derivePrompt } from '../prompts/planning.ts';
+import { gateEvent, heldOutFolders } from '../proving/checks.ts';
+import type { FrozenPlan } from '../records/records.ts';
+import { baseOf, requireGreenBase, requireSoundFitness } from './baselines.ts';
+import { adoptPlan, proposalProblems, takenRefsProblems } from './plans.ts';
+import type { CommanderTools } from './tools.ts';
+
+const texts = z.array(z.string());
+
+// The user's commands, limits and grants have no place in it, so a model's plan cannot touch them.
+const derivedPlan = z.strictObject({
+  name: z.string().describe('A short id for the campaign, in lower case with hyphens'),
+  deliverables: texts.min(1),
+  phases: z
+    .array(
+      z.strictObject({
+        id: z.string(),
+        objective: z.string(),
+        needs: texts.describe('Ids of the phases that it builds on'),
+        covers: texts.min(1),
+        owns: texts.min(1),
+        protects: texts,
+        fitness: z.string(),
+        expect: z.int().min(1).nullable(),
+        harness: texts,
+        refactor: z.boolean(),
+        lineages: z
+          .array(z.strictObject({ id: z.string(), brief: z.string() }))
+          .min(1)
+          .max(6),
+      }),
+    )
+    .min(1),
+});
+
+export async function proveBase({ vault, settings }: Pick<CommanderTools, 'vault' | 'settings'>): Promise<Head> {
+  const { tree } = await vault.importCommit(settings.base);
+  return baseOf(settings, tree);
+}
+
+export async function derivePlan(tools: CommanderTools, head: Head, scope: EffectScope): Promise<string> {
+  const { records, settings, judge, confirmUnits } = tools;
+  const mission = records.get('text', settings.source.ref);
+  await requireGreenBase(tools, head, [], scope);
+  await confirmUnits(scope);
+  const planOf = ({ phases, ...rest }: z.infer<typeof derivedPlan>): ReturnType<typeof checkPlan> =>
+    checkPlan({
+      ...rest,
+      mission,
+      ...settings.project,
+      phases: phases.map((phase) => ({ ...phase, expect: phase.expect ?? undefined })),
+    });
+  const { answer, complaint, settle } = await judge(
+    {
+      name: 'plan',
+      key: STATE_FOLDER.planning.key(settings.id),
+      place: { generation: 0 },
+      prompt: derivePrompt(mission, settings.project),
+      schema: derivedPlan,
+      layout: { input: head.tree, tree: head.tree, without: [] },
+      async vet(derived) {
+        const checked = planOf(derived);
+        const problems =
+          'plan' in checked
+            ? await proposalProblems(tools, await freezePlan(tools, checked.plan, head), checked.plan, head, scope)
+            : checked.problems.map(describeProblem);
+        return problems.length > 0 ? `${problems.join('\n')}\n\nThat answer was:\n${JSON.stringify(derived)}` : null;
+      },
+    },
+    scope,
+  );
+  const checked = answer && !complaint ? planOf(answer) : undefined;
+  if (!checked || !('plan' in checked)) {
+    throw new CampaignError(
+      'BAD_PLAN',
+      `The CMDR gave no usable plan. Sharpen the mission, or write a plan file. Its last answer: ${complaint?.split('\n\nThat answer was:')[0]}`,
+    );
+  }
+  settle();
+  return records.put('draft', checked.plan);
+}
+
+/** Everything that can refuse a campaign, and only then the first call. */
+export async function validatePlan(
+  tools: CommanderTools,
+  { planRef, head }: PhaseInput,
+  scope: EffectScope,
+): Promise<PlanFacts> {
+  const { records, repository, checker, settings, confirmUnits, announce } = tools;
+  const frozen = await freezePlan(tools, records.get('draft', planRef), head);
+  const { name, phases } = frozen.plan;
+  const taken = await takenRefsProblems(repository, name, phases);
+  if (taken.length > 0) throw new CampaignError('REF_EXISTS', taken.join('\n'));
+  const baseline = await requireGreenBase(tools, head, heldOutFolders(frozen), scope);
+  if (settings.source.kind === 'plan') await requireSoundFitness(checker, frozen, head, scope);
+  await confirmUnits(scope);
+  announce(gateEvent({ generation: 0 }, 'baseline', baseline));
+  return adoptPlan(tools, frozen);
+}
+
+async function freezePlan(
+  { vault, settings }: Pick<CommanderTools, 'vault' | 'settings'>,
+  plan: Plan,
+  head: Head,
+): Promise<FrozenPlan> {
+  const { bytes } = await vault.importCommit(settings.base);
+  const holdouts: FrozenPlan['holdouts'] = {};
+  for (const { id, holdout } of plan.phases) if (holdout) holdouts[id] = await vault.importHoldout(holdout, head.tree);
+  return { plan, holdouts, base: { tree: head.tree, bytes } };
+}

@@ -1,0 +1,82 @@
+import { squadLimitsOf, worstCaseOf } from '../../machines/commander/budget.ts';
+import type { Head, PlanFacts } from '../../machines/commander/context.ts';
+import type { Phase, Plan } from '../../machines/commander/plan.ts';
+import type { EffectScope } from '../host/effects.ts';
+import type { Repository } from '../ports/repository.ts';
+import type { FrozenPlan } from '../records/records.ts';
+import { fitnessProblems } from './baselines.ts';
+import type { CommanderTools } from './tools.ts';
+
+export const branchOf = (name: string): string => `campaign/${name}`;
+export const tagOf = (id: string): string => `GOLD/${id}`;
+
+/** Stores a plan as the one in force, and shows it. */
+export function adoptPlan(
+  { records, settings, meter, announce }: Pick<CommanderTools, 'records' | 'settings' | 'meter' | 'announce'>,
+  frozen: FrozenPlan,
+): PlanFacts {
+  const { plan } = frozen;
+  const { name, mission, phases } = plan;
+  const facts = factsOf({ records, settings }, frozen);
+  const worstCase = worstCaseOf({ ...plan, limits: meter.limits() }, facts.limits, frozen.base.bytes);
+  announce({
+    type: 'campaign.planned',
+    name,
+    mission,
+    phases: phases.map(({ id, objective, lineages }) => ({
+      id,
+      objective,
+      lineages: lineages.map((lineage) => lineage.id),
+    })),
+    commands: commandsOf(plan),
+    worstCase: { ...worstCase, calls: Math.min(worstCase.calls, meter.boundCalls(worstCase.calls)) },
+  });
+  return facts;
+}
+
+export function factsOf(
+  { records, settings }: Pick<CommanderTools, 'records' | 'settings'>,
+  frozen: FrozenPlan,
+): PlanFacts {
+  const { name, phases, limits } = frozen.plan;
+  return {
+    ref: records.put('plan', frozen),
+    name,
+    phaseCount: phases.length,
+    generations: limits.generations,
+    limits: squadLimitsOf(limits, settings.solPassClock),
+  };
+}
+
+export const commandsOf = ({ setup, gate, finalGate, phases }: Plan): string[] => [
+  ...new Set([setup, gate, ...phases.map(({ fitness }) => fitness), finalGate].flatMap((command) => command ?? [])),
+];
+
+export async function takenRefsProblems(
+  repository: Repository,
+  name: string | null,
+  phases: Phase[],
+): Promise<string[]> {
+  const tags = [...phases.map(({ id }) => id), ...(name === null ? [] : [name])].map((id) => `refs/tags/${tagOf(id)}`);
+  const taken = await repository.takenRefs([...(name === null ? [] : [`refs/heads/${branchOf(name)}`]), ...tags]);
+  return taken.map(
+    (ref) =>
+      `${ref} is taken, and a campaign never moves a ref that it did not make. Use another name or id, or delete that ref.`,
+  );
+}
+
+/** What is wrong with the phases that a model proposes. `name` is null for a campaign that already has its branch. */
+export async function proposalProblems(
+  { repository, checker, settings: { choices } }: Pick<CommanderTools, 'repository' | 'checker' | 'settings'>,
+  frozen: FrozenPlan,
+  { name, phases }: { name: string | null; phases: Phase[] },
+  head: Head,
+  scope: EffectScope,
+): Promise<string[]> {
+  // A model's commands run before the user has seen them only where the sandbox confines them.
+  const mayTry = choices.sandbox || choices.approve === 'always';
+  return [
+    ...(await takenRefsProblems(repository, name, phases)),
+    ...(mayTry ? await fitnessProblems(checker, frozen, phases, head, scope) : []),
+  ];
+}

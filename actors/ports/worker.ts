@@ -1,0 +1,108 @@
+import { CampaignError } from '../../machines/errors.ts';
+import type { Scope } from '../../machines/round/scope.ts';
+import type { Entry } from '../../machines/round/spec.ts';
+import type { Expectation, Verdict } from '../../machines/round/tally.ts';
+import type { AgentCall, AgentResult, RunningAgent } from './agents.ts';
+import type { JobResult } from './jobs.ts';
+import type { Holdout } from './vault.ts';
+
+/** What a job sees. Trees are hashes in the vault. */
+export interface TreeLayout {
+  /** The tree that the job's own repository has as its one commit. It must not be a candidate. */
+  input: string;
+  /** The files to lay out: `input`, or a candidate that shows as uncommitted changes to it. */
+  tree: string;
+  /** Folders of held-out tests to leave out, of the files and of the objects. */
+  without: string[];
+}
+
+/** Which of a unit's changes become its candidate. */
+export interface Capture {
+  scope: Scope;
+  /** A tree that does not count as a result, beside the input. */
+  unchanged?: string | null;
+  /** Nothing that exists may be changed or removed, so that a harness cannot weaken the tests that are there. */
+  addsOnly?: boolean;
+  /** A change that passes the scope is then frozen as exactly these paths, ignored or not. */
+  verbatim?: string[];
+}
+
+export interface AgentOrder
+  extends Pick<AgentCall, 'role' | 'model' | 'effort' | 'schema' | 'env' | 'timeoutMs' | 'probe'> {
+  /** Attempts at one question have keys in one folder. */
+  key: string;
+  prompt: string;
+  /** Null for an empty folder. */
+  layout: TreeLayout | null;
+  /** Patches between trees, and where the agent finds each in its folder. */
+  exhibits?: { path: string; from: string; to: string }[];
+  capture?: Capture;
+  /** The key that `warn` reaches a unit by. */
+  warning?: string;
+}
+
+export interface Frozen {
+  entry: Entry;
+  /** Changed paths that were left out. */
+  dropped?: string[];
+}
+
+/** Paths in a structured answer start at the root of the tree. */
+export type AgentReturn = AgentResult & { stderr: string; frozen?: Frozen };
+
+export interface Check {
+  command: string;
+  timeoutMs: number;
+  expect: Expectation;
+  /** The held-out tests that it runs with. */
+  holdouts: Holdout[];
+  /** A finding's script: only its exit code counts. */
+  isReproducer?: boolean;
+  /** It proves something, so its trial may not use what `setup` built from another tree. */
+  ownBuild?: boolean;
+}
+
+export interface Trial extends TreeLayout {
+  key: string;
+  checks: Check[];
+  /** Trials that give the same name run in the same place, cleaned, so that their times can be compared. */
+  bench?: string;
+}
+
+/** The run that decided: the first red one, or else the first. The tally is always the first check's. */
+export interface TrialResult extends Verdict, Pick<JobResult, 'outcome' | 'exitCode'> {
+  check: Check;
+  /** The end of what it printed, and the key of the whole. */
+  output: { stdout: string; stderr: string };
+  log: string;
+}
+
+export const SETUP_FAILED = 'The setup command failed.';
+
+export const setupError = (log: string, output: string): CampaignError =>
+  new CampaignError(
+    'INFRASTRUCTURE_FAILED',
+    `The setup command failed on a tree that it has to work on. Mend the cause, then resume. From ${log}:\n${output}`,
+  );
+
+/**
+ * The seam above the workspaces: an agent runs on a tree and gives a candidate, and checks run on a tree and give a
+ * result. All that crosses it is plain data, with no local path. A key names a job and its evidence, and what has run
+ * under a key is adopted, never repeated. Aborting a signal stops the watching, not the job.
+ */
+export interface Worker extends AgentWorker {
+  runChecks(trial: Trial, signal: AbortSignal): Promise<TrialResult>;
+  /** Whether checks are waiting for their turn. */
+  hasQueue(): boolean;
+  /** Ends every job under a key, and drops the work that they left unfrozen. */
+  endAll(key: string): Promise<void>;
+}
+
+export interface AgentWorker {
+  runAgent(order: AgentOrder, signal: AbortSignal): Promise<RunningAgent<AgentReturn>>;
+  /** The agent that an earlier order started, unless it was ended or lost. */
+  findAgent(order: Omit<AgentOrder, 'prompt'>): Promise<RunningAgent<AgentReturn> | undefined>;
+  /** Ends an agent and finds it. One that had finished keeps its work. */
+  endAgent(order: Omit<AgentOrder, 'prompt'>): Promise<RunningAgent<AgentReturn> | undefined>;
+  warn(warning: string, text: string): Promise<void>;
+}

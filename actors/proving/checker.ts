@@ -1,0 +1,62 @@
+import type { Failure } from '../../machines/proving/work.ts';
+import type { EffectScope } from '../host/effects.ts';
+import { FORMATS, upgraded, versionOf } from '../migrations/formats.ts';
+import type { Trial, TrialResult, Worker } from '../ports/worker.ts';
+import { outputText, resultsText } from '../prompts/history.ts';
+import { fenced, section } from '../prompts/markdown.ts';
+import type { EvidenceFolder } from '../records/evidence.ts';
+import { readRanking } from '../records/evidence.ts';
+import { shortHash } from '../records/hash.ts';
+
+/** Runs trials, and remembers the last red one of each key for a repair to be shown. */
+export interface Checker {
+  run(trial: Trial, scope: EffectScope): Promise<TrialResult>;
+  /** The exact output of a failure, fit for a prompt. It never shows what a held-out test printed. */
+  describe(failure: Failure | null, scope: EffectScope): Promise<string>;
+}
+
+/** Where a round keeps the test runs of one candidate. */
+export const checksKey = (round: string, tree: string): string => `${round}/checks/${shortHash(tree)}`;
+
+export function createChecker(worker: Pick<Worker, 'runChecks'>, evidence: EvidenceFolder): Checker {
+  const failureKey = (key: string): string => `${key}/failure.json`;
+
+  async function run(trial: Trial, { signal }: EffectScope): Promise<TrialResult> {
+    const result = await worker.runChecks(trial, signal);
+    const failure = { version: versionOf(FORMATS.failure), trial: { ...trial, checks: [] }, result };
+    if (result.status !== 'GREEN') evidence.write(failureKey(trial.key), JSON.stringify(failure));
+    return result;
+  }
+
+  async function diagnosticsOf(key: string, scope: EffectScope): Promise<string> {
+    const stored = JSON.parse(evidence.read(failureKey(key)) ?? 'null');
+    if (!stored) return '';
+    const { trial, result } = upgraded<{ trial: Trial; result: TrialResult }>(
+      FORMATS.failure,
+      stored,
+      stored.version,
+      failureKey(key),
+      evidence,
+    );
+    const heading = `This command was not green:\n\n${fenced(result.check.command)}\n\n${result.reason}`;
+    if (result.check.holdouts.length === 0) return `${heading}\n\n${outputText(result)}`;
+    const visible = await run(
+      { ...trial, key: `${key}/visible`, checks: [{ ...result.check, holdouts: [], expect: {} }] },
+      scope,
+    );
+    return `${heading} Those tests and their output cannot be shown: meet the objective in full, not only the visible tests. Without them, the command gives this.\n\n${outputText(visible)}`;
+  }
+
+  return {
+    run,
+    async describe(failure, scope) {
+      if (!failure) return '';
+      if ('gate' in failure) return section('What failed', await diagnosticsOf(failure.gate, scope));
+      return section(
+        'What failed',
+        `The last round had no green candidate:\n\n${resultsText(readRanking(evidence, failure.round))}`,
+        failure.tree && (await diagnosticsOf(checksKey(failure.round, failure.tree), scope)),
+      );
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import type { CampaignEvent } from '../../machines/commander/events.ts';
+import type { Phase, Plan, Project } from '../../machines/commander/plan.ts';
+import type { Finding } from '../../machines/proving/work.ts';
+import type { Place } from '../../machines/round/result.ts';
+import type { Check, Trial, TrialResult } from '../ports/worker.ts';
+import type { Contract, FrozenPlan, Records } from '../records/records.ts';
+
+export function gateCheck(project: Project, command = project.gate): Check {
+  return { command, timeoutMs: project.limits.gateTimeout * 1000, expect: {}, holdouts: [] };
+}
+
+export function fitnessCheck({ plan, holdouts }: FrozenPlan, { id, fitness }: Phase): Check {
+  const holdout = Object.hasOwn(holdouts, id) ? holdouts[id] : undefined;
+  return {
+    command: fitness,
+    timeoutMs: plan.limits.fitnessTimeout * 1000,
+    expect: {},
+    holdouts: holdout ? [holdout] : [],
+  };
+}
+
+/** The folders of held-out tests that the repository itself has. */
+export const heldOutFolders = ({ holdouts }: FrozenPlan): string[] => [
+  ...new Set(Object.values(holdouts).flatMap(({ path, overlay }) => (overlay === null ? [path] : []))),
+];
+
+/** The first of checks that run the same tests. */
+export function distinctChecks(checks: Check[]): Check[] {
+  const byTests = new Map<string, Check>();
+  for (const check of checks) {
+    const tests = JSON.stringify([check.command, check.holdouts]);
+    if (!byTests.has(tests)) byTests.set(tests, check);
+  }
+  return [...byTests.values()];
+}
+
+export const wholeGate = ({ fitness, gate }: Contract): Check[] =>
+  distinctChecks([fitness, ...gate]).map((check) => ({ ...check, ownBuild: true }));
+
+export const reproducerCheck = ({ limits }: Plan, command: string): Check => ({
+  command,
+  timeoutMs: limits.fitnessTimeout * 1000,
+  expect: {},
+  holdouts: [],
+  isReproducer: true,
+  ownBuild: true,
+});
+
+/** The reproducers that a candidate has to pass: those still owed, and those that must not come back. */
+export const reproducerChecks = (records: Records, plan: Plan, findings: Finding[]): Check[] =>
+  findings
+    .filter(({ reproduced, state }) => reproduced && state !== 'rebutted')
+    .map(({ id }) => reproducerCheck(plan, records.get('finding', id).reproducer ?? ''));
+
+export const trialOf = (
+  { input, without }: Pick<Contract, 'input' | 'without'>,
+  key: string,
+  tree: string,
+  checks: Check[],
+): Trial => ({ key, tree, input, without, checks });
+
+type GateEvent = Extract<CampaignEvent, { type: 'gate.ran' }>;
+
+export function gateEvent(
+  place: Place,
+  purpose: GateEvent['purpose'],
+  { status, tally, reason, log }: TrialResult,
+): GateEvent {
+  return { type: 'gate.ran', place, purpose, green: status === 'GREEN', tally, reason, log };
+}

@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import type { CodeTask } from '../../machines/proving/task.ts';
+import { isUnsettled } from '../../machines/proving/work.ts';
+import { isGreen } from '../../machines/round/ranking.ts';
+import type { Check } from '../ports/worker.ts';
+import { codeAnswer } from '../prompts/answers.ts';
+import { exhibitsOf, exhibitsText } from '../prompts/exhibits.ts';
+import { findingsText, frontierText } from '../prompts/history.ts';
+import { section } from '../prompts/markdown.ts';
+import { type CodeBrief, codePrompt } from '../prompts/units.ts';
+import { layoutOf, packetOf, textOf } from '../records/packet.ts';
+import type { Contest } from '../round/contest.ts';
+import { capturedIn } from '../round/contest.ts';
+import type { Arms } from '../succession/succession-actor.ts';
+import { frontierAt } from '../succession/succession-actor.ts';
+import { checksKey } from './checker.ts';
+import { reproducerChecks, trialOf, wholeGate } from './checks.ts';
+import { confirmRepairs } from './confirming.ts';
+import type { ProvingTools } from './tools.ts';
+
+/** Generation, repair and integration: a candidate is a tree, and the trusted commands check it. */
+export function createCodeContest(
+  { records, vault, checker, judge, announce }: ProvingTools,
+  arms: Arms,
+): Contest<CodeTask> {
+  const schema = z.toJSONSchema(codeAnswer);
+
+  function checksOf({ contractRef, gated, findings, counted }: CodeTask): Check[] {
+    const { contract: stored, plan } = packetOf(records, contractRef, { generation: 0 });
+    const contract = {
+      ...stored,
+      fitness: { ...stored.fitness, expect: { format: counted, ...stored.fitness.expect } },
+    };
+    return [...(gated ? wholeGate(contract) : [contract.fitness]), ...reproducerChecks(records, plan, findings)];
+  }
+
+  return {
+    async prompt({ task, kind, place, clock }, scope) {
+      const packet = packetOf(records, task.contractRef, place);
+      return codePrompt(packet, clock, {
+        kind: kind as CodeBrief['kind'],
+        checks: checksOf(task),
+        hasStart: task.start !== null && task.start !== packet.contract.input,
+        guidance: textOf(records, task.guidanceRef),
+        history: [
+          frontierText(await frontierAt(arms, place), place),
+          await checker.describe(task.failure, scope),
+          section('Defects to fix', findingsText(records, task.findings.filter(isUnsettled))),
+          section(
+            'Defects that were fixed, and must stay fixed',
+            findingsText(
+              records,
+              task.findings.filter(({ state }) => state === 'repaired'),
+            ),
+          ),
+          await exhibitsText(vault, packet.contract.input, task.rivals),
+        ],
+      });
+    },
+    setting({ kind, task }) {
+      const contract = records.get('contract', task.contractRef);
+      return {
+        schema,
+        layout: layoutOf(contract, task.start ?? undefined),
+        exhibits: exhibitsOf(contract.input, task.rivals),
+        // A successor may hand in its parent's candidate as it is.
+        capture: { scope: contract.scope, unchanged: kind === 'generate' ? null : task.start },
+      };
+    },
+    entryOf: async (_spec, _unit, answer) => capturedIn(answer),
+    async check({ key, task }, _unit, tree, scope) {
+      const { status, reason, tally } = await checker.run(
+        trialOf(records.get('contract', task.contractRef), checksKey(key, tree), tree, checksOf(task)),
+        scope,
+      );
+      return { status, reason, tally };
+    },
+    async close(spec, scored, scope) {
+      const { key, place, task } = spec;
+      const ranking = await confirmRepairs({ records, vault, judge }, spec, scored, scope);
+      for (const { id, reproduced } of ranking.some(isGreen) ? task.findings.filter(isUnsettled) : []) {
+        const reason = `${key} gave a green candidate ${reproduced ? 'on which its reproducer exits 0' : 'that a judge found to fix it'}.`;
+        announce({ type: 'finding.settled', place, finding: id, outcome: 'repaired', reason });
+      }
+      return ranking;
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import type { CampaignEvent } from '../../machines/commander/events.ts';
+import type { GateInput, provingEffects } from '../../machines/proving/setup.ts';
+import type { GateResult } from '../../machines/proving/work.ts';
+import type { roundMachine } from '../../machines/round/machine.ts';
+import type { EffectScope, Effects } from '../host/effects.ts';
+import { gateEvent, trialOf, wholeGate } from './checks.ts';
+import { ruleOnFindings, runReproducers } from './findings.ts';
+import type { ProvingTools } from './tools.ts';
+import { timedTasks } from './tools.ts';
+
+/** The effects of the states that a supervisor and the commander share. */
+export function createProvingActors(
+  tools: ProvingTools,
+  effects: Effects<CampaignEvent>,
+  round: typeof roundMachine,
+): typeof provingEffects {
+  const task = timedTasks(effects, tools);
+  return {
+    round,
+    runGate: task(runGate),
+    runReproducers: task(runReproducers),
+    ruleOnFindings: task(ruleOnFindings),
+  };
+}
+
+async function runGate(
+  { records, checker, announce }: Pick<ProvingTools, 'records' | 'checker' | 'announce'>,
+  { key, contractRef, place, tree, purpose }: GateInput,
+  scope: EffectScope,
+): Promise<GateResult> {
+  const contract = records.get('contract', contractRef);
+  const run = await checker.run(trialOf(contract, key, tree, wholeGate(contract)), scope);
+  announce(gateEvent(place, purpose, run));
+  return { key, tree, green: run.status === 'GREEN', tally: run.tally };
+}

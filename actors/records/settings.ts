@@ -1,0 +1,34 @@
+import type { SolPassClock, Spend } from '../../machines/commander/budget.ts';
+import type { Choices } from '../../machines/commander/choices.ts';
+import type { Project } from '../../machines/commander/plan.ts';
+import type { Models } from '../../machines/round/roster.ts';
+
+/** What the user asked for, remembered across restarts. */
+export interface Settings {
+  /** Tells this campaign's evidence from that of an earlier one that was refused in the same folder. */
+  id: string;
+  repo: string;
+  gitFolder: string;
+  base: string;
+  /** The record of the user's plan, or of their mission. */
+  source: { kind: 'plan' | 'mission'; ref: string };
+  project: Project;
+  /** Folders that confined jobs must not see, beside the checkout and the state. */
+  hidden: string[];
+  solPassClock: SolPassClock;
+  /** What the plan's keys stood for where the user left them out. */
+  planDefaults: object;
+  models: Models;
+  choices: Choices;
+}
+
+/** Stored with every snapshot. */
+export interface CampaignExtras {
+  kind: 'campaign';
+  settings: Settings;
+  spend: Spend;
+  /** Its last run ended in a refusal, so the next one looks at the repository afresh. */
+  wasRefused: boolean;
+  /** The worst case of the first plan, which bounds the calls unless the user gave a total. */
+  defaultCalls: number | null;
+}

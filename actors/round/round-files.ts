@@ -1,0 +1,36 @@
+import type { SignalInput } from '../../machines/round/protocol.ts';
+import type { UnitResult } from '../../machines/round/result.ts';
+import { resultRow } from '../../machines/round/result.ts';
+import type { AgentReturn } from '../ports/worker.ts';
+import type { EvidenceFolder } from '../records/evidence.ts';
+import { rankingKey } from '../records/evidence.ts';
+
+export const WARNING = 'One minute is left. Finish your work now: every unit that has not returned by then is culled.';
+
+// The files of one round, under the names that the reference runners promise.
+
+export const promptKey = (round: string): string => `${round}/prompt.md`;
+
+export function keepResponse(evidence: EvidenceFolder, round: string, unit: string, result: AgentReturn | null): void {
+  const text = result?.status === 'answered' ? result.text : result && 'message' in result ? result.message : '';
+  evidence.write(`${round}/response_${unit}.txt`, text);
+  evidence.write(`${round}/stderr_${unit}.log`, result?.stderr ?? '');
+}
+
+export const keepResult = (evidence: EvidenceFolder, round: string, result: UnitResult): void =>
+  evidence.update(`${round}/result_${result.unit}.tsv`, resultRow(result));
+
+export function keepSignals(evidence: EvidenceFolder, { spec: { key }, pass, warnedAt }: SignalInput): void {
+  if (warnedAt !== null)
+    evidence.update(`${key}/group_events.tsv`, `${epochSeconds(warnedAt)}\tSOL_PASS_ONE_MINUTE_WARNING\t${WARNING}\n`);
+  if (pass) evidence.update(`${key}/first_sol_pass`, `${epochSeconds(pass.at)}\t${pass.unit}\n`);
+}
+
+export function keepRanking(evidence: EvidenceFolder, round: string, ranking: UnitResult[]): void {
+  for (const result of ranking) keepResult(evidence, round, result);
+  const inUnitOrder = ranking.toSorted((a, b) => Number(a.unit) - Number(b.unit));
+  evidence.write(`${round}/results.tsv`, inUnitOrder.map(resultRow).join(''));
+  evidence.writeDurably(rankingKey(round), JSON.stringify(ranking, null, 1));
+}
+
+const epochSeconds = (time: number): number => Math.floor(time / 1000);

@@ -1,0 +1,174 @@
+import * as z from 'zod';
+import type { Cost } from '../../machines/proving/setup.ts';
+import type { Candidate } from '../../machines/proving/work.ts';
+import { isGreen } from '../../machines/round/ranking.ts';
+import { outcomeOf } from '../../machines/round/result.ts';
+import type { Progress } from '../../machines/supervisor/progress.ts';
+import type { Brief, Diagnosis, Selection, SquadInput } from '../../machines/supervisor/setup.ts';
+import type { EffectScope } from '../host/effects.ts';
+import { type compareAnswer, labelsFor, type reconAnswer } from '../prompts/answers.ts';
+import { blindOrder, exhibitsText } from '../prompts/exhibits.ts';
+import { frontierText, resultsText } from '../prompts/history.ts';
+import { briefPrompt, diagnosisPrompt, selectionPrompt } from '../prompts/judges.ts';
+import { bullets, clipped, section } from '../prompts/markdown.ts';
+import { greenReviews, mergeRankings } from '../proving/reviews.ts';
+import type { ProvingTools } from '../proving/tools.ts';
+import type { EvidenceFolder } from '../records/evidence.ts';
+import { readRanking } from '../records/evidence.ts';
+import { layoutOf, packetOf } from '../records/packet.ts';
+import type { Arms } from '../succession/succession-actor.ts';
+import { armOf, frontierAt } from '../succession/succession-actor.ts';
+
+const RECON_LENGTH = 30_000;
+const guidance = z.string().max(8000);
+
+export type SquadTools = ProvingTools & { arms: Arms };
+
+export async function writeBrief(
+  { records, evidence, checker, judge, arms }: Pick<SquadTools, 'records' | 'evidence' | 'checker' | 'judge' | 'arms'>,
+  { key, contractRef, place, progress }: SquadInput,
+  scope: EffectScope,
+): Promise<Brief> {
+  const packet = packetOf(records, contractRef, place);
+  const mayScout = progress.recon === null;
+  const shown = [
+    reconText(evidence, progress),
+    frontierText(await frontierAt(arms, place), place),
+    await checker.describe(progress.failure, scope),
+  ];
+  const schema = z.strictObject({ guidance, recon: mayScout ? guidance.nullable() : z.null() });
+  const prompt = briefPrompt(packet, mayScout, ...shown);
+  const { answer, settle } = await judge(
+    { name: 'brief', key, place, prompt, schema, layout: layoutOf(packet.contract, progress.best?.tree) },
+    scope,
+  );
+  const question = answer?.recon?.trim();
+  return {
+    guidanceRef: records.put('text', question || (answer?.guidance ?? '')),
+    wantsRecon: Boolean(question),
+    ...settle(),
+  };
+}
+
+export async function diagnose(
+  { records, evidence, checker, judge, arms }: Pick<SquadTools, 'records' | 'evidence' | 'checker' | 'judge' | 'arms'>,
+  { key, contractRef, place, progress }: SquadInput,
+  scope: EffectScope,
+): Promise<Diagnosis> {
+  const packet = packetOf(records, contractRef, place);
+  const rounds = progress.rounds
+    .filter(({ kind }) => kind === 'generate' || kind === 'repair')
+    .map((round) => round.key)
+    .slice(-10);
+  const schema = z.strictObject({
+    decision: z.enum(['repair', 'blocked']),
+    guidance: guidance.describe('The brief for the repair, or why none can succeed'),
+    ruledOut: z.array(z.strictObject({ claim: z.string().max(500), round: z.enum(rounds) })).max(5),
+  });
+  const shown = [
+    frontierText(await frontierAt(arms, place), place),
+    await checker.describe(progress.failure, scope),
+    refusalsText(evidence, progress),
+  ];
+  const prompt = diagnosisPrompt(packet, packet.plan.limits.repairs - progress.repairs, ...shown);
+  const { answer, settle } = await judge(
+    { name: 'diagnosis', key, place, prompt, schema, layout: layoutOf(packet.contract, progress.best?.tree) },
+    scope,
+  );
+  const ruledOutRefs = (answer?.ruledOut ?? []).map(({ claim, round }) => {
+    const reference = records.put('run', { arm: armOf(place), round, results: readRanking(evidence, round) });
+    return records.put('claim', { text: claim, reference });
+  });
+  const givesUp = answer?.decision === 'blocked' ? clipped(answer.guidance, 600) : null;
+  return { guidanceRef: records.put('text', answer?.guidance ?? ''), givesUp, ruledOutRefs, ...settle() };
+}
+
+export async function selectChampion(
+  {
+    records,
+    evidence,
+    vault,
+    judge,
+    announce,
+  }: Pick<SquadTools, 'records' | 'evidence' | 'vault' | 'judge' | 'announce'>,
+  { key, contractRef, place, progress }: SquadInput,
+  scope: EffectScope,
+): Promise<Cost & Selection> {
+  const packet = packetOf(records, contractRef, place);
+  const { input, without } = packet.contract;
+  const trees = blindOrder(progress.finalists.map(({ tree }) => tree));
+  const labels = labelsFor(trees.length);
+  const finalistOf = (label: string): Candidate =>
+    progress.finalists.find(({ tree }) => tree === trees[labels.indexOf(label)]) as Candidate;
+  const byFitness = progress.finalists.map(({ tree }) => labels[trees.indexOf(tree)] as string);
+  const reviews = greenReviews<z.infer<ReturnType<typeof compareAnswer>>>(evidence, progress.rounds.at(-1)?.key ?? '');
+  const ranking = mergeRankings(
+    byFitness,
+    reviews.map((review) => review.ranking),
+  );
+  const standing = (label: string): string =>
+    `${label}: ${outcomeOf(finalistOf(label))}, metric ${finalistOf(label).tally?.metric ?? 'none'}`;
+  const shown = [
+    section('The merged ranking', bullets(ranking.map(standing))),
+    section(
+      'What the reviewers said',
+      bullets(reviews.map((review) => `${review.ranking.join(' > ')}: ${clipped(review.reasons, 1200)}`)),
+    ),
+    refusalsText(evidence, progress),
+    await exhibitsText(vault, input, trees),
+  ];
+  const schema = z.strictObject({
+    winner: z.enum(ranking),
+    reason: z.string().max(2000),
+    integration: guidance.nullable().describe('Instructions for an integration round, or null'),
+  });
+  const question = {
+    key,
+    place,
+    schema,
+    prompt: selectionPrompt(packet, ...shown),
+    layout: { input, tree: input, without },
+    exhibits: trees,
+  };
+  const { answer, settle } = await judge({ name: 'selection', ...question }, scope);
+  const winner = answer?.winner ?? (ranking[0] as string);
+  const champion = finalistOf(winner);
+  const override = winner !== ranking[0];
+  const reason =
+    `${reviews.length} reviewers ranked units ${ranking.map((label) => finalistOf(label).unit).join(' > ')}. ${answer?.reason ?? ''}`.trim();
+  const patch = await vault.keepPatch(input, champion.tree);
+  announce({
+    type: 'winner.chosen',
+    place,
+    from: champion.unit,
+    candidate: champion.tree,
+    reason,
+    override,
+    patch,
+  });
+  return {
+    champion,
+    override,
+    integrationRef: answer?.integration?.trim() ? records.put('text', answer.integration) : null,
+    ...settle(),
+  };
+}
+
+function reconText(evidence: EvidenceFolder, { recon }: Progress): string {
+  if (recon === null || recon === 'wanted') return '';
+  const facts = greenReviews<z.infer<typeof reconAnswer>>(evidence, recon.round).flatMap((review) => review.facts);
+  const distinct = [...new Set(facts.map(({ path, line, fact }) => `${path}:${line}: ${fact}`))];
+  return section('What reconnaissance found', clipped(bullets(distinct), RECON_LENGTH) || 'Nothing.');
+}
+
+/** The latest answers that the task cannot be done as specified. */
+function refusalsText(evidence: EvidenceFolder, { rounds }: Progress): string {
+  const round = rounds.findLast(({ impossible }) => impossible.length > 0);
+  const results = round ? readRanking(evidence, round.key) : [];
+  const refusals = results.filter(({ status }) => status === 'IMPOSSIBLE');
+  return section(
+    'Units that say it cannot be done as specified',
+    resultsText(refusals),
+    refusals.length > 0 && results.some(isGreen) && 'Others in the same round were green.',
+  );
+}

@@ -1,0 +1,121 @@
+import { dirname, join } from 'node:path';
+import { withReturn } from '../../actors/agents/returns.ts';
+import type { Agents, RunningAgent } from '../../actors/ports/agents.ts';
+import type { Confine } from '../../actors/ports/jobs.ts';
+import type { Vault } from '../../actors/ports/vault.ts';
+import type { AgentOrder, AgentReturn, AgentWorker, Frozen } from '../../actors/ports/worker.ts';
+import { setupError } from '../../actors/ports/worker.ts';
+import { createEvidence, withPatches } from '../../actors/records/evidence.ts';
+import { diskFiles } from '../store/disk-files.ts';
+import { parseJson } from '../text/json.ts';
+import type { Lease, Workspace, Workspaces } from '../workspaces/workspaces.ts';
+import { captureCandidate } from './capture.ts';
+
+interface AgentRunnerOptions {
+  state: string;
+  agents: Agents;
+  vault: Vault;
+  workspaces: Workspaces;
+  confine: Confine;
+}
+
+type Started = Omit<AgentOrder, 'prompt'>;
+
+/** What is kept of a workspace once its agent has answered. */
+interface Handover {
+  root?: string;
+  frozen?: Frozen;
+}
+
+/** Runs agents in blind workspaces, each held from the start of an attempt until its work is frozen. */
+export function createAgentRunner({ state, agents, vault, workspaces, confine }: AgentRunnerOptions): AgentWorker {
+  const evidence = createEvidence(diskFiles, state);
+  const leaseOf = ({ key }: Started): string => dirname(key);
+  const handoverPath = ({ key }: Started): string => join(state, key, 'handover.json');
+
+  async function seat(order: AgentOrder, signal: AbortSignal): Promise<Workspace> {
+    const { key, layout, exhibits = [] } = order;
+    if (!layout) {
+      diskFiles.makeFolder(join(state, key, 'empty'));
+      return { path: join(state, key, 'empty'), readable: [] };
+    }
+    const take = (inputSetup: boolean): Promise<Lease> =>
+      workspaces.lease(leaseOf(order), { ...layout, overlays: [], inputSetup }, signal);
+    const own = await take(false);
+    const lease = 'setupFailed' in own && layout.tree !== layout.input ? await take(true) : own;
+    if ('setupFailed' in lease) {
+      const { logPath } = lease.setupFailed;
+      throw setupError(logPath, diskFiles.tail(logPath, 2000));
+    }
+    for (const { path, from, to } of exhibits) {
+      const patch = await withPatches(vault, evidence).keepPatch(from, to);
+      diskFiles.write(join(lease.path, path), diskFiles.readBytes(join(state, patch)) ?? '');
+    }
+    return lease;
+  }
+
+  async function handOver(order: Started): Promise<Handover> {
+    const stored = parseJson(diskFiles.read(handoverPath(order)) ?? '') as Handover | undefined;
+    if (stored) return stored;
+    const { layout, capture } = order;
+    const root = workspaces.find(leaseOf(order))?.path;
+    const frozen =
+      layout && capture && (await captureCandidate({ workspaces, vault }, leaseOf(order), layout.input, capture));
+    const handover = { root, frozen: frozen ?? undefined };
+    await diskFiles.writeDurablyAside(handoverPath(order), Buffer.from(JSON.stringify(handover)));
+    return handover;
+  }
+
+  const watch = (order: Started, running: RunningAgent): RunningAgent<AgentReturn> =>
+    withReturn(diskFiles, running, async (result) => {
+      if (!order.layout) return {};
+      const { root, frozen } = result.status === 'answered' ? await handOver(order) : {};
+      workspaces.release(leaseOf(order));
+      return result.status === 'answered' ? { frozen, structured: fromRoot(root, result.structured) } : {};
+    });
+
+  async function findAgent(order: Started): Promise<RunningAgent<AgentReturn> | undefined> {
+    const running = await agents.adopt({ folder: join(state, order.key), role: order.role });
+    return running && watch(order, running);
+  }
+
+  return {
+    findAgent,
+    async runAgent(order, signal) {
+      const { key, prompt, layout, exhibits, capture, warning, ...call } = order;
+      const { path: cwd, readable } = await seat(order, signal);
+      const [folder, promptPath] = [join(state, key), join(state, key, 'prompt.md')];
+      const warnings = warning ? [dirname(join(state, warning))] : [];
+      // Nothing in .git is part of a candidate, or is left for the next occupant.
+      const unitPaths = warning && {
+        CAMPAIGN_CANDIDATE_PATH: cwd,
+        CAMPAIGN_WARNING_PATH: join(state, warning),
+        CAMPAIGN_JUNIT_PATH: join(cwd, '.git/junit.xml'),
+      };
+      signal.throwIfAborted();
+      warnings.forEach(diskFiles.makeFolder);
+      diskFiles.remove(handoverPath(order));
+      diskFiles.write(promptPath, prompt);
+      const confinement = confine([cwd], [...readable, ...warnings]);
+      return watch(
+        order,
+        await agents.start({ ...call, folder, promptPath, cwd, confinement, env: { ...call.env, ...unitPaths } }),
+      );
+    },
+    async endAgent(order) {
+      await agents.end(join(state, order.key));
+      const found = await findAgent(order);
+      if (!found) workspaces.release(leaseOf(order));
+      return found;
+    },
+    warn: async (warning, text) => evidence.update(warning, text),
+  };
+}
+
+/** A model's tools show it absolute paths, and it cites them as it saw them. */
+const fromRoot = (root: string | undefined, answer: unknown): unknown =>
+  root && answer
+    ? JSON.parse(JSON.stringify(answer), (_, value) =>
+        typeof value === 'string' ? value.replaceAll(`${root}/`, '') : value,
+      )
+    : answer;

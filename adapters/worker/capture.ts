@@ -1,0 +1,85 @@
+import type { Vault } from '../../actors/ports/vault.ts';
+import type { Capture, Frozen } from '../../actors/ports/worker.ts';
+import { failed } from '../../actors/round/contest.ts';
+import type { FileChange } from '../../machines/round/change.ts';
+import { findPlaceholder } from '../../machines/round/placeholders.ts';
+import { createScopeRules, isManifest } from '../../machines/round/scope.ts';
+import type { Workspaces } from '../workspaces/workspaces.ts';
+
+const CANDIDATE_LIMITS = { bytes: 64 * 2 ** 20, files: 10_000 } as const;
+
+/** Freezes what a unit changed within its scope, as a tree in the vault. */
+export async function captureCandidate(
+  { workspaces, vault }: { workspaces: Workspaces; vault: Vault },
+  key: string,
+  input: string,
+  capture: Capture,
+): Promise<Frozen> {
+  if (!workspaces.find(key)) return failed('CRASH', 'Its workspace was deleted before its work was frozen.');
+  const rules = createScopeRules(capture.scope);
+  const changed = await workspaces.changedPaths(key);
+  const relevant = changed.filter(({ path }) => rules.concerns(path));
+  const bytes = relevant.reduce((total, file) => total + file.bytes, 0);
+  if (bytes > CANDIDATE_LIMITS.bytes || relevant.length > CANDIDATE_LIMITS.files) {
+    return failed(
+      'TOO_LARGE',
+      `It changed ${relevant.length} files of ${bytes} bytes. The limits are ${CANDIDATE_LIMITS.files} files and 64 MiB.`,
+    );
+  }
+  const paths = relevant.map(({ path }) => path);
+  const whole = await workspaces.freeze(key, paths);
+  const changes = whole === input ? [] : await vault.diff(input, whole);
+  const review = rules.review(changes, await manifestsOf(vault, changes, input, whole));
+  if (review.violation) return failed('PROTECTED', review.violation);
+
+  const isDropped = new Set(review.dropped);
+  const dropped = changed.map(({ path }) => path).filter((path) => isDropped.has(path) || !rules.concerns(path));
+  const kept = changes.filter(({ path }) => !isDropped.has(path));
+  const rewritten =
+    capture.addsOnly && kept.find((change) => change.kind !== 'added' && (change.opaque || change.removedCount > 0));
+  if (rewritten) return failed('PROTECTED', `A harness may only add, but ${rewritten.path} was changed.`);
+  const candidate =
+    isDropped.size === 0
+      ? whole
+      : await workspaces.freeze(
+          key,
+          paths.filter((path) => !isDropped.has(path)),
+        );
+  if (kept.length === 0 || candidate === capture.unchanged)
+    return {
+      ...failed(
+        'NO_OUTPUT',
+        `It changed nothing that it may change.${dropped.length > 0 ? ` Dropped: ${dropped.slice(0, 5).join(', ').slice(0, 300)}` : ''}`,
+      ),
+      dropped,
+    };
+  for (const { path, addedLines } of kept) {
+    const placeholder = findPlaceholder(path, addedLines);
+    if (placeholder) return { ...failed('PLACEHOLDER', placeholder), dropped };
+  }
+  return {
+    entry: {
+      candidate: capture.verbatim ? await workspaces.freeze(key, capture.verbatim) : candidate,
+      lines: kept.reduce((total, change) => total + change.addedLines.length + change.removedCount, 0),
+    },
+    dropped,
+  };
+}
+
+async function manifestsOf(
+  vault: Vault,
+  changes: FileChange[],
+  from: string,
+  to: string,
+): Promise<Record<string, { before?: string; after?: string }>> {
+  const text = async (tree: string, path: string): Promise<string | undefined> => {
+    const bytes = await vault.read(tree, path);
+    return bytes && new TextDecoder().decode(bytes);
+  };
+  const manifests = changes.filter(({ path }) => isManifest(path));
+  return Object.fromEntries(
+    await Promise.all(
+      manifests.map(async ({ path }) => [path, { before: await text(from, path), after: await text(to, path) }]),
+    ),
+  );
+}

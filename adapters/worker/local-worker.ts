@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import type { Agents } from '../../actors/ports/agents.ts';
+import type { Confine, Confinement, Jobs } from '../../actors/ports/jobs.ts';
+import type { Vault } from '../../actors/ports/vault.ts';
+import type { Worker } from '../../actors/ports/worker.ts';
+import { createFairRuns } from '../../actors/scoring/fair-runs.ts';
+import { createScoringSlots } from '../../actors/scoring/scoring-slots.ts';
+import { systemProcessor } from '../clock/system-processor.ts';
+import { diskFiles } from '../store/disk-files.ts';
+import { createWorkspaces } from '../workspaces/pool.ts';
+import { createAgentRunner } from './agent-runner.ts';
+import type { CheckRun } from './check-runner.ts';
+import { createCheckRunner } from './check-runner.ts';
+
+interface LocalWorkerOptions {
+  /** Keys are paths in this folder. */
+  state: string;
+  jobs: Jobs;
+  agents: Agents;
+  vault: Vault;
+  /** What every job may touch, beside its own workspace. Undefined with no sandbox. */
+  confinement: Confinement | undefined;
+  setup?: { command: string; timeoutMs: number };
+  /** How many checks may run at once: by default one for each core. */
+  scoring?: number;
+}
+
+/** Serves the seam on this machine, from a pool of workspaces. */
+export function createLocalWorker({
+  state,
+  jobs,
+  agents,
+  vault,
+  confinement,
+  setup,
+  scoring,
+}: LocalWorkerOptions): Worker {
+  const processor = systemProcessor();
+  const slots = createScoringSlots(scoring ?? processor.cores);
+  const fairRuns = createFairRuns<CheckRun>({ slots, processor, files: diskFiles });
+  const workspaces = createWorkspaces({ state, jobs, setup: () => setup && { ...setup, confinement } });
+  const confine: Confine = (writable, readable) =>
+    confinement && {
+      hidden: confinement.hidden,
+      writable: [...confinement.writable, ...writable],
+      readable: [...confinement.readable, ...readable],
+    };
+  return {
+    ...createAgentRunner({ state, agents, vault, workspaces, confine }),
+    runChecks: createCheckRunner({ state, jobs, workspaces, fairRuns, confine }),
+    hasQueue: slots.hasQueue,
+    async endAll(key) {
+      await jobs.endAll(join(state, key));
+      workspaces.release(key);
+    },
+  };
+}

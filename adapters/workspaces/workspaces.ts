@@ -1,0 +1,32 @@
+import type { Holdout } from '../../actors/ports/vault.ts';
+import type { TreeLayout } from '../../actors/ports/worker.ts';
+
+export interface Layout extends TreeLayout {
+  /** Held-out tests to lay over the files, for scoring. */
+  overlays: Holdout[];
+  /** If `setup` builds anything, it has to have built it from `tree`, as in a fresh clone. */
+  ownBuild?: boolean;
+  /** Uses the input's `setup` whatever the files are, so that a candidate that breaks it can be repaired. */
+  inputSetup?: boolean;
+}
+
+export interface Workspace {
+  path: string;
+  /** What a confined occupant has to read beside `path`. */
+  readable: string[];
+}
+
+export type Lease = Workspace | { setupFailed: { logPath: string } };
+
+/** A pool of blind workspaces. A lease is held by key and survives a restart. */
+export interface Workspaces {
+  /** A clean workspace, with `setup` done. Leasing a key again cleans its workspace again. */
+  lease(key: string, layout: Layout, signal: AbortSignal): Promise<Lease>;
+  find(key: string): Workspace | undefined;
+  /** Paths that differ from the leased tree, with their size now. Ignored files and the output of `setup` are not listed. */
+  changedPaths(key: string): Promise<{ path: string; bytes: number }[]>;
+  /** Stores the leased tree with these paths as they are now, byte for byte, and with any left-out folders back in it. */
+  freeze(key: string, paths: string[]): Promise<string>;
+  /** Frees this key, and every key that starts with it and a slash. */
+  release(key: string): void;
+}
