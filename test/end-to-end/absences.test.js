@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { defer } from '../../actors/host/deferred.ts';
+import { FORMATS } from '../../actors/migrations/formats.ts';
 import { readSealed, writeSealed } from '../../actors/records/sealed-file.ts';
 import { diskFiles } from '../../adapters/store/disk-files.ts';
 import { createProcessJobs, diskStore } from '../../index.ts';
@@ -195,16 +196,22 @@ test('a snapshot that is damaged, newer, or in an unknown state is refused by na
   await first.stop();
   const [path, journal] = ['snapshot.json', 'events.jsonl'].map((name) => join(history.state, name));
   const [text, events] = [readFileSync(path, 'utf8'), readFileSync(journal, 'utf8')];
-  const record = JSON.stringify(readSealed(diskFiles, path, 1));
+  const record = JSON.stringify(readSealed(diskFiles, path, FORMATS.state));
   const resealed = (from, to) => () => writeSealed(diskFiles, path, JSON.parse(record.replace(from, to)));
   const cases = [
     [() => writeFileSync(path, ''), 'BAD_STATE', 'snapshot.json is damaged'],
     [() => writeFileSync(path, text.slice(0, -100)), 'BAD_STATE', 'not JSON'],
     [() => writeFileSync(path, text.replace('"calls":10', '"calls":0')), 'BAD_STATE', 'checksum'],
-    [resealed('"version":1', '"version":2'), 'NEWER_STATE', 'snapshot.json has format version 2'],
+    [resealed(/"version":\d+/, '"version":99'), 'NEWER_STATE', 'snapshot.json has format version 99'],
+    // As it would come from an embedder's own store.
+    [resealed(/"version":\d+\}/, '"version":99}'), 'NEWER_STATE', 'has format version 99'],
     [resealed('{"wave":"running"}', '"dancing"'), 'BAD_STATE', '"root"'],
     [resealed('{"running":"open"}', '"dancing"'), 'BAD_STATE', 'squad.direct/round'],
     [resealed('"src":"runUnit"', '"src":"dance"'), 'BAD_STATE', 'round/unit-01'],
+    [resealed('"round":{"snapshot"', '"fleet":{"snapshot"'), 'BAD_STATE', 'squad.direct/fleet'],
+    [resealed('"squad.direct":{', '"team.direct":{'), 'BAD_STATE', 'root/team.direct'],
+    [resealed('"src":"watchSquads"', '"src":"describeRun"'), 'BAD_STATE', 'root/watch'],
+    [resealed('{"running":"open"}', '{"running":"armed"}'), 'BAD_STATE', 'round/pass'],
   ];
 
   for (const [spoil, code, words] of cases) {
@@ -215,4 +222,18 @@ test('a snapshot that is damaged, newer, or in an unknown state is refused by na
     expect(readFileSync(journal, 'utf8')).toBe(events);
   }
   expect(history.unitsCalled('generate')).toEqual(FLEET);
+});
+
+test('a campaign keeps the models that it started with, whatever a later release seats', async () => {
+  const history = createHistory(solving);
+  await history.run(ONE_ROUND);
+  const path = join(history.state, 'snapshot.json');
+  const record = JSON.stringify(readSealed(diskFiles, path, FORMATS.state));
+  writeSealed(diskFiles, path, JSON.parse(record.replaceAll('gpt-5.6-', 'gpt-earlier-')));
+  history.turns.length = 0;
+
+  expect((await history.run({ budgets: { calls: 100 } })).status).toBe('complete');
+
+  const units = history.turns.filter(({ role }) => role === 'unit');
+  expect(new Set(units.map(({ model }) => model))).toEqual(new Set(['gpt-earlier-sol', 'gpt-earlier-luna']));
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readStatus } from '../../index.ts';
 import { phaseOf, planOf, solution } from '../support/arithmetic.js';
-import { createArena, runScripted, solving, startScripted } from '../support/campaigns.js';
+import { createArena, runScripted, solving, startScripted, until } from '../support/campaigns.js';
 import { git } from '../support/scratch.js';
 
 const refsOf = ({ repo }) => git(repo, 'for-each-ref', '--format=%(refname)').split('\n');
@@ -219,4 +219,25 @@ test('a folder that is no repository, or a state folder inside the checkout, is 
     code: 'BAD_INPUT',
   });
   expect([existsSync(state), existsSync(join(repo, 'state'))]).toEqual([false, false]);
+});
+
+test.each([
+  ['at the end of a campaign', false],
+  ['that is allowed after the campaign was complete', true],
+])('stopping ends a push %s, and resuming pushes', async (_, isLate) => {
+  const arena = createArena();
+  const remote = addRemote(arena);
+  const [began, go] = ['began', 'go'].map((name) => join(arena.root, name));
+  const hook = `#!/bin/sh\ntouch '${began}'\nwhile [ -e '${began}' ] && [ ! -e '${go}' ]; do sleep 0.05; done\n`;
+  writeFileSync(join(remote, 'hooks/pre-receive'), hook, { mode: 0o755 });
+  if (isLate) await runScripted(arena, solving, { plan: planOf() });
+  const { run } = startScripted(arena, solving, { plan: planOf(), allow: ['commit', 'push'] });
+  await until(() => existsSync(began));
+
+  expect(await run.stop()).toMatchObject({ status: 'stopped', nextStep: 'resume' });
+  writeFileSync(go, '');
+
+  expect(git(remote, 'for-each-ref')).toBe('');
+  expect((await runScripted(arena, solving, { allow: [] })).status).toBe('complete');
+  expect(refsOf({ repo: remote })).toContain('refs/heads/campaign/sums');
 });

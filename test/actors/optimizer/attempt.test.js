@@ -128,7 +128,7 @@ test('a torn, edited, added or dropped record is reported and left as it is', as
       (text) => text.replace('"max_iterations": 3', '"max_iterations": 9'),
       /changed after it was written/,
     ],
-    ['campaign.json', (text) => text.replace('"schema_version": 1', '"schema_version": 2'), /schema_version/],
+    ['campaign.json', (text) => text.replace('"schema_version": 1', '"schema_version": 0'), /schema_version/],
   ]) {
     const path = join(project.runDir, name);
     const text = readFileSync(path, 'utf8');
@@ -147,4 +147,16 @@ test('a second writer is turned away, and of two racing begins one wins', async 
   release();
   const outcomes = await Promise.allSettled([project.begin('First'), project.begin('Second')]);
   expect(outcomes.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+});
+
+test('a ledger of a later release is refused as newer, not as corrupt', async () => {
+  const project = numericProject();
+  await project.init();
+  const path = join(project.runDir, 'campaign.json');
+  writeFileSync(path, readFileSync(path, 'utf8').replace('"schema_version": 1', '"schema_version": 2'));
+
+  await expect(optimizeResume(project)).rejects.toMatchObject({
+    code: 'NEWER_STATE',
+    message: expect.stringContaining('upgrade'),
+  });
 });
