@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
 import type { SnapshotFrom } from 'xstate';
-import type { GivenChoices } from '../../machines/commander/choices.ts';
-import { DEFAULT_CHOICES, withChoices } from '../../machines/commander/choices.ts';
+import { DEFAULT_CHOICES, type GivenChoices, withChoices } from '../../machines/commander/choices.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import type { Plan, Project } from '../../machines/commander/plan.ts';
 import { isSamePlan, planDefaults } from '../../machines/commander/plan-identity.ts';
@@ -20,6 +19,8 @@ export type PlanSource = { plan: Plan } | { mission: string; project: Project };
 /** One call of `startCampaign`, checked. What it leaves out stays as the campaign remembers it. */
 export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock'> {
   state: string;
+  /** The user's folder. A stored campaign names its own. */
+  repo: string;
   /** Null resumes whatever the state folder has. */
   source: PlanSource | null;
   choices: GivenChoices;
@@ -40,32 +41,45 @@ export function storedCampaign(saved: SavedState, state: string): StoredCampaign
   );
 }
 
-/** Whether the stored campaign goes on. One that has called no unit gives way; one that has is never replaced. */
-export function goesOn(
+/** The stored campaign with this call's choices, or a new one that has no snapshot. */
+export function openCampaign(
+  launch: Launch,
+  stored: StoredCampaign | undefined,
+  facts: RepositoryFacts,
+  records: Records,
+): Pick<StoredCampaign, 'extras'> & Partial<StoredCampaign> {
+  if (!stored || !goesOn(stored, launch, facts, records)) {
+    const settings = freshSettings(launch, stored?.extras.settings, facts, records);
+    const spend = { calls: 0, tokens: 0, window: { openedAt: 0, calls: 0 } };
+    return { extras: { kind: 'campaign', settings, spend, wasRefused: false, defaultCalls: null } };
+  }
+  const { snapshot, extras } = stored;
+  const choices = withChoices(extras.settings.choices, launch.choices);
+  return { snapshot, extras: { ...extras, wasRefused: false, settings: { ...extras.settings, choices } } };
+}
+
+/** One that has called no unit gives way; one that has is never replaced. */
+function goesOn(
   { extras, snapshot }: StoredCampaign,
   launch: Launch,
-  { root, head }: RepositoryFacts,
+  facts: RepositoryFacts,
   records: Records,
 ): boolean {
   const { settings, spend, wasRefused } = extras;
   const { state, source, plansOnly } = launch;
-  const refusal = (held: string): CampaignError =>
-    new CampaignError('DIFFERENT_PLAN', `${state} holds a campaign ${held}`);
-  if (source && root !== settings.repo)
-    throw refusal(`on another repository, ${settings.repo}. Use another state folder.`);
+  const refusal = (held: string, fix: string): CampaignError =>
+    new CampaignError('DIFFERENT_PLAN', `${state} holds a campaign ${held}. ${fix}.`);
+  if (source && facts.root !== settings.repo)
+    throw refusal(`on another repository, ${settings.repo}`, 'Use another state folder');
   const difference = differenceFrom(settings, launch, records);
   if (spend.calls === 0) {
     const wouldSpend = plansOnly && (!snapshot.context.needsApproval || settings.choices.approve === 'always');
-    return difference === null && !wasRefused && !wouldSpend && (!source || head === settings.base);
+    return difference === null && !wasRefused && !wouldSpend && (!source || facts.head === settings.base);
   }
-  if (plansOnly)
-    throw refusal(
-      'that has already begun. Go on with it ("campaign resume"), or plan anew in another folder (--state).',
-    );
-  if (difference === null) return true;
-  throw refusal(
-    `with ${difference}. Go on with that one ("campaign resume"), or give this one another name or state folder.`,
-  );
+  const goOn = 'Go on with it ("campaign resume")';
+  if (plansOnly) throw refusal('that has already begun', `${goOn}, or plan anew in another folder (--state)`);
+  if (difference) throw refusal(`with ${difference}`, `${goOn}, or give this one another name or state folder`);
+  return true;
 }
 
 /** Effects adopt whatever they find under their keys, so a campaign that gives way takes its evidence with it. */
@@ -75,43 +89,35 @@ export function setAside(files: Files, state: string): void {
   for (const { name } of [phases, final, arms]) files.move(join(state, name), join(state, replaced.key(id, name)));
 }
 
-export function resumedExtras(stored: CampaignExtras, { choices }: Launch): CampaignExtras {
-  const { settings } = stored;
-  return { ...stored, wasRefused: false, settings: { ...settings, choices: withChoices(settings.choices, choices) } };
-}
-
-export function freshExtras(
+function freshSettings(
   launch: Launch,
   earlier: Settings | undefined,
   facts: RepositoryFacts,
   records: Records,
-): CampaignExtras {
-  const { source, hidden, solPassClock } = launch;
-  // Grants and choices were given to one plan, and do not pass to another.
-  const origin = source
-    ? {
-        source:
-          'plan' in source
-            ? ({ kind: 'plan', ref: records.put('draft', source.plan) } as const)
-            : ({ kind: 'mission', ref: records.put('text', source.mission) } as const),
-        project: projectOf(source),
-        planDefaults: planDefaults(),
-        choices: DEFAULT_CHOICES,
-        hidden,
-        solPassClock,
-      }
-    : (earlier as Settings);
-  const settings = {
-    ...origin,
+): Settings {
+  const { source, hidden, solPassClock, choices } = launch;
+  const own = {
     id: nanoid(10),
     repo: facts.root,
     gitFolder: facts.gitFolder,
     base: facts.head,
     models: STANDARD_MODELS,
-    choices: withChoices(origin.choices, launch.choices),
   };
-  const spend = { calls: 0, tokens: 0, window: { openedAt: 0, calls: 0 } };
-  return { kind: 'campaign', settings, spend, wasRefused: false, defaultCalls: null };
+  if (!source)
+    return { ...(earlier as Settings), ...own, choices: withChoices((earlier as Settings).choices, choices) };
+  return {
+    ...own,
+    source:
+      'plan' in source
+        ? { kind: 'plan', ref: records.put('draft', source.plan) }
+        : { kind: 'mission', ref: records.put('text', source.mission) },
+    project: projectOf(source),
+    planDefaults: planDefaults(),
+    // Grants and choices were given to one plan, and do not pass to another.
+    choices: withChoices(DEFAULT_CHOICES, choices),
+    hidden,
+    solPassClock,
+  };
 }
 
 function projectOf(source: PlanSource): Project {

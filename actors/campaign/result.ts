@@ -1,6 +1,5 @@
 import type { SnapshotFrom } from 'xstate';
-import type { Wait } from '../../machines/commander/context.ts';
-import { pendingPush, planOf } from '../../machines/commander/context.ts';
+import { pendingPush, planOf, type Wait } from '../../machines/commander/context.ts';
 import type { CampaignStatus, NextStep } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
@@ -72,11 +71,7 @@ export async function pushLate(
 
 const endingOf = ({ status, message, nextStep }: Wait) => ({ status, message, nextStep });
 
-export const campaignEndedBy = (error: CampaignError) => ({
-  ...endedBy(error),
-  nextStep: error.isRefusal
-    ? undefined
-    : error.code === 'BACKEND_FAILED'
-      ? ('mend-backend' as const)
-      : ('resume' as const),
-});
+export function campaignEndedBy(error: CampaignError): ReturnType<typeof endedBy> & { nextStep?: NextStep } {
+  if (error.isRefusal) return endedBy(error);
+  return { ...endedBy(error), nextStep: error.code === 'BACKEND_FAILED' ? 'mend-backend' : 'resume' };
+}

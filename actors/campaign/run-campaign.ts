@@ -1,5 +1,4 @@
-import type { Choices, Grant } from '../../machines/commander/choices.ts';
-import { withChoices, withYesUsed } from '../../machines/commander/choices.ts';
+import { type Choices, type Grant, withChoices, withYesUsed } from '../../machines/commander/choices.ts';
 import type { CommanderInput } from '../../machines/commander/context.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
@@ -9,13 +8,12 @@ import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Timed } from '../../machines/time.ts';
 import { createCommanderActor } from '../commander/commander-actor.ts';
 import { createMeter } from '../commander/meter.ts';
-import type { Blueprint, Preparation, Run, RunOptions } from '../host/run.ts';
-import { startRun } from '../host/run.ts';
+import { type Blueprint, type Preparation, type Run, type RunOptions, startRun } from '../host/run.ts';
 import { SNAPSHOT_VERSION } from '../migrations/saved-state.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { Files } from '../ports/files.ts';
 import type { Jobs } from '../ports/jobs.ts';
-import type { Repository, RepositoryFacts } from '../ports/repository.ts';
+import type { Repository } from '../ports/repository.ts';
 import type { OwnedState, Store } from '../ports/store.ts';
 import type { Vault } from '../ports/vault.ts';
 import type { Worker } from '../ports/worker.ts';
@@ -23,11 +21,9 @@ import { createEvidence, withPatches } from '../records/evidence.ts';
 import { createRecords } from '../records/records.ts';
 import type { CampaignExtras, Settings } from '../records/settings.ts';
 import type { Arms } from '../succession/succession-actor.ts';
-import type { Launch } from './opening.ts';
-import { freshExtras, goesOn, resumedExtras, setAside, storedCampaign } from './opening.ts';
+import { type Launch, openCampaign, setAside, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
-import type { CampaignResult } from './result.ts';
-import { campaignEndedBy, pushLate, resultOf } from './result.ts';
+import { type CampaignResult, campaignEndedBy, pushLate, resultOf } from './result.ts';
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
   /** Where the campaign stands now, with what its earlier runs did. */
@@ -41,71 +37,54 @@ export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
 interface CampaignDefinition extends RunOptions {
   ports: { clock: Clock; store: Store; jobs: Jobs; files: Files };
   /** Called inside the run, so that bad input ends it like any other refusal. */
-  launch(): Launch & { repo: string };
+  launch(): Launch;
   openRepository(folder: string, state: string): Repository;
   openWorker(settings: Settings, state: string): Promise<{ worker: Worker; vault: Vault }>;
 }
 
+type CampaignBlueprint = Blueprint<typeof commanderMachine, CampaignResult>;
+
 export function runCampaign(definition: CampaignDefinition): CampaignRun {
-  const { files, jobs, clock } = definition.ports;
+  const { ports, openRepository } = definition;
+  const { files, jobs, clock } = ports;
   const lateGrants: Grant[] = [];
   let state: string | null = null;
   let owned: OwnedState | undefined;
   let current: CampaignExtras | undefined;
 
-  async function prepare({
-    effects,
-    own,
-    pause,
-  }: Preparation<CampaignEvent>): Promise<Blueprint<typeof commanderMachine, CampaignResult>> {
+  async function prepare({ effects, own, pause }: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
     const launch = definition.launch();
-    const { allow } = launch.choices;
-    const inspect = (repo: string): Promise<RepositoryFacts> =>
-      definition
-        .openRepository(repo, launch.state)
-        .inspect({ commits: allow.includes('commit'), pushes: allow.includes('push') });
-    const given = launch.source && (await inspect(launch.repo));
+    const needs = { commits: launch.choices.allow.includes('commit'), pushes: launch.choices.allow.includes('push') };
+    const given = launch.source && (await openRepository(launch.repo, launch.state).inspect(needs));
     state = launch.state;
     owned = own(state);
     const saved = owned.load();
     if (!saved && !given)
       throw new CampaignError('NO_CAMPAIGN', `There is no campaign in ${state}. Start one with "campaign run".`);
     const stored = saved && storedCampaign(saved, state);
-    const facts = given ?? (await inspect(stored?.extras.settings.repo ?? launch.repo));
+    const facts = given ?? (await openRepository(stored?.extras.settings.repo ?? launch.repo, state).inspect(needs));
     const evidence = createEvidence(files, state);
     const records = createRecords(evidence);
-    const resumed = stored && goesOn(stored, launch, facts, records) ? stored : undefined;
-    const extras = resumed
-      ? resumedExtras(resumed.extras, launch)
-      : freshExtras(launch, stored?.extras.settings, facts, records);
+    const { extras, snapshot } = openCampaign(launch, stored, facts, records);
     const { settings } = extras;
     const { worker, vault } = await definition.openWorker(settings, state);
-    if (!resumed) {
+    if (!snapshot) {
       await jobs.endAll(state);
-      if (stored) await worker.endAll(STATE_FOLDER.phases.name).then(() => setAside(files, launch.state));
+      if (stored) await worker.endAll(STATE_FOLDER.phases.name);
+      if (stored) setAside(files, state);
       owned.forgetEvents();
     }
     current = extras;
     const choices = addGrants(settings, lateGrants);
-    const { snapshot } = resumed ?? {};
     const meter = createMeter(extras, clock);
     meter.openWindowIfSpent(snapshot?.value === 'waiting' && snapshot.context.wait?.status === 'window-spent');
     effects.listen(meter.count);
 
     const { announce } = effects;
     const { repo, base, source } = settings;
-    const { allow: grants, sandbox } = choices;
-    announce({
-      type: 'campaign.started',
-      version: SNAPSHOT_VERSION,
-      resumed: Boolean(resumed),
-      repo,
-      state,
-      base,
-      grants,
-      sandbox,
-    });
-    if (!resumed) for (const message of facts.notes) announce({ type: 'campaign.noted', message });
+    const started = { repo, state, base, grants: choices.allow, sandbox: choices.sandbox, version: SNAPSHOT_VERSION };
+    announce({ type: 'campaign.started', resumed: snapshot !== undefined, ...started });
+    if (!snapshot) for (const message of facts.notes) announce({ type: 'campaign.noted', message });
     owned.onCommand((command) => {
       if (command.type === 'cull') return cull(command.lineage);
       announce({ type: 'campaign.noted', message: 'Pausing once the running agents have finished.' });
@@ -117,27 +96,19 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       resolve: async (arm, reference) =>
         (records.find('run', reference) ?? records.find('report', reference))?.arm === arm,
     };
-    const parts = { records, settings, repository: definition.openRepository(repo, state) };
-    const concluding = { ...parts, state, announce };
+    const repository = openRepository(repo, state);
+    const stores = { records, evidence, arms, vault: withPatches(vault, evidence) };
+    const concluding = { records, settings, repository, state, announce };
+    const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
     return {
-      machine: createCommanderActor({
-        ...parts,
-        effects,
-        evidence,
-        worker,
-        meter,
-        arms,
-        vault: withPatches(vault, evidence),
-      }),
+      machine: createCommanderActor(effects, worker, stores, { repository, settings, meter }),
       snapshot,
       input: { planRef: source.kind === 'plan' ? source.ref : null, choices } satisfies CommanderInput,
       events: [{ type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,
       conclude: (halt, commander, signal) =>
-        snapshot?.status === 'done' && grants.includes('push')
-          ? pushLate(concluding, commander, signal)
-          : resultOf(concluding, halt, commander),
+        pushesLate ? pushLate(concluding, commander, signal) : resultOf(concluding, halt, commander),
     };
   }
 

@@ -1,6 +1,6 @@
 import { nanoid } from 'nanoid';
 import type { Head } from '../../machines/commander/context.ts';
-import type { Phase } from '../../machines/commander/plan.ts';
+import type { Phase, Project } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
@@ -8,10 +8,10 @@ import type { EffectScope } from '../host/effects.ts';
 import { type Check, SETUP_FAILED, type TrialResult } from '../ports/worker.ts';
 import { lastLines } from '../prompts/markdown.ts';
 import type { Checker } from '../proving/checker.ts';
-import { fitnessCheck, gateCheck, heldOutFolders, trialOf } from '../proving/checks.ts';
+import { fitnessCheck, gateCheck } from '../proving/checks.ts';
+import type { EvidenceFolder } from '../records/evidence.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import type { Settings } from '../records/settings.ts';
-import type { CommanderTools } from './tools.ts';
 
 const NOT_FOUND = 'names a program that is not found. Mend the command, or install the program in "setup".';
 
@@ -21,25 +21,26 @@ export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
   gateKey: STATE_FOLDER.baseline.key(id),
 });
 
-/** One command on a proven commit. What the gate of that commit has run is not run again. */
-export const runAtHead = (
-  checker: Checker,
-  head: Head,
-  without: string[],
-  check: Check,
-  scope: EffectScope,
-): Promise<TrialResult> => checker.run(trialOf({ input: head.tree, without }, head.gateKey, head.tree, [check]), scope);
+/** Runs one command on a proven commit. What the gate of that commit has run is not run again, unless `afresh`. */
+export type HeadRunner = (check: Check, afresh?: boolean) => Promise<TrialResult>;
+
+export const runnerAt =
+  (checker: Checker, { tree, gateKey }: Head, without: string[], scope: EffectScope): HeadRunner =>
+  (check, afresh) =>
+    checker.run(
+      { key: afresh ? `${gateKey}/again-${nanoid(8)}` : gateKey, input: tree, tree, without, checks: [check] },
+      scope,
+    );
 
 export async function requireGreenBase(
-  { checker, evidence, settings }: Pick<CommanderTools, 'checker' | 'evidence' | 'settings'>,
-  head: Head,
-  without: string[],
-  scope: EffectScope,
+  atBase: HeadRunner,
+  project: Project,
+  evidence: EvidenceFolder,
 ): Promise<TrialResult> {
-  const run = await runAtHead(checker, head, without, gateCheck(settings.project), scope);
-  const { setup, finalGate } = settings.project;
+  const run = await atBase(gateCheck(project));
+  const { setup, finalGate } = project;
   if (run.status === 'GREEN') {
-    const final = finalGate && (await runAtHead(checker, head, without, gateCheck(settings.project, finalGate), scope));
+    const final = finalGate && (await atBase(gateCheck(project, finalGate)));
     if (!final || !lacksProgram(final)) return run;
     throw new CampaignError('BAD_PLAN', `The final gate (${finalGate}) ${NOT_FOUND}\n${lastOutput(final)}`);
   }
@@ -60,18 +61,9 @@ export async function requireGreenBase(
 }
 
 /** A part of the gate, which was green when the head was committed. */
-export async function requireStillGreen(
-  checker: Checker,
-  head: Head,
-  without: string[],
-  check: Check,
-  scope: EffectScope,
-): Promise<TrialResult> {
-  const known = await runAtHead(checker, head, without, check, scope);
-  const run =
-    known.status === 'GREEN'
-      ? known
-      : await runAtHead(checker, { ...head, gateKey: `${head.gateKey}/again-${nanoid(8)}` }, without, check, scope);
+export async function requireStillGreen(atHead: HeadRunner, head: Head, check: Check): Promise<TrialResult> {
+  const known = await atHead(check);
+  const run = known.status === 'GREEN' ? known : await atHead(check, true);
   if (run.status === 'GREEN') return run;
   throw new CampaignError(
     'INFRASTRUCTURE_FAILED',
@@ -80,16 +72,10 @@ export async function requireStillGreen(
 }
 
 /** What is wrong with the fitness of these phases, judged by running it before anything is paid. */
-export async function fitnessProblems(
-  checker: Checker,
-  frozen: FrozenPlan,
-  phases: Phase[],
-  head: Head,
-  scope: EffectScope,
-): Promise<string[]> {
+export async function fitnessProblems(atHead: HeadRunner, frozen: FrozenPlan, phases: Phase[]): Promise<string[]> {
   const problems = phases.map(async (phase, index) => {
     if (phase.harness.length > 0) return [];
-    const run = await runAtHead(checker, head, heldOutFolders(frozen), fitnessCheck(frozen, phase), scope);
+    const run = await atHead(fitnessCheck(frozen, phase));
     const twin = phases
       .slice(0, index)
       .find((other) => other.fitness === phase.fitness && other.holdout === phase.holdout);
@@ -102,22 +88,14 @@ export async function fitnessProblems(
     const problem = (index === 0 ? run.exitCode === 127 : lacksProgram(run))
       ? NOT_FOUND
       : problemOf(phase, run, index === 0);
-    return problem
-      ? [
-          `The fitness of phase "${phase.id}" (${phase.fitness}) ${problem}${run.exitCode === 127 ? `\n${lastOutput(run)}` : ''}`,
-        ]
-      : [];
+    const output = run.exitCode === 127 ? `\n${lastOutput(run)}` : '';
+    return problem ? [`The fitness of phase "${phase.id}" (${phase.fitness}) ${problem}${output}`] : [];
   });
   return (await Promise.all(problems)).flat();
 }
 
-export async function requireSoundFitness(
-  checker: Checker,
-  frozen: FrozenPlan,
-  base: Head,
-  scope: EffectScope,
-): Promise<void> {
-  const problems = await fitnessProblems(checker, frozen, frozen.plan.phases, base, scope);
+export async function requireSoundFitness(atBase: HeadRunner, frozen: FrozenPlan): Promise<void> {
+  const problems = await fitnessProblems(atBase, frozen, frozen.plan.phases);
   if (problems.length > 0) throw new CampaignError('BAD_PLAN', problems.join('\n'));
 }
 

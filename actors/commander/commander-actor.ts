@@ -15,8 +15,8 @@ import { createReviewContest } from '../proving/review-contest.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import type { Contest } from '../round/contest.ts';
 import { createRoundActor } from '../round/round-actor.ts';
-import type { Arms } from '../succession/succession-actor.ts';
 import { createSuccessionActor } from '../succession/succession-actor.ts';
+import type { SquadTools } from '../supervisor/decisions.ts';
 import { describeRun } from '../supervisor/squad-report.ts';
 import { createSupervisorActor } from '../supervisor/supervisor-actor.ts';
 import { createCheckpoint, pushCheckpoints } from './checkpoints.ts';
@@ -29,38 +29,24 @@ import { revisePlan, splitPhase } from './revising.ts';
 import { dismissSquad, watchSquads } from './squads.ts';
 import type { CommanderTools } from './tools.ts';
 
-interface CommanderParts
-  extends Pick<CommanderTools, 'records' | 'evidence' | 'vault' | 'repository' | 'settings' | 'meter'> {
-  effects: Effects<CampaignEvent>;
-  worker: Worker;
-  arms: Arms;
-}
-
 /** The whole actor tree of a campaign, with its effects. */
-export function createCommanderActor({
-  effects,
-  worker,
-  arms,
-  repository,
-  settings,
-  meter,
-  ...stores
-}: CommanderParts): typeof commanderMachine {
-  const { records, evidence } = stores;
+export function createCommanderActor(
+  effects: Effects<CampaignEvent>,
+  worker: Worker,
+  { records, evidence, vault, arms }: Pick<SquadTools, 'records' | 'evidence' | 'vault' | 'arms'>,
+  { repository, settings, meter }: Pick<CommanderTools, 'repository' | 'settings' | 'meter'>,
+): typeof commanderMachine {
   const { clock, announce } = effects;
   const { models, choices, project, solPassClock } = settings;
   const { backends, caller, confirmUnits } = reachModels(worker, evidence, effects, models);
   const judges = { supervisor: models.supervisor.model, commander: choices.commander };
   const judge = createJudge({ caller, evidence, clock, announce, models: judges, limits: project.limits });
-  const shared: ProvingTools = { ...stores, judge, announce, checker: createChecker(worker, evidence) };
+  const shared: ProvingTools = { records, evidence, vault, judge, announce, checker: createChecker(worker, evidence) };
 
-  const [code, harness, review] = [
-    createCodeContest(shared, arms),
-    createHarnessContest(shared),
-    createReviewContest(shared),
-  ];
+  const contests = { code: createCodeContest(shared, arms), harness: createHarnessContest(shared) };
+  const review = createReviewContest(shared);
   const contestOf = ({ type }: CampaignTask): Contest<CampaignTask> =>
-    type === 'code' ? code : type === 'harness' ? harness : review;
+    type === 'code' || type === 'harness' ? contests[type] : review;
   const round = createRoundActor({ effects, evidence, caller, worker, models, contestOf, admit: meter.admit });
   const proving = createProvingActors(shared, effects, round);
 

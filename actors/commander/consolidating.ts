@@ -3,14 +3,15 @@ import type { Choice, CrossCheckInput, FinalistsInput, Screening } from '../../m
 import type { Finalist } from '../../machines/commander/wave.ts';
 import { type Failure, type Finding, isProven, NO_WORK } from '../../machines/proving/work.ts';
 import { compareFitness, countedFormat, UNCOUNTED } from '../../machines/round/ranking.ts';
-import { outcomeOf } from '../../machines/round/result.ts';
+import { outcomeOf, type Place } from '../../machines/round/result.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { exhibitsText } from '../prompts/exhibits.ts';
 import { findingsText, outputText } from '../prompts/history.ts';
 import { causePrompt, choicePrompt } from '../prompts/judges.ts';
 import { bullets, clipped, paragraphs, section } from '../prompts/markdown.ts';
 import { gateEvent, reproducerChecks, trialOf, wholeGate } from '../proving/checks.ts';
-import type { Announce, ProvingTools } from '../proving/tools.ts';
+import { announceWinner } from '../proving/reviews.ts';
+import type { ProvingTools } from '../proving/tools.ts';
 import { shortHash } from '../records/hash.ts';
 import { layoutOf, packetOf } from '../records/packet.ts';
 import { woundsOf } from '../supervisor/squad-report.ts';
@@ -30,11 +31,8 @@ export async function retestFinalists(
   const retested = await Promise.all(
     ordered.map(async (finalist) => {
       const gate = `${key}/${finalist.lineage}`;
-      return {
-        finalist,
-        gate,
-        run: await checker.run(trialOf(contract, gate, finalist.champion.tree, wholeGate(contract)), scope),
-      };
+      const run = await checker.run(trialOf(contract, gate, finalist.champion.tree, wholeGate(contract)), scope);
+      return { finalist, gate, run };
     }),
   );
   const isCounted = countedFormat(retested.map(({ run }) => run)) !== undefined;
@@ -43,12 +41,8 @@ export async function retestFinalists(
     announce(gateEvent({ ...place, lineage }, 'retest', run));
     const isUncounted = isCounted && run.tally?.format === 'exit';
     if (run.status === 'GREEN' && !isUncounted) return [finalist];
-    disqualify(
-      announce,
-      place.phase,
-      lineage,
-      run.status === 'GREEN' ? UNCOUNTED : `Its gate was red when the commander ran it. ${run.reason}`,
-    );
+    const reason = run.status === 'GREEN' ? UNCOUNTED : `Its gate was red when the commander ran it. ${run.reason}`;
+    announce(disqualified(place, finalist, reason));
     return [];
   });
   return screening(standing, ordered, { gate: retested[0]?.gate ?? '' });
@@ -67,13 +61,8 @@ export async function crossCheckFinalists(
   for (const { finalist, settle } of checked) {
     settle?.();
     const titles = upheld(finalist).map(({ id }) => records.get('finding', id).title);
-    if (titles.length > 0)
-      disqualify(
-        announce,
-        input.place.phase,
-        finalist.lineage,
-        `It has a defect that another squad found: ${titles.join('; ')}`,
-      );
+    const reason = `It has a defect that another squad found: ${titles.join('; ')}`;
+    if (titles.length > 0) announce(disqualified(input.place, finalist, reason));
   }
   const finalists = checked.map(({ finalist }) => finalist);
   return screening(
@@ -84,18 +73,13 @@ export async function crossCheckFinalists(
 }
 
 export async function chooseWinner(
-  {
-    records,
-    evidence,
-    vault,
-    judge,
-    announce,
-  }: Pick<ProvingTools, 'records' | 'evidence' | 'vault' | 'judge' | 'announce'>,
+  { records, evidence, vault, judge, announce }: Omit<ProvingTools, 'checker'>,
   { key, contractRef, place, finalists }: FinalistsInput,
   scope: EffectScope,
 ): Promise<Choice> {
   const packet = packetOf(records, contractRef, place);
-  const { input, without } = packet.contract;
+  const layout = layoutOf(packet.contract);
+  const { input } = layout;
   const compared = finalists.slice(0, MOST_COMPARED);
   const trees = compared.map(({ champion }) => champion.tree);
   const captions = compared.map(({ lineage, champion, reportRef }) =>
@@ -112,20 +96,17 @@ export async function chooseWinner(
   });
   const prompt = choicePrompt(packet, await exhibitsText(vault, input, trees, captions));
   const { answer, settle } = await judge(
-    { name: 'choice', key, place, prompt, schema, layout: { input, tree: input, without }, exhibits: trees },
+    { name: 'choice', key, place, prompt, schema, layout, exhibits: trees },
     scope,
   );
   const winner = compared.find(({ lineage }) => lineage === answer?.winner) ?? (compared[0] as Finalist);
-  const candidate = winner.champion.tree;
-  const patch = await vault.keepPatch(input, candidate);
-  announce({
-    type: 'winner.chosen',
+  const [from, candidate] = [winner.lineage, winner.champion.tree];
+  await announceWinner(vault, announce, input, {
     place,
-    from: winner.lineage,
+    from,
     candidate,
     reason: answer?.reason ?? '',
     override: false,
-    patch,
   });
   return {
     winner,
@@ -147,11 +128,9 @@ async function crossCheck(
   const { tree } = finalist.champion;
   const key = `${input.key}/${finalist.lineage}`;
   const own = finalist.findings.filter(isProven);
-  const foreign = new Map(
-    input.proven.filter(({ id }) => !own.some((finding) => finding.id === id)).map((finding) => [finding.id, finding]),
-  );
+  const foreign = input.proven.filter(({ id }) => !own.some((finding) => finding.id === id));
   const runs = await Promise.all(
-    [...foreign.values()].map(async (finding) => ({
+    foreign.map(async (finding) => ({
       finding,
       run: await checker.run(trialOf(contract, key, tree, reproducerChecks(records, packet.plan, [finding])), scope),
     })),
@@ -188,6 +167,5 @@ function screening(standing: Finalist[], [fittest]: Finalist[], failure: Failure
   return { finalists: standing, salvage };
 }
 
-function disqualify(announce: Announce, phase: string | undefined, lineage: string, reason: string): void {
-  announce({ type: 'finalist.disqualified', phase: phase ?? '', lineage, reason });
-}
+const disqualified = ({ phase = '' }: Place, { lineage }: Finalist, reason: string) =>
+  ({ type: 'finalist.disqualified', phase, lineage, reason }) as const;

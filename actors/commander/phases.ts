@@ -3,29 +3,27 @@ import type { Head, PhaseFacts } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import type { OpenedPhase, PhaseInput } from '../../machines/commander/protocol.ts';
 import { needsMedianRule } from '../../machines/round/ranking.ts';
-import type { Expectation } from '../../machines/round/tally.ts';
-import { expectationFrom } from '../../machines/round/tally.ts';
+import { type Expectation, expectationFrom } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
-import type { Checker } from '../proving/checker.ts';
 import { distinctChecks, fitnessCheck, gateCheck, heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import { baseOf, crownsAnything, requireSoundFitness, requireStillGreen, runAtHead } from './baselines.ts';
+import {
+  baseOf,
+  crownsAnything,
+  type HeadRunner,
+  requireSoundFitness,
+  requireStillGreen,
+  runnerAt,
+} from './baselines.ts';
 import type { Meter } from './meter.ts';
 import { scopeOf } from './phase-scope.ts';
 import type { CommanderTools } from './tools.ts';
 
 /** Freezes the input and the contract that every squad of the phase is held to. */
 export async function openPhase(
-  {
-    records,
-    vault,
-    checker,
-    settings,
-    meter,
-    announce,
-  }: Pick<CommanderTools, 'records' | 'vault' | 'checker' | 'settings' | 'meter' | 'announce'>,
+  { records, vault, checker, settings, meter, announce }: CommanderTools,
   { planRef, head, index }: PhaseInput,
   scope: EffectScope,
 ): Promise<OpenedPhase> {
@@ -33,17 +31,16 @@ export async function openPhase(
   const { plan } = frozen;
   const phase = plan.phases[index] as Phase;
   const without = heldOutFolders(frozen);
+  const atHead = runnerAt(checker, head, without, scope);
   // Only now has the user approved the commands of a derived plan.
-  if (index === 0 && settings.source.kind === 'mission') await requireSoundFitness(checker, frozen, head, scope);
+  if (index === 0 && settings.source.kind === 'mission') await requireSoundFitness(atHead, frozen);
 
-  const gate = await provenGate(checker, frozen, index, head, scope);
+  const gate = await provenGate(atHead, head, frozen, index);
   const needsHarness = phase.harness.length > 0;
   const fitness = fitnessCheck(frozen, phase);
-  const baseline = needsHarness ? null : await runAtHead(checker, head, without, fitness, scope);
-  const atBase = needsHarness
-    ? null
-    : await runAtHead(checker, baseOf(settings, frozen.base.tree), without, fitness, scope);
-  const expect = expectationOf(phase, baseline, atBase);
+  const baseline = needsHarness ? null : await atHead(fitness);
+  const atBase = runnerAt(checker, baseOf(settings, frozen.base.tree), without, scope);
+  const expect = expectationOf(phase, baseline, needsHarness ? null : await atBase(fitness));
   const isAlreadyMet =
     baseline !== null &&
     crownsAnything(phase, baseline) &&
@@ -88,13 +85,12 @@ export async function openFinalization(
   const frozen = records.get('plan', planRef);
   const { plan, holdouts, base } = frozen;
   const without = heldOutFolders(frozen);
-  const gate = await provenGate(checker, frozen, index, head, scope);
+  const atHead = runnerAt(checker, head, without, scope);
+  const gate = await provenGate(atHead, head, frozen, index);
   const finalGate =
     plan.finalGate === undefined ? null : { ...gateCheck(plan, plan.finalGate), holdouts: Object.values(holdouts) };
   // The final gate may still be red, but a repair must not make it count fewer tests.
-  const fitness = finalGate
-    ? { ...finalGate, expect: countedLike(await runAtHead(checker, head, without, finalGate, scope)) }
-    : (gate[0] as Check);
+  const fitness = finalGate ? { ...finalGate, expect: countedLike(await atHead(finalGate)) } : (gate[0] as Check);
   const contract = {
     planRef,
     phase: null,
@@ -119,20 +115,14 @@ export async function openFinalization(
 export const windowMs = (meter: Meter): number => (meter.limits().window ?? Number.POSITIVE_INFINITY) * 1000;
 
 /** The project's gate and the fitness of every earlier phase, each bound to the total that it has at the head. */
-function provenGate(
-  checker: Checker,
-  frozen: FrozenPlan,
-  index: number,
-  head: Head,
-  scope: EffectScope,
-): Promise<Check[]> {
+function provenGate(atHead: HeadRunner, head: Head, frozen: FrozenPlan, index: number): Promise<Check[]> {
   const checks = distinctChecks([
     gateCheck(frozen.plan),
     ...frozen.plan.phases.slice(0, index).map((phase) => fitnessCheck(frozen, phase)),
   ]);
   return Promise.all(
     checks.map(async (check) => {
-      const { tally } = await requireStillGreen(checker, head, heldOutFolders(frozen), check, scope);
+      const { tally } = await requireStillGreen(atHead, head, check);
       return { ...check, expect: expectationFrom(tally) };
     }),
   );

@@ -6,10 +6,11 @@ import type { PhaseInput } from '../../machines/commander/protocol.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { EffectScope } from '../host/effects.ts';
+import type { Vault } from '../ports/vault.ts';
 import { derivePrompt } from '../prompts/planning.ts';
 import { gateEvent, heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import { baseOf, requireGreenBase, requireSoundFitness } from './baselines.ts';
+import { baseOf, requireGreenBase, requireSoundFitness, runnerAt } from './baselines.ts';
 import { adoptPlan, proposalProblems, takenRefsProblems } from './plans.ts';
 import type { CommanderTools } from './tools.ts';
 
@@ -47,9 +48,9 @@ export async function proveBase({ vault, settings }: Pick<CommanderTools, 'vault
 }
 
 export async function derivePlan(tools: CommanderTools, head: Head, scope: EffectScope): Promise<string> {
-  const { records, settings, judge, confirmUnits } = tools;
+  const { records, evidence, vault, checker, settings, judge, confirmUnits } = tools;
   const mission = records.get('text', settings.source.ref);
-  await requireGreenBase(tools, head, [], scope);
+  await requireGreenBase(runnerAt(checker, head, [], scope), settings.project, evidence);
   await confirmUnits(scope);
   const planOf = ({ phases, ...rest }: z.infer<typeof derivedPlan>): ReturnType<typeof checkPlan> =>
     checkPlan({
@@ -70,7 +71,7 @@ export async function derivePlan(tools: CommanderTools, head: Head, scope: Effec
         const checked = planOf(derived);
         const problems =
           'plan' in checked
-            ? await proposalProblems(tools, await freezePlan(tools, checked.plan, head), checked.plan, head, scope)
+            ? await proposalProblems(tools, await freezePlan(vault, checked.plan, head), checked.plan, head, scope)
             : checked.problems.map(describeProblem);
         return problems.length > 0 ? `${problems.join('\n')}\n\nThat answer was:\n${JSON.stringify(derived)}` : null;
       },
@@ -94,24 +95,21 @@ export async function validatePlan(
   { planRef, head }: PhaseInput,
   scope: EffectScope,
 ): Promise<PlanFacts> {
-  const { records, repository, checker, settings, confirmUnits, announce } = tools;
-  const frozen = await freezePlan(tools, records.get('draft', planRef), head);
+  const { records, evidence, vault, repository, checker, settings, confirmUnits, announce } = tools;
+  const frozen = await freezePlan(vault, records.get('draft', planRef), head);
   const { name, phases } = frozen.plan;
   const taken = await takenRefsProblems(repository, name, phases);
   if (taken.length > 0) throw new CampaignError('REF_EXISTS', taken.join('\n'));
-  const baseline = await requireGreenBase(tools, head, heldOutFolders(frozen), scope);
-  if (settings.source.kind === 'plan') await requireSoundFitness(checker, frozen, head, scope);
+  const atBase = runnerAt(checker, head, heldOutFolders(frozen), scope);
+  const baseline = await requireGreenBase(atBase, settings.project, evidence);
+  if (settings.source.kind === 'plan') await requireSoundFitness(atBase, frozen);
   await confirmUnits(scope);
   announce(gateEvent({ generation: 0 }, 'baseline', baseline));
   return adoptPlan(tools, frozen);
 }
 
-async function freezePlan(
-  { vault, settings }: Pick<CommanderTools, 'vault' | 'settings'>,
-  plan: Plan,
-  head: Head,
-): Promise<FrozenPlan> {
-  const { bytes } = await vault.importCommit(settings.base);
+async function freezePlan(vault: Vault, plan: Plan, head: Head): Promise<FrozenPlan> {
+  const { bytes } = await vault.importCommit(head.commit);
   const holdouts: FrozenPlan['holdouts'] = {};
   for (const { id, holdout } of plan.phases) if (holdout) holdouts[id] = await vault.importHoldout(holdout, head.tree);
   return { plan, holdouts, base: { tree: head.tree, bytes } };

@@ -1,10 +1,11 @@
-import { squadLimitsOf, worstCaseOf } from '../../machines/commander/budget.ts';
+import { type SolPassClock, squadLimitsOf, worstCaseOf } from '../../machines/commander/budget.ts';
 import type { Head, PlanFacts } from '../../machines/commander/context.ts';
 import type { Phase, Plan } from '../../machines/commander/plan.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Repository } from '../ports/repository.ts';
-import type { FrozenPlan } from '../records/records.ts';
-import { fitnessProblems } from './baselines.ts';
+import { heldOutFolders } from '../proving/checks.ts';
+import type { FrozenPlan, Records } from '../records/records.ts';
+import { fitnessProblems, runnerAt } from './baselines.ts';
 import type { CommanderTools } from './tools.ts';
 
 export const branchOf = (name: string): string => `campaign/${name}`;
@@ -17,7 +18,7 @@ export function adoptPlan(
 ): PlanFacts {
   const { plan } = frozen;
   const { name, mission, phases } = plan;
-  const facts = factsOf({ records, settings }, frozen);
+  const facts = factsOf(records, frozen, settings.solPassClock);
   const worstCase = worstCaseOf({ ...plan, limits: meter.limits() }, facts.limits, frozen.base.bytes);
   announce({
     type: 'campaign.planned',
@@ -34,17 +35,14 @@ export function adoptPlan(
   return facts;
 }
 
-export function factsOf(
-  { records, settings }: Pick<CommanderTools, 'records' | 'settings'>,
-  frozen: FrozenPlan,
-): PlanFacts {
+export function factsOf(records: Records, frozen: FrozenPlan, solPassClock: SolPassClock): PlanFacts {
   const { name, phases, limits } = frozen.plan;
   return {
     ref: records.put('plan', frozen),
     name,
     phaseCount: phases.length,
     generations: limits.generations,
-    limits: squadLimitsOf(limits, settings.solPassClock),
+    limits: squadLimitsOf(limits, solPassClock),
   };
 }
 
@@ -77,6 +75,6 @@ export async function proposalProblems(
   const mayTry = choices.sandbox || choices.approve === 'always';
   return [
     ...(await takenRefsProblems(repository, name, phases)),
-    ...(mayTry ? await fitnessProblems(checker, frozen, phases, head, scope) : []),
+    ...(mayTry ? await fitnessProblems(runnerAt(checker, head, heldOutFolders(frozen), scope), frozen, phases) : []),
   ];
 }

@@ -58,7 +58,8 @@ export async function splitPhase(
   );
   const checked = answer?.parts.length && !complaint ? withParts(answer) : undefined;
   settle();
-  if (!checked || 'problems' in checked) return { plan: factsOf(tools, frozen), hasNewCommands: false };
+  if (!checked || 'problems' in checked)
+    return { plan: factsOf(records, frozen, settings.solPassClock), hasNewCommands: false };
   return {
     plan: adoptPlan(tools, { ...frozen, plan: checked.plan }),
     hasNewCommands: commandsOf(checked.plan).length > commandsOf(plan).length,
@@ -71,11 +72,11 @@ export async function revisePlan(
   { planRef, head, index, reportRefs }: RevisionInput,
   scope: EffectScope,
 ): Promise<PlanFacts> {
-  const { records, judge } = tools;
+  const { records, judge, settings } = tools;
   const frozen = records.get('plan', planRef);
   const { plan } = frozen;
   const wounds = reportRefs.flatMap((reference) => woundsOf(tools, records.get('report', reference).progress));
-  if (wounds.length === 0) return factsOf(tools, frozen);
+  if (wounds.length === 0) return factsOf(records, frozen, settings.solPassClock);
 
   const unstarted = plan.phases.slice(index, index + PHASES_SHOWN);
   const phase = z.enum(unstarted.map(({ id }) => id));
@@ -90,7 +91,8 @@ export async function revisePlan(
     scope,
   );
   settle();
-  if (!answer || answer.notes.length + answer.briefs.length === 0) return factsOf(tools, frozen);
+  if (!answer || answer.notes.length + answer.briefs.length === 0)
+    return factsOf(records, frozen, settings.solPassClock);
   const revise = (old: Phase): Phase => ({
     ...old,
     objective: [

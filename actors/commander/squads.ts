@@ -1,5 +1,4 @@
-import type { SolPassClock } from '../../machines/commander/budget.ts';
-import { squadLimitsOf } from '../../machines/commander/budget.ts';
+import { type SolPassClock, squadLimitsOf } from '../../machines/commander/budget.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { CommanderEvent } from '../../machines/commander/protocol.ts';
 import { isWithin } from '../../machines/paths.ts';

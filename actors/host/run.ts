@@ -1,7 +1,7 @@
 import type { AnyEventObject, AnyStateMachine, InspectionEvent, SnapshotFrom } from 'xstate';
 import { type CampaignError, toCampaignError } from '../../machines/errors.ts';
 import type { Timed } from '../../machines/time.ts';
-import { upgradedEvents, upgradedState, withVersion } from '../migrations/saved-state.ts';
+import { upgrading } from '../migrations/saved-state.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { Jobs } from '../ports/jobs.ts';
 import type { OwnedState, Store } from '../ports/store.ts';
@@ -69,21 +69,8 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
   let owned: { folder: string; state: OwnedState } | undefined;
 
   function own(folder: string): OwnedState {
-    const store = ports.store.open(folder);
-    // Each method is called on the store, which may be an embedder's class.
-    const state: OwnedState = {
-      load() {
-        const saved = store.load();
-        return saved && upgradedState(saved, folder);
-      },
-      save: (saved, events) => store.save(withVersion(saved), events),
-      events: () => upgradedEvents(store.events(), folder),
-      forgetEvents: () => store.forgetEvents(),
-      onCommand: (listener) => store.onCommand(listener),
-      close: () => store.close(),
-    };
-    owned = { folder, state };
-    return state;
+    owned = { folder, state: upgrading(ports.store.open(folder), folder) };
+    return owned.state;
   }
 
   async function runToTheEnd(): Promise<Result> {

@@ -5,8 +5,7 @@ import type { Files } from '../ports/files.ts';
 import type { AgentWorker } from '../ports/worker.ts';
 import { createEvidence } from '../records/evidence.ts';
 import { promptKey } from '../round/round-files.ts';
-import type { FileRound } from './file-contest.ts';
-import { candidateName } from './file-contest.ts';
+import { candidateName, type FileRound } from './file-contest.ts';
 
 /** Runs units in the caller's own folder, with their files where the reference runners promise them. */
 export function createFolderWorker(

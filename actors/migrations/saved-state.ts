@@ -1,12 +1,21 @@
-import type { SavedState } from '../ports/store.ts';
+import type { OwnedState, SavedState } from '../ports/store.ts';
 import { FORMATS, upgraded, versionOf } from './formats.ts';
 
 export const SNAPSHOT_VERSION = versionOf(FORMATS.state);
 
-/** The version is inside the actor tree, which is the one thing that every store keeps. */
-export const withVersion = ({ snapshot, extras }: SavedState): SavedState => ({
-  snapshot: { ...(snapshot as object), version: SNAPSHOT_VERSION },
-  extras,
+/** A store that gives the current form. The version goes inside the actor tree, which every store keeps. */
+export const upgrading = (store: OwnedState, folder: string): OwnedState => ({
+  load() {
+    const saved = store.load();
+    return saved && upgradedState(saved, folder);
+  },
+  save: ({ snapshot, extras }, events) =>
+    store.save({ snapshot: { ...(snapshot as object), version: SNAPSHOT_VERSION }, extras }, events),
+  events: () => upgradedEvents(store.events(), folder),
+  // An embedder's store may be a class, whose methods a spread would lose.
+  forgetEvents: () => store.forgetEvents(),
+  onCommand: (listener) => store.onCommand(listener),
+  close: () => store.close(),
 });
 
 export const upgradedState = (saved: SavedState, folder: string): SavedState =>

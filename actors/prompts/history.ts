@@ -1,6 +1,5 @@
 import type { Finding } from '../../machines/proving/work.ts';
-import type { Place, UnitResult } from '../../machines/round/result.ts';
-import { outcomeOf } from '../../machines/round/result.ts';
+import { outcomeOf, type Place, type UnitResult } from '../../machines/round/result.ts';
 import type { Claim, Frontier } from '../../machines/succession/frontier.ts';
 import type { TrialResult } from '../ports/worker.ts';
 import { shortHash } from '../records/hash.ts';

@@ -4,8 +4,7 @@ import { FORMATS, upgraded, versionOf } from '../migrations/formats.ts';
 import type { Trial, TrialResult, Worker } from '../ports/worker.ts';
 import { outputText, resultsText } from '../prompts/history.ts';
 import { fenced, section } from '../prompts/markdown.ts';
-import type { EvidenceFolder } from '../records/evidence.ts';
-import { readRanking } from '../records/evidence.ts';
+import { type EvidenceFolder, readRanking } from '../records/evidence.ts';
 import { shortHash } from '../records/hash.ts';
 
 /** Runs trials, and remembers the last red one of each key for a repair to be shown. */

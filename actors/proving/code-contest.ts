@@ -9,10 +9,8 @@ import { findingsText, frontierText } from '../prompts/history.ts';
 import { section } from '../prompts/markdown.ts';
 import { type CodeBrief, codePrompt } from '../prompts/units.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
-import type { Contest } from '../round/contest.ts';
-import { capturedIn } from '../round/contest.ts';
-import type { Arms } from '../succession/succession-actor.ts';
-import { frontierAt } from '../succession/succession-actor.ts';
+import { type Contest, capturedIn } from '../round/contest.ts';
+import { type Arms, frontierAt } from '../succession/succession-actor.ts';
 import { checksKey } from './checker.ts';
 import { reproducerChecks, trialOf, wholeGate } from './checks.ts';
 import { confirmRepairs } from './confirming.ts';
@@ -20,7 +18,7 @@ import type { ProvingTools } from './tools.ts';
 
 /** Generation, repair and integration: a candidate is a tree, and the trusted commands check it. */
 export function createCodeContest(
-  { records, vault, checker, judge, announce }: ProvingTools,
+  { records, vault, checker, judge, announce }: Omit<ProvingTools, 'evidence'>,
   arms: Arms,
 ): Contest<CodeTask> {
   const schema = z.toJSONSchema(codeAnswer);
@@ -37,6 +35,7 @@ export function createCodeContest(
   return {
     async prompt({ task, kind, place, clock }, scope) {
       const packet = packetOf(records, task.contractRef, place);
+      const repaired = task.findings.filter(({ state }) => state === 'repaired');
       return codePrompt(packet, clock, {
         kind: kind as CodeBrief['kind'],
         checks: checksOf(task),
@@ -46,13 +45,7 @@ export function createCodeContest(
           frontierText(await frontierAt(arms, place), place),
           await checker.describe(task.failure, scope),
           section('Defects to fix', findingsText(records, task.findings.filter(isUnsettled))),
-          section(
-            'Defects that were fixed, and must stay fixed',
-            findingsText(
-              records,
-              task.findings.filter(({ state }) => state === 'repaired'),
-            ),
-          ),
+          section('Defects that were fixed, and must stay fixed', findingsText(records, repaired)),
           await exhibitsText(vault, packet.contract.input, task.rivals),
         ],
       });
@@ -68,13 +61,11 @@ export function createCodeContest(
       };
     },
     entryOf: async (_spec, _unit, answer) => capturedIn(answer),
-    async check({ key, task }, _unit, tree, scope) {
-      const { status, reason, tally } = await checker.run(
+    check: ({ key, task }, _unit, tree, scope) =>
+      checker.run(
         trialOf(records.get('contract', task.contractRef), checksKey(key, tree), tree, checksOf(task)),
         scope,
-      );
-      return { status, reason, tally };
-    },
+      ),
     async close(spec, scored, scope) {
       const { key, place, task } = spec;
       const ranking = await confirmRepairs({ records, vault, judge }, spec, scored, scope);

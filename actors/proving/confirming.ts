@@ -10,7 +10,7 @@ import { blindOrder, exhibitsText } from '../prompts/exhibits.ts';
 import { findingsText } from '../prompts/history.ts';
 import { confirmationPrompt } from '../prompts/judges.ts';
 import { section } from '../prompts/markdown.ts';
-import { packetOf } from '../records/packet.ts';
+import { layoutOf, packetOf } from '../records/packet.ts';
 import type { ProvingTools } from './tools.ts';
 
 /** No test shows that a finding with no reproducer is fixed, so a judge reads each repair. Else the smallest would win. */
@@ -25,23 +25,15 @@ export async function confirmRepairs(
   if (untested.length === 0 || trees.length === 0) return ranking;
 
   const packet = packetOf(records, task.contractRef, place);
-  const { input, without } = packet.contract;
-  const tree = task.start ?? input;
+  const layout = layoutOf(packet.contract, task.start ?? undefined);
   const labels = labelsFor(trees.length);
   const schema = z.strictObject(Object.fromEntries(labels.map((label) => [label, z.enum(['fixed', 'not-fixed'])])));
   const prompt = confirmationPrompt(
     packet,
     section('The defects', findingsText(records, untested)),
-    await exhibitsText(vault, tree, trees),
+    await exhibitsText(vault, layout.tree, trees),
   );
-  const question = {
-    key: `${key}/confirmation`,
-    place,
-    prompt,
-    schema,
-    layout: { input, tree, without },
-    exhibits: trees,
-  };
+  const question = { key: `${key}/confirmation`, place, prompt, schema, layout, exhibits: trees };
   const { answer, settle } = await judge({ name: 'confirmation', ...question }, scope);
   settle();
   const isFixed = (result: UnitResult): boolean =>

@@ -37,14 +37,8 @@ export async function runReproducers(
   );
   const findings = tried.map(({ id, finding, isRefuted }): Finding => {
     announce({ type: 'finding.raised', place, finding: id, ...finding });
-    if (isRefuted)
-      announce({
-        type: 'finding.settled',
-        place,
-        finding: id,
-        outcome: 'not-reproduced',
-        reason: 'Its reproducer exits 0.',
-      });
+    const reason = 'Its reproducer exits 0.';
+    if (isRefuted) announce({ type: 'finding.settled', place, finding: id, outcome: 'not-reproduced', reason });
     return { id, reproduced: finding.reproducer !== null && !isRefuted, state: isRefuted ? 'not-reproduced' : 'open' };
   });
   return { findings };
@@ -57,45 +51,34 @@ const ruling = z.union([
 
 /** A finding stands unless it is rebutted with a citation that resolves. */
 export async function ruleOnFindings(
-  { records, vault, checker, judge, announce }: ProvingTools,
+  { records, vault, checker, judge, announce }: Omit<ProvingTools, 'evidence'>,
   { key, contractRef, place, work }: RulingInput,
   scope: EffectScope,
 ): Promise<Rulings> {
   const packet = packetOf(records, contractRef, place);
-  const { contract } = packet;
-  const tree = (work.champion ?? work.best)?.tree ?? contract.input;
+  const layout = layoutOf(packet.contract, (work.champion ?? work.best)?.tree);
   const open = work.findings.filter(({ state }) => state === 'open');
-  const { answer, settle } = await judge(
-    {
-      name: 'rulings',
-      key,
-      place,
-      prompt: rulingPrompt(
-        packet,
-        section('The findings', findingsText(records, open)),
-        await checker.describe(work.failure, scope),
-      ),
-      schema: z.strictObject({
-        rulings: z.strictObject(Object.fromEntries(open.map(({ id }) => [shortHash(id), ruling]))),
-        guidance: z.string().max(8000),
-      }),
-      layout: layoutOf(contract, tree),
-      vet: ({ rulings }) =>
-        brokenCitation(
-          vault,
-          contract,
-          tree,
-          Object.values(rulings).flatMap((given) => (given.decision === 'rebut' ? [given] : [])),
-        ),
-    },
-    scope,
+  const prompt = rulingPrompt(
+    packet,
+    section('The findings', findingsText(records, open)),
+    await checker.describe(work.failure, scope),
   );
+  const schema = z.strictObject({
+    rulings: z.strictObject(Object.fromEntries(open.map(({ id }) => [shortHash(id), ruling]))),
+    guidance: z.string().max(8000),
+  });
+  const flawIn = (...given: z.infer<typeof ruling>[]): Promise<string | null> =>
+    brokenCitation(
+      vault,
+      layout,
+      given.filter((one) => one.decision === 'rebut'),
+    );
+  const vet = ({ rulings }: z.infer<typeof schema>) => flawIn(...Object.values(rulings));
+  const { answer, settle } = await judge({ name: 'rulings', key, place, prompt, schema, layout, vet }, scope);
   const rebuttals = await Promise.all(
     open.map(async ({ id }) => {
       const given = answer?.rulings[shortHash(id)];
-      return given?.decision === 'rebut' && !(await brokenCitation(vault, contract, tree, [given]))
-        ? `${given.reason} (${given.path}:${given.line})`
-        : null;
+      return given?.decision === 'rebut' && !(await flawIn(given)) && `${given.reason} (${given.path}:${given.line})`;
     }),
   );
   const findings = open.map((finding, index): Finding => {

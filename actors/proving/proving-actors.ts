@@ -5,8 +5,7 @@ import type { roundMachine } from '../../machines/round/machine.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
 import { gateEvent, trialOf, wholeGate } from './checks.ts';
 import { ruleOnFindings, runReproducers } from './findings.ts';
-import type { ProvingTools } from './tools.ts';
-import { timedTasks } from './tools.ts';
+import { type ProvingTools, timedTasks } from './tools.ts';
 
 /** The effects of the states that a supervisor and the commander share. */
 export function createProvingActors(

@@ -37,17 +37,10 @@ export function createReviewContest({
         return reconPrompt(packet, clock, textOf(records, task.guidanceRef));
       case 'compare':
         return comparePrompt(packet, clock, await exhibitsText(vault, input, treesIn(task)));
-      case 'vet-harness':
-        return vetHarnessPrompt(
-          packet,
-          clock,
-          await exhibitsText(
-            vault,
-            input,
-            treesIn(task),
-            task.harnesses.map(({ tests }) => `It declares a total of ${tests}.`),
-          ),
-        );
+      case 'vet-harness': {
+        const captions = task.harnesses.map(({ tests }) => `It declares a total of ${tests}.`);
+        return vetHarnessPrompt(packet, clock, await exhibitsText(vault, input, treesIn(task), captions));
+      }
       case 'refute':
         return refutePrompt(packet, clock, await patchText(vault, input, task.tree));
     }
@@ -71,12 +64,7 @@ export function createReviewContest({
       const review: { facts?: Citation[]; findings?: Citation[] } = JSON.parse(
         evidence.read(reviewKey(key, unit)) ?? '{}',
       );
-      const broken = await brokenCitation(
-        vault,
-        records.get('contract', task.contractRef),
-        reviewedIn(task).tree,
-        review.facts ?? review.findings ?? [],
-      );
+      const broken = await brokenCitation(vault, reviewedIn(task), review.facts ?? review.findings ?? []);
       return broken
         ? { status: 'MALFORMED', reason: broken, tally: null }
         : { status: 'GREEN', reason: '', tally: null };

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { Vault } from '../ports/vault.ts';
+import type { TreeLayout } from '../ports/worker.ts';
 import type { Citation } from '../prompts/answers.ts';
-import type { EvidenceFolder } from '../records/evidence.ts';
-import { readRanking } from '../records/evidence.ts';
-import type { Contract } from '../records/records.ts';
+import { type EvidenceFolder, type PatchVault, readRanking } from '../records/evidence.ts';
+import type { Announce } from './tools.ts';
 
 export const reviewKey = (round: string, unit: string): string => `${round}/review_${unit}.json`;
 
@@ -33,8 +34,7 @@ export function mergeRankings(labels: string[], rankings: string[][]): string[] 
 /** The first citation that leads nowhere in the tree as a model sees it, described. */
 export async function brokenCitation(
   vault: Vault,
-  { without }: Contract,
-  tree: string,
+  { tree, without }: TreeLayout,
   citations: Citation[],
 ): Promise<string | null> {
   for (const { path, line } of citations) {
@@ -45,4 +45,16 @@ export async function brokenCitation(
       return `${path.slice(0, 200)}:${line} is no line of a file in the reviewed tree.`;
   }
   return null;
+}
+
+type Winner = Omit<Extract<CampaignEvent, { type: 'winner.chosen' }>, 'type' | 'patch'>;
+
+/** Keeps a winner's patch against the input, and tells of it. */
+export async function announceWinner(
+  vault: PatchVault,
+  announce: Announce,
+  input: string,
+  winner: Winner,
+): Promise<void> {
+  announce({ type: 'winner.chosen', ...winner, patch: await vault.keepPatch(input, winner.candidate) });
 }

@@ -1,6 +1,5 @@
 import { CampaignError } from '../../machines/errors.ts';
-import type { Format } from '../migrations/formats.ts';
-import { refuseNewer, upgraded, versionOf } from '../migrations/formats.ts';
+import { type Format, refuseNewer, upgraded, versionOf } from '../migrations/formats.ts';
 import type { Files } from '../ports/files.ts';
 import { digest } from './hash.ts';
 

@@ -9,8 +9,7 @@ import type {
   UnitInput,
   UnitReport,
 } from '../../machines/round/protocol.ts';
-import type { Models } from '../../machines/round/roster.ts';
-import { ROSTERS } from '../../machines/round/roster.ts';
+import { type Models, ROSTERS } from '../../machines/round/roster.ts';
 import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
 import type { Caller } from '../agents/caller.ts';
 import type { Effects } from '../host/effects.ts';
@@ -79,10 +78,11 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
       scoreUnit: effects.reporter<ScoreInput, ScoreReport>(async (input, report, scope) => {
         const { spec, contest } = open(input.spec);
         const { unit, entry } = input;
-        const result =
+        const { status, reason, tally } =
           'failure' in entry
-            ? { unit, status: entry.failure, reason: entry.reason, tally: null, candidate: null, lines: 0 }
-            : { unit, ...(await contest.check(spec, unit, entry.candidate, scope)), ...entry };
+            ? { ...entry, status: entry.failure, tally: null }
+            : await contest.check(spec, unit, entry.candidate, scope);
+        const result = { unit, status, reason, tally, ...('failure' in entry ? { candidate: null, lines: 0 } : entry) };
         keepResult(evidence, spec.key, result);
         report({ type: 'UNIT_SCORED', result, at: clock.now() });
       }),

@@ -1,9 +1,7 @@
 import type { SignalInput } from '../../machines/round/protocol.ts';
-import type { UnitResult } from '../../machines/round/result.ts';
-import { resultRow } from '../../machines/round/result.ts';
+import { resultRow, type UnitResult } from '../../machines/round/result.ts';
 import type { AgentReturn } from '../ports/worker.ts';
-import type { EvidenceFolder } from '../records/evidence.ts';
-import { rankingKey } from '../records/evidence.ts';
+import { type EvidenceFolder, rankingKey } from '../records/evidence.ts';
 
 export const WARNING = 'One minute is left. Finish your work now: every unit that has not returned by then is culled.';
 

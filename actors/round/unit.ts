@@ -1,14 +1,12 @@
 import type { UnitInput, UnitReport } from '../../machines/round/protocol.ts';
-import type { Models } from '../../machines/round/roster.ts';
-import { tierOf } from '../../machines/round/roster.ts';
+import { type Models, tierOf } from '../../machines/round/roster.ts';
 import type { Caller, Inquiry } from '../agents/caller.ts';
 import { placeVariables } from '../agents/environment.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { AgentReturn, Frozen } from '../ports/worker.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
-import type { Answer, Contest } from './contest.ts';
-import { failed } from './contest.ts';
+import { type Answer, type Contest, failed } from './contest.ts';
 import { keepResponse, promptKey } from './round-files.ts';
 
 const ASKS_PER_UNIT = 2;

@@ -11,13 +11,11 @@ import { blindOrder, exhibitsText } from '../prompts/exhibits.ts';
 import { frontierText, resultsText } from '../prompts/history.ts';
 import { briefPrompt, diagnosisPrompt, selectionPrompt } from '../prompts/judges.ts';
 import { bullets, clipped, section } from '../prompts/markdown.ts';
-import { greenReviews, mergeRankings } from '../proving/reviews.ts';
+import { announceWinner, greenReviews, mergeRankings } from '../proving/reviews.ts';
 import type { ProvingTools } from '../proving/tools.ts';
-import type { EvidenceFolder } from '../records/evidence.ts';
-import { readRanking } from '../records/evidence.ts';
+import { type EvidenceFolder, readRanking } from '../records/evidence.ts';
 import { layoutOf, packetOf } from '../records/packet.ts';
-import type { Arms } from '../succession/succession-actor.ts';
-import { armOf, frontierAt } from '../succession/succession-actor.ts';
+import { type Arms, armOf, frontierAt } from '../succession/succession-actor.ts';
 
 const RECON_LENGTH = 30_000;
 const guidance = z.string().max(8000);
@@ -84,18 +82,13 @@ export async function diagnose(
 }
 
 export async function selectChampion(
-  {
-    records,
-    evidence,
-    vault,
-    judge,
-    announce,
-  }: Pick<SquadTools, 'records' | 'evidence' | 'vault' | 'judge' | 'announce'>,
+  { records, evidence, vault, judge, announce }: Omit<ProvingTools, 'checker'>,
   { key, contractRef, place, progress }: SquadInput,
   scope: EffectScope,
 ): Promise<Cost & Selection> {
   const packet = packetOf(records, contractRef, place);
-  const { input, without } = packet.contract;
+  const layout = layoutOf(packet.contract);
+  const { input } = layout;
   const trees = blindOrder(progress.finalists.map(({ tree }) => tree));
   const labels = labelsFor(trees.length);
   const finalistOf = (label: string): Candidate =>
@@ -122,29 +115,22 @@ export async function selectChampion(
     reason: z.string().max(2000),
     integration: guidance.nullable().describe('Instructions for an integration round, or null'),
   });
-  const question = {
-    key,
-    place,
-    schema,
-    prompt: selectionPrompt(packet, ...shown),
-    layout: { input, tree: input, without },
-    exhibits: trees,
-  };
-  const { answer, settle } = await judge({ name: 'selection', ...question }, scope);
+  const prompt = selectionPrompt(packet, ...shown);
+  const { answer, settle } = await judge(
+    { name: 'selection', key, place, schema, prompt, layout, exhibits: trees },
+    scope,
+  );
   const winner = answer?.winner ?? (ranking[0] as string);
   const champion = finalistOf(winner);
   const override = winner !== ranking[0];
   const reason =
     `${reviews.length} reviewers ranked units ${ranking.map((label) => finalistOf(label).unit).join(' > ')}. ${answer?.reason ?? ''}`.trim();
-  const patch = await vault.keepPatch(input, champion.tree);
-  announce({
-    type: 'winner.chosen',
+  await announceWinner(vault, announce, input, {
     place,
     from: champion.unit,
     candidate: champion.tree,
     reason,
     override,
-    patch,
   });
   return {
     champion,

@@ -6,9 +6,9 @@ import { missingProof, type Progress, type SquadOutcome } from '../../machines/s
 import type { ReportInput } from '../../machines/supervisor/setup.ts';
 import { stepNumber } from '../../machines/supervisor/steps.ts';
 import { bullets, escaped, paragraphs, section, spoken } from '../prompts/markdown.ts';
+import { announceWinner } from '../proving/reviews.ts';
 import type { ProvingTools } from '../proving/tools.ts';
-import type { EvidenceFolder } from '../records/evidence.ts';
-import { readRanking } from '../records/evidence.ts';
+import { type EvidenceFolder, readRanking } from '../records/evidence.ts';
 import { shortHash } from '../records/hash.ts';
 import { packetOf } from '../records/packet.ts';
 import { armOf } from '../succession/succession-actor.ts';
@@ -76,15 +76,8 @@ export async function writeReport(
     markdown,
   });
   if (!ending && lead && !progress.selection?.compared) {
-    announce({
-      type: 'winner.chosen',
-      place,
-      from: lead.unit,
-      candidate: lead.tree,
-      reason: selectionText(progress),
-      override: false,
-      patch,
-    });
+    const winner = { place, from: lead.unit, candidate: lead.tree, reason: selectionText(progress), override: false };
+    await announceWinner(vault, announce, contract.input, winner);
   }
   if (ending) announce({ type: 'squad.ended', place, status: ending.status, reason: ending.reason, report });
   return { reportRef };

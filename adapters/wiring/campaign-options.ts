@@ -21,8 +21,7 @@ import { isWithin } from '../git/raw-path.ts';
 import { planError, readPlanFile, requirePlan } from '../plans/plan-file.ts';
 import { realPath } from '../store/real-path.ts';
 import { type CampaignLocator, campaignsFolder, findCampaign, stateHome } from '../store/state-home.ts';
-import type { PortOptions } from './ports.ts';
-import { requirePosix } from './ports.ts';
+import { type PortOptions, requirePosix } from './ports.ts';
 
 /** Give a `plan`, or a `mission` with a `gate`. With neither, the stored campaign resumes. */
 export interface CampaignOptions extends z.input<typeof choicesSchema>, CampaignLocator, RunOptions, PortOptions {
@@ -35,7 +34,7 @@ export interface CampaignOptions extends z.input<typeof choicesSchema>, Campaign
   setup?: string;
 }
 
-export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch & { repo: string } {
+export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
   requirePosix();
   const repo = resolve(options.repo ?? '.');
   const choices = parse(choicesSchema, options);

@@ -1,10 +1,8 @@
-import type { CampaignRun } from '../../actors/campaign/run-campaign.ts';
-import { runCampaign } from '../../actors/campaign/run-campaign.ts';
+import { type CampaignRun, runCampaign } from '../../actors/campaign/run-campaign.ts';
 import { createRepository } from '../git/user-repository.ts';
 import { createVault } from '../git/vault.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
-import type { CampaignOptions } from './campaign-options.ts';
-import { launchOf } from './campaign-options.ts';
+import { type CampaignOptions, launchOf } from './campaign-options.ts';
 import { portsOf, requireSandbox } from './ports.ts';
 
 export type PlanningOptions = Omit<CampaignOptions, 'plan' | 'approve' | 'allow' | 'unpause'> & { mission: string };

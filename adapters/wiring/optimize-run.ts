@@ -16,14 +16,12 @@ import { RESULT, type RunFolder } from '../../actors/optimizer/run-folder.ts';
 import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
-import type { UnitsProgram } from '../../machines/commander/choices.ts';
-import { UNITS_PROGRAMS } from '../../machines/commander/choices.ts';
+import { UNITS_PROGRAMS, type UnitsProgram } from '../../machines/commander/choices.ts';
 import type { OptimizerEvent } from '../../machines/optimizer/events.ts';
 import type { AttemptRecord } from '../../machines/optimizer/ledger.ts';
 import type { OptimizerContext, optimizerMachine } from '../../machines/optimizer/machine.ts';
 import { formatMetric } from '../../machines/optimizer/metric.ts';
-import type { Models } from '../../machines/round/roster.ts';
-import { STANDARD_MODELS } from '../../machines/round/roster.ts';
+import { type Models, STANDARD_MODELS } from '../../machines/round/roster.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { createPrograms } from '../git/programs.ts';
@@ -33,8 +31,7 @@ import { stateHome } from '../store/state-home.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
 import { removeTrees } from '../workspaces/removal.ts';
 import { checkOptions, openRunFolder, timeoutOf } from './optimize-ledger.ts';
-import type { PortOptions } from './ports.ts';
-import { portsOf, requirePosix, requireSandbox } from './ports.ts';
+import { type PortOptions, portsOf, requirePosix, requireSandbox } from './ports.ts';
 
 const ROUND_TIMEOUT_MS = 20 * 60_000;
 

@@ -7,8 +7,7 @@ import {
   type RoundResult,
   runLoneRound,
 } from '../../actors/lone-round/run-round.ts';
-import type { UnitsProgram } from '../../machines/commander/choices.ts';
-import { UNITS_PROGRAMS } from '../../machines/commander/choices.ts';
+import { UNITS_PROGRAMS, type UnitsProgram } from '../../machines/commander/choices.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { DURATION_RULE, LONGEST_SECONDS, parseSeconds } from '../../machines/time.ts';
 import { locateProgram, MOST_PROMPT_BYTES } from '../agents/programs.ts';
@@ -20,8 +19,7 @@ import { diskFileMarks } from '../store/disk-file-marks.ts';
 import { diskFiles } from '../store/disk-files.ts';
 import { realPath } from '../store/real-path.ts';
 import { readTextFile } from '../text/read-text-file.ts';
-import type { PortOptions } from './ports.ts';
-import { portsOf, requirePosix } from './ports.ts';
+import { type PortOptions, portsOf, requirePosix } from './ports.ts';
 
 export interface RoundOptions extends RunOptions, PortOptions {
   /** The prompt's text, or the file that has it. */

@@ -3,8 +3,13 @@ import { withReturn } from '../../actors/agents/returns.ts';
 import type { Agents, RunningAgent } from '../../actors/ports/agents.ts';
 import type { Confine } from '../../actors/ports/jobs.ts';
 import type { Vault } from '../../actors/ports/vault.ts';
-import type { AgentOrder, AgentReturn, AgentWorker, Frozen } from '../../actors/ports/worker.ts';
-import { setupError } from '../../actors/ports/worker.ts';
+import {
+  type AgentOrder,
+  type AgentReturn,
+  type AgentWorker,
+  type Frozen,
+  setupError,
+} from '../../actors/ports/worker.ts';
 import { createEvidence, withPatches } from '../../actors/records/evidence.ts';
 import { diskFiles } from '../store/disk-files.ts';
 import { parseJson } from '../text/json.ts';

@@ -1,8 +1,7 @@
 import { join, relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Confine, JobResult, Jobs } from '../../actors/ports/jobs.ts';
-import type { Check, Trial, Worker } from '../../actors/ports/worker.ts';
-import { SETUP_FAILED } from '../../actors/ports/worker.ts';
+import { type Check, SETUP_FAILED, type Trial, type Worker } from '../../actors/ports/worker.ts';
 import { lastLines } from '../../actors/prompts/markdown.ts';
 import { digest, shortHash } from '../../actors/records/hash.ts';
 import type { FairRuns, TestRun } from '../../actors/scoring/fair-runs.ts';

@@ -9,8 +9,7 @@ import { systemProcessor } from '../clock/system-processor.ts';
 import { diskFiles } from '../store/disk-files.ts';
 import { createWorkspaces } from '../workspaces/pool.ts';
 import { createAgentRunner } from './agent-runner.ts';
-import type { CheckRun } from './check-runner.ts';
-import { createCheckRunner } from './check-runner.ts';
+import { type CheckRun, createCheckRunner } from './check-runner.ts';
 
 interface LocalWorkerOptions {
   /** Keys are paths in this folder. */

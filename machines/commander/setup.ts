@@ -1,16 +1,13 @@
 import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
 import { effect, reporter } from '../effects.ts';
-import type { Recorded } from '../proving/setup.ts';
-import { provingEffects, provingGuards } from '../proving/setup.ts';
-import type { Work } from '../proving/work.ts';
-import { currentGate, hasFinding } from '../proving/work.ts';
+import { provingEffects, provingGuards, type Recorded } from '../proving/setup.ts';
+import { currentGate, hasFinding, type Work } from '../proving/work.ts';
 import type { Place } from '../round/result.ts';
 import type { SettledRun } from '../succession/frontier.ts';
 import { successionMachine } from '../succession/machine.ts';
 import { supervisorMachine } from '../supervisor/machine.ts';
 import type { SquadOutcome } from '../supervisor/progress.ts';
-import type { Grant } from './choices.ts';
-import { withYesUsed } from './choices.ts';
+import { type Grant, withYesUsed } from './choices.ts';
 import {
   type Barrier,
   type CommanderContext,

@@ -2,8 +2,7 @@ import { effect } from '../effects.ts';
 import { roundMachine } from '../round/machine.ts';
 import type { Place } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
-import type { Finding, GateResult, Work } from './work.ts';
-import { currentGate, hasFinding, hasGreen } from './work.ts';
+import { currentGate, type Finding, type GateResult, hasFinding, hasGreen, type Work } from './work.ts';
 
 /** Names the evidence folder and the contract of one effect. */
 export interface StepInput {

@@ -1,10 +1,16 @@
 import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome, RoundSpec } from '../round/spec.ts';
 import type { GateInput, ReproducersInput, RulingInput, Rulings, StepInput } from './setup.ts';
-import type { CampaignTask, TaskOrder } from './task.ts';
-import { codeTaskOf } from './task.ts';
-import type { Finding, GateResult, Work } from './work.ts';
-import { afterCodeRound, afterGate, afterRulings, championTree } from './work.ts';
+import { type CampaignTask, codeTaskOf, type TaskOrder } from './task.ts';
+import {
+  afterCodeRound,
+  afterGate,
+  afterRulings,
+  championTree,
+  type Finding,
+  type GateResult,
+  type Work,
+} from './work.ts';
 
 /** How a supervisor, or the commander, takes part in the states that they share. */
 interface Prover<Context, Held, BeforeRound, OverBudget> {

@@ -1,5 +1,4 @@
-import type { Tally, Verdict } from './tally.ts';
-import { formatTally } from './tally.ts';
+import { formatTally, type Tally, type Verdict } from './tally.ts';
 
 export type RoundKind = 'recon' | 'harness' | 'generate' | 'judge' | 'integrate' | 'repair' | 'refute' | 'advise';
 

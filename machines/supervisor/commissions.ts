@@ -3,10 +3,8 @@ import { codeTaskOf } from '../proving/task.ts';
 import { afterCodeRound, finalistsOf } from '../proving/work.ts';
 import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
-import type { SupervisorContext } from './context.ts';
-import { stepInputOf } from './context.ts';
-import type { Diagnosis, SquadInput } from './setup.ts';
-import { supervisorSetup } from './setup.ts';
+import { type SupervisorContext, stepInputOf } from './context.ts';
+import { type Diagnosis, type SquadInput, supervisorSetup } from './setup.ts';
 
 /** Where every early ending goes: the SL reports where it stands. */
 const REPORT = '#supervisor.report.writing';

@@ -1,7 +1,6 @@
 import { assign, enqueueActions, setup } from 'xstate';
 import { effect } from '../effects.ts';
-import type { Cost, Recorded, StepInput } from '../proving/setup.ts';
-import { provingEffects, provingGuards } from '../proving/setup.ts';
+import { type Cost, provingEffects, provingGuards, type Recorded, type StepInput } from '../proving/setup.ts';
 import { type Candidate, currentGate, hasFinding } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { advance, isSlSpent, type SupervisorContext, type SupervisorInput } from './context.ts';

@@ -43,8 +43,7 @@ export function createOptimizeContest(fleet: Fleet): Contest<OptimizeTask> {
     async check({ key, task }, _unit, tree, { signal }) {
       const checks = [guardCheck(fleet, config, task.expect)];
       const trial = { key: `${key}/guards/${shortHash(tree)}`, tree, input: task.tree, without: [], checks };
-      const { status, reason, tally } = await fleet.worker.runChecks(trial, signal);
-      return { status, reason, tally };
+      return fleet.worker.runChecks(trial, signal);
     },
   };
 }
