@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 
 /** Writes a file for the program into the call's folder. Returns its path. */
 export function writeCallFile(folder: string, name: string, content: string | Buffer): string {

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { findProgram } from '../jobs/find-program.ts';
+import { findProgram } from '../processes/find-program.ts';
 
 export type UnitsProgram = 'claudex' | 'codex';
 export type ProgramName = 'claude' | UnitsProgram;

@@ -3,7 +3,7 @@ import { abortable } from '../../actors/host/deferred.ts';
 import type { AgentCall, AgentOutcome, AgentResult, Agents, RunningAgent } from '../../actors/ports/agents.ts';
 import type { Clock } from '../../actors/ports/clock.ts';
 import { systemClock } from '../clock/system-clock.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { smallestAnswer } from './smallest-answer.ts';
 
 /** One call, as a script sees it. A probe of the backend has neither `round` nor `question`. */

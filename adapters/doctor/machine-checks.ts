@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { inspectRepository } from '../git/inspection.ts';
-import { createPrograms } from '../git/programs.ts';
+import { createPrograms } from '../processes/programs.ts';
 import { sandboxProblem } from '../sandbox/availability.ts';
 import { type Checkup, healthy } from './checkup.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { CampaignError, toCampaignError } from '../../machines/errors.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { borrowing, type PrivateStore } from './private-store.ts';
 import type { RawPath } from './raw-path.ts';
 import type { SourceTree } from './source-tree.ts';

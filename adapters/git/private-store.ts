@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import type { ProgramOptions, ProgramResult, Programs } from '../processes/programs.ts';
 import { writeGitFolder } from './git-folder.ts';
-import type { ProgramOptions, ProgramResult, Programs } from './programs.ts';
 import { quote, toRaw } from './raw-path.ts';
 
 const CONFIG = `[core]

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CampaignError } from '../../machines/errors.ts';
-import type { Programs } from './programs.ts';
+import type { Programs } from '../processes/programs.ts';
 import { type RawPath, splitRecords, toText } from './raw-path.ts';
 import { MODES, parseEntries, type TreeEntry } from './tree-entries.ts';
 

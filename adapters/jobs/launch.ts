@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Job } from '../../actors/ports/jobs.ts';
+import { findProgram } from '../processes/find-program.ts';
 import type { Command } from './command.ts';
-import { findProgram } from './find-program.ts';
 import { markerValue, wrapperMarkerName } from './markers.ts';
 import { lowerPriority } from './priority.ts';
 import type { ProcessTable } from './process-table.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Checkout } from '../../actors/ports/checkout.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { copyCheckout } from './copy-checkout.ts';
 import { readGit } from './read-git.ts';
 import { missingFolders, readScopeFile, removeEmptyFolders, writeScopeFile } from './scope-files.ts';

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { LedgerDisk } from '../../actors/ports/ledger-disk.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { refuse } from '../../machines/optimizer/refusal.ts';
-import { diskFiles, syncFolder } from '../store/disk-files.ts';
+import { diskFiles, syncFolder } from '../disk/disk-files.ts';
 import { holdLock } from '../store/lock.ts';
 
 export const ledgerDisk: LedgerDisk = {

@@ -13,7 +13,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import type { SourceFile } from '../../actors/ports/checkout.ts';
 import { refuse } from '../../machines/optimizer/refusal.ts';
-import { syncFolder } from '../store/disk-files.ts';
+import { syncFolder } from '../disk/disk-files.ts';
 import { assertRealFolder, foldersAbove } from './ancestors.ts';
 
 export function readScopeFile(root: string, path: string): SourceFile | null {

@@ -4,7 +4,7 @@ import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignEvent, Timed } from '../../machines/events.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import type { Frontier } from '../../machines/succession/frontier.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { type Chapter, historyOf } from './history.ts';
 import { type Patch, readPatches } from './patches.ts';
 

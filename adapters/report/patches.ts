@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 
 const MOST_BYTES_PER_PATCH = 300_000;
 const MOST_BYTES = 4_000_000;

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { findProgram } from '../jobs/find-program.ts';
+import { findProgram } from '../processes/find-program.ts';
 
 const WAY_OUT = 'or pass --no-sandbox to let agents and their code run unconfined.';
 

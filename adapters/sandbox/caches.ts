@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from '../jobs/command.ts';
-import { findProgram } from '../jobs/find-program.ts';
+import { findProgram } from '../processes/find-program.ts';
 import { namesIn } from './paths.ts';
 import { type Seed, THROWAWAY_ROOT, type Throwaway } from './throwaway.ts';
 import type { View } from './view.ts';

@@ -2,7 +2,7 @@ import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { Confinement } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { Command } from '../jobs/command.ts';
-import { findProgram } from '../jobs/find-program.ts';
+import { findProgram } from '../processes/find-program.ts';
 import { ISOLATION, NO_BUBBLEWRAP } from './availability.ts';
 import { throwawayCaches } from './caches.ts';
 import { throwawayLogin } from './login.ts';

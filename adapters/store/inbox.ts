@@ -2,8 +2,8 @@ import { mkdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
 import type { Command } from '../../actors/ports/store.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { asObject, parseJson } from '../text/json.ts';
-import { diskFiles } from './disk-files.ts';
 
 export const inboxPath = (folder: string): string => join(folder, 'inbox');
 

@@ -1,7 +1,7 @@
 import { appendFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import { diskFiles } from '../disk/disk-files.ts';
 import { parseJson } from '../text/json.ts';
-import { diskFiles } from './disk-files.ts';
 
 const journalPath = (folder: string): string => join(folder, 'events.jsonl');
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { LowSync, type SyncAdapter } from 'lowdb';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { readSealed, writeSealed } from '../../actors/sealed-file.ts';
-import { diskFiles } from './disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 
 const SNAPSHOT_VERSION = 1;
 

@@ -4,9 +4,9 @@ import envPaths from 'env-paths';
 import { sha256, shortHash } from '../../actors/hash.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignEvent } from '../../machines/events.ts';
+import { diskFileMarks } from '../disk/disk-file-marks.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
-import { diskFileMarks } from './disk-file-marks.ts';
-import { diskFiles } from './disk-files.ts';
 import { readJournal } from './journal.ts';
 import { snapshotPath } from './snapshot-file.ts';
 

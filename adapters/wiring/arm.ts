@@ -12,7 +12,7 @@ import { CampaignError, type ErrorCode } from '../../machines/errors.ts';
 import type { ArmContext, armMachine } from '../../machines/succession/arm-machine.ts';
 import { emptyFrontier, type Frontier } from '../../machines/succession/frontier.ts';
 import { systemClock } from '../clock/system-clock.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { diskStore } from '../store/disk-store.ts';
 
 export interface ArmOptions extends RunOptions {

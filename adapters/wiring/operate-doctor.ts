@@ -5,11 +5,11 @@ import { createProbe } from '../../actors/agents/probes.ts';
 import { SOL } from '../../machines/round/roster.ts';
 import { createProgramAgents } from '../agents/program-agents.ts';
 import { systemClock } from '../clock/system-clock.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { checkBackend } from '../doctor/backend-checks.ts';
 import type { Checkup } from '../doctor/checkup.ts';
 import { checkGit, checkRepository, checkSandbox } from '../doctor/machine-checks.ts';
 import { createProcessJobs } from '../jobs/process-jobs.ts';
-import { diskFiles } from '../store/disk-files.ts';
 import type { CampaignOptions } from './campaign-options.ts';
 
 export type DoctorOptions = Pick<CampaignOptions, 'repo' | 'units' | 'sandbox' | 'commander' | 'env' | 'signal'>;

@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 
 /** The names at each level of a path. All that is below the last level is the campaign's. */
 type Shape = RegExp[];

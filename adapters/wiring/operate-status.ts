@@ -3,10 +3,10 @@ import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignEvent, Timed } from '../../machines/events.ts';
 import { overviewOf } from '../../machines/overview/fold.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
+import { realPath } from '../disk/real-path.ts';
 import { ownerLockPath } from '../store/disk-store.ts';
 import { readJournal, skimJournal } from '../store/journal.ts';
 import { lockOwner } from '../store/lock.ts';
-import { realPath } from '../store/real-path.ts';
 import { openSnapshotFile } from '../store/snapshot-file.ts';
 import { type CampaignLocator, findCampaign } from '../store/state-home.ts';
 

@@ -22,11 +22,11 @@ import { type AttemptOutcome, outcomeSchema } from '../../machines/optimizer/led
 import { checkOrRefuse, refuse } from '../../machines/optimizer/refusal.ts';
 import { MODES, resultSchema } from '../../machines/optimizer/results.ts';
 import { systemClock } from '../clock/system-clock.ts';
+import { realPath } from '../disk/real-path.ts';
 import { createProcessJobs } from '../jobs/process-jobs.ts';
 import { diskCheckout } from '../ledger/disk-checkout.ts';
 import { ledgerDisk } from '../ledger/ledger-disk.ts';
 import { readUserJson } from '../ledger/user-json.ts';
-import { realPath } from '../store/real-path.ts';
 
 export interface LedgerOptions {
   /** The folder of the campaign's files. */

@@ -14,13 +14,13 @@ import { locateProgram, MOST_PROMPT_BYTES, type UnitsProgram } from '../agents/p
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { systemClock } from '../clock/system-clock.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
+import { diskFileMarks } from '../disk/disk-file-marks.ts';
+import { diskFiles } from '../disk/disk-files.ts';
+import { realPath } from '../disk/real-path.ts';
 import { readFitnessLine } from '../fitness/fitness-line.ts';
-import { findProgram } from '../jobs/find-program.ts';
 import { createProcessJobs } from '../jobs/process-jobs.ts';
-import { diskFileMarks } from '../store/disk-file-marks.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import { findProgram } from '../processes/find-program.ts';
 import { diskStore } from '../store/disk-store.ts';
-import { realPath } from '../store/real-path.ts';
 import { readTextFile } from '../text/read-text-file.ts';
 import type { Ports } from './campaign-options.ts';
 

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { link } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { diskFiles } from '../disk/disk-files.ts';
 import { packOf } from '../git/imports.ts';
 import { borrowing, openPrivateStore, type PrivateStore } from '../git/private-store.ts';
-import type { Programs } from '../git/programs.ts';
 import type { RawPath } from '../git/raw-path.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import type { Programs } from '../processes/programs.ts';
 import { nameFor } from './records.ts';
 
 const FIXED_DATE = '2000-01-01T00:00:00Z';

@@ -10,8 +10,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { forEachPaced } from '../git/pace.ts';
-import type { Programs } from '../git/programs.ts';
 import { childOf, lineOf, onDisk, parentOf, type RawPath, splitRecords, toBytes, toText } from '../git/raw-path.ts';
+import type { Programs } from '../processes/programs.ts';
 import type { SetupOutput } from './setup-outputs.ts';
 import type { Slot } from './slot.ts';
 

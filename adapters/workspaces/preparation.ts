@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { type RawPath, toBytes } from '../git/raw-path.ts';
+import type { View } from './layout-trees.ts';
 import { restoreOutput } from './output-copies.ts';
 import { writeOwnRepository } from './own-repository.ts';
 import { bootTime, isThisBoot } from './records.ts';
@@ -8,7 +9,6 @@ import { scrub, stamp, writeFolderList } from './scrub.ts';
 import type { SetupFailure, SetupOutput, SetupOutputs } from './setup-outputs.ts';
 import type { Recipe } from './setup-recipes.ts';
 import { type Contents, layOut, type Slot, type Tools, trustIndex } from './slot.ts';
-import type { View } from './views.ts';
 
 interface Order {
   slot: Slot;

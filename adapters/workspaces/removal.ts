@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
-import type { Programs } from '../git/programs.ts';
 import { onDisk, type RawPath, toBytes } from '../git/raw-path.ts';
+import type { Programs } from '../processes/programs.ts';
 
 /** Removes a path under `root`, whatever its permissions or depth, and follows no link. */
 export async function removePath(programs: Programs, root: string, path: RawPath): Promise<void> {

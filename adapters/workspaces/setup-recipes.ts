@@ -3,11 +3,11 @@ import { forEachPaced } from '../git/pace.ts';
 import type { PrivateStore } from '../git/private-store.ts';
 import { collidesWith, isWithin, type RawPath, splitRecords, toRaw } from '../git/raw-path.ts';
 import { listTree, type TreeEntry } from '../git/tree-entries.ts';
+import type { View } from './layout-trees.ts';
 import { decidesSetup, isInstalled } from './manifests.ts';
 import { createRecent } from './recent.ts';
 import { nameFor } from './records.ts';
 import type { SetupOutput } from './setup-outputs.ts';
-import type { View } from './views.ts';
 
 export interface Setup {
   command: string;

@@ -1,8 +1,8 @@
 import { existsSync, rmSync, utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { PrivateStore } from '../git/private-store.ts';
-import type { ProgramOptions, Programs } from '../git/programs.ts';
 import type { RawPath } from '../git/raw-path.ts';
+import type { ProgramOptions, Programs } from '../processes/programs.ts';
 import type { Head } from './input-stores.ts';
 import type { SetupOutput } from './setup-outputs.ts';
 

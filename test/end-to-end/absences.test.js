@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { defer } from '../../actors/host/deferred.ts';
 import { readSealed, writeSealed } from '../../actors/sealed-file.ts';
-import { diskFiles } from '../../adapters/store/disk-files.ts';
+import { diskFiles } from '../../adapters/disk/disk-files.ts';
 import { createProcessJobs, diskStore } from '../../index.ts';
 import { phaseOf, planOf } from '../support/arithmetic.js';
 import { solving, until } from '../support/campaigns.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { frontierPath, readFrontiers } from '../../../actors/succession/frontier-files.ts';
 import { recheckFrontier } from '../../../actors/succession/succession-actor.ts';
-import { diskFiles } from '../../../adapters/store/disk-files.ts';
+import { diskFiles } from '../../../adapters/disk/disk-files.ts';
 import { scratchFolder } from '../../support/scratch.js';
 import { ARM, createArms, dyingAfter, passing, runOf } from './arms.js';
 

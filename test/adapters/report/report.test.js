@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../../../adapters/jobs/find-program.ts';
+import { findProgram } from '../../../adapters/processes/find-program.ts';
 import { dossierOf } from '../../../adapters/report/dossier.ts';
 import { markdownOf } from '../../../adapters/report/markdown.ts';
 import { pageOf } from '../../../adapters/report/page/page.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { defer } from '../../../actors/host/deferred.ts';
 import { readQueue } from '../../../actors/succession/queue-file.ts';
-import { diskFiles } from '../../../adapters/store/disk-files.ts';
+import { diskFiles } from '../../../adapters/disk/disk-files.ts';
 import { startArm } from '../../../adapters/wiring/arm.ts';
 import { dyingAfter, memoryFiles } from '../../actors/succession/arms.js';
 import { projectRoot, scratchFolder } from '../../support/scratch.js';

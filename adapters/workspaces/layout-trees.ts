@@ -2,10 +2,10 @@ import type { Holdout } from '../../actors/ports/vault.ts';
 import type { Layout } from '../../actors/ports/workspaces.ts';
 import { submoduleEdits } from '../git/imports.ts';
 import type { PrivateStore } from '../git/private-store.ts';
-import type { Programs } from '../git/programs.ts';
 import { type RawPath, toRaw } from '../git/raw-path.ts';
 import { editTree, type TreeEdit } from '../git/tree-edits.ts';
 import { findEntry, listTree, MODES } from '../git/tree-entries.ts';
+import type { Programs } from '../processes/programs.ts';
 import { createPublisher, type Head } from './input-stores.ts';
 import { createRecent } from './recent.ts';
 
