@@ -11,7 +11,6 @@ export const splitRecords = (output: Buffer): RawPath[] => output.toString('lati
 export const onDisk = (root: string, path: RawPath): Buffer => toBytes(`${toRaw(root)}/${path}`);
 export const childOf = (folder: RawPath, name: RawPath): RawPath => (folder ? `${folder}/${name}` : name);
 export const parentOf = (path: RawPath): RawPath => path.slice(0, Math.max(0, path.lastIndexOf('/')));
-export const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
 /** The path itself, then each folder above it. */
 export const lineOf = (path: RawPath): RawPath[] => (path ? [path, ...lineOf(parentOf(path))] : []);

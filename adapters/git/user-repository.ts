@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { Repository } from '../../actors/ports/repository.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { createPrograms } from '../processes/programs.ts';
 import { makeCheckpoint } from './checkpoint.ts';
 import { inspectRepository } from './inspection.ts';
 import { openVaultStore } from './private-store.ts';
-import { isWithin } from './raw-path.ts';
 import { openUserGit } from './user-git.ts';
 import { NO_REMOTE, pushRemote } from './user-settings.ts';
 

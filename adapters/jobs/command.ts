@@ -2,14 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Job } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
-
-/** What a job executes, with absolute paths and its whole environment. */
-export interface Command {
-  argv: string[];
-  cwd: string;
-  stdinPath: string | undefined;
-  env: NodeJS.ProcessEnv;
-}
+import type { ProcessSpec } from '../processes/process-spec.ts';
 
 const MODEL_CREDENTIALS =
   /^(ANTHROPIC_|OPENAI_|AZURE_OPENAI_|CLAUDE_|CLAUDEX_|CODEX_|OPENROUTER_|AWS_BEARER_TOKEN_BEDROCK$|GEMINI_API_KEY$)/;
@@ -22,7 +15,7 @@ const GIT_LOCATIONS =
 const OUTER_CONTEXT =
   /^(NODE_TEST_CONTEXT|CAMPAIGN_(UNIT|ROUND|PHASE|LINEAGE|GENERATION|CANDIDATE_PATH|WARNING_PATH|JUNIT_PATH))$/;
 
-export function commandOf(job: Job, inherited: NodeJS.ProcessEnv): Command {
+export function commandOf(job: Job, inherited: NodeJS.ProcessEnv): ProcessSpec {
   const withheld = [GIT_LOCATIONS, OUTER_CONTEXT, ...(job.credentials ? [] : [MODEL_CREDENTIALS])];
   const kept = Object.entries(inherited).filter(([name]) => !withheld.some((pattern) => pattern.test(name)));
   if (!job.argv[0]) throw new CampaignError('BAD_INPUT', `The job in ${job.folder} names no program to run.`);

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Job } from '../../actors/ports/jobs.ts';
 import { findProgram } from '../processes/find-program.ts';
-import type { Command } from './command.ts';
+import type { ProcessSpec } from '../processes/process-spec.ts';
 import { markerValue, wrapperMarkerName } from './markers.ts';
 import { lowerPriority } from './priority.ts';
 import type { ProcessTable } from './process-table.ts';
@@ -20,7 +20,7 @@ export interface Launched {
  * Starts a wrapper, then claims the folder for it. The wrapper waits for its input to close, which also happens when
  * this process dies, and runs the command only if the claim is there. So a command runs if and only if it can be adopted.
  */
-export async function launch(table: ProcessTable, job: Job, command: Command): Promise<Launched> {
+export async function launch(table: ProcessTable, job: Job, command: ProcessSpec): Promise<Launched> {
   const startedAt = Date.now();
   const token = startedAt.toString(36) + process.pid.toString(36) + Math.random().toString(36).slice(2);
   const marker = markerValue(job.folder);

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { abortable } from '../../actors/host/deferred.ts';
 import type { Job, JobResult, Jobs, RunningJob } from '../../actors/ports/jobs.ts';
 import { toCampaignError } from '../../machines/errors.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { confine } from '../sandbox/confine.ts';
 import { commandOf } from './command.ts';
 import { launch } from './launch.ts';
@@ -62,8 +63,8 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
   }
 
   async function endAll(root: string): Promise<void> {
-    const prefixes = [resolve(root), existsSync(root) ? realpathSync.native(root) : resolve(root)];
-    const isUnderRoot = (folder: string): boolean => prefixes.some((prefix) => `${folder}/`.startsWith(`${prefix}/`));
+    const roots = [resolve(root), existsSync(root) ? realpathSync.native(root) : resolve(root)];
+    const isUnderRoot = (folder: string): boolean => roots.some((each) => isWithin(folder, each));
     await Promise.all([...turns].filter(([folder]) => isUnderRoot(folder)).map(([, turn]) => turn));
     const markers = [...ownLiveJobs, ...(await table.scan()).flatMap((entry) => entry.markers() ?? [])];
     const live = new Map(markers.filter(({ folder }) => isUnderRoot(folder)).map((marker) => [marker.token, marker]));

@@ -1,8 +1,8 @@
 import { constants, existsSync } from 'node:fs';
 import { cp, lstat, mkdir, readdir, rm } from 'node:fs/promises';
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import type { CopiedTree } from '../../actors/ports/checkout.ts';
-import { isWithin } from '../git/raw-path.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { sandboxProblem } from '../sandbox/availability.ts';
 import { readGit } from './read-git.ts';
 
@@ -34,7 +34,7 @@ async function copyEntries(from: string, to: string, without: string[]): Promise
     const [source, target] = [join(from, name), join(to, name)];
     if (without.includes(source)) continue;
     // `cp` refuses a folder that holds its target, even when a filter leaves the target out.
-    if (without.some((path) => path.startsWith(source + sep))) await copyEntries(source, target, without);
+    if (without.some((path) => isWithin(path, source))) await copyEntries(source, target, without);
     else await cp(source, target, COPY_OPTIONS);
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Command } from '../jobs/command.ts';
 import { findProgram } from '../processes/find-program.ts';
+import type { ProcessSpec } from '../processes/process-spec.ts';
 import { namesIn } from './paths.ts';
 import { type Seed, THROWAWAY_ROOT, type Throwaway } from './throwaway.ts';
 import type { View } from './view.ts';
@@ -12,7 +12,7 @@ const CARGO_SETTINGS = ['bin', 'config', 'config.toml'];
 const REAL_REGISTRY = `${THROWAWAY_ROOT}/cargo-registry`;
 
 /** Points each toolchain at a throwaway cache, unless the real one was listed as writable. */
-export function throwawayCaches({ env, cwd }: Command, home: string, view: View): Throwaway {
+export function throwawayCaches({ env, cwd }: ProcessSpec, home: string, view: View): Throwaway {
   const caches: Throwaway = { env: {}, seeds: [], prelude: [] };
 
   function replace(variable: string, usual: string, name: string, keep?: (real: string) => string[]): string {

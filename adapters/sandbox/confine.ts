@@ -1,12 +1,13 @@
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { Confinement } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import type { Command } from '../jobs/command.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { findProgram } from '../processes/find-program.ts';
+import type { ProcessSpec } from '../processes/process-spec.ts';
 import { ISOLATION, NO_BUBBLEWRAP } from './availability.ts';
 import { throwawayCaches } from './caches.ts';
 import { throwawayLogin } from './login.ts';
-import { isInside, trace } from './paths.ts';
+import { trace } from './paths.ts';
 import { accountHome, secretPaths, socketPaths } from './secrets.ts';
 import { THROWAWAY_ROOT, type Throwaway } from './throwaway.ts';
 import { createView, type View } from './view.ts';
@@ -15,7 +16,7 @@ const INPUT_PATH = `${THROWAWAY_ROOT}/input`;
 const SERVICES_OUTSIDE = /^(SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|DISPLAY|WAYLAND_DISPLAY|TMUX|WSL_INTEROP)$/;
 
 /** The same command under bubblewrap. `inherited` is the coordinator's environment, before a job's share was cut. */
-export function confine(command: Command, confinement: Confinement, inherited: NodeJS.ProcessEnv): Command {
+export function confine(command: ProcessSpec, confinement: Confinement, inherited: NodeJS.ProcessEnv): ProcessSpec {
   const bubblewrap = findProgram('bwrap', inherited.PATH);
   if (!bubblewrap) throw new CampaignError('NO_SANDBOX', NO_BUBBLEWRAP);
 
@@ -25,7 +26,7 @@ export function confine(command: Command, confinement: Confinement, inherited: N
   const granted = [...confinement.writable, ...confinement.readable].flatMap((path) => trace(path)?.path ?? []);
   const sockets = socketPaths().filter((socket) => {
     const found = trace(socket);
-    return found && !found.isFolder && !granted.some((path) => isInside(found.path, path));
+    return found && !found.isFolder && !granted.some((path) => isWithin(found.path, path));
   });
   const view = createView({
     private: ['/tmp', '/var/tmp', '/dev/shm', '/run', ...customTemporaryFolder(env, [home, cwd])],
@@ -39,7 +40,7 @@ export function confine(command: Command, confinement: Confinement, inherited: N
   const throwaways = [throwawayCaches(command, home, view), login ?? [], readOnlyInput(command)].flat();
   view.itemize(home);
   const variables = Object.fromEntries(throwaways.flatMap((throwaway) => Object.entries(throwaway.env)));
-  const folders = Object.values(variables).filter((value) => isInside(value, THROWAWAY_ROOT));
+  const folders = Object.values(variables).filter((value) => isWithin(value, THROWAWAY_ROOT));
   const seeds = throwaways.flatMap((throwaway) => throwaway.seeds);
   // A shell also gives a missing program the exit code that it has outside.
   const script = [...throwaways.flatMap((throwaway) => throwaway.prelude), 'exec "$@"'].join('\n');
@@ -62,11 +63,11 @@ export function confine(command: Command, confinement: Confinement, inherited: N
 }
 
 function customTemporaryFolder({ TMPDIR }: NodeJS.ProcessEnv, needed: string[]): string[] {
-  return TMPDIR && isAbsolute(TMPDIR) && !needed.includes(TMPDIR) && !isInside('/usr', TMPDIR) ? [TMPDIR] : [];
+  return TMPDIR && isAbsolute(TMPDIR) && !needed.includes(TMPDIR) && !isWithin('/usr', TMPDIR) ? [TMPDIR] : [];
 }
 
 /** Programs must start even if they were installed in a private or hidden folder. */
-function revealPrograms(view: View, { argv, env, cwd }: Command): void {
+function revealPrograms(view: View, { argv, env, cwd }: ProcessSpec): void {
   for (const folder of new Set(env.PATH?.split(delimiter).filter((entry) => isAbsolute(entry)))) {
     view.uncover(folder);
     if (basename(folder) === 'bin') for (const name of ['lib', 'pyvenv.cfg']) view.uncover(join(folder, '..', name));
@@ -79,6 +80,6 @@ function revealPrograms(view: View, { argv, env, cwd }: Command): void {
 }
 
 /** A file that was opened outside could be opened again for writing, through /proc/self/fd. */
-function readOnlyInput({ stdinPath }: Command): Throwaway[] {
+function readOnlyInput({ stdinPath }: ProcessSpec): Throwaway[] {
   return stdinPath ? [{ env: {}, seeds: [{ from: stdinPath, to: INPUT_PATH }], prelude: [`exec <${INPUT_PATH}`] }] : [];
 }

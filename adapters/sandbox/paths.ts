@@ -36,10 +36,6 @@ export function trace(given: string): Trace | undefined {
   }
 }
 
-/** A folder counts as inside itself. */
-export const isInside = (path: string, folder: string): boolean =>
-  folder === '/' || `${path}/`.startsWith(`${folder}/`);
-
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);

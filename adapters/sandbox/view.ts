@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
-import { isInside, namesIn, type Trace, trace } from './paths.ts';
+import { isWithin } from '../../machines/paths.ts';
+import { namesIn, type Trace, trace } from './paths.ts';
 
 // On one path, a later kind wins. Otherwise the deeper path does.
 const KINDS = ['hidden', 'private', 'readable', 'writable'] as const;
@@ -43,7 +44,7 @@ export function createView(rules: Rules): View {
   /** An earlier job may have left a link in a writable folder, to have its target mounted. */
   function traceTrusted(path: string): Trace | undefined {
     const found = trace(path);
-    return found?.links.some((link) => workspaces.some((folder) => isInside(link.path, folder))) ? undefined : found;
+    return found?.links.some((link) => workspaces.some((folder) => isWithin(link.path, folder))) ? undefined : found;
   }
 
   function add(found: Trace, kind: Kind): void {

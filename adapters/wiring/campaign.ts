@@ -6,6 +6,7 @@ import { type CampaignRun, runCampaign, type Venue } from '../../actors/campaign
 import { sha256, shortHash } from '../../actors/hash.ts';
 import type { Jobs } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { createProgramAgents } from '../agents/program-agents.ts';
 import { systemClock } from '../clock/system-clock.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
@@ -13,7 +14,6 @@ import { diskFiles } from '../disk/disk-files.ts';
 import { realPath } from '../disk/real-path.ts';
 import { readFitness } from '../fitness/read-fitness.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
-import { isWithin } from '../git/raw-path.ts';
 import { createRepository } from '../git/user-repository.ts';
 import { createVault } from '../git/vault.ts';
 import { createProcessJobs } from '../jobs/process-jobs.ts';

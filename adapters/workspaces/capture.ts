@@ -4,9 +4,10 @@ import { forEachPaced } from '../git/pace.ts';
 import { collidesWith, isStorable, lineOf, type RawPath, splitRecords, toRaw, toText } from '../git/raw-path.ts';
 import { editTree, type TreeEdit } from '../git/tree-edits.ts';
 import { MODES } from '../git/tree-entries.ts';
+import type { Contents } from './preparation.ts';
 import { removeTrees } from './removal.ts';
 import { below } from './scrub.ts';
-import { type Contents, inSlot, type LeaseRecord, type Slot, type Tools } from './slot.ts';
+import { inSlot, type LeaseRecord, type Slot, type Tools } from './slot.ts';
 
 const MOST_PRUNED_ROOTS = 20;
 const REPLACEMENT_CHARACTER = '\uFFFD';

@@ -12,13 +12,25 @@ import { join } from 'node:path';
 import { forEachPaced } from '../git/pace.ts';
 import { childOf, lineOf, onDisk, parentOf, type RawPath, splitRecords, toBytes, toText } from '../git/raw-path.ts';
 import type { Programs } from '../processes/programs.ts';
-import type { SetupOutput } from './setup-outputs.ts';
 import type { Slot } from './slot.ts';
 
 const LARGEST_REWRITTEN_BYTES = 16 * 2 ** 20;
 
 /** Keeps times, modes and the text of symbolic links, and makes no hard link. */
 const COPY = `cp -RPp ${process.platform === 'linux' ? '--reflink=auto' : ''} "$@" "$0"`;
+
+/** What one run of `setup` left. */
+export interface SetupOutput {
+  boot: number;
+  key: string;
+  builtFrom: string;
+  /** The topmost untracked paths. */
+  roots: RawPath[];
+  /** The folder with a pristine copy of them. */
+  copy: string;
+  /** The slot that it was built in, and the text files that hold that name. */
+  origin: { slot: string; namedIn: RawPath[] };
+}
 
 /** Copies paths from under one folder to the same places under another. */
 export async function copyPaths(

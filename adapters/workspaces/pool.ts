@@ -5,18 +5,18 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { Jobs } from '../../actors/ports/jobs.ts';
 import type { Layout, Lease, Workspace, Workspaces } from '../../actors/ports/workspaces.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { openVaultStore } from '../git/private-store.ts';
-import { isWithin } from '../git/raw-path.ts';
 import { createPrograms } from '../processes/programs.ts';
 import { changedPaths, freeze, type Occupied } from './capture.ts';
 import { createViews, type View } from './layout-trees.ts';
-import { prepare } from './preparation.ts';
+import { type Contents, prepare } from './preparation.ts';
 import { readRecord, writeRecord } from './records.ts';
 import { removeTrees } from './removal.ts';
 import { createSetupOutputs } from './setup-outputs.ts';
 import { createRecipes, type Recipe, type Setup } from './setup-recipes.ts';
-import { type Contents, type LeaseRecord, type Slot, slotAt } from './slot.ts';
+import { type LeaseRecord, type Slot, slotAt } from './slot.ts';
 
 /** Never used twice, so that a killed coordinator's children cannot write into a new slot; and rare enough to search for. */
 const newSlotName = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 12);

@@ -1,14 +1,25 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { type RawPath, toBytes } from '../git/raw-path.ts';
+import type { Head } from './input-stores.ts';
 import type { View } from './layout-trees.ts';
-import { restoreOutput } from './output-copies.ts';
+import { restoreOutput, type SetupOutput } from './output-copies.ts';
 import { writeOwnRepository } from './own-repository.ts';
 import { bootTime, isThisBoot } from './records.ts';
 import { removeTrees } from './removal.ts';
 import { scrub, stamp, writeFolderList } from './scrub.ts';
-import type { SetupFailure, SetupOutput, SetupOutputs } from './setup-outputs.ts';
+import type { SetupFailure, SetupOutputs } from './setup-outputs.ts';
 import type { Recipe } from './setup-recipes.ts';
-import { type Contents, layOut, type Slot, type Tools, trustIndex } from './slot.ts';
+import { layOut, type Slot, type Tools, trustIndex } from './slot.ts';
+
+/** What a slot held when it was handed over. It is on disk only while that is true. */
+export interface Contents {
+  boot: number;
+  head: Head;
+  files: string;
+  output?: SetupOutput;
+  /** The files were laid over some of the output, so it cannot be used again. */
+  spoiled: boolean;
+}
 
 interface Order {
   slot: Slot;

@@ -1,7 +1,8 @@
 import { lstatSync, readFileSync, rmSync, type Stats, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
+import { isWithin } from '../../machines/paths.ts';
 import { forEachPaced } from '../git/pace.ts';
-import { isWithin, onDisk, parentOf, type RawPath, splitRecords, toBytes } from '../git/raw-path.ts';
+import { onDisk, parentOf, type RawPath, splitRecords, toBytes } from '../git/raw-path.ts';
 import { removePath } from './removal.ts';
 import type { Slot, Tools } from './slot.ts';
 

@@ -9,7 +9,7 @@ import { CampaignError } from '../../machines/errors.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { type RawPath, splitRecords } from '../git/raw-path.ts';
 import type { Head } from './input-stores.ts';
-import { copyOutput, copyPaths, findMovableMentions } from './output-copies.ts';
+import { copyOutput, copyPaths, findMovableMentions, type SetupOutput } from './output-copies.ts';
 import { writeOwnRepository } from './own-repository.ts';
 import { bootTime, isThisBoot, readRecord, writeRecord } from './records.ts';
 import { removeTrees } from './removal.ts';
@@ -17,19 +17,6 @@ import type { Recipe } from './setup-recipes.ts';
 import { inSlot, layOut, type Slot, type Tools } from './slot.ts';
 
 const SHARED = 'shared';
-
-/** What one run of `setup` left. */
-export interface SetupOutput {
-  boot: number;
-  key: string;
-  builtFrom: string;
-  /** The topmost untracked paths. */
-  roots: RawPath[];
-  /** The folder with a pristine copy of them. */
-  copy: string;
-  /** The slot that it was built in, and the text files that hold that name. */
-  origin: { slot: string; namedIn: RawPath[] };
-}
 
 export interface SetupFailure {
   setupFailed: { logPath: string };

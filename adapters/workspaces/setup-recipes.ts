@@ -1,13 +1,14 @@
 import type { Confinement } from '../../actors/ports/jobs.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { forEachPaced } from '../git/pace.ts';
 import type { PrivateStore } from '../git/private-store.ts';
-import { collidesWith, isWithin, type RawPath, splitRecords, toRaw } from '../git/raw-path.ts';
+import { collidesWith, type RawPath, splitRecords, toRaw } from '../git/raw-path.ts';
 import { listTree, type TreeEntry } from '../git/tree-entries.ts';
 import type { View } from './layout-trees.ts';
 import { decidesSetup, isInstalled } from './manifests.ts';
+import type { SetupOutput } from './output-copies.ts';
 import { createRecent } from './recent.ts';
 import { nameFor } from './records.ts';
-import type { SetupOutput } from './setup-outputs.ts';
 
 export interface Setup {
   command: string;

@@ -3,8 +3,6 @@ import { basename, join } from 'node:path';
 import type { PrivateStore } from '../git/private-store.ts';
 import type { RawPath } from '../git/raw-path.ts';
 import type { ProgramOptions, Programs } from '../processes/programs.ts';
-import type { Head } from './input-stores.ts';
-import type { SetupOutput } from './setup-outputs.ts';
 
 const AHEAD_S = 60;
 
@@ -27,16 +25,6 @@ export interface Slot {
   excludes: string;
   contentsRecord: string;
   leaseRecord: string;
-}
-
-/** What a slot held when it was handed over. It is on disk only while that is true. */
-export interface Contents {
-  boot: number;
-  head: Head;
-  files: string;
-  output?: SetupOutput;
-  /** The files were laid over some of the output, so it cannot be used again. */
-  spoiled: boolean;
 }
 
 export interface LeaseRecord {

@@ -1,0 +1,3 @@
+/** Whether a path is the folder or lies under it. It compares names, so both must be normalised, with `/` between parts. */
+export const isWithin = (path: string, folder: string): boolean =>
+  path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
