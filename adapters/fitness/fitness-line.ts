@@ -6,7 +6,7 @@ import { readLogLines } from './log-lines.ts';
 type Fault = NonNullable<Reading['fault']>;
 
 /** What one source of results says. */
-export type Report = Omit<Reading, 'exitCode'>;
+export type SourceReading = Omit<Reading, 'exitCode'>;
 
 const FAILURE = /^\s*(?:FITNESS\s+)?(BUILD_FAIL|TIMEOUT|CRASH)(?:[\s:]|$)/;
 const CERTAIN_FAILURE = /^\s*(?:BUILD_FAIL|FITNESS|(?:TIMEOUT|CRASH)\s*$)/;
@@ -19,7 +19,7 @@ export const readFitnessLine: ReadFitness = ({ job }) =>
 /** The logs of a job that did not run to its end are not read. */
 export async function readJob(
   job: JobResult,
-  parse: (stdout: string[], stderr: string[]) => Report | Promise<Report>,
+  parse: (stdout: string[], stderr: string[]) => SourceReading | Promise<SourceReading>,
 ): Promise<Reading> {
   const { exitCode } = job;
   const fault = findJobFault(job);
@@ -28,7 +28,7 @@ export async function readJob(
   return { exitCode, ...(await parse(stdout, stderr)) };
 }
 
-function missingLine({ exitCode }: JobResult): Report {
+function missingLine({ exitCode }: JobResult): SourceReading {
   if (exitCode === 0) return noTally('The test command printed no "FITNESS pass=X/Y" line.');
   const reason = `The test command exited with ${exitCode} and printed no FITNESS line.`;
   return { tally: null, fault: { status: 'CRASH', reason } };
@@ -43,7 +43,7 @@ function findJobFault({ outcome, exitCode }: JobResult): Fault | undefined {
 }
 
 /** `isCounted` says that the run has a count from another source. Undefined when the lines hold no result. */
-export function parseFitnessLines(lines: string[], isCounted: boolean): Report | undefined {
+export function parseFitnessLines(lines: string[], isCounted: boolean): SourceReading | undefined {
   const mentions = lines.flatMap(parseMention);
   const results = mentions.filter((mention) => mention.startsLine);
   const tally = results[0]?.tally;
@@ -58,12 +58,12 @@ export function parseFitnessLines(lines: string[], isCounted: boolean): Report |
   return other ? disagreement(`"${describe(tally)}"`, `"${describe(other.tally)}"`) : { tally };
 }
 
-export const noTally = (reason: string, reached?: Tally): Report => ({
+export const noTally = (reason: string, reached?: Tally): SourceReading => ({
   tally: null,
   fault: { status: 'NO_TALLY', reason, reached },
 });
 
-export const disagreement = (one: string, other: string): Report =>
+export const disagreement = (one: string, other: string): SourceReading =>
   noTally(`Two results disagree: ${one} and ${other}. Only the test harness may print a result.`);
 
 function parseMention(line: string): { tally: Tally; startsLine: boolean }[] {

@@ -6,15 +6,15 @@ const MAX_JUNIT_BYTES = 64 * 1024 * 1024;
 
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'", '#10': '\n' };
 
-type Detail = string | { '@message'?: string; '#text'?: string };
+type ElementText = string | { '@message'?: string; '#text'?: string };
 
 interface Element {
   testsuites?: Element[];
   testsuite?: Element[];
   testcase?: Element[];
-  failure?: Detail | Detail[];
-  error?: Detail | Detail[];
-  'system-out'?: Detail | Detail[];
+  failure?: ElementText | ElementText[];
+  error?: ElementText | ElementText[];
+  'system-out'?: ElementText | ElementText[];
   skipped?: unknown;
   '@name'?: string;
   '@status'?: string;

@@ -1,6 +1,6 @@
 import type { ReadFitness } from '../../actors/ports/fitness.ts';
 import { formatTally, type Tally } from '../../machines/round/tally.ts';
-import { disagreement, parseFitnessLines, type Report, readJob } from './fitness-line.ts';
+import { disagreement, parseFitnessLines, readJob, type SourceReading } from './fitness-line.ts';
 import { countJunit } from './junit.ts';
 import { countTap } from './tap.ts';
 import { reportCount } from './test-count.ts';
@@ -20,7 +20,7 @@ export const readFitness: ReadFitness = ({ job, junitPath }) =>
   });
 
 /** The first report stands if the others agree. Red counts need not match, since each is only a lower bound. */
-function reconcile(reports: Report[]): Report | undefined {
+function reconcile(reports: SourceReading[]): SourceReading | undefined {
   const faulty = reports.find((report) => report.fault);
   const [first, ...others] = reports.flatMap((report) => report.tally ?? []);
   if (faulty || !first) return faulty;

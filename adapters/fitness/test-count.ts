@@ -1,5 +1,5 @@
 import type { TallyFormat } from '../../machines/round/tally.ts';
-import { noTally, type Report } from './fitness-line.ts';
+import { noTally, type SourceReading } from './fitness-line.ts';
 
 /** The leaf tests of a run. Skipped and todo tests are in neither number, so skipping a test lowers the total. */
 export interface TestCount {
@@ -24,7 +24,7 @@ const HELPER = /^(?:_(?!_)|(?:test-)?(?:helpers?|support|fixtures?|utils?|common
 export function reportCount(
   { passed, failed, topLevel, failures, unfinished }: TestCount,
   format: TallyFormat,
-): Report {
+): SourceReading {
   const files = topLevel.filter((name) => isWholeFile(name, passed + failed));
   const tests = passed - files.length;
   const emptied = files.find((file) => !isHelper(file));

@@ -7,15 +7,15 @@ const UNPACK_TIMEOUT_MS = 600_000;
 
 type Outcome = { commit: string } | { pending: string };
 
-interface Sides {
+interface CheckpointTools {
   git: UserGit;
   vault: PrivateStore;
   signTimeoutMs: number;
 }
 
 /** Commit, branch, tag: each step first looks for its own result, so a second try adds nothing. */
-export async function makeCheckpoint(sides: Sides, request: CheckpointRequest): Promise<Outcome> {
-  const { git } = sides;
+export async function makeCheckpoint(tools: CheckpointTools, request: CheckpointRequest): Promise<Outcome> {
+  const { git } = tools;
   const { branch, parent, tag } = request;
   const [tip, tagged] = await Promise.all([
     commitAt(git, `refs/heads/${branch}`),
@@ -35,7 +35,7 @@ export async function makeCheckpoint(sides: Sides, request: CheckpointRequest): 
   }
 
   const existing = onBranch ?? tagged;
-  const made = existing ? { commit: existing } : await createCommit(sides, request);
+  const made = existing ? { commit: existing } : await createCommit(tools, request);
   if ('pending' in made) return made;
   const stuck = onBranch ? undefined : await swapRef(git, `refs/heads/${branch}`, made.commit, tip);
   return stuck ?? (tag && !tagged ? await swapRef(git, `refs/tags/${tag}`, made.commit) : undefined) ?? made;
@@ -68,7 +68,7 @@ async function isCheckedOut(git: UserGit, branch: string): Promise<boolean> {
 }
 
 async function createCommit(
-  { git, vault, signTimeoutMs }: Sides,
+  { git, vault, signTimeoutMs }: CheckpointTools,
   { parent, tree, message }: CheckpointRequest,
 ): Promise<Outcome> {
   if (!tree) return { commit: parent };

@@ -14,7 +14,7 @@ export interface SourceTree {
   submodules: Map<RawPath, SourceTree | null>;
 }
 
-interface Place {
+interface RepositoryFolders {
   gitFolder: string;
   checkout: string;
 }
@@ -26,8 +26,8 @@ export async function locateTree(programs: Programs, root: string, commit: strin
   return source;
 }
 
-async function locate(programs: Programs, place: Place, commit: string): Promise<SourceTree | undefined> {
-  const env = { GIT_DIR: place.gitFolder, GIT_WORK_TREE: '/', GIT_NO_REPLACE_OBJECTS: '1', GIT_NO_LAZY_FETCH: '1' };
+async function locate(programs: Programs, folders: RepositoryFolders, commit: string): Promise<SourceTree | undefined> {
+  const env = { GIT_DIR: folders.gitFolder, GIT_WORK_TREE: '/', GIT_NO_REPLACE_OBJECTS: '1', GIT_NO_LAZY_FETCH: '1' };
   const git = (...args: string[]) => programs.attempt(['git', ...args], { cwd: '/', env });
   const [found, listing] = await Promise.all([
     git('rev-parse', '--path-format=absolute', '--git-dir', '--git-common-dir', '--verify', `${commit}^{tree}`),
@@ -36,7 +36,7 @@ async function locate(programs: Programs, place: Place, commit: string): Promise
   if (!found.ok || !listing.ok) return undefined;
   const [own = '', common = '', tree = ''] = found.stdout.toString().split('\n');
   const source: SourceTree = { tree, objects: join(common, 'objects'), submodules: new Map() };
-  if (listing.stdout.includes('.gitattributes\0')) await refuseLargeFileStorage(git, tree, place.checkout);
+  if (listing.stdout.includes('.gitattributes\0')) await refuseLargeFileStorage(git, tree, folders.checkout);
   if (!listing.stdout.includes(`${MODES.submodule} commit `)) return source;
 
   const declared = await git(
@@ -51,14 +51,14 @@ async function locate(programs: Programs, place: Place, commit: string): Promise
   for (const link of (await parseEntries(listing.stdout)).filter(({ mode }) => mode === MODES.submodule)) {
     const name = names.get(link.path);
     const kept = name === undefined ? [] : [own, common].map((folder) => join(folder, 'modules', name));
-    source.submodules.set(link.path, await locateSubmodule(programs, place, link, kept));
+    source.submodules.set(link.path, await locateSubmodule(programs, folders, link, kept));
   }
   return source;
 }
 
 async function locateSubmodule(
   programs: Programs,
-  parent: Place,
+  parent: RepositoryFolders,
   link: TreeEntry,
   keptFolders: string[],
 ): Promise<SourceTree | null> {

@@ -1,5 +1,5 @@
 /** A variable that a process inherited from a job. Its name holds the token, so the markers of nested jobs add up. */
-export interface Marker {
+export interface JobMarker {
   token: string;
   folder: string;
 }
@@ -10,7 +10,7 @@ export const markerValue = (folder: string): string => encodeURIComponent(folder
 /** The wrapper swaps this for CAMPAIGN_JOB_<token> in its command's environment. */
 export const wrapperMarkerName = (token: string): string => `CAMPAIGN_WRAPPER_${token}`;
 
-export function findMarkers(environment: string): Marker[] {
+export function findMarkers(environment: string): JobMarker[] {
   const matches = environment.matchAll(/(?<![^\0 ])CAMPAIGN_(?:JOB|WRAPPER)_([0-9a-z]+)=(%2F[^\0\s]*)/g);
   return [...matches].flatMap(([, token = '', value = '']) => {
     try {

@@ -52,7 +52,7 @@ export function createMemberFinder(): (processes: ProcessEntry[], record: JobRec
 const sessionsOf = (processes: ProcessEntry[]): Set<number> => new Set(processes.map(({ session }) => session));
 
 /** The session of a command that has just exited, which may still hold children that dropped the marker. */
-function recentLeader(processes: ProcessEntry[], { commandPid, decision }: JobRecord): number | undefined {
-  const isRecent = decision?.reason === 'exited' && Math.abs(Date.now() - decision.time) < SESSION_TRUST_MS;
+function recentLeader(processes: ProcessEntry[], { commandPid, ending }: JobRecord): number | undefined {
+  const isRecent = ending?.reason === 'exited' && Math.abs(Date.now() - ending.time) < SESSION_TRUST_MS;
   return isRecent && !processes.some(({ pid }) => pid === commandPid) ? commandPid : undefined;
 }

@@ -23,7 +23,7 @@ function lowerAutogroupSoon(table: ProcessTable, job: JobRecord): void {
   setTimeout(() => {
     try {
       const record = reread(job);
-      if (record.decision || !isWrapperAlive(table, record)) return;
+      if (record.ending || !isWrapperAlive(table, record)) return;
       const { commandPid } = record;
       if (!commandPid || table.find(commandPid)?.session !== commandPid) return lowerAutogroupSoon(table, job);
       writeFileSync(`/proc/${commandPid}/autogroup`, String(NICENESS), { flag: 'r+' });

@@ -8,7 +8,7 @@ import { isWithin } from '../../machines/paths.ts';
 import { confine } from '../sandbox/confine.ts';
 import { commandOf } from './command.ts';
 import { launch } from './launch.ts';
-import type { Marker } from './markers.ts';
+import type { JobMarker } from './markers.ts';
 import { createProcessTable } from './process-table.ts';
 import { type JobRecord, noteEnded, readRecord, reread, resultOf } from './record.ts';
 import { isWrapperAlive, sweep } from './sweep.ts';
@@ -19,7 +19,7 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
   const table = createProcessTable();
   const turns = new Map<string, Promise<unknown>>();
   // A wrapper shows no marker in its first instant.
-  const ownLiveJobs = new Set<Marker>();
+  const ownLiveJobs = new Set<JobMarker>();
 
   /** Operations on one folder take turns, in the order in which they were asked for. */
   function inTurn<Value>(path: string, operation: (folder: string) => Promise<Value>): Promise<Value> {
@@ -33,7 +33,7 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
   async function adopt(folder: string): Promise<RunningJob | undefined> {
     const record = readRecord(folder);
     if (!record) return undefined;
-    const reason = record.decision?.reason;
+    const reason = record.ending?.reason;
     if (reason !== 'ended' && reason !== 'interrupted' && isWrapperAlive(table, record)) return watchOver(record);
     const last = await sweep(table, reread(record));
     const { outcome } = resultOf(last);
@@ -53,7 +53,7 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
 
   async function end(record: JobRecord | undefined): Promise<void> {
     if (!record) return;
-    const isRunning = !record.decision && isWrapperAlive(table, record);
+    const isRunning = !record.ending && isWrapperAlive(table, record);
     try {
       // Noted before any signal, so that a crash from here on cannot pass the kill off as the command's own exit.
       if (isRunning) noteEnded(record);
@@ -78,7 +78,7 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
     let result: Promise<JobResult> | undefined;
     return {
       startedAt: record.startedAt,
-      hasFinished: record.decision !== undefined,
+      hasFinished: record.ending !== undefined,
       async wait(signal) {
         if (!result) {
           const stopping = await untilStopping(table, record, wrapper, signal);
@@ -98,8 +98,8 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
 }
 
 /** Processes can outlive their job's files. The marker alone is then enough to find them. */
-function recordFor({ token, folder }: Marker): JobRecord {
-  const blank = { commandPid: undefined, truncated: false, flushed: false, decision: undefined };
+function recordFor({ token, folder }: JobMarker): JobRecord {
+  const blank = { commandPid: undefined, truncated: false, flushed: false, ending: undefined };
   return reread({ token, folder, startedAt: 0, pid: 0, birth: 'unknown', ...blank });
 }
 

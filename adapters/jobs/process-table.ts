@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { findMarkers, type Marker } from './markers.ts';
+import { findMarkers, type JobMarker } from './markers.ts';
 
 export interface ProcessEntry {
   pid: number;
@@ -12,7 +12,7 @@ export interface ProcessEntry {
   birth: string;
   isAsleep: boolean;
   /** Undefined while the environment reads as empty, which it does in the middle of an exec. */
-  markers(): Marker[] | undefined;
+  markers(): JobMarker[] | undefined;
 }
 
 /** The machine's live processes. Zombies are not among them. */
@@ -23,14 +23,14 @@ export interface ProcessTable {
 }
 
 export function createProcessTable(): ProcessTable {
-  const source = process.platform === 'linux' ? procSource() : psSource();
+  const reader = process.platform === 'linux' ? procReader() : psReader();
   let next: Promise<ProcessEntry[]> | undefined;
   return {
-    find: source.find,
+    find: reader.find,
     scan() {
       next ??= setImmediate().then(() => {
         next = undefined;
-        return source.list();
+        return reader.list();
       });
       return next;
     },
@@ -44,14 +44,14 @@ export function isOlder(birth: string, other: string): boolean {
   return clock === otherClock && Number(time) < Number(otherTime);
 }
 
-interface Source {
+interface ProcessReader {
   find(pid: number): ProcessEntry | undefined;
   list(): ProcessEntry[];
 }
 
 const KERNEL_THREAD_FLAG = 0x0020_0000;
 
-function procSource(): Source {
+function procReader(): ProcessReader {
   const boot = readProc('/proc/sys/kernel/random/boot_id').trim();
   const buffer = Buffer.allocUnsafe(2048);
   const seesKernel = readProc('/proc/2/stat').startsWith('2 (kthreadd) ');
@@ -63,7 +63,7 @@ function procSource(): Source {
     const [state, parent, , session, , , flags] = fields;
     const isDead = (state === 'Z' || state === 'X') && Number(fields[17]) <= 1;
     if (!stat || isDead || Number(flags) & KERNEL_THREAD_FLAG) return undefined;
-    let markers: Marker[] | undefined;
+    let markers: JobMarker[] | undefined;
     return {
       pid,
       parent: Number(parent),
@@ -108,7 +108,7 @@ function readProc(path: string, buffer?: Buffer): string {
   }
 }
 
-function psSource(): Source {
+function psReader(): ProcessReader {
   function list(...selection: string[]): ProcessEntry[] {
     const columns = 'pid=,ppid=,pgid=,state=,lstart=,command=';
     const { stdout, error } = spawnSync('/bin/ps', [...selection, '-wwE', '-o', columns], {

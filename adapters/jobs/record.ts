@@ -6,7 +6,7 @@ import type { JobResult } from '../../actors/ports/jobs.ts';
 export const FILES = { claim: 'job.claim', outcome: 'job.outcome', stdout: 'stdout', stderr: 'stderr' } as const;
 
 /** Which wrapper may run in a folder. */
-export interface Claim {
+export interface JobClaim {
   token: string;
   startedAt: number;
   pid: number;
@@ -14,17 +14,17 @@ export interface Claim {
   birth: string;
 }
 
-export interface JobRecord extends Claim {
+export interface JobRecord extends JobClaim {
   folder: string;
   commandPid: number | undefined;
   truncated: boolean;
   /** All output has reached its files. */
   flushed: boolean;
-  decision: Decision | undefined;
+  ending: JobEnding | undefined;
 }
 
 /** Why the job stopped or is stopping. `interrupted` means that its wrapper got a signal from outside. */
-export interface Decision {
+interface JobEnding {
   reason: 'exited' | 'timeout' | 'ended' | 'interrupted';
   exitCode: number | null;
   time: number;
@@ -44,7 +44,7 @@ export function readRecord(folder: string): JobRecord | undefined {
     commandPid: commandPid ? Number(commandPid) : undefined,
     truncated: text.includes('\ntruncated\n'),
     flushed: text.includes('\nflushed\n'),
-    decision: readDecision(join(folder, FILES.outcome)),
+    ending: readEnding(join(folder, FILES.outcome)),
   };
 }
 
@@ -55,39 +55,43 @@ export function reread(record: JobRecord): JobRecord {
 }
 
 /** The claim goes first and comes back last, so it never stands beside another job's outcome. */
-export function writeClaim(folder: string, claim: Claim): JobRecord {
+export function writeClaim(folder: string, claim: JobClaim): JobRecord {
   const path = join(folder, FILES.claim);
   for (const name of Object.values(FILES)) rmSync(join(folder, name), { force: true });
   for (const name of [FILES.outcome, FILES.stdout, FILES.stderr]) writeFileSync(join(folder, name), '');
   writeFileSync(`${path}.draft`, `${claim.token} ${claim.startedAt} ${claim.pid} ${claim.birth}\n`);
   renameSync(`${path}.draft`, path);
-  return { ...claim, folder, commandPid: undefined, truncated: false, flushed: false, decision: undefined };
+  return { ...claim, folder, commandPid: undefined, truncated: false, flushed: false, ending: undefined };
 }
 
 export const noteEnded = (record: JobRecord): void => append(record, FILES.outcome, 'ended');
 export const noteFlushed = (record: JobRecord): void => append(record, FILES.claim, 'flushed');
 
 /** What a job amounts to once nothing of it is alive. */
-export function resultOf({ folder, startedAt, decision, flushed, truncated }: JobRecord): JobResult {
-  const reason = decision?.reason ?? 'interrupted';
+export function resultOf({ folder, startedAt, ending, flushed, truncated }: JobRecord): JobResult {
+  const reason = ending?.reason ?? 'interrupted';
   const isLost = reason === 'interrupted' || (reason === 'exited' && !flushed);
   return {
     outcome: isLost ? 'lost' : reason,
-    exitCode: isLost ? null : (decision?.exitCode ?? null),
+    exitCode: isLost ? null : (ending?.exitCode ?? null),
     startedAt,
     // File times come from a coarser clock than ours.
-    finishedAt: Math.max(startedAt, decision?.time ?? Date.now()),
+    finishedAt: Math.max(startedAt, ending?.time ?? Date.now()),
     stdoutPath: join(folder, FILES.stdout),
     stderrPath: join(folder, FILES.stderr),
     truncated,
   };
 }
 
-function readDecision(path: string): Decision | undefined {
+function readEnding(path: string): JobEnding | undefined {
   const [, reason, code] = /^(exited|timeout|ended|interrupted)(?: (\d+))?\n/.exec(readIfPresent(path)) ?? [];
   const stats = reason && statSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
-  return { reason: reason as Decision['reason'], exitCode: code ? Number(code) : null, time: Math.ceil(stats.mtimeMs) };
+  return {
+    reason: reason as JobEnding['reason'],
+    exitCode: code ? Number(code) : null,
+    time: Math.ceil(stats.mtimeMs),
+  };
 }
 
 function append({ folder, token }: JobRecord, name: string, line: string): void {

@@ -54,9 +54,9 @@ export async function sweep(table: ProcessTable, job: JobRecord, terminate = fal
   }
 }
 
-function graceLeft({ decision }: JobRecord): number {
-  if (!decision || decision.reason === 'exited') return 0;
-  return Math.min(GRACE_MS, decision.time + GRACE_MS - Date.now());
+function graceLeft({ ending }: JobRecord): number {
+  if (!ending || ending.reason === 'exited') return 0;
+  return Math.min(GRACE_MS, ending.time + GRACE_MS - Date.now());
 }
 
 function signal(pid: number, name: NodeJS.Signals): void {

@@ -32,10 +32,10 @@ export function untilStopping(
         const record = reread(job);
         const isAlive = isWrapperAlive(table, record);
         clearTimeout(timer);
-        if (isAlive && record.decision && mayDrain) {
+        if (isAlive && record.ending && mayDrain) {
           mayDrain = false;
           timer = setTimeout(check, DRAIN_MS);
-        } else if (!isAlive || record.decision) {
+        } else if (!isAlive || record.ending) {
           close();
           resolve(reread(record));
         } else if (!wrapper || !watcher) {

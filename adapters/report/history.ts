@@ -4,10 +4,10 @@ import { type RoundLog, recordInRound, startRoundLog } from './round-log.ts';
 
 export type EventOf<Type extends CampaignEvent['type']> = Timed<Extract<CampaignEvent, { type: Type }>>;
 
-export type Entry =
+export type LaneEntry =
   RoundLog | EventOf<'gate.ran' | 'winner.chosen' | 'squad.ended' | 'finalist.disqualified' | 'campaign.noted'>;
 
-export interface Finding {
+export interface FindingLog {
   raised: EventOf<'finding.raised'>;
   /** The lineage whose code it concerns, or null for the commander's. */
   lineage: string | null;
@@ -17,7 +17,7 @@ export interface Finding {
 /** What one lineage, or the commander, did in a phase. */
 export interface Lane {
   lineage: string | null;
-  entries: Entry[];
+  entries: LaneEntry[];
   /** Calls of its SL, or of the CMDR. */
   decisions: { calls: number; tokens: number };
 }
@@ -26,7 +26,7 @@ export interface Chapter {
   /** The phase's id, or one of the two titles below, which no id can equal. */
   title: string;
   lanes: Map<string | null, Lane>;
-  findings: Map<string, Finding>;
+  findings: Map<string, FindingLog>;
 }
 
 export const PREPARATION = 'Before the first phase';
@@ -36,7 +36,7 @@ export const FINALIZATION = 'Final review';
 export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
   const chapters = new Map<string, Chapter>();
   const rounds = new Map<string, RoundLog>();
-  const raised = new Map<string, Finding['raised']>();
+  const raised = new Map<string, FindingLog['raised']>();
   let current = PREPARATION;
   const chapterOf = (title = current): Chapter =>
     ensure(chapters, title, () => ({ title, lanes: new Map(), findings: new Map() }));
@@ -98,8 +98,8 @@ export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
   return [...chapters.values()];
 }
 
-export const entriesOf = <Type extends Entry['type']>(lane: Lane | undefined, type: Type) =>
-  (lane?.entries ?? []).filter((entry): entry is Extract<Entry, { type: Type }> => entry.type === type);
+export const entriesOf = <Type extends LaneEntry['type']>(lane: Lane | undefined, type: Type) =>
+  (lane?.entries ?? []).filter((entry): entry is Extract<LaneEntry, { type: Type }> => entry.type === type);
 
 export const roundsOf = ({ lanes }: Chapter): RoundLog[] =>
   [...lanes.values()].flatMap((lane) => entriesOf(lane, 'round'));

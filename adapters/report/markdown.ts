@@ -17,7 +17,7 @@ export function markdownOf(dossier: Dossier): string {
   const { overview, chapters } = dossier;
   const { name, mission, message } = overview;
   const summary = paragraphs(
-    `# Campaign${name ? ` ${text(name)}` : ''}: ${say.campaignVerdict(overview).word}`,
+    `# Campaign${name ? ` ${text(name)}` : ''}: ${say.campaignLabel(overview).word}`,
     mission && `**Mission:** ${text(mission, 800)}`,
     message && `**Outcome:** ${text(message, 800)}`,
     section('Checkpoints', checkpoints(dossier)),
@@ -49,7 +49,7 @@ function winner(chapter: Chapter): string[] {
   const squads = [...chapter.lanes.values()].filter(({ lineage }) => lineage !== null);
   if (squads.length === 0) return [];
   const rowOf = (lane: Lane): string[] => {
-    const { word, tone, reason } = say.laneVerdict(chapter, lane);
+    const { word, tone, reason } = say.laneLabel(chapter, lane);
     const pick = entriesOf(lane, 'winner.chosen').at(-1);
     const picked = pick && `Unit ${pick.from}${pick.override ? ', against the reviewers' : ''}. ${pick.reason}`;
     const isFinalist = picked && (tone === 'good' || tone === 'plain');
@@ -72,7 +72,7 @@ function findings(chapters: Chapter[]): string {
     .map(({ title, finding }) => [
       text(finding.raised.title),
       text(`${title}${finding.lineage ? `/${finding.lineage}` : ''}, ${finding.raised.path}:${finding.raised.line}`),
-      `**${say.findingVerdict(finding).word}** ${text(finding.settled?.reason ?? '')}`,
+      `**${say.findingLabel(finding).word}** ${text(finding.settled?.reason ?? '')}`,
     ]);
   return table(SHARES.findings, ['Finding', 'Where', 'Settlement'], rows) || 'None was raised.';
 }
@@ -108,7 +108,7 @@ function rounds(chapters: Chapter[]): string {
 
 /** Best first, with equal results together. */
 function ranking(round: RoundLog): string {
-  const words = rankedUnits(round).map((unit) => ({ unit: unit.unit, word: say.unitVerdict(round, unit).word }));
+  const words = rankedUnits(round).map((unit) => ({ unit: unit.unit, word: say.unitLabel(round, unit).word }));
   return words
     .map(({ unit, word }, index) => (word === words[index + 1]?.word ? `${unit},` : `${unit}: ${text(word)};`))
     .join(' ')

@@ -5,14 +5,13 @@ import { isGreen } from '../../machines/round/ranking.ts';
 import { formatTally, type Tally } from '../../machines/round/tally.ts';
 import type { Frontier } from '../../machines/succession/frontier.ts';
 import { counted, grouped } from '../text/figures.ts';
-import { type Chapter, choiceOf, entriesOf, FINALIZATION, type Finding, type Lane } from './history.ts';
+import { type Chapter, choiceOf, entriesOf, FINALIZATION, type FindingLog, type Lane } from './history.ts';
 import type { FileDiff } from './patches.ts';
 import type { RoundLog } from './round-log.ts';
 
 // The words that both formats share. They are plain text, which each format has yet to escape.
 
-export type Tone = 'good' | 'bad' | 'open' | 'plain';
-export type Verdict = { word: string; tone: Tone };
+export type Label = { word: string; tone: 'good' | 'bad' | 'open' | 'plain' };
 
 const MARKS = { pass: 'first Sol pass', warning: 'warning', cull: 'cull', timeout: 'timeout' } as const;
 
@@ -28,7 +27,7 @@ export function duration(ms: number): string {
   return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
 
-export function campaignVerdict({ status }: CampaignOverview): Verdict {
+export function campaignLabel({ status }: CampaignOverview): Label {
   const isBad = ['failed', 'refused', 'crashed', 'not-achieved'].includes(status);
   return { word: status.replace('-', ' '), tone: status === 'complete' ? 'good' : isBad ? 'bad' : 'open' };
 }
@@ -36,7 +35,7 @@ export function campaignVerdict({ status }: CampaignOverview): Verdict {
 export const checkpointOf = ({ checkpoints }: CampaignOverview, { title }: Pick<Chapter, 'title'>) =>
   checkpoints.find(({ phase }) => (phase ?? FINALIZATION) === title);
 
-export function laneVerdict(chapter: Chapter, lane: Lane): Verdict & { reason: string } {
+export function laneLabel(chapter: Chapter, lane: Lane): Label & { reason: string } {
   const [disqualified] = entriesOf(lane, 'finalist.disqualified');
   if (disqualified) return { word: 'disqualified', tone: 'bad', reason: disqualified.reason };
   // A successor's rounds come after its parent's ending.
@@ -59,12 +58,12 @@ export function laterChanges(lane: Lane | undefined): string {
   return changes.length > 0 ? `The code was then changed by ${changes.join(', then by ')}.` : '';
 }
 
-export function findingVerdict({ settled }: Finding): Verdict {
+export function findingLabel({ settled }: FindingLog): Label {
   if (!settled) return { word: 'unsettled', tone: 'bad' };
   return { word: settled.outcome.replace('-', ' '), tone: settled.outcome === 'repaired' ? 'good' : 'plain' };
 }
 
-export function unitVerdict(round: RoundLog, { result, state }: UnitOverview): Verdict {
+export function unitLabel(round: RoundLog, { result, state }: UnitOverview): Label {
   if (!result) return { word: state === 'held' ? 'held' : 'unfinished', tone: 'open' };
   if (isGreen(result))
     return { word: isReview(round.overview) ? 'valid' : tallyText(result.tally) || 'GREEN', tone: 'good' };

@@ -1,17 +1,17 @@
 import { type Chapter, roundsOf } from './history.ts';
 
-export interface Spend {
+export interface RoleSpend {
   calls: number;
   tokens: number;
 }
 
 /** By role. A round's calls count from its start, as the budget counts them. */
-export function spendOf(chapters: Chapter[]): Map<string, Spend> {
+export function spendOf(chapters: Chapter[]): Map<string, RoleSpend> {
   const roles = new Map(
     ['Sol units', 'Luna units', 'Supervisors', 'Commander'].map((role) => [role, { calls: 0, tokens: 0 }]),
   );
-  const add = (role: string, { calls, tokens }: Spend): void => {
-    const spend = roles.get(role) as Spend;
+  const add = (role: string, { calls, tokens }: RoleSpend): void => {
+    const spend = roles.get(role) as RoleSpend;
     spend.calls += calls;
     spend.tokens += tokens;
   };
@@ -23,5 +23,5 @@ export function spendOf(chapters: Chapter[]): Map<string, Spend> {
   return roles;
 }
 
-export const totalOf = (roles: Map<string, Spend>): Spend =>
+export const totalOf = (roles: Map<string, RoleSpend>): RoleSpend =>
   [...roles.values()].reduce((a, b) => ({ calls: a.calls + b.calls, tokens: a.tokens + b.tokens }));

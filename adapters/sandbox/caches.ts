@@ -4,7 +4,7 @@ import { findProgram } from '../processes/find-program.ts';
 import type { ProcessSpec } from '../processes/process-spec.ts';
 import { namesIn } from './paths.ts';
 import { type Seed, THROWAWAY_ROOT, type Throwaway } from './throwaway.ts';
-import type { View } from './view.ts';
+import type { SandboxView } from './view.ts';
 
 // Programs that are installed into the cache folder, and are not fetched again when they are missing.
 const INSTALLED_IN_CACHE = ['ms-playwright', 'Cypress'];
@@ -12,7 +12,7 @@ const CARGO_SETTINGS = ['bin', 'config', 'config.toml'];
 const REAL_REGISTRY = `${THROWAWAY_ROOT}/cargo-registry`;
 
 /** Points each toolchain at a throwaway cache, unless the real one was listed as writable. */
-export function throwawayCaches({ env, cwd }: ProcessSpec, home: string, view: View): Throwaway {
+export function throwawayCaches({ env, cwd }: ProcessSpec, home: string, view: SandboxView): Throwaway {
   const caches: Throwaway = { env: {}, seeds: [], prelude: [] };
 
   function replace(variable: string, usual: string, name: string, keep?: (real: string) => string[]): string {

@@ -10,7 +10,7 @@ import { throwawayLogin } from './login.ts';
 import { trace } from './paths.ts';
 import { accountHome, secretPaths, socketPaths } from './secrets.ts';
 import { THROWAWAY_ROOT, type Throwaway } from './throwaway.ts';
-import { createView, type View } from './view.ts';
+import { createSandboxView, type SandboxView } from './view.ts';
 
 const INPUT_PATH = `${THROWAWAY_ROOT}/input`;
 const SERVICES_OUTSIDE = /^(SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|DISPLAY|WAYLAND_DISPLAY|TMUX|WSL_INTEROP)$/;
@@ -28,7 +28,7 @@ export function confine(command: ProcessSpec, confinement: Confinement, inherite
     const found = trace(socket);
     return found && !found.isFolder && !granted.some((path) => isWithin(found.path, path));
   });
-  const view = createView({
+  const view = createSandboxView({
     private: ['/tmp', '/var/tmp', '/dev/shm', '/run', ...customTemporaryFolder(env, [home, cwd])],
     hidden: [...new Set([...secretPaths(inherited), ...secretPaths(env), ...sockets, ...confinement.hidden])],
     readable: [...confinement.readable, ...(login?.readable ?? [])],
@@ -67,7 +67,7 @@ function customTemporaryFolder({ TMPDIR }: NodeJS.ProcessEnv, needed: string[]):
 }
 
 /** Programs must start even if they were installed in a private or hidden folder. */
-function revealPrograms(view: View, { argv, env, cwd }: ProcessSpec): void {
+function revealPrograms(view: SandboxView, { argv, env, cwd }: ProcessSpec): void {
   for (const folder of new Set(env.PATH?.split(delimiter).filter((entry) => isAbsolute(entry)))) {
     view.uncover(folder);
     if (basename(folder) === 'bin') for (const name of ['lib', 'pyvenv.cfg']) view.uncover(join(folder, '..', name));

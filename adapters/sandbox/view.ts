@@ -13,7 +13,7 @@ const MOST_ITEMS = 1000;
 export type Rules = Record<Kind, string[]>;
 
 /** What a confined job sees of the machine, which is readable wherever no rule says otherwise. */
-export interface View {
+export interface SandboxView {
   /** The kind of the rule that governs this path. */
   kindOf(path: string): Kind;
   /** Makes a path readable if only a private folder covers it. What is hidden stays hidden. */
@@ -29,7 +29,7 @@ export interface View {
   mounts(): string[];
 }
 
-export function createView(rules: Rules): View {
+export function createSandboxView(rules: Rules): SandboxView {
   const governed = new Map<string, { kind: Kind; isFolder: boolean }>();
   const links = new Map<string, string>();
   const workspaces = rules.writable.flatMap((path) => trace(path)?.path ?? []);

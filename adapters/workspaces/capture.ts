@@ -4,6 +4,7 @@ import { forEachPaced } from '../git/pace.ts';
 import { collidesWith, isStorable, lineOf, type RawPath, splitRecords, toRaw, toText } from '../git/raw-path.ts';
 import { editTree, type TreeEdit } from '../git/tree-edits.ts';
 import { MODES } from '../git/tree-entries.ts';
+import type { Programs } from '../processes/programs.ts';
 import type { Contents } from './preparation.ts';
 import { removeTrees } from './removal.ts';
 import { below } from './scrub.ts';
@@ -39,7 +40,7 @@ export async function freeze(tools: Tools, occupied: Occupied, names: string[]):
     editTree(tools.vault, lease.tree, (await editsFromDisk(slot.work, storable)).filter(canBeCheckedOut));
   return store().catch(async (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EACCES') throw error;
-    await makeReadable(tools, slot);
+    await makeReadable(tools.programs, slot);
     return store();
   });
 }
@@ -50,7 +51,7 @@ const canBeCheckedOut = (edit: TreeEdit): boolean =>
 async function listChanges(tools: Tools, { slot, contents }: Occupied): Promise<RawPath[]> {
   if (!lstatSync(slot.work, { throwIfNoEntry: false })?.isDirectory()) return [];
   const roots = contents.output?.roots ?? [];
-  await clearObstacles(tools, slot, roots);
+  await clearObstacles(tools.programs, slot, roots);
   const list = async (...args: string[]) =>
     splitRecords(await tools.vault.git(['ls-files', '-z', ...args], inSlot(slot)));
   const records = await list('-t', '--modified', '--others', '--exclude-standard', `--exclude-from=${slot.excludes}`);
@@ -74,7 +75,7 @@ async function listChanges(tools: Tools, { slot, contents }: Occupied): Promise<
 }
 
 /** Git would skip the files of a nested repository, and would wait for ever on a pipe named `.gitignore`. */
-async function clearObstacles(tools: Tools, slot: Slot, roots: RawPath[]): Promise<void> {
+async function clearObstacles(programs: Programs, slot: Slot, roots: RawPath[]): Promise<void> {
   const pattern = (path: RawPath) => `${slot.work}/${toText(path)}`.replace(/[\\*?[]/g, '\\$&');
   const skipped = ['.git', ...roots.slice(0, MOST_PRUNED_ROOTS)].flatMap((path) => [
     '-path',
@@ -83,13 +84,13 @@ async function clearObstacles(tools: Tools, slot: Slot, roots: RawPath[]): Promi
     '-o',
   ]);
   const obstacle = ['(', '-name', '.git', '-o', '-type', 'p', ')', '-prune', '-print0'];
-  const find = () => tools.programs.attempt(['find', slot.work, ...skipped, ...obstacle]);
+  const find = () => programs.attempt(['find', slot.work, ...skipped, ...obstacle]);
   let found = await find();
   if (!found.ok) {
-    await makeReadable(tools, slot);
+    await makeReadable(programs, slot);
     found = await find();
   }
-  await removeTrees(tools.programs, slot.work, below(slot, found.stdout));
+  await removeTrees(programs, slot.work, below(slot, found.stdout));
 }
 
-const makeReadable = ({ programs }: Tools, slot: Slot) => programs.attempt(['chmod', '-R', 'u+rwX', slot.work]);
+const makeReadable = (programs: Programs, slot: Slot) => programs.attempt(['chmod', '-R', 'u+rwX', slot.work]);

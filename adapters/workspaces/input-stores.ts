@@ -12,7 +12,7 @@ import { nameFor } from './records.ts';
 const FIXED_DATE = '2000-01-01T00:00:00Z';
 
 /** The one commit of a workspace's repository, and the folder that it borrows objects from. */
-export interface Head {
+export interface InputCommit {
   tree: string;
   commit: string;
   objects: string;
@@ -24,7 +24,7 @@ export interface Head {
  */
 export function createPublisher(vault: PrivateStore, programs: Programs) {
   const inTurn = pLimit(1);
-  return (tree: string, hidden: RawPath[]): Promise<Head> =>
+  return (tree: string, hidden: RawPath[]): Promise<InputCommit> =>
     inTurn(async () => {
       const store = openPrivateStore(join(vault.folder, '../inputs', nameFor(hidden)), programs);
       store.create(tree);

@@ -6,13 +6,13 @@ import { type RawPath, toRaw } from '../git/raw-path.ts';
 import { editTree, type TreeEdit } from '../git/tree-edits.ts';
 import { findEntry, listTree, MODES } from '../git/tree-entries.ts';
 import type { Programs } from '../processes/programs.ts';
-import { createPublisher, type Head } from './input-stores.ts';
+import { createPublisher, type InputCommit } from './input-stores.ts';
 import { createRecent } from './recent.ts';
 
 /** A layout, worked out into trees. Each has the files of submodules in place of their links. */
-export interface View {
+export interface LayoutTrees {
   /** The input with no held-out tests. */
-  head: Head;
+  head: InputCommit;
   /** The files to lay out. */
   files: string;
   /** The held-out folders. */
@@ -23,10 +23,10 @@ export interface View {
   blindTree(): Promise<string>;
 }
 
-export function createViews(vault: PrivateStore, programs: Programs): (layout: Layout) => Promise<View> {
+export function createLayoutTrees(vault: PrivateStore, programs: Programs): (layout: Layout) => Promise<LayoutTrees> {
   const publish = createPublisher(vault, programs);
   const trees = createRecent<string>();
-  const heads = createRecent<Head>();
+  const heads = createRecent<InputCommit>();
   const overlayEdits = createRecent<TreeEdit[]>();
 
   return async ({ input, tree, without, overlays }) => {

@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeGitFolder } from '../git/git-folder.ts';
-import type { Head } from './input-stores.ts';
+import type { InputCommit } from './input-stores.ts';
 import { removePath } from './removal.ts';
 import { inSlot, type Slot, type Tools, trustIndex } from './slot.ts';
 
@@ -11,7 +11,7 @@ const CONFIG = '[core]\nbare = false\nlogAllRefUpdates = true\n[commit]\ngpgSign
 export async function writeOwnRepository(
   { vault, programs }: Tools,
   slot: Slot,
-  { head, files }: { head: Head; files: string },
+  { head, files }: { head: InputCommit; files: string },
   signal: AbortSignal,
 ): Promise<void> {
   const folder = join(slot.work, '.git');

@@ -10,7 +10,7 @@ import { diskFiles } from '../disk/disk-files.ts';
 import { openVaultStore } from '../git/private-store.ts';
 import { createPrograms } from '../processes/programs.ts';
 import { changedPaths, freeze, type Occupied } from './capture.ts';
-import { createViews, type View } from './layout-trees.ts';
+import { createLayoutTrees, type LayoutTrees } from './layout-trees.ts';
 import { type Contents, prepare } from './preparation.ts';
 import { readRecord, writeRecord } from './records.ts';
 import { removeTrees } from './removal.ts';
@@ -24,7 +24,7 @@ const newSlotName = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 12);
 /** A champion is gated several times, with a round in between that takes every slot. Four squads run at once. */
 const KEPT_OWN_BUILDS = 4;
 
-interface Place {
+interface PooledSlot {
   slot: Slot;
   /** All work on a slot goes through this, one piece at a time. */
   inTurn: LimitFunction;
@@ -46,16 +46,16 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
   const folder = resolve(state, 'workspaces');
   const programs = createPrograms();
   const vault = openVaultStore(state, programs);
-  const viewOf = createViews(vault, programs);
+  const treesOf = createLayoutTrees(vault, programs);
   const outputs = createSetupOutputs({ vault, programs }, jobs, folder);
   const { recipeFor, spoils } = createRecipes(vault, outputs.storedUnder);
-  const shop = { vault, programs, outputs, spoils };
+  const tools = { vault, programs, outputs, spoils };
   const inFlight = new Map<string, AbortController>();
   const abandoned: Slot[] = [];
   let ownBuilds: string[] = [];
-  let loaded: Place[] | undefined;
+  let loaded: PooledSlot[] | undefined;
 
-  function places(): Place[] {
+  function pool(): PooledSlot[] {
     loaded ??= diskFiles.list(join(folder, 'slots')).flatMap((name) => {
       const slot = slotAt(join(folder, 'slots', name));
       const contents = readRecord<Contents>(slot.contentsRecord);
@@ -79,48 +79,48 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
     } finally {
       if (inFlight.get(key) === controller) {
         inFlight.delete(key);
-        if (!result || 'setupFailed' in result) places().filter(heldBy(key)).forEach(free);
+        if (!result || 'setupFailed' in result) pool().filter(heldBy(key)).forEach(free);
       }
     }
   }
 
   async function fill(key: string, layout: Layout, signal: AbortSignal): Promise<Lease> {
-    const view = await viewOf(layout);
+    const trees = await treesOf(layout);
     const wanted = setup?.();
     const recipe =
       wanted &&
-      (await recipeFor(wanted, layout.inputSetup ? { ...view, files: view.head.tree } : view, layout.ownBuild));
+      (await recipeFor(wanted, layout.inputSetup ? { ...trees, files: trees.head.tree } : trees, layout.ownBuild));
     if (recipe && layout.ownBuild) ownBuilds = [...new Set([recipe.key, ...ownBuilds])].slice(0, KEPT_OWN_BUILDS);
     signal.throwIfAborted();
-    const place = places().find(heldBy(key)) ?? bestFree(places(), view, recipe) ?? grow();
-    free(place);
-    Object.assign(place, { holder: key, recipe });
-    return place.inTurn(async () => {
+    const pooled = pool().find(heldBy(key)) ?? bestFree(pool(), trees, recipe) ?? grow();
+    free(pooled);
+    Object.assign(pooled, { holder: key, recipe });
+    return pooled.inTurn(async () => {
       await collectGarbage();
       signal.throwIfAborted();
-      const { slot, contents: before } = place;
-      place.contents = undefined;
+      const { slot, contents: before } = pooled;
+      pooled.contents = undefined;
       rmSync(slot.contentsRecord, { force: true });
-      const contents = await prepare(shop, { slot, before, view, recipe, signal });
+      const contents = await prepare(tools, { slot, before, trees, recipe, signal });
       if ('setupFailed' in contents) return contents;
       writeRecord(slot.contentsRecord, contents);
-      place.contents = contents;
+      pooled.contents = contents;
       signal.throwIfAborted();
-      place.lease = { key, tree: layout.tree, fixed: view.fixed };
-      writeRecord(slot.leaseRecord, place.lease);
+      pooled.lease = { key, tree: layout.tree, fixed: trees.fixed };
+      writeRecord(slot.leaseRecord, pooled.lease);
       return workspaceOf(slot, contents);
     });
   }
 
-  function grow(): Place {
-    const place = { slot: slotAt(join(folder, 'slots', newSlotName())), inTurn: pLimit(1) };
-    places().push(place);
-    return place;
+  function grow(): PooledSlot {
+    const pooled = { slot: slotAt(join(folder, 'slots', newSlotName())), inTurn: pLimit(1) };
+    pool().push(pooled);
+    return pooled;
   }
 
   /** Deletes slots that a crash left half prepared, and outputs of `setup` that no slot has a use for. */
   async function collectGarbage(): Promise<void> {
-    const wanted = places().flatMap(({ contents, recipe }) => [contents?.output?.key, recipe?.key, recipe?.inputKey]);
+    const wanted = pool().flatMap(({ contents, recipe }) => [contents?.output?.key, recipe?.key, recipe?.inputKey]);
     const garbage = outputs.evict(new Set([...wanted, ...ownBuilds]));
     for (const slot of abandoned.splice(0)) {
       await outputs.endStray(slot);
@@ -131,7 +131,7 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
   }
 
   async function whileOccupied<Result>(key: string, use: (occupied: Occupied) => Promise<Result>): Promise<Result> {
-    const { slot, contents, lease, inTurn } = places().find(heldBy(key)) ?? {};
+    const { slot, contents, lease, inTurn } = pool().find(heldBy(key)) ?? {};
     if (slot && contents && lease && inTurn) return inTurn(() => use({ slot, contents, lease }));
     throw new CampaignError('INFRASTRUCTURE_FAILED', `No workspace is leased to ${key}.`);
   }
@@ -139,11 +139,11 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
   return {
     lease,
     find(key) {
-      const place = places().find(heldBy(key));
-      return place?.lease && place.contents && workspaceOf(place.slot, place.contents);
+      const pooled = pool().find(heldBy(key));
+      return pooled?.lease && pooled.contents && workspaceOf(pooled.slot, pooled.contents);
     },
-    changedPaths: (key) => whileOccupied(key, (occupied) => changedPaths(shop, occupied)),
-    freeze: (key, paths) => whileOccupied(key, (occupied) => freeze(shop, occupied, paths)),
+    changedPaths: (key) => whileOccupied(key, (occupied) => changedPaths(tools, occupied)),
+    freeze: (key, paths) => whileOccupied(key, (occupied) => freeze(tools, occupied, paths)),
     release(prefix) {
       for (const [key, controller] of inFlight) {
         if (!isWithin(key, prefix)) continue;
@@ -151,28 +151,28 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
           new CampaignError('INFRASTRUCTURE_FAILED', `The workspace ${key} was released before it was ready.`),
         );
       }
-      for (const place of places()) if (place.holder !== undefined && isWithin(place.holder, prefix)) free(place);
+      for (const pooled of pool()) if (pooled.holder !== undefined && isWithin(pooled.holder, prefix)) free(pooled);
     },
   };
 }
 
-const heldBy = (key: string) => (place: Place) => place.holder === key;
+const heldBy = (key: string) => (pooled: PooledSlot) => pooled.holder === key;
 
 const workspaceOf = (slot: Slot, { head }: Contents): Workspace => ({ path: slot.work, readable: [head.objects] });
 
-function free(place: Place): void {
-  rmSync(place.slot.leaseRecord, { force: true });
-  place.holder = undefined;
-  place.lease = undefined;
+function free(pooled: PooledSlot): void {
+  rmSync(pooled.slot.leaseRecord, { force: true });
+  pooled.holder = undefined;
+  pooled.lease = undefined;
 }
 
 /** The free slot that needs the least work. */
-function bestFree(places: Place[], view: View, recipe: Recipe | undefined): Place | undefined {
-  const readiness = ({ contents }: Place): number =>
+function bestFree(pool: PooledSlot[], trees: LayoutTrees, recipe: Recipe | undefined): PooledSlot | undefined {
+  const readiness = ({ contents }: PooledSlot): number =>
     contents
       ? 4 * Number(contents.output?.key === recipe?.key) +
-        2 * Number(contents.files === view.files) +
-        Number(contents.head.tree === view.head.tree)
+        2 * Number(contents.files === trees.files) +
+        Number(contents.head.tree === trees.head.tree)
       : -1;
-  return places.filter(({ holder }) => holder === undefined).sort((a, b) => readiness(b) - readiness(a))[0];
+  return pool.filter(({ holder }) => holder === undefined).sort((a, b) => readiness(b) - readiness(a))[0];
 }

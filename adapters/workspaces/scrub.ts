@@ -3,8 +3,9 @@ import { setTimeout } from 'node:timers/promises';
 import { isWithin } from '../../machines/paths.ts';
 import { forEachPaced } from '../git/pace.ts';
 import { onDisk, parentOf, type RawPath, splitRecords, toBytes } from '../git/raw-path.ts';
+import type { Programs } from '../processes/programs.ts';
 import { removePath } from './removal.ts';
-import type { Slot, Tools } from './slot.ts';
+import type { Slot } from './slot.ts';
 
 export interface Scrubbed {
   touched: boolean;
@@ -19,7 +20,7 @@ export interface Scrubbed {
  * changes its own time but none inside it, so a touched folder stays only if it is the one that was at that path.
  * Undefined means that the slot has to be built anew.
  */
-export async function scrub({ programs }: Tools, slot: Slot, signal: AbortSignal): Promise<Scrubbed | undefined> {
+export async function scrub(programs: Programs, slot: Slot, signal: AbortSignal): Promise<Scrubbed | undefined> {
   if (!lstatSync(slot.work, { throwIfNoEntry: false })?.isDirectory()) return undefined;
   const found = await programs.attempt(['find', slot.work, '-cnewer', slot.stamp, '-print0'], { signal });
   if (!found.ok) return undefined;
@@ -48,7 +49,7 @@ export async function scrub({ programs }: Tools, slot: Slot, signal: AbortSignal
 }
 
 /** A folder that is missing from the list is only slower to clean: once touched, it is deleted and laid out again. */
-export async function writeFolderList({ programs }: Tools, slot: Slot, signal: AbortSignal): Promise<void> {
+export async function writeFolderList(programs: Programs, slot: Slot, signal: AbortSignal): Promise<void> {
   const folders = below(slot, await programs.run(['find', slot.work, '-type', 'd', '-print0'], { signal }));
   const records: string[] = [];
   await forEachPaced(folders, (path) => records.push(`${identityOf(lstatSync(onDisk(slot.work, path)))} ${path}\0`));

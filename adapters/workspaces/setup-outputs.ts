@@ -8,7 +8,7 @@ import type { Jobs } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { type RawPath, splitRecords } from '../git/raw-path.ts';
-import type { Head } from './input-stores.ts';
+import type { InputCommit } from './input-stores.ts';
 import { copyOutput, copyPaths, findMovableMentions, type SetupOutput } from './output-copies.ts';
 import { writeOwnRepository } from './own-repository.ts';
 import { bootTime, isThisBoot, readRecord, writeRecord } from './records.ts';
@@ -22,16 +22,16 @@ export interface SetupFailure {
   setupFailed: { logPath: string };
 }
 
-interface Order {
+interface Installation {
   slot: Slot;
   recipe: Recipe;
-  head: Head;
+  head: InputCommit;
   signal: AbortSignal;
 }
 
 /** Keeps outputs in `outputs/<key>/shared`, or under a slot's name where they cannot be moved. */
 export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
-  const { programs } = tools;
+  const { vault, programs } = tools;
   const outputs = join(pool, 'outputs');
   const evicted = `evicted-${nanoid(8)}-`;
   const firstRuns = new Map<string, Promise<SetupFailure | undefined>>();
@@ -47,40 +47,40 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       .flatMap((name) => (name.endsWith('.json') && stored(key, name.slice(0, -5))) || []);
 
   /** Puts the output into a slot that has none, and leaves the slot at the tree that it was built from. */
-  async function install(order: Order): Promise<SetupOutput | SetupFailure> {
-    const { slot, recipe, signal } = order;
+  async function install(installation: Installation): Promise<SetupOutput | SetupFailure> {
+    const { slot, recipe, signal } = installation;
     for (let first = firstRuns.get(recipe.key); first; first = firstRuns.get(recipe.key)) {
       const failure = await abortable(first, signal);
       if (failure) return failure;
     }
     const output = stored(recipe.key, SHARED) ?? stored(recipe.key, slot.name);
-    if (!output) return storedUnder(recipe.key).length > 0 ? build(order) : buildFirst(order);
-    await layOut(tools, slot, output.builtFrom, signal);
+    if (!output) return storedUnder(recipe.key).length > 0 ? build(installation) : buildFirst(installation);
+    await layOut(vault, slot, output.builtFrom, signal);
     await copyOutput(programs, slot, { output, paths: output.roots }, signal);
     return output;
   }
 
   /** The others wait for this one, to learn whether its output can be copied. */
-  async function buildFirst(order: Order): Promise<SetupOutput | SetupFailure> {
+  async function buildFirst(installation: Installation): Promise<SetupOutput | SetupFailure> {
     const done = defer<SetupFailure | undefined>();
-    firstRuns.set(order.recipe.key, done.promise);
+    firstRuns.set(installation.recipe.key, done.promise);
     let result: SetupOutput | SetupFailure | undefined;
     try {
-      result = await build(order);
+      result = await build(installation);
       return result;
     } finally {
-      firstRuns.delete(order.recipe.key);
+      firstRuns.delete(installation.recipe.key);
       done.resolve(result && 'setupFailed' in result ? result : undefined);
     }
   }
 
-  async function build(order: Order): Promise<SetupOutput | SetupFailure> {
-    const { slot, recipe, head, signal } = order;
-    await layOut(tools, slot, recipe.tree, signal);
+  async function build(installation: Installation): Promise<SetupOutput | SetupFailure> {
+    const { slot, recipe, head, signal } = installation;
+    await layOut(vault, slot, recipe.tree, signal);
     await writeOwnRepository(tools, slot, { head, files: recipe.tree }, signal);
     let running: Promise<SetupFailure | undefined> | undefined;
     const turn = inTurn(() => {
-      running = runCommand(order);
+      running = runCommand(installation);
       return running;
     });
     // An abort leaves the queue at once, but waits for a command that has started to be ended.
@@ -88,10 +88,10 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       await running;
       throw error;
     });
-    return failure ?? keepOutput(order);
+    return failure ?? keepOutput(installation);
   }
 
-  async function runCommand({ slot, recipe, head, signal }: Order): Promise<SetupFailure | undefined> {
+  async function runCommand({ slot, recipe, head, signal }: Installation): Promise<SetupFailure | undefined> {
     signal.throwIfAborted();
     const { command, timeoutMs, confinement } = recipe.setup;
     const folder = join(jobsOf(slot), nanoid(8));
@@ -120,10 +120,10 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     return { setupFailed: { logPath: stdoutPath } };
   }
 
-  async function keepOutput({ slot, recipe, signal }: Order): Promise<SetupOutput> {
+  async function keepOutput({ slot, recipe, signal }: Installation): Promise<SetupOutput> {
     // Changes to tracked files are undone: the tree that is scored has to be the tree that is committed.
-    await layOut(tools, slot, recipe.tree, signal);
-    const untracked = await tools.vault.git(['ls-files', '-z', '--others', '--directory'], inSlot(slot, signal));
+    await layOut(vault, slot, recipe.tree, signal);
+    const untracked = await vault.git(['ls-files', '-z', '--others', '--directory'], inSlot(slot, signal));
     const roots = splitRecords(untracked).map((path) => path.replace(/\/$/, ''));
     const copy = join(outputs, recipe.key, nanoid(8));
     mkdirSync(copy, { recursive: true });

@@ -4,7 +4,7 @@ import { forEachPaced } from '../git/pace.ts';
 import type { PrivateStore } from '../git/private-store.ts';
 import { collidesWith, type RawPath, splitRecords, toRaw } from '../git/raw-path.ts';
 import { listTree, type TreeEntry } from '../git/tree-entries.ts';
-import type { View } from './layout-trees.ts';
+import type { LayoutTrees } from './layout-trees.ts';
 import { decidesSetup, isInstalled } from './manifests.ts';
 import type { SetupOutput } from './output-copies.ts';
 import { createRecent } from './recent.ts';
@@ -38,7 +38,7 @@ export function createRecipes(vault: PrivateStore, storedUnder: (key: string) =>
 
   return {
     /** Shared output is built from an input alone. What is built from a candidate serves only that very tree. */
-    async recipeFor(setup: Setup, { head, files, hidden, blindTree }: View, ownBuild = false): Promise<Recipe> {
+    async recipeFor(setup: Setup, { head, files, hidden, blindTree }: LayoutTrees, ownBuild = false): Promise<Recipe> {
       const decides = decidesSetup(toRaw(setup.command));
       const inputKey = await inputKeys([setup.command, head.tree, hidden], async () => {
         const manifests: TreeEntry[] = [];

@@ -53,7 +53,7 @@ export const inSlot = (slot: Slot, signal?: AbortSignal): ProgramOptions => ({
 });
 
 /** Makes the slot's tracked files those of `tree`. */
-export async function layOut({ vault }: Tools, slot: Slot, tree: string, signal: AbortSignal): Promise<void> {
+export async function layOut(vault: PrivateStore, slot: Slot, tree: string, signal: AbortSignal): Promise<void> {
   rmSync(`${slot.index}.lock`, { force: true });
   await vault.git(['read-tree', '--reset', '-u', tree], inSlot(slot, signal));
 }

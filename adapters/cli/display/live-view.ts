@@ -5,7 +5,7 @@ import wrapAnsi from 'wrap-ansi';
 import type { CampaignOverview } from '../../../index.ts';
 import { boardOf } from './board.ts';
 import { paint } from './output.ts';
-import type { View } from './plain-view.ts';
+import type { ProgressView } from './plain-view.ts';
 import { type StoryLine, storyOf } from './story.ts';
 import { timeOfDay } from './words.ts';
 
@@ -20,7 +20,7 @@ const ERASE_BELOW = '\x1b[J';
  * The story scrolls by, and a board stays below it. The cursor rests on the blank line above the board, so that the
  * board can be erased however a resize has rewrapped it, and a crash leaves no terminal mode to restore.
  */
-export function createLiveView(terminal: NodeJS.WriteStream = process.stdout): View {
+export function createLiveView(terminal: NodeJS.WriteStream = process.stdout): ProgressView {
   let overview: CampaignOverview | undefined;
   let story: string[] = [];
   let shown = '';

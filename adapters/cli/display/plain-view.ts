@@ -3,13 +3,13 @@ import { print, printJson } from './output.ts';
 import { storyOf } from './story.ts';
 import { timeOfDay } from './words.ts';
 
-export interface View {
+export interface ProgressView {
   /** `overview` already includes the event. */
   show(event: Timed<CampaignEvent>, overview: CampaignOverview): void;
   close(): void;
 }
 
-export const plainView: View = {
+export const plainView: ProgressView = {
   show(event, overview) {
     for (const { text, isDetail } of storyOf(event, overview))
       print(`${timeOfDay(event.time)} ${isDetail ? '  ' : ''}${text}`);
@@ -18,7 +18,7 @@ export const plainView: View = {
 };
 
 /** The ending is printed apart, once all that it names is on disk. */
-export const jsonView: View = {
+export const jsonView: ProgressView = {
   show(event) {
     if (event.type !== 'campaign.ended') printJson(event);
   },

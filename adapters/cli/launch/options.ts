@@ -8,10 +8,10 @@ const GRANTS = ['commit', 'tag', 'push'];
 // One word with a slash or a file's ending, or several that start from a root. No mission reads like that.
 const PATH_SHAPE = /^(?:\S*[/\\]\S*|\S+\.[a-z][a-z\d]{0,7}|(?:~|\.{1,2})?\/[^\n]*\.(?:md|txt))$/i;
 
-type Budgets = NonNullable<CampaignOptions['budgets']>;
+type BudgetFlags = NonNullable<CampaignOptions['budgets']>;
 
 export type LaunchFlags = Omit<CampaignOptions, 'budgets' | 'plan'> &
-  Budgets & { plan?: string; yes?: boolean; json?: boolean };
+  BudgetFlags & { plan?: string; yes?: boolean; json?: boolean };
 
 export const withMissionOptions = (command: Command): Command =>
   command

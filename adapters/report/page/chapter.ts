@@ -1,7 +1,15 @@
 import { isReview } from '../../../machines/overview/rounds.ts';
 import { counted } from '../../text/figures.ts';
 import type { Dossier } from '../dossier.ts';
-import { type Chapter, choiceOf, type Entry, type Finding, type Lane, PREPARATION, roundsOf } from '../history.ts';
+import {
+  type Chapter,
+  choiceOf,
+  type FindingLog,
+  type Lane,
+  type LaneEntry,
+  PREPARATION,
+  roundsOf,
+} from '../history.ts';
 import * as say from '../phrases.ts';
 import { diffOf } from './diff.ts';
 import { badge, type Content, disclosure, html, type Markup } from './markup.ts';
@@ -48,9 +56,9 @@ export function chapterOf(dossier: Dossier, chapter: Chapter): Markup {
   return disclosure('chapter', isOpen, summary, body, anchorOf(title));
 }
 
-function findingOf(finding: Finding): Markup {
+function findingOf(finding: FindingLog): Markup {
   const { raised, settled, lineage } = finding;
-  const summary = html`${badge(say.findingVerdict(finding))} ${raised.title} <small>${lineage ?? 'commander'}</small>`;
+  const summary = html`${badge(say.findingLabel(finding))} ${raised.title} <small>${lineage ?? 'commander'}</small>`;
   return disclosure('finding', !settled, summary, [
     html`<p class="prose"><code>${raised.path}:${raised.line}</code> ${raised.detail}</p>`,
     raised.reproducer && html`<p><small>Reproducer</small></p><pre><span>${raised.reproducer}</span></pre>`,
@@ -59,14 +67,14 @@ function findingOf(finding: Finding): Markup {
 }
 
 function laneOf(dossier: Dossier, chapter: Chapter, lane: Lane): Content {
-  const verdict = lane.lineage !== null && say.laneVerdict(chapter, lane);
+  const label = lane.lineage !== null && say.laneLabel(chapter, lane);
   const entries = lane.entries.map((entry) => entryOf(dossier, entry));
-  if (!verdict) return entries.length > 0 && disclosure('lane', true, html`<b>commander</b>`, entries);
-  const summary = html`<b>${lane.lineage}</b> ${badge(verdict)} <small>${verdict.reason.slice(0, 200)}</small>`;
-  return disclosure('lane', verdict.word === 'winner' || !choiceOf(chapter), summary, entries);
+  if (!label) return entries.length > 0 && disclosure('lane', true, html`<b>commander</b>`, entries);
+  const summary = html`<b>${lane.lineage}</b> ${badge(label)} <small>${label.reason.slice(0, 200)}</small>`;
+  return disclosure('lane', label.word === 'winner' || !choiceOf(chapter), summary, entries);
 }
 
-function entryOf({ patches }: Dossier, entry: Entry): Content {
+function entryOf({ patches }: Dossier, entry: LaneEntry): Content {
   const line = (title: Content, words: string): Markup => html`<p class="entry prose"><b>${title}</b> ${words}</p>`;
   switch (entry.type) {
     case 'round':

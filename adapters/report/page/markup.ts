@@ -1,6 +1,6 @@
 import { escapedHtml } from '../../text/html.ts';
 import { plainText } from '../../text/plain-text.ts';
-import type { Verdict } from '../phrases.ts';
+import type { Label } from '../phrases.ts';
 
 /** Text that is known to be HTML. A plain string never is. */
 export interface Markup {
@@ -14,7 +14,7 @@ export const html = (parts: TemplateStringsArray, ...contents: Content[]): Marku
   markup: parts.reduce((done, part, index) => done + render(contents[index - 1]) + part),
 });
 
-export const badge = ({ word, tone }: Verdict): Markup => html`<span class="badge ${tone}">${word}</span>`;
+export const badge = ({ word, tone }: Label): Markup => html`<span class="badge ${tone}">${word}</span>`;
 
 export const disclosure = (kind: string, isOpen: boolean, summary: Content, body: Content, id?: string): Markup =>
   html`<details class="${kind}"${id && html` id="${id}"`}${isOpen && html` open`}><summary>${summary}</summary><div>${body}</div></details>`;

@@ -3,7 +3,7 @@ import { grouped, shortCommit } from '../../text/figures.ts';
 import type { Dossier } from '../dossier.ts';
 import { FINALIZATION } from '../history.ts';
 import * as say from '../phrases.ts';
-import { type Spend, spendOf, totalOf } from '../spend.ts';
+import { type RoleSpend, spendOf, totalOf } from '../spend.ts';
 import { anchorOf, chapterOf } from './chapter.ts';
 import { badge, type Content, disclosure, html, type Markup, table } from './markup.ts';
 import { STYLE } from './style.ts';
@@ -14,18 +14,18 @@ export function pageOf(dossier: Dossier): string {
   const policy = `default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'`;
   const { overview, chapters } = dossier;
   const name = overview.name ?? 'Campaign';
-  const verdict = say.campaignVerdict(overview);
+  const label = say.campaignLabel(overview);
   return html`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${{ markup: policy }}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${name}: ${verdict.word}</title>
+<title>${name}: ${label.word}</title>
 <style>${{ markup: STYLE }}</style>
 </head>
 <body>
-<header><h1>${name}</h1> ${badge(verdict)}</header>
+<header><h1>${name}</h1> ${badge(label)}</header>
 <main>
 ${summary(dossier)}
 ${checkpoints(dossier)}
@@ -97,7 +97,7 @@ function frontiers({ frontiers, frontierFault }: Dossier): Content {
 }
 
 function spend({ chapters }: Dossier): Markup {
-  const rowOf = ([name, { calls, tokens }]: [string, Spend]): Content[] => [name, grouped(calls), grouped(tokens)];
+  const rowOf = ([name, { calls, tokens }]: [string, RoleSpend]): Content[] => [name, grouped(calls), grouped(tokens)];
   const roles = spendOf(chapters);
   const byRole = [...roles].map(rowOf).concat([rowOf(['Total', totalOf(roles)])]);
   const byPhase = chapters.map((chapter) => rowOf([chapter.title, totalOf(spendOf([chapter]))]));

@@ -39,7 +39,7 @@ export function roundTimeline(round: RoundLog, isOpen: boolean): Markup {
   );
   const rows = units.flatMap((unit): (Content[] | string)[] => {
     const { startedAt, returnedAt, scoredAt, result } = unit;
-    const { word, tone } = say.unitVerdict(round, unit);
+    const { word, tone } = say.unitLabel(round, unit);
     const end = returnedAt ?? round.lastEventAt;
     const bar =
       startedAt !== null && html`<rect class="${tone}" ${extent(scale, startedAt, end)} y="6" height="12" rx="2"/>`;
@@ -62,7 +62,7 @@ export function roundTimeline(round: RoundLog, isOpen: boolean): Markup {
     ];
     return note ? [cells, note] : [cells];
   });
-  const dots = round.overview.units.map((unit) => html`<i class="${say.unitVerdict(round, unit).tone}"></i>`);
+  const dots = round.overview.units.map((unit) => html`<i class="${say.unitLabel(round, unit).tone}"></i>`);
   const legend = round.marks.map((mark) => html`<span class="mark ${mark.kind}">${say.markText(round, mark)}</span>`);
   const heads = [round.ranking ? 'Ranking' : 'Unit', 'Working, then being scored', 'Result', 'Time', 'Lines', 'Tokens'];
   return disclosure(
