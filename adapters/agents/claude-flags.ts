@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { AgentCall } from '../../actors/ports/agents.ts';
-import { writeCallFile } from './call-file.ts';
-import { type Invocation, schemaText } from './dialect.ts';
+import { type Invocation, schemaText, writeCallFile } from './dialect.ts';
 
 // Naming the tools keeps out the one that starts sub-agents, which could run on any model.
 const UNIT_TOOLS = 'Bash,Read,Edit,Write,Glob,Grep';

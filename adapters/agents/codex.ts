@@ -1,7 +1,6 @@
 import type { AgentCall } from '../../actors/ports/agents.ts';
 import { asObject, asText, type JsonObject, sumOf } from '../text/json.ts';
-import { writeCallFile } from './call-file.ts';
-import { type Dialect, type Invocation, schemaText, type Transcript } from './dialect.ts';
+import { type Dialect, type Invocation, schemaText, type Transcript, writeCallFile } from './dialect.ts';
 import { answerOutcome, errorOutcome } from './outcomes.ts';
 
 const SETTINGS = [

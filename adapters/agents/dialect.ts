@@ -1,4 +1,6 @@
+import { resolve } from 'node:path';
 import type { AgentCall, AgentOutcome } from '../../actors/ports/agents.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import type { JsonObject } from '../text/json.ts';
 
 export interface Invocation {
@@ -31,3 +33,10 @@ export interface Dialect {
 
 /** The `$schema` that zod names is a draft that `claude` does not know. */
 export const schemaText = (schema: object): string => JSON.stringify({ ...schema, $schema: undefined });
+
+/** Writes a file for the program into the call's folder. Returns its path. */
+export function writeCallFile(folder: string, name: string, content: string | Buffer): string {
+  const path = resolve(folder, name);
+  diskFiles.write(path, content);
+  return path;
+}

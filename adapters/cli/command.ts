@@ -1,4 +1,4 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { EXIT, exitCodeOf } from './exit.ts';
 import { COMMANDS } from './usage.ts';
 
@@ -8,6 +8,9 @@ export function defineCommand(name: keyof typeof COMMANDS, example: string): Com
     .addHelpText('after', `\nExample:\n  ${example}`)
     .exitOverride();
 }
+
+export const unitsOption = (help: string): Option =>
+  new Option('--units <program>', help).choices(['claudex', 'codex']);
 
 /** Parses the arguments and runs the action, which gives the exit code. An error becomes a message and an exit code. */
 export function runCommand(

@@ -1,7 +1,17 @@
-import { CampaignError, type Run } from '../../index.ts';
+import { CampaignError, type CampaignOverview, type Run } from '../../index.ts';
 import { plainText } from '../text/plain-text.ts';
 
 export const EXIT = { complete: 0, notAchieved: 1, refused: 2, waiting: 3, failed: 4 } as const;
+
+const ENDINGS: Partial<Record<CampaignOverview['status'], number>> = {
+  complete: EXIT.complete,
+  'not-achieved': EXIT.notAchieved,
+  refused: EXIT.refused,
+  failed: EXIT.failed,
+};
+
+/** A run that ends in any other way waits for the user. */
+export const exitCodeFor = (status: CampaignOverview['status']): number => ENDINGS[status] ?? EXIT.waiting;
 
 /** Runs an action that gives the exit code. An error becomes a message and an exit code. */
 export async function exitCodeOf(

@@ -10,18 +10,11 @@ import { endingOf, nextCommands, printEndedEvent } from './display/ending.ts';
 import { createLiveView } from './display/live-view.ts';
 import { IS_TERMINAL, print } from './display/output.ts';
 import { jsonView, plainView } from './display/plain-view.ts';
-import { EXIT, printError, stopOnSignals } from './exit.ts';
+import { exitCodeFor, printError, stopOnSignals } from './exit.ts';
 
 export interface FollowOptions {
   json?: boolean;
 }
-
-const EXIT_CODES: Partial<Record<CampaignOverview['status'], number>> = {
-  complete: EXIT.complete,
-  'not-achieved': EXIT.notAchieved,
-  refused: EXIT.refused,
-  failed: EXIT.failed,
-};
 
 /** Shows a run's progress and its ending, stops it on Ctrl-C, and gives the exit code. */
 export async function followCampaign(run: CampaignRun, options: FollowOptions = {}): Promise<number> {
@@ -51,5 +44,5 @@ export function showEnding(overview: CampaignOverview, { json }: FollowOptions):
   if (isError) printError(startedAt === null ? message : endingOf(overview).join('\n'));
   if (json) printEndedEvent(overview, { next: startedAt === null ? [] : nextCommands(overview) });
   else if (!isError) print('', ...endingOf(overview));
-  return EXIT_CODES[status] ?? EXIT.waiting;
+  return exitCodeFor(status);
 }

@@ -1,5 +1,6 @@
-import { type BigIntStats, chmodSync, statSync } from 'node:fs';
+import { chmodSync, statSync } from 'node:fs';
 import type { FileMarks } from '../../actors/ports/file-marks.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
 
 export const diskFileMarks: FileMarks = {
   stamp(path) {
@@ -11,11 +12,5 @@ export const diskFileMarks: FileMarks = {
   makeExecutable: (path) => chmodSync(path, statSync(path).mode | 0o111),
 };
 
-function statsOf(path: string): BigIntStats | undefined {
-  try {
-    return statSync(path, { bigint: true, throwIfNoEntry: false });
-  } catch {
-    // A word of a command may be too long for a path, or lead through a file.
-    return undefined;
-  }
-}
+// A word of a command may be too long for a path, or lead through a file.
+const statsOf = (path: string) => orUndefined(() => statSync(path, { bigint: true, throwIfNoEntry: false }));

@@ -22,10 +22,7 @@ export const diskFiles: Files = {
   readBytes: (path) => (sizeOf(path) === undefined ? undefined : readFileSync(path)),
   tail(path, bytes) {
     const size = sizeOf(path);
-    if (!size) return '';
-    const buffer = Buffer.alloc(Math.min(size, bytes));
-    withDescriptor(path, 'r', (descriptor) => readSync(descriptor, buffer, 0, buffer.length, size - buffer.length));
-    return buffer.toString();
+    return size ? readPart(path, Math.max(size - bytes, 0), Math.min(size, bytes)) : '';
   },
   size: sizeOf,
   write: (path, content) => replace(path, content, false),
@@ -49,7 +46,7 @@ export const diskFiles: Files = {
 
 export function syncFolder(folder: string): void {
   // Windows cannot open a folder.
-  if (process.platform !== 'win32') withDescriptor(folder, 'r', fsyncSync);
+  if (process.platform !== 'win32') withDescriptor(folder, fsyncSync);
 }
 
 async function flush(path: string): Promise<void> {
@@ -70,11 +67,19 @@ function replace(path: string, content: string | Uint8Array, isDurable: boolean)
   renameSync(draft, path);
 }
 
-function withDescriptor(path: string, flags: string, use: (descriptor: number) => unknown): void {
-  const descriptor = openSync(path, flags);
+/** Opens a file or folder for reading, for the length of one call. */
+export function withDescriptor<Result>(path: string | Buffer, use: (descriptor: number) => Result): Result {
+  const descriptor = openSync(path, 'r');
   try {
-    use(descriptor);
+    return use(descriptor);
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** Part of a file, as text. */
+export function readPart(path: string, start: number, length: number): string {
+  const buffer = Buffer.alloc(length);
+  const filled = withDescriptor(path, (descriptor) => readSync(descriptor, buffer, 0, length, start));
+  return buffer.toString('utf8', 0, filled);
 }

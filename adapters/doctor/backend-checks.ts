@@ -1,7 +1,7 @@
 import type { Backend, Probe } from '../../actors/agents/probes.ts';
 import type { AgentResult } from '../../actors/ports/agents.ts';
 import { locateProgram, type ProgramName } from '../agents/programs.ts';
-import { type Checkup, healthy } from './checkup.ts';
+import { broken, type Checkup, healthy, warning } from './checkup.ts';
 
 interface BackendCheck extends Backend {
   program: ProgramName;
@@ -20,23 +20,17 @@ const INSTALL: Record<ProgramName, string> = {
 export async function checkBackend({ role, model, program, probe, env, signal }: BackendCheck): Promise<Checkup> {
   const name = role === 'unit' ? 'units' : 'judges';
   const { name: given, variable, path } = locateProgram(program, env, process.cwd());
-  if (!path) {
-    const fix = `${INSTALL[program]}, or set ${variable} to an executable file.`;
-    return { name, health: 'broken', detail: `cannot run "${given}"`, fix };
-  }
+  if (!path)
+    return broken(name, `cannot run "${given}"`, `${INSTALL[program]}, or set ${variable} to an executable file.`);
   const result: AgentResult = await probe({ role, model }, 0, signal);
   if (result.status === 'answered') return healthy(name, `${model} answers through ${path}`);
   if (result.status === 'limited') {
     const reset = result.resetsAt === null ? '' : `, at ${new Date(result.resetsAt).toISOString()}`;
     const fix = `A campaign waits by itself until the limit is reset${reset}.`;
-    return { name, health: 'warning', detail: `${model} is at its usage limit: ${result.message}`, fix };
+    return warning(name, `${model} is at its usage limit: ${result.message}`, fix);
   }
   const cause = result.status === 'failed' ? result.message : 'no answer in time';
   const byHand = program === 'codex' ? `exec --model ${model} -` : `-p --model ${model}`;
-  return {
-    name,
-    health: 'broken',
-    detail: `${model} does not answer through ${path}: ${cause}`,
-    fix: `Check its login and network: echo 'reply OK' | ${given} ${byHand}\nIf that answers, try "campaign doctor --no-sandbox" to tell whether the sandbox is in the way.`,
-  };
+  const fix = `Check its login and network: echo 'reply OK' | ${given} ${byHand}\nIf that answers, try "campaign doctor --no-sandbox" to tell whether the sandbox is in the way.`;
+  return broken(name, `${model} does not answer through ${path}: ${cause}`, fix);
 }

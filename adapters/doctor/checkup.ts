@@ -7,4 +7,10 @@ export interface Checkup {
   fix: string | null;
 }
 
-export const healthy = (name: Checkup['name'], detail: string): Checkup => ({ name, health: 'ok', detail, fix: null });
+const checkupOf =
+  (health: Checkup['health']) =>
+  (name: Checkup['name'], detail: string, fix: string | null = null): Checkup => ({ name, health, detail, fix });
+
+export const healthy = checkupOf('ok');
+export const warning = checkupOf('warning');
+export const broken = checkupOf('broken');

@@ -1,5 +1,6 @@
 import { lstat, readFile } from 'node:fs/promises';
 import { XMLParser } from 'fast-xml-parser';
+import { orUndefined } from '../errors/or-undefined.ts';
 import { noteFailure, type TestCount } from './test-count.ts';
 
 const MAX_JUNIT_BYTES = 64 * 1024 * 1024;
@@ -44,11 +45,7 @@ function parseXml(xml: string): Element | undefined {
     parseTagValue: false,
     isArray: (name) => ['testsuites', 'testsuite', 'testcase'].includes(name),
   });
-  try {
-    return parser.parse(xml, true);
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => parser.parse(xml, true));
 }
 
 function countSuite(suite: Element, count: TestCount, isTopLevel: boolean): void {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { CampaignError, toCampaignError } from '../../machines/errors.ts';
+import { toCampaignError } from '../../machines/errors.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { borrowing, type PrivateStore } from './private-store.ts';
 import type { RawPath } from './raw-path.ts';
-import type { SourceTree } from './source-tree.ts';
+import { badRepository, type SourceTree } from './source-tree.ts';
 import { editTree, type TreeEdit } from './tree-edits.ts';
 import { MODES } from './tree-entries.ts';
 
@@ -43,8 +43,7 @@ async function copyObjects(vault: PrivateStore, { tree, objects }: SourceTree): 
   if (ok) return diskFiles.write(join(vault.folder, 'imported', tree), `pack-${stdout.toString().trim()}`);
   const failure = toCampaignError(new Error(stderr.trim()));
   if (failure.code === 'STORAGE_FAILED') throw failure;
-  throw new CampaignError(
-    'BAD_REPOSITORY',
+  throw badRepository(
     `Could not read every file of the commit from ${objects} (${failure.message}). ` +
       'In a partial clone, run `git sparse-checkout disable` to fetch them; otherwise run `git fsck`.',
   );

@@ -1,16 +1,14 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RepositoryFacts } from '../../actors/ports/repository.ts';
-import { CampaignError } from '../../machines/errors.ts';
+import type { CampaignError } from '../../machines/errors.ts';
 import { missingProgram, type Programs } from '../processes/programs.ts';
 import { NEUTRAL_IDENTITY } from './git-folder.ts';
-import { locateTree } from './source-tree.ts';
+import { badRepository, locateTree } from './source-tree.ts';
 import { openUserGit, type UserGit } from './user-git.ts';
 import { fallbackIdentity, NO_REMOTE, pushRemote } from './user-settings.ts';
 
 const NAMED_PATHS = 5;
-
-const refuse = (message: string): CampaignError => new CampaignError('BAD_REPOSITORY', message);
 
 export async function inspectRepository(
   programs: Programs,
@@ -18,7 +16,7 @@ export async function inspectRepository(
   { commits, pushes }: { commits: boolean; pushes: boolean },
 ): Promise<RepositoryFacts> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw refuse(`${folder} is not a folder. Name a Git checkout with --repo.`);
+    throw badRepository(`${folder} is not a folder. Name a Git checkout with --repo.`);
   }
   const git = openUserGit(folder);
   const [places, head] = await Promise.all([
@@ -28,8 +26,8 @@ export async function inspectRepository(
     git.probe('rev-parse', '--verify', '-q', 'HEAD^{commit}'),
   ]);
   const [root = '', gitFolder = ''] = places.split('\n');
-  if (root.startsWith('--')) throw refuse('This Git is too old. Install Git 2.36 or later.');
-  if (!head) throw refuse(`${root} has no commits. A campaign starts from HEAD, so commit your files first.`);
+  if (root.startsWith('--')) throw badRepository('This Git is too old. Install Git 2.36 or later.');
+  if (!head) throw badRepository(`${root} has no commits. A campaign starts from HEAD, so commit your files first.`);
   // First, since `git status` would run the filter of Git LFS.
   await locateTree(programs, root, head);
   if (commits) refuseReadOnly(gitFolder);
@@ -38,7 +36,7 @@ export async function inspectRepository(
     commits ? fallbackIdentity(git) : [],
     pushes && pushRemote(git),
   ]);
-  if (pushes && !remote) throw refuse(NO_REMOTE);
+  if (pushes && !remote) throw badRepository(NO_REMOTE);
   if (fallback.length > 0) {
     const { name, email } = NEUTRAL_IDENTITY;
     notes.push(`Git's user.name or user.email is not set, so checkpoints fall back on ${name} <${email}>.`);
@@ -48,7 +46,7 @@ export async function inspectRepository(
 
 function whyNoCheckout(folder: string, error: Error): CampaignError {
   if (/spawn git ENOENT/.test(error.message)) return missingProgram('git', error);
-  return refuse(
+  return badRepository(
     `${folder} is not a Git repository with a checkout. Run the command in one, or name one with --repo; ` +
       `clone a bare repository first. Git said: ${error.message.trim()}`,
   );
@@ -58,7 +56,9 @@ function refuseReadOnly(gitFolder: string): void {
   try {
     for (const name of ['objects', 'refs']) accessSync(join(gitFolder, name), constants.W_OK);
   } catch {
-    throw refuse(`${gitFolder} is read-only, so no checkpoint could be committed. Work in a clone that you own.`);
+    throw badRepository(
+      `${gitFolder} is read-only, so no checkpoint could be committed. Work in a clone that you own.`,
+    );
   }
 }
 

@@ -13,3 +13,12 @@ export async function forEachPaced<Item>(items: Iterable<Item>, visit: (item: It
     sliceEnd = performance.now() + SLICE_MS;
   }
 }
+
+export async function mapPaced<Item, Result>(
+  items: Iterable<Item>,
+  convert: (item: Item) => Result,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  await forEachPaced(items, (item) => results.push(convert(item)));
+  return results;
+}

@@ -19,10 +19,12 @@ interface RepositoryFolders {
   checkout: string;
 }
 
+export const badRepository = (message: string): CampaignError => new CampaignError('BAD_REPOSITORY', message);
+
 /** Finds a commit and its submodules on this machine. Throws `BAD_REPOSITORY` if a workspace could not be made of it. */
 export async function locateTree(programs: Programs, root: string, commit: string): Promise<SourceTree> {
   const source = await locate(programs, { gitFolder: join(root, '.git'), checkout: root }, commit);
-  if (!source) throw new CampaignError('BAD_REPOSITORY', `${root} has no commit ${commit}. Fetch it, then try again.`);
+  if (!source) throw badRepository(`${root} has no commit ${commit}. Fetch it, then try again.`);
   return source;
 }
 
@@ -68,8 +70,7 @@ async function locateSubmodule(
     if (source) return source;
   }
   if (keptFolders.length === 0) return null;
-  throw new CampaignError(
-    'BAD_REPOSITORY',
+  throw badRepository(
     `The submodule ${checkout} needs commit ${link.id.slice(0, 12)}, which is not on this machine. ` +
       'Run `git submodule update --init --recursive`, then try again.',
   );
@@ -89,8 +90,7 @@ async function refuseLargeFileStorage(
   const pointers = await git('grep', '-l', '-z', '-I', '-G', '^oid sha256:[0-9a-f]\\{64\\}$', tree);
   const [first] = splitRecords(pointers.stdout);
   if (!first) return;
-  throw new CampaignError(
-    'BAD_REPOSITORY',
+  throw badRepository(
     `${join(checkout, toText(first.slice(tree.length + 1)))} is stored in Git LFS, so a workspace would hold only its ` +
       "pointer. Run the campaign in a clone where `git lfs migrate export --include='*'` has made them ordinary files.",
   );

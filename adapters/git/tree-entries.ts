@@ -1,4 +1,4 @@
-import { forEachPaced } from './pace.ts';
+import { mapPaced } from './pace.ts';
 import type { PrivateStore } from './private-store.ts';
 import { type RawPath, splitRecords } from './raw-path.ts';
 
@@ -20,12 +20,9 @@ export async function findEntry(store: PrivateStore, tree: string, path: string)
 }
 
 /** Reads the output of `git ls-tree -z`. */
-export async function parseEntries(listing: Buffer): Promise<TreeEntry[]> {
-  const entries: TreeEntry[] = [];
-  await forEachPaced(splitRecords(listing), (record) => {
+export const parseEntries = (listing: Buffer): Promise<TreeEntry[]> =>
+  mapPaced(splitRecords(listing), (record) => {
     const tab = record.indexOf('\t');
     const [mode = '', , id = '', size] = record.slice(0, tab).split(/ +/);
-    entries.push({ mode, id, path: record.slice(tab + 1), bytes: Number(size) || 0 });
+    return { mode, id, path: record.slice(tab + 1), bytes: Number(size) || 0 };
   });
-  return entries;
-}

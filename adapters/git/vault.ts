@@ -7,10 +7,10 @@ import { createPrograms } from '../processes/programs.ts';
 import { findCheckoutRoot } from './checkout-root.ts';
 import { importHoldout } from './holdout.ts';
 import { importTree } from './imports.ts';
-import { forEachPaced } from './pace.ts';
+import { mapPaced } from './pace.ts';
 import { openVaultStore } from './private-store.ts';
 import { isStorable, toRaw, toText } from './raw-path.ts';
-import { locateTree } from './source-tree.ts';
+import { badRepository, locateTree } from './source-tree.ts';
 import { diffTrees } from './tree-diff.ts';
 import { editTree, type TreeEdit } from './tree-edits.ts';
 import { listTree, MODES } from './tree-entries.ts';
@@ -21,7 +21,7 @@ export function createVault({ repo, state }: { repo: string; state: string }): V
   const vault = openVaultStore(state, programs);
   const checkoutRoot = (): string => {
     const root = findCheckoutRoot(repo);
-    if (!root) throw new CampaignError('BAD_REPOSITORY', `${repo} is not in a Git checkout. Name one with --repo.`);
+    if (!root) throw badRepository(`${repo} is not in a Git checkout. Name one with --repo.`);
     return root;
   };
   const filesOf = async (tree: string, ...flags: string[]) =>
@@ -39,11 +39,7 @@ export function createVault({ repo, state }: { repo: string; state: string }): V
       const edits = Object.entries(files).map(toEdit);
       return editTree(vault, tree, [...edits.filter(isRemoval), ...edits.filter((edit) => !isRemoval(edit))]);
     },
-    async list(tree) {
-      const paths: string[] = [];
-      await forEachPaced(await filesOf(tree), ({ path }) => paths.push(toText(path)));
-      return paths;
-    },
+    list: async (tree) => mapPaced(await filesOf(tree), ({ path }) => toText(path)),
     async read(tree, path) {
       if (!isStorable(path)) return undefined;
       const { ok, stdout } = await vault.attempt(['cat-file', 'blob', `${tree}:${path}`]);

@@ -1,3 +1,5 @@
+import { orUndefined } from '../errors/or-undefined.ts';
+
 /** A variable that a process inherited from a job. Its name holds the token, so the markers of nested jobs add up. */
 export interface JobMarker {
   token: string;
@@ -12,11 +14,7 @@ export const wrapperMarkerName = (token: string): string => `CAMPAIGN_WRAPPER_${
 
 export function findMarkers(environment: string): JobMarker[] {
   const matches = environment.matchAll(/(?<![^\0 ])CAMPAIGN_(?:JOB|WRAPPER)_([0-9a-z]+)=(%2F[^\0\s]*)/g);
-  return [...matches].flatMap(([, token = '', value = '']) => {
-    try {
-      return [{ token, folder: decodeURIComponent(value) }];
-    } catch {
-      return [];
-    }
-  });
+  return [...matches].flatMap(
+    ([, token = '', value = '']) => orUndefined(() => ({ token, folder: decodeURIComponent(value) })) ?? [],
+  );
 }

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
+import { orUndefined } from '../errors/or-undefined.ts';
 import type { ProcessTable } from './process-table.ts';
 import { type JobRecord, reread } from './record.ts';
 import { isWrapperAlive } from './sweep.ts';
@@ -10,11 +11,8 @@ const RETRY_MS = 150;
 
 /** Call before the wrapper starts its command, which inherits the priority. */
 export function lowerPriority(table: ProcessTable, job: JobRecord): void {
-  try {
-    setPriority(job.pid, NICENESS);
-  } catch {
-    // The coordinator already runs at a lower priority than this.
-  }
+  // It fails when the coordinator already runs at a lower priority than this.
+  orUndefined(() => setPriority(job.pid, NICENESS));
   if (process.platform === 'linux') lowerAutogroupSoon(table, job);
 }
 

@@ -1,6 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { readdirSync, readFileSync, readSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
+import { withDescriptor } from '../disk/disk-files.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
 import { findMarkers, type JobMarker } from './markers.ts';
 
 export interface ProcessEntry {
@@ -44,14 +46,9 @@ export function isOlder(birth: string, other: string): boolean {
   return clock === otherClock && Number(time) < Number(otherTime);
 }
 
-interface ProcessReader {
-  find(pid: number): ProcessEntry | undefined;
-  list(): ProcessEntry[];
-}
-
 const KERNEL_THREAD_FLAG = 0x0020_0000;
 
-function procReader(): ProcessReader {
+function procReader() {
   const boot = readProc('/proc/sys/kernel/random/boot_id').trim();
   const buffer = Buffer.allocUnsafe(2048);
   const seesKernel = readProc('/proc/2/stat').startsWith('2 (kthreadd) ');
@@ -94,21 +91,14 @@ function procReader(): ProcessReader {
 
 /** Empty when the process is gone or is another user's. A buffer saves a scan most of its system calls. */
 function readProc(path: string, buffer?: Buffer): string {
-  try {
-    if (!buffer) return readFileSync(path, 'utf8');
-    const descriptor = openSync(path, 'r');
-    try {
-      return buffer.toString('latin1', 0, readSync(descriptor, buffer));
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch (error) {
-    if (/^(ENOENT|ESRCH|EACCES|EPERM)$/.test((error as NodeJS.ErrnoException).code ?? '')) return '';
-    throw error;
-  }
+  const read = (): string =>
+    buffer
+      ? withDescriptor(path, (descriptor) => buffer.toString('latin1', 0, readSync(descriptor, buffer)))
+      : readFileSync(path, 'utf8');
+  return orUndefined(read, ['ENOENT', 'ESRCH', 'EACCES', 'EPERM']) ?? '';
 }
 
-function psReader(): ProcessReader {
+function psReader() {
   function list(...selection: string[]): ProcessEntry[] {
     const columns = 'pid=,ppid=,pgid=,state=,lstart=,command=';
     const { stdout, error } = spawnSync('/bin/ps', [...selection, '-wwE', '-o', columns], {
@@ -127,5 +117,5 @@ function psReader(): ProcessReader {
       markers: () => findMarkers(command),
     }));
   }
-  return { find: (pid) => list('-p', String(pid))[0], list: () => list('-ax') };
+  return { find: (pid: number) => list('-p', String(pid))[0], list: () => list('-ax') };
 }

@@ -1,6 +1,7 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JobResult } from '../../actors/ports/jobs.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
 
 /** All that a job keeps in its folder. The wrapper appends its notes to `claim`. */
 export const FILES = { claim: 'job.claim', outcome: 'job.outcome', stdout: 'stdout', stderr: 'stderr' } as const;
@@ -98,11 +99,4 @@ function append({ folder, token }: JobRecord, name: string, line: string): void 
   if (readRecord(folder)?.token === token) appendFileSync(join(folder, name), `${line}\n`);
 }
 
-function readIfPresent(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return '';
-    throw error;
-  }
-}
+const readIfPresent = (path: string): string => orUndefined(() => readFileSync(path, 'utf8'), ['ENOENT']) ?? '';

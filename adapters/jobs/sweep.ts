@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { CampaignError } from '../../machines/errors.ts';
+import { sendSignal } from '../processes/send-signal.ts';
 import { createMemberFinder } from './members.ts';
 import type { ProcessEntry, ProcessTable } from './process-table.ts';
 import { type JobRecord, noteFlushed, reread } from './record.ts';
@@ -35,10 +36,10 @@ export async function sweep(table: ProcessTable, job: JobRecord, terminate = fal
     // The wrapper's own processes are left to write out the last of the output.
     const targets = hasWrapper ? members.filter(({ session }) => session !== record.pid) : members;
     if (elapsed >= grace || !hasWrapper) {
-      for (const { pid } of targets) signal(pid, 'SIGKILL');
+      for (const { pid } of targets) sendSignal(pid, 'SIGKILL');
     } else if (terminate) {
       // Once each: many programs take a second SIGTERM as an order to skip their clean-up.
-      for (const { pid } of targets) if (!terminated.has(pid)) signal(pid, 'SIGTERM');
+      for (const { pid } of targets) if (!terminated.has(pid)) sendSignal(pid, 'SIGTERM');
       for (const { pid } of targets) terminated.add(pid);
     }
 
@@ -47,7 +48,7 @@ export async function sweep(table: ProcessTable, job: JobRecord, terminate = fal
     if (hasWrapper && (idleLooks > IDLE_LOOKS || elapsed > PATIENCE_MS / 2)) {
       // The pipes are empty, but something that cannot be traced to the job holds them open.
       noteFlushed(record);
-      signal(-record.pid, 'SIGKILL');
+      sendSignal(-record.pid, 'SIGKILL');
     }
     if (elapsed > PATIENCE_MS) throw unkillable(record, members);
     await setTimeout(Math.min(2 * 2 ** look, 50));
@@ -57,14 +58,6 @@ export async function sweep(table: ProcessTable, job: JobRecord, terminate = fal
 function graceLeft({ ending }: JobRecord): number {
   if (!ending || ending.reason === 'exited') return 0;
   return Math.min(GRACE_MS, ending.time + GRACE_MS - Date.now());
-}
-
-function signal(pid: number, name: NodeJS.Signals): void {
-  try {
-    process.kill(pid, name);
-  } catch {
-    // It has gone, or is not ours to end. The next look tells which.
-  }
 }
 
 const unkillable = ({ folder }: JobRecord, members: ProcessEntry[]): CampaignError =>

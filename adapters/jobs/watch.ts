@@ -1,6 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
-import { type FSWatcher, watch } from 'node:fs';
+import { watch } from 'node:fs';
 import { join } from 'node:path';
+import { abortable, defer } from '../../actors/host/deferred.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
 import type { ProcessTable } from './process-table.ts';
 import { FILES, type JobRecord, reread } from './record.ts';
 import { isWrapperAlive } from './sweep.ts';
@@ -12,62 +14,37 @@ const UNWATCHED_CHECK_MS = 500;
 const DRAIN_MS = 20;
 
 /** Resolves when the job's outcome is decided or its wrapper is gone. Aborting rejects, and closes every handle. */
-export function untilStopping(
+export async function untilStopping(
   table: ProcessTable,
   job: JobRecord,
   wrapper: ChildProcess | undefined,
   signal: AbortSignal,
 ): Promise<JobRecord> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const watcher = watchFile(join(job.folder, FILES.outcome), check);
-    let timer: NodeJS.Timeout | undefined;
-    let mayDrain = wrapper !== undefined;
-    wrapper?.on('exit', check);
-    signal.addEventListener('abort', abort);
-    check();
-
-    function check(): void {
-      try {
-        const record = reread(job);
-        const isAlive = isWrapperAlive(table, record);
-        clearTimeout(timer);
-        if (isAlive && record.ending && mayDrain) {
-          mayDrain = false;
-          timer = setTimeout(check, DRAIN_MS);
-        } else if (!isAlive || record.ending) {
-          close();
-          resolve(reread(record));
-        } else if (!wrapper || !watcher) {
-          // On a shared beat, so that forty jobs cost one wake-up.
-          const period = watcher ? LIVENESS_CHECK_MS : UNWATCHED_CHECK_MS;
-          timer = setTimeout(check, period - (performance.now() % period) + 2);
-        }
-      } catch (error) {
-        close();
-        reject(error);
-      }
-    }
-
-    function abort(): void {
-      close();
-      reject(signal.reason);
-    }
-
-    function close(): void {
-      watcher?.close();
-      clearTimeout(timer);
-      wrapper?.off('exit', check);
-      signal.removeEventListener('abort', abort);
-    }
-  });
-}
-
-/** Undefined when the file is gone or the system is out of watches. */
-function watchFile(path: string, listener: () => void): FSWatcher | undefined {
+  signal.throwIfAborted();
+  let changed = defer();
+  const wake = (): void => changed.resolve();
+  // There is none when the file is gone or the system is out of watches.
+  const watcher = orUndefined(() => watch(join(job.folder, FILES.outcome), wake).on('error', wake));
+  let timer: NodeJS.Timeout | undefined;
+  let mayDrain = wrapper !== undefined;
+  wrapper?.on('exit', wake);
   try {
-    return watch(path, listener).on('error', listener);
-  } catch {
-    return undefined;
+    for (; ; changed = defer()) {
+      const record = reread(job);
+      const isAlive = isWrapperAlive(table, record);
+      if (!isAlive || (record.ending && !mayDrain)) return reread(record);
+      if (record.ending) {
+        mayDrain = false;
+        timer = setTimeout(wake, DRAIN_MS);
+      } else if (!wrapper || !watcher) {
+        // On a shared beat, so that forty jobs cost one wake-up.
+        const period = watcher ? LIVENESS_CHECK_MS : UNWATCHED_CHECK_MS;
+        timer = setTimeout(wake, period - (performance.now() % period) + 2);
+      }
+      await abortable(changed.promise, signal).finally(() => clearTimeout(timer));
+    }
+  } finally {
+    watcher?.close();
+    wrapper?.off('exit', wake);
   }
 }

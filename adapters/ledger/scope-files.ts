@@ -1,19 +1,8 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { SourceFile } from '../../actors/ports/checkout.ts';
 import { refuse } from '../../machines/optimizer/refusal.ts';
-import { syncFolder } from '../disk/disk-files.ts';
+import { diskFiles, syncFolder } from '../disk/disk-files.ts';
 import { assertRealFolder, foldersAbove } from './ancestors.ts';
 
 export function readScopeFile(root: string, path: string): SourceFile | null {
@@ -33,7 +22,7 @@ export function writeScopeFile(root: string, path: string, file: SourceFile | nu
   if (file) {
     // The name is fixed, so that writing again clears what a crash left.
     const draft = join(folder, `.${basename(location)}.campaign-draft`);
-    mkdirSync(folder, { recursive: true });
+    diskFiles.makeFolder(folder);
     rmSync(draft, { force: true });
     writeFileSync(draft, file.bytes, { flush: true, mode: file.mode });
     chmodSync(draft, file.mode);
@@ -49,7 +38,7 @@ export const missingFolders = (root: string, paths: readonly string[]): string[]
 
 export function removeEmptyFolders(root: string, folders: readonly string[]): void {
   for (const location of folders.map((folder) => join(root, folder))) {
-    if (existsSync(location) && readdirSync(location).length === 0) rmdirSync(location);
+    if (existsSync(location) && diskFiles.list(location).length === 0) rmdirSync(location);
   }
 }
 

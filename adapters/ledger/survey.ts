@@ -1,8 +1,9 @@
 import { createHash, hash } from 'node:crypto';
-import { closeSync, existsSync, lstatSync, openSync, readlinkSync, readSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, readSync, realpathSync } from 'node:fs';
 import type { TrackedSource } from '../../actors/ports/checkout.ts';
 import { refuse } from '../../machines/optimizer/refusal.ts';
 import { fingerprint } from '../../machines/optimizer/source.ts';
+import { withDescriptor } from '../disk/disk-files.ts';
 import { onDisk, parentOf, splitRecords, toText } from '../git/raw-path.ts';
 import { assertRealFolder, foldersAbove } from './ancestors.ts';
 import { readGit } from './read-git.ts';
@@ -64,12 +65,8 @@ function fingerprintFile(location: string | Buffer, name: string, chunk: Buffer)
   if (!stats) return fingerprint(null);
   if (stats.isSymbolicLink()) return `@${readlinkSync(location, 'hex')}`;
   if (!stats.isFile()) refuse(`${JSON.stringify(name)} is tracked, but is not a regular file or a symlink.`);
-  const descriptor = openSync(location, 'r');
-  try {
-    return fingerprint({ sha256: hashContent(descriptor, stats.size, chunk), mode: stats.mode });
-  } finally {
-    closeSync(descriptor);
-  }
+  const sha256 = withDescriptor(location, (descriptor) => hashContent(descriptor, stats.size, chunk));
+  return fingerprint({ sha256, mode: stats.mode });
 }
 
 function hashContent(descriptor: number, size: number, chunk: Buffer): string {

@@ -1,6 +1,5 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { diskFiles } from '../disk/disk-files.ts';
+import { diskFiles, readPart } from '../disk/disk-files.ts';
 
 const MOST_BYTES_PER_PATCH = 300_000;
 const MOST_BYTES = 4_000_000;
@@ -34,7 +33,7 @@ export function readPatches(state: string, paths: string[]): Map<string, Patch> 
         : size > length
           ? `The diff is too large to show in full, so files and counts are incomplete. It is ${path} in the state folder.`
           : null;
-    patches.set(path, { files: length > 0 ? parsePatch(head(join(state, path), length)) : [], omission });
+    patches.set(path, { files: length > 0 ? parsePatch(readPart(join(state, path), 0, length)) : [], omission });
   }
   return patches;
 }
@@ -75,13 +74,3 @@ const visible = (line: string): string =>
     /(?!\t|\r$)[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
     (character) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`,
   );
-
-function head(path: string, length: number): string {
-  const buffer = Buffer.alloc(length);
-  const descriptor = openSync(path, 'r');
-  try {
-    return buffer.toString('utf8', 0, readSync(descriptor, buffer));
-  } finally {
-    closeSync(descriptor);
-  }
-}

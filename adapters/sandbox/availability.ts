@@ -1,5 +1,3 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { findProgram } from '../processes/find-program.ts';
 
 const WAY_OUT = 'or pass --no-sandbox to let agents and their code run unconfined.';
@@ -19,15 +17,14 @@ export const ISOLATION = '--unshare-pid --unshare-ipc --cap-drop ALL --ro-bind /
 export async function sandboxProblem(env: NodeJS.ProcessEnv = process.env): Promise<string | undefined> {
   const bubblewrap = findProgram('bwrap', env.PATH);
   if (!bubblewrap) return NO_BUBBLEWRAP;
-  try {
-    await promisify(execFile)(bubblewrap, [...ISOLATION, '--', '/bin/sh', '-c', ':'], { env, timeout: 30_000 });
-    return undefined;
-  } catch (error) {
-    const { stderr, message } = error as Error & { stderr?: string };
-    return (
-      `bubblewrap cannot make a sandbox here (${(stderr || message).trim()}). It needs user namespaces, which a ` +
-      'container or one of the sysctl settings user.max_user_namespaces, kernel.unprivileged_userns_clone and ' +
-      `kernel.apparmor_restrict_unprivileged_userns may forbid. Allow them, ${WAY_OUT}`
-    );
-  }
+  // Loaded only here, since the ledger commands share this bundle and would start a quarter slower.
+  const { execa } = await import('execa');
+  const options = { env, extendEnv: false, timeout: 30_000, reject: false };
+  const { failed, stderr, shortMessage } = await execa(bubblewrap, [...ISOLATION, '--', '/bin/sh', '-c', ':'], options);
+  if (!failed) return undefined;
+  return (
+    `bubblewrap cannot make a sandbox here (${stderr.trim() || shortMessage}). It needs user namespaces, which a ` +
+    'container or one of the sysctl settings user.max_user_namespaces, kernel.unprivileged_userns_clone and ' +
+    `kernel.apparmor_restrict_unprivileged_userns may forbid. Allow them, ${WAY_OUT}`
+  );
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Confinement } from '../../actors/ports/jobs.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
 import { namesIn } from './paths.ts';
 import { THROWAWAY_ROOT, type Throwaway } from './throwaway.ts';
 
@@ -58,10 +59,6 @@ export function throwawayLogin(
 
 /** The same file holds past prompts and the secrets of other servers, which stay behind. */
 function readAccount(path: string): string | undefined {
-  try {
-    const state: Record<string, unknown> = JSON.parse(readFileSync(path, 'utf8'));
-    return JSON.stringify(Object.fromEntries(ACCOUNT_KEYS.map((key) => [key, state[key]])));
-  } catch {
-    return undefined;
-  }
+  const state: Record<string, unknown> | undefined = orUndefined(() => JSON.parse(readFileSync(path, 'utf8')));
+  return state && JSON.stringify(Object.fromEntries(ACCOUNT_KEYS.map((key) => [key, state[key]])));
 }

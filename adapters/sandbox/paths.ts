@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { orUndefined } from '../errors/or-undefined.ts';
 
 const MOST_LINKS = 40;
 
@@ -36,10 +37,4 @@ export function trace(given: string): Trace | undefined {
   }
 }
 
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
+export const namesIn = (folder: string): string[] => orUndefined(() => readdirSync(folder)) ?? [];

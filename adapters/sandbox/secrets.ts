@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { orUndefined } from '../errors/or-undefined.ts';
 import { namesIn } from './paths.ts';
 
 const IN_HOME = [
@@ -45,11 +46,5 @@ export function socketPaths(): string[] {
   return [...new Set([...sockets].map(([, path = '']) => path))].filter((path) => !/^\/dev\/(?!shm\/)/.test(path));
 }
 
-export function accountHome(): string | undefined {
-  try {
-    return userInfo().homedir;
-  } catch {
-    // Containers may run under an id that has no account.
-    return undefined;
-  }
-}
+/** Containers may run under an id that has no account. */
+export const accountHome = (): string | undefined => orUndefined(() => userInfo().homedir);

@@ -1,12 +1,8 @@
+import { orUndefined } from '../errors/or-undefined.ts';
+
 export type JsonObject = Record<string, unknown>;
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+export const parseJson = (text: string): unknown => orUndefined(() => JSON.parse(text));
 
 // What another program wrote is not trusted to have its documented shape.
 export const asObject = (value: unknown): JsonObject =>

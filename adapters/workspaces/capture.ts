@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { editsFromDisk, fileFinder } from '../git/disk-edits.ts';
-import { forEachPaced } from '../git/pace.ts';
+import { forEachPaced, mapPaced } from '../git/pace.ts';
 import { collidesWith, isStorable, lineOf, type RawPath, splitRecords, toRaw, toText } from '../git/raw-path.ts';
 import { editTree, type TreeEdit } from '../git/tree-edits.ts';
 import { MODES } from '../git/tree-entries.ts';
@@ -22,9 +22,7 @@ export interface Occupied {
 export async function changedPaths(tools: Tools, occupied: Occupied): Promise<{ path: string; bytes: number }[]> {
   const paths = await listChanges(tools, occupied);
   const look = fileFinder(occupied.slot.work);
-  const changes: { path: string; bytes: number }[] = [];
-  await forEachPaced(paths, (path) => changes.push({ path: toText(path), bytes: look(path)?.size ?? 0 }));
-  return changes;
+  return mapPaced(paths, (path) => ({ path: toText(path), bytes: look(path)?.size ?? 0 }));
 }
 
 export async function freeze(tools: Tools, occupied: Occupied, names: string[]): Promise<string> {

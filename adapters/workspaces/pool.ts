@@ -69,7 +69,7 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
 
   async function lease(key: string, layout: Layout, outer: AbortSignal): Promise<Lease> {
     outer.throwIfAborted();
-    inFlight.get(key)?.abort(new CampaignError('INFRASTRUCTURE_FAILED', `The workspace ${key} was leased again.`));
+    inFlight.get(key)?.abort(leaseFailure(`The workspace ${key} was leased again.`));
     const controller = new AbortController();
     inFlight.set(key, controller);
     let result: Lease | undefined;
@@ -133,7 +133,7 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
   async function whileOccupied<Result>(key: string, use: (occupied: Occupied) => Promise<Result>): Promise<Result> {
     const { slot, contents, lease, inTurn } = pool().find(heldBy(key)) ?? {};
     if (slot && contents && lease && inTurn) return inTurn(() => use({ slot, contents, lease }));
-    throw new CampaignError('INFRASTRUCTURE_FAILED', `No workspace is leased to ${key}.`);
+    throw leaseFailure(`No workspace is leased to ${key}.`);
   }
 
   return {
@@ -146,15 +146,15 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
     freeze: (key, paths) => whileOccupied(key, (occupied) => freeze(tools, occupied, paths)),
     release(prefix) {
       for (const [key, controller] of inFlight) {
-        if (!isWithin(key, prefix)) continue;
-        controller.abort(
-          new CampaignError('INFRASTRUCTURE_FAILED', `The workspace ${key} was released before it was ready.`),
-        );
+        if (isWithin(key, prefix))
+          controller.abort(leaseFailure(`The workspace ${key} was released before it was ready.`));
       }
       for (const pooled of pool()) if (pooled.holder !== undefined && isWithin(pooled.holder, prefix)) free(pooled);
     },
   };
 }
+
+const leaseFailure = (message: string): CampaignError => new CampaignError('INFRASTRUCTURE_FAILED', message);
 
 const heldBy = (key: string) => (pooled: PooledSlot) => pooled.holder === key;
 

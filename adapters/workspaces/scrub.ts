@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, rmSync, type Stats, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { isWithin } from '../../machines/paths.ts';
-import { forEachPaced } from '../git/pace.ts';
+import { forEachPaced, mapPaced } from '../git/pace.ts';
 import { onDisk, parentOf, type RawPath, splitRecords, toBytes } from '../git/raw-path.ts';
 import type { Programs } from '../processes/programs.ts';
 import { removePath } from './removal.ts';
@@ -51,8 +51,7 @@ export async function scrub(programs: Programs, slot: Slot, signal: AbortSignal)
 /** A folder that is missing from the list is only slower to clean: once touched, it is deleted and laid out again. */
 export async function writeFolderList(programs: Programs, slot: Slot, signal: AbortSignal): Promise<void> {
   const folders = below(slot, await programs.run(['find', slot.work, '-type', 'd', '-print0'], { signal }));
-  const records: string[] = [];
-  await forEachPaced(folders, (path) => records.push(`${identityOf(lstatSync(onDisk(slot.work, path)))} ${path}\0`));
+  const records = await mapPaced(folders, (path) => `${identityOf(lstatSync(onDisk(slot.work, path)))} ${path}\0`);
   writeFileSync(slot.folderList, toBytes(records.join('')));
 }
 

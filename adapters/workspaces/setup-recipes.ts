@@ -45,15 +45,14 @@ export function createRecipes(vault: PrivateStore, storedUnder: (key: string) =>
         await forEachPaced(await listTree(vault, head.tree), (entry) => decides(entry.path) && manifests.push(entry));
         return nameFor([setup.command, manifests, hidden]);
       });
-      if (ownBuild && !servesAsOwn(storedUnder(inputKey), await blindTree(), head.tree)) {
-        const tree = await blindTree();
-        return { setup, key: nameFor([setup.command, tree]), inputKey, tree };
-      }
+      const builtOn = (tree: string): Recipe => ({ setup, key: nameFor([setup.command, tree]), inputKey, tree });
+      if (ownBuild && !servesAsOwn(storedUnder(inputKey), await blindTree(), head.tree))
+        return builtOn(await blindTree());
       const changed = (await differing(head.tree, files)).filter(decides);
       const suspect = changed.some((path) => !hidden.some((folder) => isWithin(path, folder)));
       const tree = suspect ? await blindTree() : head.tree;
       if (!(await differing(head.tree, tree)).some(decides)) return { setup, key: inputKey, inputKey, tree: head.tree };
-      return { setup, key: nameFor([setup.command, tree]), inputKey, tree };
+      return builtOn(tree);
     },
     /** Whether laying out `files` writes over any of the output. */
     spoils: async (files: string, output: SetupOutput): Promise<boolean> =>

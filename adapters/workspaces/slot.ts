@@ -11,35 +11,25 @@ export interface Tools {
   programs: Programs;
 }
 
-/** One place in the pool. An occupant gets `work`; the rest is the runtime's. */
-export interface Slot {
-  name: string;
-  folder: string;
-  work: string;
-  index: string;
-  /** Older than all that the occupant changed, and than nothing else. */
-  stamp: string;
-  /** The identity of each folder in `work`. */
-  folderList: string;
-  /** The output of `setup`, as patterns for Git to skip. */
-  excludes: string;
-  contentsRecord: string;
-  leaseRecord: string;
-}
-
 export interface LeaseRecord {
   key: string;
   tree: string;
   fixed: RawPath[];
 }
 
-export const slotAt = (folder: string): Slot => ({
+export type Slot = ReturnType<typeof slotAt>;
+
+/** One place in the pool. An occupant gets `work`; the rest is the runtime's. */
+export const slotAt = (folder: string) => ({
   name: basename(folder),
   folder,
   work: join(folder, 'work'),
   index: join(folder, 'index'),
+  /** Older than all that the occupant changed, and than nothing else. */
   stamp: join(folder, 'stamp'),
+  /** The identity of each folder in `work`. */
   folderList: join(folder, 'folders'),
+  /** The output of `setup`, as patterns for Git to skip. */
   excludes: join(folder, 'excludes'),
   contentsRecord: join(folder, 'contents.json'),
   leaseRecord: join(folder, 'lease.json'),

@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { execaSync } from 'execa';
 import { startCampaign } from '../../../index.ts';
 import { defineCommand, runCommand } from '../command.ts';
 import { followCampaign } from '../follow.ts';
@@ -49,6 +49,6 @@ function createScratchRepository(repo: string, env: NodeJS.ProcessEnv): string {
     ['add', '--all'],
     ['commit', '--quiet', '--message=Add the tests'],
   ];
-  for (const step of steps) execFileSync('git', step, { cwd: repo, env });
+  for (const step of steps) execaSync('git', step, { cwd: repo, env, extendEnv: false, timeout: 30_000 });
   return repo;
 }

@@ -19,17 +19,8 @@ export function main(args: string[]): Promise<number> {
   });
 }
 
-function linesOf({
-  arm,
-  objective,
-  generation,
-  unmovedStreak,
-  snapshot,
-  runs,
-  banked,
-  ruledOut,
-  lapsed,
-}: Frontier): string[] {
+function linesOf(frontier: Frontier): string[] {
+  const { arm, objective, generation, unmovedStreak, snapshot, runs, banked, ruledOut, lapsed } = frontier;
   const row = (label: string, text: string): string => `  ${label.padEnd(10)} ${text}`;
   const claims = (label: string, list: Claim[]): string[] =>
     list.map(({ text, reference }) => row(label, `${inline(text, 1000)} (${shortCommit(reference)})`));

@@ -12,9 +12,8 @@ import {
   campaignOptionsOf,
   type LaunchFlags,
   missionOf,
-  withBackendOptions,
-  withBudgetOptions,
   withMissionOptions,
+  withRunOptions,
 } from '../launch/options.ts';
 import { planSummary } from '../launch/plan-summary.ts';
 
@@ -23,15 +22,11 @@ export function main(args: string[]): Promise<number> {
     .argument('<mission>', 'what to achieve: the text, or a file that holds it')
     .option('-o, --out <file>', 'where to write the plan (default: plan.yaml in the state folder)')
     .option('--force', 'replace that file if it exists');
-  withBudgetOptions(withBackendOptions(withMissionOptions(command)));
+  withRunOptions(withMissionOptions(command));
 
   return runLaunchCommand(command, args, async () => {
     const { out, force, ...flags } = command.opts<LaunchFlags & { out?: string; force?: boolean }>();
-    const options = {
-      ...campaignOptionsOf(flags),
-      mission: missionOf(command.args[0] ?? ''),
-      sandbox: flags.sandbox ?? true,
-    };
+    const options = { ...campaignOptionsOf({ sandbox: true, ...flags }), mission: missionOf(command.args[0] ?? '') };
     if (out !== undefined) requireWritable(resolve(out), force);
     const run = startPlanning(options);
     const overview = await showProgress(run, flags);

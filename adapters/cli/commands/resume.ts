@@ -1,21 +1,15 @@
 import { readStatus } from '../../../index.ts';
 import { defineCommand } from '../command.ts';
-import { launch } from '../launch/launch.ts';
-import { leftUnanswered, runLaunchCommand } from '../launch/launch-command.ts';
-import {
-  campaignOptionsOf,
-  type LaunchFlags,
-  withApprovalOptions,
-  withBackendOptions,
-  withBudgetOptions,
-} from '../launch/options.ts';
-import { askGrants, canAsk } from '../launch/questions.ts';
+import { askGrantsAndLaunch, launch } from '../launch/launch.ts';
+import { runLaunchCommand } from '../launch/launch-command.ts';
+import { campaignOptionsOf, type LaunchFlags, withApprovalOptions, withRunOptions } from '../launch/options.ts';
+import { canAsk } from '../launch/questions.ts';
 import { locatorOf, withLocator } from '../locator.ts';
 
 export function main(args: string[]): Promise<number> {
   const command = withLocator(defineCommand('resume', 'campaign resume csv-export --allow commit,tag'));
   withApprovalOptions(command).option('--unpause', 'lift the stop-guard');
-  withBudgetOptions(withBackendOptions(command));
+  withRunOptions(command);
   command.addHelpText('after', '\nAn option that you leave out stays as the campaign remembers it.');
 
   return runLaunchCommand(command, args, async () => {
@@ -23,7 +17,6 @@ export function main(args: string[]): Promise<number> {
     const { state, grants, owner } = readStatus(locatorOf(command));
     const options = { ...campaignOptionsOf(flags), state };
     if (flags.allow || grants.includes('commit') || owner || !canAsk(flags.json)) return launch(options, flags);
-    const allow = await askGrants();
-    return allow ? launch({ ...options, allow }, flags) : leftUnanswered();
+    return askGrantsAndLaunch(options, flags);
   });
 }

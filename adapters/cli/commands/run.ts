@@ -1,17 +1,16 @@
 import { CampaignError, readPlanFile } from '../../../index.ts';
 import { defineCommand } from '../command.ts';
-import { launch } from '../launch/launch.ts';
-import { leftUnanswered, runLaunchCommand } from '../launch/launch-command.ts';
+import { askGrantsAndLaunch, launch } from '../launch/launch.ts';
+import { runLaunchCommand } from '../launch/launch-command.ts';
 import {
   campaignOptionsOf,
   type LaunchFlags,
   missionOf,
   withApprovalOptions,
-  withBackendOptions,
-  withBudgetOptions,
   withMissionOptions,
+  withRunOptions,
 } from '../launch/options.ts';
-import { askGrants, canAsk } from '../launch/questions.ts';
+import { canAsk } from '../launch/questions.ts';
 
 const EXAMPLE = `campaign run "Add CSV export" --gate "npm test" --setup "npm ci" --allow commit,tag
   campaign run --plan plan.yaml --allow commit,tag`;
@@ -20,7 +19,7 @@ export function main(args: string[]): Promise<number> {
   const command = defineCommand('run', EXAMPLE)
     .argument('[mission]', 'what to achieve: the text, or a file that holds it')
     .option('--plan <file>', 'a YAML or JSON plan, in place of a mission');
-  withBudgetOptions(withBackendOptions(withApprovalOptions(withMissionOptions(command))));
+  withRunOptions(withApprovalOptions(withMissionOptions(command)));
 
   return runLaunchCommand(command, args, async () => {
     const flags = command.opts<LaunchFlags>();
@@ -33,7 +32,6 @@ export function main(args: string[]): Promise<number> {
 
     // Nobody should answer questions only to hear that their plan has a typo.
     if (flags.plan !== undefined) readPlanFile(flags.plan);
-    const allow = await askGrants();
-    return allow ? launch({ ...options, allow }, flags) : leftUnanswered();
+    return askGrantsAndLaunch(options, flags);
   });
 }

@@ -13,30 +13,19 @@ import { countdown, inline } from './words.ts';
 export type Detail = 'full' | 'medium' | 'brief';
 
 const MARKS = {
-  launching: ['quiet', '·'],
-  running: ['busy', '●'],
-  scoring: ['busy', '○'],
-  held: ['warning', '~'],
-  unfinished: ['quiet', '?'],
-  green: ['good', '✓'],
-  lost: ['bad', '✗'],
-  caught: ['bad', '!'],
-  culled: ['quiet', '-'],
-} satisfies Record<string, [Tone, string]>;
+  launching: { tone: 'quiet', sign: '·', meaning: 'starting' },
+  running: { tone: 'busy', sign: '●', meaning: 'working' },
+  scoring: { tone: 'busy', sign: '○', meaning: 'scoring' },
+  held: { tone: 'warning', sign: '~', meaning: 'held' },
+  unfinished: { tone: 'quiet', sign: '?', meaning: 'unfinished' },
+  green: { tone: 'good', sign: '✓', meaning: 'green' },
+  lost: { tone: 'bad', sign: '✗', meaning: 'lost' },
+  caught: { tone: 'bad', sign: '!', meaning: 'caught' },
+  culled: { tone: 'quiet', sign: '-', meaning: 'culled' },
+} satisfies Record<string, { tone: Tone; sign: string; meaning: string }>;
 
 type Mark = keyof typeof MARKS;
 
-const MEANINGS: Record<Mark, string> = {
-  launching: 'starting',
-  running: 'working',
-  scoring: 'scoring',
-  held: 'held',
-  unfinished: 'unfinished',
-  green: 'green',
-  lost: 'lost',
-  caught: 'caught',
-  culled: 'culled',
-};
 const CAUGHT = ['PROTECTED', 'PLACEHOLDER', 'WRONG_TOTAL'];
 const SOL_SEATS = 4;
 const STEP_NAME_WIDTH = Math.max(...STEPS.map((step) => step.length));
@@ -87,11 +76,11 @@ export function legendOf(rounds: RoundOverview[], isStopped: boolean): string {
   const shown = new Set(rounds.flatMap(({ units }) => units.map((unit) => markOf(unit, isStopped))));
   return (Object.keys(MARKS) as Mark[])
     .filter((mark) => shown.has(mark))
-    .map((mark) => `${painted(mark)} ${paint('quiet', MEANINGS[mark])}`)
+    .map((mark) => `${painted(mark)} ${paint('quiet', MARKS[mark].meaning)}`)
     .join('  ');
 }
 
-const painted = (mark: Mark): string => paint(MARKS[mark][0], MARKS[mark][1]);
+const painted = (mark: Mark): string => paint(MARKS[mark].tone, MARKS[mark].sign);
 
 function markOf({ state, result }: UnitOverview, isStopped: boolean): Mark {
   if (state !== 'done') return isStopped ? 'unfinished' : state;

@@ -2,8 +2,6 @@ import type { Command } from 'commander';
 import { CampaignError, EMPTY_OVERVIEW } from '../../../index.ts';
 import { runCommand } from '../command.ts';
 import { printEndedEvent } from '../display/ending.ts';
-import { print } from '../display/output.ts';
-import { EXIT } from '../exit.ts';
 
 /** `runCommand` for those that print events: a refusal before the run also ends in `campaign.ended`. */
 export function runLaunchCommand(command: Command, args: string[], action: () => Promise<number>): Promise<number> {
@@ -24,9 +22,4 @@ export function runLaunchCommand(command: Command, args: string[], action: () =>
       throw error;
     }),
   );
-}
-
-export function leftUnanswered(): number {
-  print('Nothing was started. The same command asks again.');
-  return EXIT.waiting;
 }

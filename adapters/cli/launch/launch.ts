@@ -15,7 +15,7 @@ import { shellCommand } from '../display/words.ts';
 import { EXIT } from '../exit.ts';
 import { type FollowOptions, showEnding, showProgress } from '../follow.ts';
 import { planSummary } from './plan-summary.ts';
-import { canAsk, confirm } from './questions.ts';
+import { askGrants, canAsk, confirm } from './questions.ts';
 
 /** Runs a campaign to its ending, with a yes asked for each plan that needs one. Gives the exit code. */
 export async function launch(options: CampaignOptions, { json }: FollowOptions): Promise<number> {
@@ -34,6 +34,13 @@ export async function launch(options: CampaignOptions, { json }: FollowOptions):
   const edited = overview.calls === 0 ? [editedPlanCommand(path, overview, options)] : [];
   if (json) printEndedEvent(overview, { next: [...nextCommands(overview), ...edited], planFile: path });
   else print('', ...endingOf(overview), ...edited.map((command) => `Or edit the plan, then: ${command}`));
+  return EXIT.waiting;
+}
+
+export async function askGrantsAndLaunch(options: CampaignOptions, follow: FollowOptions): Promise<number> {
+  const allow = await askGrants();
+  if (allow) return launch({ ...options, allow }, follow);
+  print('Nothing was started. The same command asks again.');
   return EXIT.waiting;
 }
 

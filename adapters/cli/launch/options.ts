@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CampaignOptions, Grant } from '../../../index.ts';
 import { readTextFile } from '../../text/read-text-file.ts';
+import { unitsOption } from '../command.ts';
 
 const MOST_MISSION_BYTES = 400_000;
 const GRANTS = ['commit', 'tag', 'push'];
@@ -30,11 +31,12 @@ export const withBackendOptions = (command: Command): Command =>
   command
     .option('--sandbox', 'confine units and their code with bubblewrap (the default)')
     .option('--no-sandbox', 'run units and their code unconfined')
-    .addOption(new Option('--units <program>', 'what reaches the units').choices(['claudex', 'codex']))
+    .addOption(unitsOption('what reaches the units'))
     .addOption(new Option('--commander <model>', "the CMDR's model").choices(['opus', 'fable']));
 
-export const withBudgetOptions = (command: Command): Command =>
-  command
+/** The backends, the budgets and the output of a command that calls models. */
+export const withRunOptions = (command: Command): Command =>
+  withBackendOptions(command)
     .option('--calls <n>', 'the most unit calls in total (default: the worst case)', parseCount)
     .option('--tokens <n>', 'the most tokens in total', parseCount)
     .option('--generations <n>', 'the most generations of each lineage', parseCount)

@@ -1,8 +1,9 @@
-import { type Command, Option } from 'commander';
-import { CampaignError, type OptimizerOptions, type OptimizerResult, startOptimizer } from '../../../index.ts';
+import type { Command } from 'commander';
+import { CampaignError, type OptimizerOptions, startOptimizer } from '../../../index.ts';
 import { plainText } from '../../text/plain-text.ts';
+import { unitsOption } from '../command.ts';
 import { shellCommand } from '../display/words.ts';
-import { EXIT, stopOnSignals } from '../exit.ts';
+import { EXIT, exitCodeFor, stopOnSignals } from '../exit.ts';
 import { historyBars } from './history-bars.ts';
 import { addSubcommand, finiteNumber, millisecondsOf, timeoutOption } from './options.ts';
 import { progressLine } from './progress.ts';
@@ -13,24 +14,11 @@ interface RunFlags extends Pick<OptimizerOptions, 'runDir' | 'explore' | 'sandbo
   json?: boolean;
 }
 
-const EXITS: Record<OptimizerResult['status'], number> = {
-  complete: EXIT.complete,
-  'not-achieved': EXIT.notAchieved,
-  paused: EXIT.waiting,
-  stopped: EXIT.waiting,
-  detached: EXIT.waiting,
-};
-
 export function addRunCommand(parent: Command, onExit: (code: number) => void): void {
   addSubcommand(parent, 'run', 'Let fleets make the attempts; the same command resumes', '--setup "npm ci" --explore')
     .option('--explore', 'go on past a kept result, until the budget is spent')
     .option('--setup <command>', 'prepares a workspace; remembered')
-    .addOption(
-      new Option('--units <program>', "the units' program (default: claudex); remembered").choices([
-        'claudex',
-        'codex',
-      ]),
-    )
+    .addOption(unitsOption("the units' program (default: claudex); remembered"))
     .option('--no-sandbox', 'let units and their code run unconfined')
     .addOption(timeoutOption())
     .option('--round-timeout <seconds>', 'the limit for a round in which no Sol passes (default: 1200)', finiteNumber)
@@ -63,7 +51,7 @@ async function runFleets({ timeout, roundTimeout, json, ...options }: RunFlags):
       );
       process.stdout.write(`${JSON.stringify(result)}\n`);
     }
-    return EXITS[result.status];
+    return exitCodeFor(result.status);
   } catch (error) {
     if (!(error instanceof CampaignError && error.isRefusal) || error.code === 'LEDGER_REFUSED') throw error;
     tell(`campaign: ${error.message}`);
