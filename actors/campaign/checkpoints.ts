@@ -10,6 +10,7 @@ import type { Resources } from './resources.ts';
 export async function createCheckpoint(
   resources: Resources,
   { contractRef, place, parent, gate, grants }: CheckpointErrand,
+  { signal }: { signal: AbortSignal },
 ): Promise<{ head: Head; pending: string | null }> {
   const { plan, phase } = packetOf(resources, contractRef, place);
   const branch = branchOf(plan.name);
@@ -22,13 +23,16 @@ export async function createCheckpoint(
       '',
     );
   const patch = await keepPatch(resources, parent.tree, gate.tree);
-  const made = await resources.repository.checkpoint({
-    branch,
-    parent: parent.commit,
-    tree: !phase && gate.tree === parent.tree ? null : gate.tree,
-    message,
-    tag,
-  });
+  const made = await resources.repository.checkpoint(
+    {
+      branch,
+      parent: parent.commit,
+      tree: !phase && gate.tree === parent.tree ? null : gate.tree,
+      message,
+      tag,
+    },
+    signal,
+  );
   if ('pending' in made) return { head: parent, pending: made.pending };
   resources.effects.announce({
     type: 'checkpoint.created',
@@ -45,13 +49,14 @@ export async function createCheckpoint(
 export async function pushCheckpoints(
   { records, repository, effects }: Resources,
   { planRef, grants }: { planRef: string; grants: Grant[] },
+  { signal }: { signal: AbortSignal },
 ): Promise<{ pending: string | null }> {
   const { name, phases } = records.get('plan', planRef).plan;
   const tags = grants.includes('tag')
     ? [...phases.map(({ id }) => id), name].map((id) => `refs/tags/${tagOf(id)}`)
     : [];
   // A checkpoint that was made before tags were allowed has none.
-  const pushed = await repository.push([`refs/heads/${branchOf(name)}`, ...(await repository.takenRefs(tags))]);
+  const pushed = await repository.push([`refs/heads/${branchOf(name)}`, ...(await repository.takenRefs(tags))], signal);
   if ('pending' in pushed) return pushed;
   effects.announce({ type: 'checkpoint.pushed', remote: pushed.remote });
   return { pending: null };

@@ -49,10 +49,14 @@ export function resultOf(
 
 export async function pushLate(resources: Resources, commander: Commander): Promise<CampaignResult> {
   const result = resultOf(resources, 'settled', commander);
-  const { pending } = await pushCheckpoints(resources, {
-    planRef: planOf(commander.context).ref,
-    grants: resources.settings.grants,
-  });
+  const { pending } = await pushCheckpoints(
+    resources,
+    {
+      planRef: planOf(commander.context).ref,
+      grants: resources.settings.grants,
+    },
+    new AbortController(),
+  );
   if (pending === null) return { ...result, message: `${result.message} It is pushed.` };
   return { ...result, status: 'pending-checkpoint', message: `Every checkpoint is made, but not pushed. ${pending}` };
 }

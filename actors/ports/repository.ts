@@ -17,14 +17,17 @@ export interface CheckpointRequest {
   tag: string | null;
 }
 
-/** The user's repository. Only objects, the campaign's branch and its tags are ever written. */
+/**
+ * The user's repository. Only objects, the campaign's branch and its tags are ever written. When a `signal` aborts, Git
+ * and all that it started are ended, and the call rejects with the signal's reason.
+ */
 export interface Repository {
   /** Throws `BAD_REPOSITORY` for one that a campaign cannot work from, or cannot commit to when it has to. */
   inspect(options: { commits: boolean; pushes: boolean }): Promise<RepositoryFacts>;
   /** Which of these full ref names exist, or cannot be created because of one that does. */
   takenRefs(refs: string[]): Promise<string[]>;
   /** Idempotent. Never moves a tag, or a branch that is not at `parent`. `pending` is the cause and its fix. */
-  checkpoint(request: CheckpointRequest): Promise<{ commit: string } | { pending: string }>;
+  checkpoint(request: CheckpointRequest, signal: AbortSignal): Promise<{ commit: string } | { pending: string }>;
   /** Pushes these full ref names, never by force. */
-  push(refs: string[]): Promise<{ remote: string } | { pending: string }>;
+  push(refs: string[], signal: AbortSignal): Promise<{ remote: string } | { pending: string }>;
 }

@@ -11,6 +11,7 @@ interface CheckpointTools {
   git: UserGit;
   vault: PrivateStore;
   signTimeoutMs: number;
+  signal: AbortSignal;
 }
 
 /** Commit, branch, tag: each step first looks for its own result, so a second try adds nothing. */
@@ -68,7 +69,7 @@ async function isCheckedOut(git: UserGit, branch: string): Promise<boolean> {
 }
 
 async function createCommit(
-  { git, vault, signTimeoutMs }: CheckpointTools,
+  { git, vault, signTimeoutMs, signal }: CheckpointTools,
   { parent, tree, message }: CheckpointRequest,
 ): Promise<Outcome> {
   if (!tree) return { commit: parent };
@@ -80,6 +81,7 @@ async function createCommit(
   const pack = await vault.git(['pack-objects', '-q', '--revs', '--stdout'], {
     ...borrowing(objects),
     input: `${tree}\n^${parent}^{tree}\n`,
+    signal,
   });
   const unpacked = await git.bounded(['unpack-objects', '-q'], { input: pack, timeoutMs: UNPACK_TIMEOUT_MS });
   if ('failure' in unpacked) {

@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { simpleGit } from 'simple-git';
+import { sendSignal } from '../processes/send-signal.ts';
 
 /** The variables of Git's that say who the user is and how to reach a remote. Those that locate a repository are dropped. */
 const PERSONAL =
@@ -25,9 +26,11 @@ export interface UserGit {
   bounded(args: string[], options: { timeoutMs: number; input?: string | Uint8Array }): Promise<BoundedResult>;
 }
 
-export function openUserGit(folder: string): UserGit {
+/** `signal` ends the running commands, and no later one starts. */
+export function openUserGit(folder: string, signal?: AbortSignal): UserGit {
   const git = simpleGit({
     baseDir: folder,
+    abort: signal,
     config: SETTINGS,
     allowConfig: SETTINGS.map((setting) => setting.replace(/=.*/, '')),
     allowEnvironment: Object.keys(process.env).filter((name) => PERSONAL.test(name)),
@@ -43,7 +46,7 @@ export function openUserGit(folder: string): UserGit {
   return {
     ask,
     probe: (...args) => ask(...args).catch(() => undefined),
-    bounded: (args, options) => runBounded(folder, args, options),
+    bounded: (args, options) => runBounded(folder, args, options, signal),
   };
 }
 
@@ -51,7 +54,9 @@ async function runBounded(
   cwd: string,
   args: string[],
   { timeoutMs, input = '' }: Parameters<UserGit['bounded']>[1],
+  cancelSignal: AbortSignal | undefined,
 ): Promise<BoundedResult> {
+  cancelSignal?.throwIfAborted();
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_') || PERSONAL.test(name));
   // A session of its own has no terminal to prompt on, and can be ended as a whole.
   const child = execa('git', [...GLOBAL_FLAGS, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
@@ -61,25 +66,17 @@ async function runBounded(
     extendEnv: false,
     detached: true,
     reject: false,
+    timeout: timeoutMs,
+    cancelSignal,
   });
-  let late = false;
-  const timer = setTimeout(() => {
-    late = true;
-    if (child.pid) endGroup(child.pid);
-    // A daemon that left the group may still hold the pipes.
+  // execa ends a late or cancelled process through this. Its own would leave Git's children, and wait for their pipes.
+  child.kill = () => {
+    // A daemon that left the group may still hold them.
     child.stdout.destroy();
     child.stderr.destroy();
-  }, timeoutMs);
-  const { exitCode, stdout, stderr, shortMessage } = await child;
-  clearTimeout(timer);
+    return child.pid !== undefined && sendSignal(-child.pid, 'SIGKILL');
+  };
+  const { exitCode, stdout, stderr, shortMessage, timedOut } = await child;
   if (exitCode === 0) return { output: stdout };
-  return { failure: late ? `no answer within ${timeoutMs / 1000} s` : stderr.trim() || String(shortMessage) };
-}
-
-function endGroup(leader: number): void {
-  try {
-    process.kill(-leader, 'SIGKILL');
-  } catch {
-    // It has just ended.
-  }
+  return { failure: timedOut ? `no answer within ${timeoutMs / 1000} s` : stderr.trim() || String(shortMessage) };
 }

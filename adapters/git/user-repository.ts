@@ -5,7 +5,7 @@ import { createPrograms } from '../processes/programs.ts';
 import { makeCheckpoint } from './checkpoint.ts';
 import { inspectRepository } from './inspection.ts';
 import { openVaultStore } from './private-store.ts';
-import { openUserGit } from './user-git.ts';
+import { openUserGit, type UserGit } from './user-git.ts';
 import { NO_REMOTE, pushRemote } from './user-settings.ts';
 
 interface RepositoryOptions {
@@ -22,6 +22,9 @@ export function createRepository(options: RepositoryOptions): Repository {
   const folder = resolve(options.folder);
   const programs = createPrograms();
   const vault = openVaultStore(state, programs);
+  // What fails because it was ended is not a cause for the user to mend.
+  const withGit = async <Result>(signal: AbortSignal, work: (git: UserGit) => Promise<Result>): Promise<Result> =>
+    work(openUserGit(folder, signal)).finally(() => signal.throwIfAborted());
   return {
     inspect: (needs) => inspectRepository(programs, folder, needs),
     async takenRefs(refs) {
@@ -30,21 +33,22 @@ export function createRepository(options: RepositoryOptions): Repository {
       const existing = (await openUserGit(folder).ask('for-each-ref', '--format=%(refname)', ...families)).split('\n');
       return refs.filter((ref) => existing.some((other) => isWithin(ref, other) || isWithin(other, ref)));
     },
-    checkpoint: async (request) => makeCheckpoint({ git: openUserGit(folder), vault, signTimeoutMs }, request),
-    async push(refs) {
-      const git = openUserGit(folder);
-      const remote = await pushRemote(git);
-      if (!remote) return { pending: NO_REMOTE };
-      // With no ref named, Git would push the user's own branch.
-      if (refs.length === 0) return { remote };
-      const flags = ['--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
-      const pushed = await git.bounded(['push', ...flags, '--', remote, ...refs.map((ref) => `${ref}:${ref}`)], {
-        timeoutMs: pushTimeoutMs,
-      });
-      if ('output' in pushed) return { remote };
-      return {
-        pending: `The push to ${remote} failed (${pushed.failure}). Make \`git push\` work unattended, then resume.`,
-      };
-    },
+    checkpoint: (request, signal) =>
+      withGit(signal, (git) => makeCheckpoint({ git, vault, signTimeoutMs, signal }, request)),
+    push: (refs, signal) => withGit(signal, (git) => pushRefs(git, refs, pushTimeoutMs)),
+  };
+}
+
+async function pushRefs(git: UserGit, refs: string[], timeoutMs: number): ReturnType<Repository['push']> {
+  const remote = await pushRemote(git);
+  if (!remote) return { pending: NO_REMOTE };
+  // With no ref named, Git would push the user's own branch.
+  if (refs.length === 0) return { remote };
+  const flags = ['--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
+  const refspecs = refs.map((ref) => `${ref}:${ref}`);
+  const pushed = await git.bounded(['push', ...flags, '--', remote, ...refspecs], { timeoutMs });
+  if ('output' in pushed) return { remote };
+  return {
+    pending: `The push to ${remote} failed (${pushed.failure}). Make \`git push\` work unattended, then resume.`,
   };
 }

@@ -2,12 +2,14 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findCheckoutRoot } from '../../../adapters/git/checkout-root.ts';
 import { createRepository as openRepository } from '../../../adapters/git/user-repository.ts';
+import { until } from '../../support/campaigns.js';
 import { createRepository, git, writeFiles } from '../../support/scratch.js';
 import { openCampaign, read, scratchRepository, usersData } from './fixture.js';
 
+const NEVER = new AbortController().signal;
 const hasLfs = spawnSync('git', ['lfs', 'version']).status === 0;
 const inspect = (folder, pushes = false) =>
   openRepository({ folder, state: join(folder, 'unused') }).inspect({ commits: true, pushes });
@@ -23,7 +25,7 @@ async function withWinner(place = scratchRepository(), options = {}) {
     ...place,
     ...campaign,
     request,
-    checkpoint: (more) => campaign.repository.checkpoint({ ...request, ...more }),
+    checkpoint: (more, signal = NEVER) => campaign.repository.checkpoint({ ...request, ...more }, signal),
   };
 }
 
@@ -140,9 +142,9 @@ describe('a checkpoint', () => {
 
     script(signer, 'cat > /dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo signature');
     const patient = openRepository({ folder: repo, state });
-    const { commit } = await patient.checkpoint(request);
+    const { commit } = await patient.checkpoint(request, NEVER);
     expect(git(repo, 'cat-file', 'commit', commit)).toContain('gpgsig signature');
-    expect(await patient.checkpoint(request)).toEqual({ commit });
+    expect(await patient.checkpoint(request, NEVER)).toEqual({ commit });
   });
 
   test('works from a detached, linked worktree of a shallow clone with no identity', async () => {
@@ -183,12 +185,86 @@ test('a push sends only the named refs, never forces, and does not hang', async 
   script(join(repo, '.git/hooks/pre-push'), 'exit 1');
   await checkpoint();
   const refs = ['refs/heads/campaign/c', 'refs/tags/GOLD/c'];
-  expect(await repository.push(refs)).toEqual({ remote: 'backup' });
+  expect(await repository.push(refs, NEVER)).toEqual({ remote: 'backup' });
   expect(git(remote, 'for-each-ref', '--format=%(refname)').split('\n')).toEqual(refs);
 
   git(repo, 'branch', '-f', 'campaign/c', 'HEAD');
-  expect((await repository.push(refs)).pending).toMatch(/rejected/);
+  expect((await repository.push(refs, NEVER)).pending).toMatch(/rejected/);
   script(join(remote, 'hooks/pre-receive'), 'sleep 600');
   const hasty = openRepository({ folder: repo, state, pushTimeoutMs: 200 });
-  expect((await hasty.push(['refs/heads/main'])).pending).toMatch(/no answer/);
+  expect((await hasty.push(['refs/heads/main'], NEVER)).pending).toMatch(/no answer/);
+});
+
+describe('an abort', () => {
+  /** A program that starts a child, and holds Git up until the file `go` exists. */
+  function slowProgram(folder, path, then = '') {
+    vi.stubEnv('SLOW', folder);
+    const waiting = 'while [ -d "$SLOW" ] && [ ! -e "$SLOW/go" ]; do sleep 0.05; done';
+    script(
+      path,
+      `trap "" TERM INT\n(${waiting}) &\necho $PPID $$ $! >"$SLOW/new"; mv "$SLOW/new" "$SLOW/pids"\nwait\n${then}`,
+    );
+  }
+
+  /** Aborts while the slow program runs, then lets whatever survived go on to its end. */
+  async function interrupt(folder, call) {
+    const stopper = new AbortController();
+    const outcome = call(stopper.signal).catch((error) => error);
+    await until(() => existsSync(join(folder, 'pids')));
+    stopper.abort(new Error('Stopped.'));
+    writeFiles(folder, { go: '' });
+    expect(await outcome).toBe(stopper.signal.reason);
+    await until(() => !read(folder, 'pids').trim().split(' ').some(isAlive));
+  }
+
+  test.each(['transport', 'receive hook'])('ends a push with a slow %s, and no ref lands', async (part) => {
+    const { repo, folder, repository } = await withWinner();
+    const remote = join(folder, 'remote');
+    git(folder, 'init', '-q', '--bare', remote);
+    git(repo, 'remote', 'add', 'origin', remote);
+    if (part === 'transport') {
+      slowProgram(folder, join(folder, 'transport'), 'exec git receive-pack "$@"');
+      git(repo, 'config', 'remote.origin.receivepack', '../transport');
+    } else slowProgram(folder, join(remote, 'hooks/pre-receive'));
+
+    await interrupt(folder, (signal) => repository.push(['refs/heads/main'], signal));
+    expect(git(remote, 'for-each-ref')).toBe('');
+    expect(await repository.push(['refs/heads/main'], NEVER)).toEqual({ remote: 'origin' });
+  });
+
+  test('ends a checkpoint that waits for its signer, and no ref is written', async () => {
+    const { repo, folder, checkpoint } = await withWinner();
+    slowProgram(
+      folder,
+      join(folder, 'signer'),
+      'cat >/dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo signature',
+    );
+    git(repo, 'config', 'commit.gpgSign', 'true');
+    git(repo, 'config', 'gpg.program', join(folder, 'signer'));
+    await interrupt(folder, (signal) => checkpoint({}, signal));
+    expect(git(repo, 'for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
+  });
+
+  test('before the call leaves the repository as it is', async () => {
+    const { repo, repository, checkpoint } = await withWinner();
+    const signal = AbortSignal.abort(new Error('Stopped.'));
+    await expect(checkpoint({}, signal)).rejects.toBe(signal.reason);
+    await expect(repository.push(['refs/heads/main'], signal)).rejects.toBe(signal.reason);
+    expect(git(repo, 'for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
+  });
+});
+
+test.each([
+  ['hangs', 'sleep 600'],
+  ['has ended', 'exit 1'],
+])('a push does not wait for a daemon that holds the pipes of a transport that %s', async (_, then) => {
+  const { repo, state, folder } = scratchRepository();
+  const pids = join(folder, 'pids');
+  script(join(folder, 'transport'), `setsid sleep 600 >/dev/null & echo $! >>../pids\n${then}`);
+  onTestFinished(() => spawnSync('kill', read(pids).trim().split('\n')));
+  git(repo, 'remote', 'add', 'origin', folder);
+  git(repo, 'config', 'remote.origin.receivepack', '../transport');
+  const hasty = openRepository({ folder: repo, state, pushTimeoutMs: 300 });
+  do expect((await hasty.push(['refs/heads/main'], NEVER)).pending).toMatch(/push to origin failed/);
+  while (!existsSync(pids));
 });

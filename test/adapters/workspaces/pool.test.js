@@ -33,13 +33,16 @@ describe('capture', () => {
 
     expect(fingerprint((await lease('score', { tree })).path)).toEqual(written);
     expect(await vault.diff(base, tree)).toContainEqual(expect.objectContaining({ path: 'link', opaque: true }));
-    const { commit } = await repository.checkpoint({
-      branch: 'campaign/c',
-      parent: head,
-      tree,
-      message: 'm',
-      tag: null,
-    });
+    const { commit } = await repository.checkpoint(
+      {
+        branch: 'campaign/c',
+        parent: head,
+        tree,
+        message: 'm',
+        tag: null,
+      },
+      new AbortController().signal,
+    );
     expect(git(repo, 'rev-parse', `${commit}^{tree}`)).toBe(tree);
     expect(usersData(repo)).toEqual(before);
     await vault.writePatch(base, tree, join(state, 'evidence/winner.patch'));
