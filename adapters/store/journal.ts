@@ -1,18 +1,19 @@
 import { appendFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { diskFiles } from '../disk/disk-files.ts';
+import { diskFiles, syncFolder } from '../disk/disk-files.ts';
 import { parseJson } from '../text/json.ts';
 
 const journalPath = (folder: string): string => join(folder, 'events.jsonl');
 
-/** Writes events after the first `keptBytes`, and returns the new length. What a crash left beyond them will happen again. */
+/** Durably writes events after the first `keptBytes`, and returns the new length. What lay beyond will happen again. */
 export function appendToJournal(folder: string, keptBytes: number, events: readonly object[]): number {
   const path = journalPath(folder);
   const size = diskFiles.size(path) ?? 0;
   if (size > keptBytes) truncateSync(path, keptBytes);
-  // A power loss can leave less than was written, ending in the middle of a line.
+  // A journal that was cut short may end in the middle of a line, which must not spoil the next.
   const lines = (size < keptBytes ? '\n' : '') + events.map((event) => `${JSON.stringify(event)}\n`).join('');
-  if (lines) appendFileSync(path, lines);
+  if (lines) appendFileSync(path, lines, { flush: true });
+  if (lines && Math.min(size, keptBytes) === 0) syncFolder(folder);
   return Math.min(size, keptBytes) + Buffer.byteLength(lines);
 }
 
