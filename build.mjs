@@ -9,18 +9,6 @@ const shared = { absWorkingDir: root, bundle: true, platform: 'node', format: 'e
 // The library leaves its packages outside, so that an embedder's machines and ours share one XState.
 const library = { ...shared, entryPoints: ['index.ts'], outdir: 'dist', packages: 'external' };
 
-// The lock's package takes 10 ms to search for its own addon, at every start.
-const directAddon = {
-  name: 'direct-addon',
-  setup({ onLoad, onResolve }) {
-    onResolve({ filter: /^fs-native-extensions\/package$/ }, () => ({ external: true }));
-    onLoad({ filter: /fs-native-extensions[\\/]binding\.js$/ }, () => ({
-      contents: `const addon = ['..', 'prebuilds', process.platform + '-' + process.arch, 'fs-native-extensions.node'];
-        module.exports = require(require('node:path').join(require.resolve('fs-native-extensions/package'), ...addon));`,
-    }));
-  },
-};
-
 // Each command is a bundle of its own, so that it starts without reading the code of the others.
 const commands = readdirSync(join(root, 'adapters/cli/commands')).map((file) => `adapters/cli/commands/${file}`);
 const commandLine = {
@@ -29,7 +17,6 @@ const commandLine = {
   outdir: 'dist/cli',
   outbase: 'adapters/cli',
   external: ['@viz-js/viz'],
-  plugins: [directAddon],
   minifySyntax: true,
   minifyWhitespace: true,
   // Node starts CommonJS about 15 ms sooner than a module.

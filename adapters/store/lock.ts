@@ -1,8 +1,9 @@
 import { closeSync, constants, existsSync, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
-import { tryLock } from 'fs-native-extensions';
 import { CampaignError } from '../../machines/errors.ts';
+import { withDescriptor } from '../disk/disk-files.ts';
+import { tryLock } from './lock-addon.ts';
 
 // A reader holds the lock for microseconds to see whether it is free, which must not turn a writer away.
 const ATTEMPTS = 20;
@@ -22,15 +23,14 @@ export function takeLock(path: string): () => void {
 /** Takes the lock without writing to its file, until `sign` names this process as its owner. */
 export function holdLock(path: string): { sign(): void; release(): void } {
   const descriptor = openSync(path, constants.O_RDWR | constants.O_CREAT);
-  for (let attempt = 1; !tryLock(descriptor); attempt++) {
-    if (attempt === ATTEMPTS) {
-      closeSync(descriptor);
-      throw new CampaignError(
-        'OWNED',
-        `${dirname(path)} is in use by ${readOwner(path)}. Wait for it to end, or stop it.`,
-      );
+  try {
+    for (let attempt = 1; !tryLock(descriptor, 'exclusive'); attempt++) {
+      if (attempt === ATTEMPTS) throw inUse(path);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+  } catch (error) {
+    closeSync(descriptor);
+    throw error;
   }
   let isSigned = false;
   return {
@@ -49,12 +49,12 @@ export function holdLock(path: string): { sign(): void; release(): void } {
 
 /** Who holds the lock now, if anyone. */
 export function lockOwner(path: string): string | undefined {
-  if (!existsSync(path)) return undefined;
-  const descriptor = openSync(path, 'r');
-  const isFree = tryLock(descriptor, { shared: true });
-  closeSync(descriptor);
+  const isFree = !existsSync(path) || withDescriptor(path, (descriptor) => tryLock(descriptor, 'shared'));
   return isFree ? undefined : readOwner(path);
 }
+
+const inUse = (path: string): CampaignError =>
+  new CampaignError('OWNED', `${dirname(path)} is in use by ${readOwner(path)}. Wait for it to end, or stop it.`);
 
 // Windows locks forbid reading too.
 const readOwner = (path: string): string =>

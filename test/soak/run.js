@@ -71,7 +71,7 @@ async function copyPrograms() {
     bundle: true,
     platform: 'node',
     format: 'esm',
-    external: ['fs-native-extensions', '@viz-js/viz'],
+    external: ['@viz-js/viz'],
     banner: {
       js: "import { createRequire as requireOf } from 'node:module'; const require = requireOf(import.meta.url);",
     },
