@@ -1,5 +1,6 @@
 import { assign, forwardTo, fromCallback, type InspectionEvent, sendParent, setup } from 'xstate';
 import type { CampaignResult } from '../../actors/campaign/result.ts';
+import type { CampaignRun } from '../../actors/campaign/run-campaign.ts';
 import type { CampaignEvent, Grant, Timed } from '../../machines/events.ts';
 import { startCampaign } from './campaign.ts';
 import type { CampaignOptions } from './campaign-options.ts';
@@ -17,28 +18,58 @@ type RunReport =
   | { type: 'ended'; result: CampaignResult }
   | { type: 'failed'; error: unknown };
 
+/** Runs whose state was left. Each owns its folder until its jobs have ended. */
+const stopping = new Set<Promise<unknown>>();
+
 const run = fromCallback<CampaignControl, CampaignOptions>(({ input, sendBack, receive, system }) => {
   // XState has no public way to show one actor system's events to the inspectors of another.
   const host = system as unknown as { _sendInspectionEvent(event: InspectionEvent): void };
-  const campaign = startCampaign({
-    ...input,
-    inspect(event) {
-      input.inspect?.(event);
-      host._sendInspectionEvent(event);
-    },
-  });
-  receive((control) => {
-    if (control.type === 'authorize') campaign.authorize(control.grants);
-    else if (control.type === 'cull') campaign.cull(control.lineage);
-    else void campaign[control.type]();
-  });
-  const relay = async (): Promise<RunReport> => {
-    for await (const event of campaign.events) sendBack({ type: 'announced', event });
+  const controls: CampaignControl[] = [];
+  let campaign: CampaignRun | undefined;
+  let isLeft = false;
+
+  function inspect(event: InspectionEvent): void {
+    input.inspect?.(event);
+    host._sendInspectionEvent(event);
+  }
+
+  /** Only a run can work out its folder, so it is tried at once, and again when one that may own that folder has ended. */
+  async function relay(): Promise<RunReport | undefined> {
+    if (isLeft) return undefined;
+    const earlier = [...stopping];
+    campaign = startCampaign({ ...input, inspect });
+    for (const control of controls) obey(campaign, control);
+    for await (const event of campaign.events) {
+      if (event.type === 'campaign.ended' && event.code === 'OWNED' && earlier.length > 0)
+        return Promise.race(earlier).then(relay);
+      sendBack({ type: 'announced', event });
+    }
     return { type: 'ended', result: await campaign.result };
+  }
+
+  receive((control) => {
+    controls.push(control);
+    if (campaign) obey(campaign, control);
+  });
+  // Not at once: on re-entry XState may start this invocation before it stops the last.
+  Promise.resolve()
+    .then(relay)
+    .then(
+      (report) => report && sendBack(report),
+      (error: unknown) => sendBack({ type: 'failed', error }),
+    );
+  return () => {
+    isLeft = true;
+    const stopped: Promise<unknown> = Promise.allSettled([campaign?.stop()]).then(() => stopping.delete(stopped));
+    stopping.add(stopped);
   };
-  relay().then(sendBack, (error: unknown) => sendBack({ type: 'failed', error }));
-  return () => void campaign.stop();
 });
+
+function obey(campaign: CampaignRun, control: CampaignControl): void {
+  if (control.type === 'authorize') campaign.authorize(control.grants);
+  else if (control.type === 'cull') campaign.cull(control.lineage);
+  else void campaign[control.type]();
+}
 
 /**
  * A campaign as a child of your own machine. Its events are sent to the parent, `onDone` gets its result and `onError`
