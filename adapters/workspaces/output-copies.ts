@@ -102,13 +102,14 @@ export async function findMovableMentions(
   { name }: Slot,
   signal: AbortSignal,
 ): Promise<RawPath[] | undefined> {
-  const list = async (argv: string[]) =>
-    splitRecords((await programs.attempt(argv, { cwd: copy, signal })).stdout).map((path) => path.slice('./'.length));
-  const [files, inNames] = await Promise.all([
-    list(['grep', '-rlF', '--null', '-D', 'skip', '-e', name, '.']),
-    list(['find', '.', '(', '-lname', `*${name}*`, '-o', '-name', `*${name}*`, ')', '-print0']),
+  const search = (argv: string[]) => programs.attempt(argv, { cwd: copy, signal });
+  const [inFiles, inNames] = await Promise.all([
+    search(['grep', '-rlF', '--null', '-D', 'skip', '-e', name, '.']),
+    search(['find', '.', '(', '-lname', `*${name}*`, '-o', '-name', `*${name}*`, ')', '-print0']),
   ]);
-  let isMovable = inNames.length === 0;
+  const files = splitRecords(inFiles.stdout).map((path) => path.slice('./'.length));
+  // A search that complains, as BusyBox's do of these options, may have missed some.
+  let isMovable = inNames.stdout.length === 0 && !inFiles.stderr && !inNames.stderr;
   await forEachPaced(files, (path) => {
     const file = onDisk(copy, path);
     isMovable &&= statSync(file).size <= LARGEST_REWRITTEN_BYTES && !readFileSync(file).includes(0);

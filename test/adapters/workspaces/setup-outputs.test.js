@@ -4,7 +4,7 @@ import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { expect, test, vi } from 'vitest';
-import { git, projectRoot, writeFiles } from '../../support/scratch.js';
+import { git, projectRoot, scratchFolder, writeFiles } from '../../support/scratch.js';
 import { openCampaign, read, scratchRepository } from '../git/fixture.js';
 
 const FILES = { 'package.json': '{}\n', 'src.txt': 'base\n', 'held/test': 'secret\n' };
@@ -87,6 +87,14 @@ test('output with its own path in text alone is built once, and each slot finds 
     expect([read(path, 'bin/shim'), mode & 0o777, mtime.getFullYear()]).toEqual([`echo ${path}\n`, 0o555, 2001]);
   }
   expect([runs().length, await changed('c')]).toEqual([1, []]);
+});
+
+test("output that grep cannot search, as BusyBox's cannot, is built in each slot", async () => {
+  const tools = scratchFolder();
+  writeFileSync(join(tools, 'grep'), '#!/bin/sh\necho "grep: unrecognized option" >&2; exit 2\n', { mode: 0o755 });
+  vi.stubEnv('PATH', `${tools}:${process.env.PATH}`);
+  const { lease } = await withSetup('echo "$PWD" > where');
+  for (const { path } of await Promise.all([lease('a'), lease('b')])) expect(read(path, 'where')).toBe(`${path}\n`);
 });
 
 test("an occupant cannot write through a package manager's hard links", async () => {
