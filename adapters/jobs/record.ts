@@ -88,11 +88,8 @@ function readEnding(path: string): JobEnding | undefined {
   const [, reason, code] = /^(exited|timeout|ended|interrupted)(?: (\d+))?\n/.exec(readIfPresent(path)) ?? [];
   const stats = reason && statSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
-  return {
-    reason: reason as JobEnding['reason'],
-    exitCode: code ? Number(code) : null,
-    time: Math.ceil(stats.mtimeMs),
-  };
+  const exitCode = code ? Number(code) : null;
+  return { reason: reason as JobEnding['reason'], exitCode, time: Math.ceil(stats.mtimeMs) };
 }
 
 function append({ folder, token }: JobRecord, name: string, line: string): void {

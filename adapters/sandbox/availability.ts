@@ -17,7 +17,7 @@ export const ISOLATION = '--unshare-pid --unshare-ipc --cap-drop ALL --ro-bind /
 export async function sandboxProblem(env: NodeJS.ProcessEnv = process.env): Promise<string | undefined> {
   const bubblewrap = findProgram('bwrap', env.PATH);
   if (!bubblewrap) return NO_BUBBLEWRAP;
-  // Loaded only here, since the ledger commands share this bundle and would start a quarter slower.
+  // Loaded only here, since the ledger commands share this bundle and would start 15% slower.
   const { execa } = await import('execa');
   const options = { env, extendEnv: false, timeout: 30_000, reject: false };
   const { failed, stderr, shortMessage } = await execa(bubblewrap, [...ISOLATION, '--', '/bin/sh', '-c', ':'], options);
