@@ -1,3 +1,3 @@
-/** A folder counts as within itself. */
+/** Whether a path is the folder or lies under it. It compares names, so both must be normalised, with `/` between parts. */
 export const isWithin = (path: string, folder: string): boolean =>
-  folder === '/' || path === folder || path.startsWith(`${folder}/`);
+  path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);

@@ -17,7 +17,10 @@ export interface CheckpointRequest {
   tag: string | null;
 }
 
-/** The user's repository. Only objects, the campaign's branch and its tags are ever written. */
+/**
+ * The user's repository. Only objects, the campaign's branch and its tags are ever written. When a `signal` aborts, Git
+ * and all that it started are ended, and the call rejects with the signal's reason.
+ */
 export interface Repository {
   /** Throws `BAD_REPOSITORY` for one that a campaign cannot work from, or cannot commit to when it has to. */
   inspect(options: { commits: boolean; pushes: boolean }): Promise<RepositoryFacts>;

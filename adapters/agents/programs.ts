@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { UnitsProgram } from '../../machines/commander/choices.ts';
-import { findProgram } from '../jobs/find-program.ts';
+import { findProgram } from '../processes/find-program.ts';
 
 export type ProgramName = 'claude' | UnitsProgram;
 

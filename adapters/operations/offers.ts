@@ -3,8 +3,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { StoredCampaign } from '../../actors/campaign/opening.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { formatPlan, readPlanFile, requirePlan } from '../plans/plan-file.ts';
-import { diskFiles } from '../store/disk-files.ts';
 import { readSavedState } from '../store/snapshot-file.ts';
 
 /** The file in which the user was shown the plan that waits for approval. */

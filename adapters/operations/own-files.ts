@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 
 export interface CampaignFiles {
   /** Relative to the state folder. The snapshot and the lock are not among them. */

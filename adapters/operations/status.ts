@@ -10,11 +10,11 @@ import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Frontier } from '../../machines/succession/frontier.ts';
 import type { Timed } from '../../machines/time.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
+import { realPath } from '../disk/real-path.ts';
 import { ownerLockPath } from '../store/disk-store.ts';
 import { readJournal, skimJournal } from '../store/journal.ts';
 import { lockOwner } from '../store/lock.ts';
-import { realPath } from '../store/real-path.ts';
 import { readSavedState } from '../store/snapshot-file.ts';
 import { type CampaignLocator, findCampaign } from '../store/state-home.ts';
 

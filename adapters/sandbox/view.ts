@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
-import { isInside, namesIn, type Trace, trace } from './paths.ts';
+import { isWithin } from '../../machines/paths.ts';
+import { namesIn, type Trace, trace } from './paths.ts';
 
 // On one path, a later kind wins. Otherwise the deeper path does.
 const KINDS = ['hidden', 'private', 'readable', 'writable'] as const;
@@ -12,7 +13,7 @@ const MOST_ITEMS = 1000;
 export type Rules = Record<Kind, string[]>;
 
 /** What a confined job sees of the machine, which is readable wherever no rule says otherwise. */
-export interface View {
+export interface SandboxView {
   /** The kind of the rule that governs this path. */
   kindOf(path: string): Kind;
   /** Makes a path readable if only a private folder covers it. What is hidden stays hidden. */
@@ -28,7 +29,7 @@ export interface View {
   mounts(): string[];
 }
 
-export function createView(rules: Rules): View {
+export function createSandboxView(rules: Rules): SandboxView {
   const governed = new Map<string, { kind: Kind; isFolder: boolean }>();
   const links = new Map<string, string>();
   const workspaces = rules.writable.flatMap((path) => trace(path)?.path ?? []);
@@ -43,7 +44,7 @@ export function createView(rules: Rules): View {
   /** An earlier job may have left a link in a writable folder, to have its target mounted. */
   function traceTrusted(path: string): Trace | undefined {
     const found = trace(path);
-    return found?.links.some((link) => workspaces.some((folder) => isInside(link.path, folder))) ? undefined : found;
+    return found?.links.some((link) => workspaces.some((folder) => isWithin(link.path, folder))) ? undefined : found;
   }
 
   function add(found: Trace, kind: Kind): void {

@@ -5,7 +5,7 @@ import { SNAPSHOT_VERSION, upgradedState } from '../../actors/migrations/saved-s
 import type { SavedState } from '../../actors/ports/store.ts';
 import { readSealed, writeSealed } from '../../actors/records/sealed-file.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
-import { diskFiles } from './disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 
 export interface StoredState extends SavedState {
   /** How much of the journal belongs to this snapshot. A crash can leave more behind it. */

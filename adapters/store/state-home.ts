@@ -5,9 +5,9 @@ import { upgradedEvents } from '../../actors/migrations/saved-state.ts';
 import { sha256, shortHash } from '../../actors/records/hash.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { diskFileMarks } from '../disk/disk-file-marks.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
-import { diskFileMarks } from './disk-file-marks.ts';
-import { diskFiles } from './disk-files.ts';
 import { readJournal } from './journal.ts';
 import { snapshotPath } from './snapshot-file.ts';
 

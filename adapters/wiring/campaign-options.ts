@@ -15,11 +15,11 @@ import {
 } from '../../machines/commander/plan.ts';
 import { problemsOf } from '../../machines/commander/plan-checks.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
+import { realPath } from '../disk/real-path.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
-import { isWithin } from '../git/raw-path.ts';
 import { planError, readPlanFile, requirePlan } from '../plans/plan-file.ts';
-import { realPath } from '../store/real-path.ts';
 import { type CampaignLocator, campaignsFolder, findCampaign, stateHome } from '../store/state-home.ts';
 import { type PortOptions, requirePosix } from './ports.ts';
 

@@ -6,9 +6,9 @@ import type { UnitsProgram } from '../../machines/commander/choices.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { createProgramAgents } from '../agents/program-agents.ts';
 import { systemClock } from '../clock/system-clock.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { createProcessJobs } from '../jobs/process-jobs.ts';
 import { sandboxProblem } from '../sandbox/availability.ts';
-import { diskFiles } from '../store/disk-files.ts';
 import { diskStore } from '../store/disk-store.ts';
 
 /** The parts of the outside world that an embedder can replace. */

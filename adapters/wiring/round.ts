@@ -13,11 +13,11 @@ import { DURATION_RULE, LONGEST_SECONDS, parseSeconds } from '../../machines/tim
 import { locateProgram, MOST_PROMPT_BYTES } from '../agents/programs.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
+import { diskFileMarks } from '../disk/disk-file-marks.ts';
+import { diskFiles } from '../disk/disk-files.ts';
+import { realPath } from '../disk/real-path.ts';
 import { readFitnessLine } from '../fitness/fitness-line.ts';
-import { findProgram } from '../jobs/find-program.ts';
-import { diskFileMarks } from '../store/disk-file-marks.ts';
-import { diskFiles } from '../store/disk-files.ts';
-import { realPath } from '../store/real-path.ts';
+import { findProgram } from '../processes/find-program.ts';
 import { readTextFile } from '../text/read-text-file.ts';
 import { type PortOptions, portsOf, requirePosix } from './ports.ts';
 

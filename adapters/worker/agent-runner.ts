@@ -11,7 +11,7 @@ import {
   setupError,
 } from '../../actors/ports/worker.ts';
 import { createEvidence, withPatches } from '../../actors/records/evidence.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { parseJson } from '../text/json.ts';
 import type { Lease, Workspace, Workspaces } from '../workspaces/workspaces.ts';
 import { captureCandidate } from './capture.ts';

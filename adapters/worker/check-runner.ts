@@ -7,8 +7,8 @@ import { digest, shortHash } from '../../actors/records/hash.ts';
 import type { FairRuns, TestRun } from '../../actors/scoring/fair-runs.ts';
 import { formatTally, type Reading } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { readFitness } from '../fitness/read-fitness.ts';
-import { diskFiles } from '../store/disk-files.ts';
 import type { Lease, Workspaces } from '../workspaces/workspaces.ts';
 
 const OUTPUT_BYTES = 16_000;

@@ -6,7 +6,7 @@ import type { Worker } from '../../actors/ports/worker.ts';
 import { createFairRuns } from '../../actors/scoring/fair-runs.ts';
 import { createScoringSlots } from '../../actors/scoring/scoring-slots.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { createWorkspaces } from '../workspaces/pool.ts';
 import { createAgentRunner } from './agent-runner.ts';
 import { type CheckRun, createCheckRunner } from './check-runner.ts';

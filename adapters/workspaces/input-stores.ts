@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs';
 import { link } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { diskFiles } from '../disk/disk-files.ts';
 import { packOf } from '../git/imports.ts';
 import { borrowing, openPrivateStore, type PrivateStore } from '../git/private-store.ts';
-import type { Programs } from '../git/programs.ts';
 import type { RawPath } from '../git/raw-path.ts';
-import { diskFiles } from '../store/disk-files.ts';
+import type { Programs } from '../processes/programs.ts';
 import { nameFor } from './records.ts';
 
 const FIXED_DATE = '2000-01-01T00:00:00Z';
 
 /** The one commit of a workspace's repository, and the folder that it borrows objects from. */
-export interface Head {
+export interface InputCommit {
   tree: string;
   commit: string;
   objects: string;
@@ -24,7 +24,7 @@ export interface Head {
  */
 export function createPublisher(vault: PrivateStore, programs: Programs) {
   const inTurn = pLimit(1);
-  return (tree: string, hidden: RawPath[]): Promise<Head> =>
+  return (tree: string, hidden: RawPath[]): Promise<InputCommit> =>
     inTurn(async () => {
       const store = openPrivateStore(join(vault.folder, '../inputs', nameFor(hidden)), programs);
       store.create(tree);

@@ -10,15 +10,27 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { forEachPaced } from '../git/pace.ts';
-import type { Programs } from '../git/programs.ts';
 import { childOf, lineOf, onDisk, parentOf, type RawPath, splitRecords, toBytes, toText } from '../git/raw-path.ts';
-import type { SetupOutput } from './setup-outputs.ts';
+import type { Programs } from '../processes/programs.ts';
 import type { Slot } from './slot.ts';
 
 const LARGEST_REWRITTEN_BYTES = 16 * 2 ** 20;
 
 /** Keeps times, modes and the text of symbolic links, and makes no hard link. */
 const COPY = `cp -RPp ${process.platform === 'linux' ? '--reflink=auto' : ''} "$@" "$0"`;
+
+/** What one run of `setup` left. */
+export interface SetupOutput {
+  boot: number;
+  key: string;
+  builtFrom: string;
+  /** The topmost untracked paths. */
+  roots: RawPath[];
+  /** The folder with a pristine copy of them. */
+  copy: string;
+  /** The slot that it was built in, and the text files that hold that name. */
+  origin: { slot: string; namedIn: RawPath[] };
+}
 
 /** Copies paths from under one folder to the same places under another. */
 export async function copyPaths(
@@ -90,13 +102,14 @@ export async function findMovableMentions(
   { name }: Slot,
   signal: AbortSignal,
 ): Promise<RawPath[] | undefined> {
-  const list = async (argv: string[]) =>
-    splitRecords((await programs.attempt(argv, { cwd: copy, signal })).stdout).map((path) => path.slice('./'.length));
-  const [files, inNames] = await Promise.all([
-    list(['grep', '-rlF', '--null', '-D', 'skip', '-e', name, '.']),
-    list(['find', '.', '(', '-lname', `*${name}*`, '-o', '-name', `*${name}*`, ')', '-print0']),
+  const search = (argv: string[]) => programs.attempt(argv, { cwd: copy, signal });
+  const [inFiles, inNames] = await Promise.all([
+    search(['grep', '-rlF', '--null', '-D', 'skip', '-e', name, '.']),
+    search(['find', '.', '(', '-lname', `*${name}*`, '-o', '-name', `*${name}*`, ')', '-print0']),
   ]);
-  let isMovable = inNames.length === 0;
+  const files = splitRecords(inFiles.stdout).map((path) => path.slice('./'.length));
+  // A search that complains, as BusyBox's do of these options, may have missed some.
+  let isMovable = inNames.stdout.length === 0 && !inFiles.stderr && !inNames.stderr;
   await forEachPaced(files, (path) => {
     const file = onDisk(copy, path);
     isMovable &&= statSync(file).size <= LARGEST_REWRITTEN_BYTES && !readFileSync(file).includes(0);

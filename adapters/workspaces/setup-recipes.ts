@@ -1,13 +1,14 @@
 import type { Confinement } from '../../actors/ports/jobs.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { forEachPaced } from '../git/pace.ts';
 import type { PrivateStore } from '../git/private-store.ts';
-import { collidesWith, isWithin, type RawPath, splitRecords, toRaw } from '../git/raw-path.ts';
+import { collidesWith, type RawPath, splitRecords, toRaw } from '../git/raw-path.ts';
 import { listTree, type TreeEntry } from '../git/tree-entries.ts';
+import type { LayoutTrees } from './layout-trees.ts';
 import { decidesSetup, isInstalled } from './manifests.ts';
+import type { SetupOutput } from './output-copies.ts';
 import { createRecent } from './recent.ts';
 import { nameFor } from './records.ts';
-import type { SetupOutput } from './setup-outputs.ts';
-import type { View } from './views.ts';
 
 export interface Setup {
   command: string;
@@ -37,22 +38,21 @@ export function createRecipes(vault: PrivateStore, storedUnder: (key: string) =>
 
   return {
     /** Shared output is built from an input alone. What is built from a candidate serves only that very tree. */
-    async recipeFor(setup: Setup, { head, files, hidden, blindTree }: View, ownBuild = false): Promise<Recipe> {
+    async recipeFor(setup: Setup, { head, files, hidden, blindTree }: LayoutTrees, ownBuild = false): Promise<Recipe> {
       const decides = decidesSetup(toRaw(setup.command));
       const inputKey = await inputKeys([setup.command, head.tree, hidden], async () => {
         const manifests: TreeEntry[] = [];
         await forEachPaced(await listTree(vault, head.tree), (entry) => decides(entry.path) && manifests.push(entry));
         return nameFor([setup.command, manifests, hidden]);
       });
-      if (ownBuild && !servesAsOwn(storedUnder(inputKey), await blindTree(), head.tree)) {
-        const tree = await blindTree();
-        return { setup, key: nameFor([setup.command, tree]), inputKey, tree };
-      }
+      const builtOn = (tree: string): Recipe => ({ setup, key: nameFor([setup.command, tree]), inputKey, tree });
+      if (ownBuild && !servesAsOwn(storedUnder(inputKey), await blindTree(), head.tree))
+        return builtOn(await blindTree());
       const changed = (await differing(head.tree, files)).filter(decides);
       const suspect = changed.some((path) => !hidden.some((folder) => isWithin(path, folder)));
       const tree = suspect ? await blindTree() : head.tree;
       if (!(await differing(head.tree, tree)).some(decides)) return { setup, key: inputKey, inputKey, tree: head.tree };
-      return { setup, key: nameFor([setup.command, tree]), inputKey, tree };
+      return builtOn(tree);
     },
     /** Whether laying out `files` writes over any of the output. */
     spoils: async (files: string, output: SetupOutput): Promise<boolean> =>

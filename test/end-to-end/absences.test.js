@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { defer } from '../../actors/host/deferred.ts';
 import { FORMATS } from '../../actors/migrations/formats.ts';
 import { readSealed, writeSealed } from '../../actors/records/sealed-file.ts';
-import { diskFiles } from '../../adapters/store/disk-files.ts';
+import { diskFiles } from '../../adapters/disk/disk-files.ts';
 import { createProcessJobs, diskStore } from '../../index.ts';
 import { phaseOf, planOf } from '../support/arithmetic.js';
 import { solving, until } from '../support/campaigns.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeSealed } from '../../actors/records/sealed-file.ts';
-import { diskFiles } from '../../adapters/store/disk-files.ts';
+import { diskFiles } from '../../adapters/disk/disk-files.ts';
 import { commanderMachine, readStatus, startCampaign } from '../../index.ts';
 import { expectUndisturbedEnd, open } from './checks.js';
 import { fixturesOf } from './open.js';

@@ -2,15 +2,16 @@ import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type CampaignOptions, GRANTS, type Grant } from '../../../index.ts';
 import { readTextFile } from '../../text/read-text-file.ts';
+import { unitsOption } from '../command.ts';
 
 const MOST_MISSION_BYTES = 400_000;
 // One word with a slash or a file's ending, or several that start from a root. No mission reads like that.
 const PATH_SHAPE = /^(?:\S*[/\\]\S*|\S+\.[a-z][a-z\d]{0,7}|(?:~|\.{1,2})?\/[^\n]*\.(?:md|txt))$/i;
 
-type Budgets = NonNullable<CampaignOptions['budgets']>;
+type BudgetFlags = NonNullable<CampaignOptions['budgets']>;
 
 export type LaunchFlags = Omit<CampaignOptions, 'budgets' | 'plan'> &
-  Budgets & { plan?: string; yes?: boolean; json?: boolean };
+  BudgetFlags & { plan?: string; yes?: boolean; json?: boolean };
 
 export const withMissionOptions = (command: Command): Command =>
   command
@@ -29,11 +30,12 @@ export const withBackendOptions = (command: Command): Command =>
   command
     .option('--sandbox', 'confine units and their code with bubblewrap (the default)')
     .option('--no-sandbox', 'run units and their code unconfined')
-    .addOption(new Option('--units <program>', 'what reaches the units').choices(['claudex', 'codex']))
+    .addOption(unitsOption('what reaches the units'))
     .addOption(new Option('--commander <model>', "the CMDR's model").choices(['opus', 'fable']));
 
-export const withBudgetOptions = (command: Command): Command =>
-  command
+/** The backends, the budgets and the output of a command that calls models. */
+export const withRunOptions = (command: Command): Command =>
+  withBackendOptions(command)
     .option('--calls <n>', 'the most unit calls in total (default: the worst case)', parseCount)
     .option('--tokens <n>', 'the most tokens in total', parseCount)
     .option('--generations <n>', 'the most generations of each lineage', parseCount)
