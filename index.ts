@@ -6,7 +6,7 @@ export type { Run, RunOptions } from './actors/host/run.ts';
 export type { LoneRoundEvent, RoundResult } from './actors/lone-round/run-round.ts';
 export type { ArmReport, ArmTurn } from './actors/succession/arm-actor.ts';
 export { type ArmEvent, type ArmOptions, type ArmResult, startArm } from './adapters/wiring/arm.ts';
-export { startCampaign } from './adapters/wiring/campaign.ts';
+export { type PlanningOptions, startCampaign, startPlanning } from './adapters/wiring/campaign.ts';
 export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-actor.ts';
 export type { CampaignOptions } from './adapters/wiring/campaign-options.ts';
 export type { Ports } from './adapters/wiring/ports.ts';
@@ -23,7 +23,6 @@ export type { Timed } from './machines/time.ts';
 
 export { editedOffer, offerPlan } from './adapters/operations/offers.ts';
 export { readPlanFile } from './adapters/plans/plan-file.ts';
-export { type PlanningOptions, startPlanning } from './adapters/wiring/campaign.ts';
 export type { Plan, PlanInput } from './machines/commander/plan.ts';
 
 // A stored campaign, from any process.

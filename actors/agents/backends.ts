@@ -31,7 +31,7 @@ export interface Backends {
   waitUntilFree(backend: Backend, scope: EffectScope): Promise<void>;
 }
 
-interface Hold {
+interface HeldBackend {
   limit: UsageLimit;
   probeAt: number;
   failedProbes: number;
@@ -40,7 +40,7 @@ interface Hold {
 export function createBackends(options: ProbeOptions & { effects: Pick<Effects<RoundEvent>, 'announce'> }): Backends {
   const { effects, clock } = options;
   const probe = createProbe(options);
-  const holds = new Map<string, Hold>();
+  const holds = new Map<string, HeldBackend>();
   const delays = new Map<string, number>();
 
   // A reported reset can be days too late, so there are probes before it too, ever more rarely.

@@ -1,3 +1,4 @@
+import type { AnyActorRef } from 'xstate';
 import { type Choices, type Grant, withChoices, withYesUsed } from '../../machines/commander/choices.ts';
 import type { CommanderInput } from '../../machines/commander/context.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
@@ -8,13 +9,10 @@ import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Timed } from '../../machines/time.ts';
 import { createCommanderActor } from '../commander/commander-actor.ts';
 import { createMeter } from '../commander/meter.ts';
-import { type Blueprint, type Preparation, type Run, type RunOptions, startRun } from '../host/run.ts';
+import { type Blueprint, type Preparation, type Run, type RunOptions, type RunPorts, startRun } from '../host/run.ts';
 import { SNAPSHOT_VERSION } from '../migrations/saved-state.ts';
-import type { Clock } from '../ports/clock.ts';
-import type { Files } from '../ports/files.ts';
-import type { Jobs } from '../ports/jobs.ts';
 import type { Repository } from '../ports/repository.ts';
-import type { OwnedState, Store } from '../ports/store.ts';
+import type { OwnedState } from '../ports/store.ts';
 import type { Vault } from '../ports/vault.ts';
 import type { Worker } from '../ports/worker.ts';
 import { createEvidence, withPatches } from '../records/evidence.ts';
@@ -35,7 +33,8 @@ export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
 }
 
 interface CampaignDefinition extends RunOptions {
-  ports: { clock: Clock; store: Store; jobs: Jobs; files: Files };
+  ports: RunPorts;
+  parent?: AnyActorRef;
   /** Called inside the run, so that bad input ends it like any other refusal. */
   launch(): Launch;
   openRepository(folder: string, state: string): Repository;

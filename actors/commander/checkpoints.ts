@@ -4,7 +4,7 @@ import type { CheckpointInput } from '../../machines/commander/protocol.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { packetOf } from '../records/packet.ts';
-import { branchOf, tagOf } from './plans.ts';
+import { branchOf, refsOf, tagOf } from './plans.ts';
 import type { CommanderTools } from './tools.ts';
 
 /** Commits exactly the tree that was gated. The final checkpoint is a further commit only if something changed. */
@@ -18,22 +18,11 @@ export async function createCheckpoint(
   const tag = grants.includes('tag') ? tagOf(phase?.id ?? plan.name) : null;
   const subject = phase ? `Complete ${phase.id}` : `Finalize ${plan.name}`;
   const proof = `Campaign ${plan.name}. The gate was green${gate.tally ? `, with ${formatTally(gate.tally)}` : ''}.`;
-  const message =
-    `${subject}\n\n${phase?.objective ?? 'Repairs from the final review and the full gate.'}\n\n${proof}\n`.replaceAll(
-      '\0',
-      '',
-    );
+  const body = phase?.objective ?? 'Repairs from the final review and the full gate.';
   const patch = await vault.keepPatch(parent.tree, gate.tree);
-  const made = await repository.checkpoint(
-    {
-      branch,
-      parent: parent.commit,
-      tree: !phase && gate.tree === parent.tree ? null : gate.tree,
-      message,
-      tag,
-    },
-    signal,
-  );
+  const tree = !phase && gate.tree === parent.tree ? null : gate.tree;
+  const request = { branch, parent: parent.commit, tree, tag, message: `${subject}\n\n${body}\n\n${proof}\n` };
+  const made = await repository.checkpoint(request, signal);
   if ('pending' in made) return { head: parent, pending: made.pending };
   announce({
     type: 'checkpoint.created',
@@ -52,12 +41,12 @@ export async function pushCheckpoints(
   { planRef, grants }: { planRef: string; grants: Grant[] },
   { signal }: Pick<EffectScope, 'signal'>,
 ): Promise<{ pending: string | null }> {
-  const { name, phases } = records.get('plan', planRef).plan;
-  const tags = grants.includes('tag')
-    ? [...phases.map(({ id }) => id), name].map((id) => `refs/tags/${tagOf(id)}`)
-    : [];
+  const [branch = '', ...tags] = refsOf(records.get('plan', planRef).plan);
   // A checkpoint that was made before tags were allowed has none.
-  const pushed = await repository.push([`refs/heads/${branchOf(name)}`, ...(await repository.takenRefs(tags))], signal);
+  const pushed = await repository.push(
+    [branch, ...(await repository.takenRefs(grants.includes('tag') ? tags : []))],
+    signal,
+  );
   if ('pending' in pushed) return pushed;
   announce({ type: 'checkpoint.pushed', remote: pushed.remote });
   return { pending: null };

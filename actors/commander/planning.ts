@@ -97,8 +97,7 @@ export async function validatePlan(
 ): Promise<PlanFacts> {
   const { records, evidence, vault, repository, checker, settings, confirmUnits, announce } = tools;
   const frozen = await freezePlan(vault, records.get('draft', planRef), head);
-  const { name, phases } = frozen.plan;
-  const taken = await takenRefsProblems(repository, name, phases);
+  const taken = await takenRefsProblems(repository, frozen.plan);
   if (taken.length > 0) throw new CampaignError('REF_EXISTS', taken.join('\n'));
   const atBase = runnerAt(checker, head, heldOutFolders(frozen), scope);
   const baseline = await requireGreenBase(atBase, settings.project, evidence);

@@ -8,6 +8,9 @@ import type { FrozenPlan, Records } from '../records/records.ts';
 import { fitnessProblems, runnerAt } from './baselines.ts';
 import type { CommanderTools } from './tools.ts';
 
+/** `name` is null for a campaign that already has its branch. */
+type Proposal = { name: string | null; phases: Phase[] };
+
 export const branchOf = (name: string): string => `campaign/${name}`;
 export const tagOf = (id: string): string => `GOLD/${id}`;
 
@@ -24,11 +27,7 @@ export function adoptPlan(
     type: 'campaign.planned',
     name,
     mission,
-    phases: phases.map(({ id, objective, lineages }) => ({
-      id,
-      objective,
-      lineages: lineages.map((lineage) => lineage.id),
-    })),
+    phases: phases.map(({ id, objective, lineages }) => ({ id, objective, lineages: lineages.map(({ id }) => id) })),
     commands: commandsOf(plan),
     worstCase: { ...worstCase, calls: Math.min(worstCase.calls, meter.boundCalls(worstCase.calls)) },
   });
@@ -50,31 +49,34 @@ export const commandsOf = ({ setup, gate, finalGate, phases }: Plan): string[] =
   ...new Set([setup, gate, ...phases.map(({ fitness }) => fitness), finalGate].flatMap((command) => command ?? [])),
 ];
 
-export async function takenRefsProblems(
-  repository: Repository,
-  name: string | null,
-  phases: Phase[],
-): Promise<string[]> {
-  const tags = [...phases.map(({ id }) => id), ...(name === null ? [] : [name])].map((id) => `refs/tags/${tagOf(id)}`);
-  const taken = await repository.takenRefs([...(name === null ? [] : [`refs/heads/${branchOf(name)}`]), ...tags]);
+/** The full names of the branch and the tags. With no `name`, only the tags of these phases. */
+export const refsOf = ({ name, phases }: Proposal): string[] => [
+  ...(name === null ? [] : [`refs/heads/${branchOf(name)}`]),
+  ...[...phases.map(({ id }) => id), name ?? []].flat().map((id) => `refs/tags/${tagOf(id)}`),
+];
+
+export async function takenRefsProblems(repository: Repository, proposal: Proposal): Promise<string[]> {
+  const taken = await repository.takenRefs(refsOf(proposal));
   return taken.map(
     (ref) =>
       `${ref} is taken, and a campaign never moves a ref that it did not make. Use another name or id, or delete that ref.`,
   );
 }
 
-/** What is wrong with the phases that a model proposes. `name` is null for a campaign that already has its branch. */
+/** What is wrong with the phases that a model proposes. */
 export async function proposalProblems(
   { repository, checker, settings: { choices } }: Pick<CommanderTools, 'repository' | 'checker' | 'settings'>,
   frozen: FrozenPlan,
-  { name, phases }: { name: string | null; phases: Phase[] },
+  proposal: Proposal,
   head: Head,
   scope: EffectScope,
 ): Promise<string[]> {
   // A model's commands run before the user has seen them only where the sandbox confines them.
   const mayTry = choices.sandbox || choices.approve === 'always';
   return [
-    ...(await takenRefsProblems(repository, name, phases)),
-    ...(mayTry ? await fitnessProblems(runnerAt(checker, head, heldOutFolders(frozen), scope), frozen, phases) : []),
+    ...(await takenRefsProblems(repository, proposal)),
+    ...(mayTry
+      ? await fitnessProblems(runnerAt(checker, head, heldOutFolders(frozen), scope), frozen, proposal.phases)
+      : []),
   ];
 }

@@ -1,19 +1,12 @@
-import {
-  type AnyActor,
-  type AnyEventObject,
-  type AnyStateMachine,
-  createActor,
-  type InspectionEvent,
-  type Snapshot,
-  type SnapshotFrom,
-} from 'xstate';
+import type { AnyActor, AnyActorRef, AnyEventObject, AnyStateMachine, InspectionEvent, SnapshotFrom } from 'xstate';
 import { type CampaignError, toCampaignError } from '../../machines/errors.ts';
 import type { Timed } from '../../machines/time.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { OwnedState } from '../ports/store.ts';
 import { type Deferred, defer } from './deferred.ts';
 import { createEffectRunner, type Effects } from './effects.ts';
-import { assertRestoredWhole } from './restore.ts';
+import { restoreFault } from './restore.ts';
+import { createRoot } from './root-actor.ts';
 
 /** `settled` means that the machine is done, or waits for the user. */
 export type Halt = 'settled' | 'paused' | 'stopped' | 'detached';
@@ -33,6 +26,7 @@ export interface ActorTree<Machine extends AnyStateMachine> {
 export interface HostOptions<Event> {
   clock: Clock;
   inspect?: (event: InspectionEvent) => void;
+  parent?: AnyActorRef;
   deliver(events: Timed<Event>[]): void;
 }
 
@@ -56,7 +50,7 @@ export interface Host<Event> {
 export function createHost<Event extends object>(options: HostOptions<Event>): Host<Event> {
   const halted = defer<Halt>();
   const early: AnyEventObject[] = [];
-  let actor: AnyActor | undefined;
+  let actor: { send(event: AnyEventObject): void; stop(): void } | undefined;
   let store: ((events: Timed<Event>[]) => void) | undefined;
   let isSettled = (): boolean => false;
   let unsaved: Timed<Event>[] = [];
@@ -141,22 +135,19 @@ export function createHost<Event extends object>(options: HostOptions<Event>): H
       store?.([event]);
     },
     async run(tree, state, folder) {
-      const root: AnyActor = createActor(tree.machine as AnyStateMachine, {
-        input: tree.input,
-        // Restoring changes the object that it is given.
-        snapshot: structuredClone(tree.snapshot) as Snapshot<unknown> | undefined,
-        inspect(event) {
-          if (event.type === '@xstate.snapshot' && !isHalted) void scheduleSave();
-          if (event.type === '@xstate.actor')
-            (event.actorRef as AnyActor).on('*', (emitted) => effects.announce(emitted as Event));
-          options.inspect?.(event);
-        },
+      const { root, stop } = createRoot(tree, options.parent, (event) => {
+        if (event.type === '@xstate.snapshot' && !isHalted) void scheduleSave();
+        if (event.type === '@xstate.actor')
+          (event.actorRef as AnyActor).on('*', (emitted) => effects.announce(emitted as Event));
+        options.inspect?.(event);
       });
-      if (tree.snapshot) assertRestoredWhole(root, tree.snapshot, folder);
       let snapshot = root.getSnapshot();
       let persisted = tree.snapshot;
+      const fault = tree.snapshot ? restoreFault(root, tree.snapshot, folder) : undefined;
+      if (fault || isHalted) stop();
+      if (fault) throw fault;
       if (isHalted) return { halt: await halted.promise, snapshot };
-      actor = root;
+      actor = { send: root.send.bind(root), stop };
       isSettled = () => snapshot.status === 'done' || (tree.isWaiting?.(snapshot) ?? false);
       store = (events) => {
         // A stopped tree has no children: saving it would erase the run.

@@ -1,8 +1,9 @@
-import type { AnyEventObject, AnyStateMachine, InspectionEvent, SnapshotFrom } from 'xstate';
+import type { AnyActorRef, AnyEventObject, AnyStateMachine, InspectionEvent, SnapshotFrom } from 'xstate';
 import { type CampaignError, toCampaignError } from '../../machines/errors.ts';
 import type { Timed } from '../../machines/time.ts';
 import { upgrading } from '../migrations/saved-state.ts';
 import type { Clock } from '../ports/clock.ts';
+import type { Files } from '../ports/files.ts';
 import type { Jobs } from '../ports/jobs.ts';
 import type { OwnedState, Store } from '../ports/store.ts';
 import type { Effects } from './effects.ts';
@@ -30,6 +31,14 @@ export interface RunOptions {
   inspect?: (event: InspectionEvent) => void;
 }
 
+/** What every run of a fleet stands on. */
+export interface RunPorts {
+  clock: Clock;
+  store: Store;
+  jobs: Jobs;
+  files: Files;
+}
+
 export interface Preparation<Event> {
   effects: Effects<Event>;
   /** Takes the state folder for the length of the run. Jobs under it end with the run, and it loads in current form. */
@@ -45,6 +54,8 @@ export interface Blueprint<Machine extends AnyStateMachine, Result> extends Acto
 
 export interface RunDefinition<Machine extends AnyStateMachine, Event, Result> extends RunOptions {
   ports: { clock: Clock; store: Store; jobs: Pick<Jobs, 'endAll'> };
+  /** The actor whose system the tree joins. */
+  parent?: AnyActorRef;
   prepare(preparation: Preparation<Event>): Promise<Blueprint<Machine, Result>>;
   /** The last event of the run. */
   lastEvent?(ending: { result: Result } | { error: CampaignError }): Event;
@@ -57,9 +68,9 @@ export const endedBy = ({ isRefusal, message, code }: CampaignError) =>
 export function startRun<Machine extends AnyStateMachine, Event extends object, Result>(
   definition: RunDefinition<Machine, Event, Result>,
 ): Run<Event, Result> & { send(event: AnyEventObject): void } {
-  const { ports, signal } = definition;
+  const { ports, signal, inspect, parent } = definition;
   const stream = createEventStream<Timed<Event>>();
-  const host = createHost<Event>({ clock: ports.clock, inspect: definition.inspect, deliver: stream.push });
+  const host = createHost<Event>({ clock: ports.clock, inspect, parent, deliver: stream.push });
   const interrupted = new AbortController();
   const interrupt = (halt: 'stopped' | 'detached'): void => {
     interrupted.abort(halt);

@@ -32,7 +32,7 @@ export interface FileScorer {
 }
 
 /** What a run started from: its copy of the candidate, and the stamps of inputs that were no longer as the round found them. */
-interface Start {
+interface RunStart {
   copy: string;
   changed: Record<string, string | null>;
 }
@@ -66,7 +66,7 @@ export function createFileScorer(
       files.remove(join(folder, 'candidate'));
       frozen.copy(hash, copy, files.write);
       const changed = changedAmong(ports, trusted.inputs).map((path) => [path, marks.stamp(path) ?? null]);
-      files.write(startPath, JSON.stringify({ copy, changed: Object.fromEntries(changed) } satisfies Start));
+      files.write(startPath, JSON.stringify({ copy, changed: Object.fromEntries(changed) } satisfies RunStart));
       whyRoundIsVoid();
       signal.throwIfAborted();
       const { cwd, fitnessTimeoutMs: timeoutMs } = round;
@@ -84,7 +84,7 @@ export function createFileScorer(
     if (roundVoid) return voided(roundVoid);
     if (status !== 'GREEN') return { status, reason, tally };
     // A power cut can lose this record. The run is then in doubt.
-    const { copy = '', changed = {} }: Partial<Start> = JSON.parse(
+    const { copy = '', changed = {} }: Partial<RunStart> = JSON.parse(
       files.read(join(job.stdoutPath, '../start.json')) || '{}',
     );
     const [edited] = Object.entries(changed).find(([path, stamp]) => (marks.stamp(path) ?? null) === stamp) ?? [];

@@ -9,21 +9,17 @@ import { type Models, STANDARD_MODELS } from '../../machines/round/roster.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import { createCaller } from '../agents/caller.ts';
 import type { Halt } from '../host/host.ts';
-import { endedBy, type Run, type RunOptions, startRun } from '../host/run.ts';
+import { endedBy, type Run, type RunOptions, type RunPorts, startRun } from '../host/run.ts';
 import type { Agents } from '../ports/agents.ts';
-import type { Clock } from '../ports/clock.ts';
-import type { FileMarks } from '../ports/file-marks.ts';
 import type { Files } from '../ports/files.ts';
-import type { ReadFitness } from '../ports/fitness.ts';
-import type { Jobs } from '../ports/jobs.ts';
 import type { Processor } from '../ports/processor.ts';
-import type { Store } from '../ports/store.ts';
 import { createEvidence } from '../records/evidence.ts';
 import { digest } from '../records/hash.ts';
 import { createRoundActor } from '../round/round-actor.ts';
 import { createFairRuns } from '../scoring/fair-runs.ts';
 import { createScoringSlots } from '../scoring/scoring-slots.ts';
 import { createFileContest, type FileRound } from './file-contest.ts';
+import type { ScorerPorts } from './file-scorer.ts';
 import { createFolderWorker } from './folder-worker.ts';
 import { type FitnessCommand, surveyFitness, type TrustedFiles } from './trusted-files.ts';
 
@@ -58,16 +54,7 @@ export interface LoneRound extends FileRound, FitnessCommand {
 }
 
 interface RoundDefinition extends RunOptions {
-  ports: {
-    clock: Clock;
-    store: Store;
-    jobs: Jobs;
-    files: Files;
-    marks: FileMarks;
-    agents: Agents;
-    processor: Processor;
-    readFitness: ReadFitness;
-  };
+  ports: RunPorts & Omit<ScorerPorts, 'fairRuns'> & { agents: Agents; processor: Processor };
   /** Throws on bad input, which ends the run before anything is moved or paid. */
   describe(): LoneRound;
 }
@@ -108,11 +95,8 @@ export function runLoneRound(definition: RoundDefinition): Run<LoneRoundEvent, R
         models: STANDARD_MODELS,
       };
       const { cwd, trusted, models } = extras;
-      const parts = {
-        clock: ports.clock,
-        evidence: createEvidence(ports.files, folder),
-        worker: createFolderWorker(ports, { ...round, cwd }),
-      };
+      const evidence = createEvidence(ports.files, folder);
+      const parts = { evidence, clock: ports.clock, worker: createFolderWorker(ports, { ...round, cwd }) };
       const slots = createScoringSlots(round.scoring ?? (trusted.takesTurns ? 1 : 2 * ports.processor.cores));
       const fairRuns = createFairRuns({ ...ports, slots });
       const contest = createFileContest({ ...ports, fairRuns }, { ...round, cwd }, trusted);

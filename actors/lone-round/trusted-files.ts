@@ -52,7 +52,7 @@ export interface FitnessCommand {
 }
 
 /** The fitness command, or a script that it runs, with its variables filled in. */
-interface Source {
+interface ScriptText {
   text: string;
   folder: string;
   isShell: boolean;
@@ -69,7 +69,7 @@ interface Mentions {
 /** Reads a fitness command, and the scripts that it runs, for the files that its verdict rests on. */
 export function surveyFitness(disk: Disk, command: FitnessCommand): TrustedFiles {
   const { cwd, env, extension } = command;
-  const snippet: Source = { text: withVariables(command.fitness, env), folder: cwd, isShell: true };
+  const snippet: ScriptText = { text: withVariables(command.fitness, env), folder: cwd, isShell: true };
   const sources = [snippet];
   const [scripts, named, written] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const source of sources) {
@@ -104,7 +104,7 @@ export function surveyFitness(disk: Disk, command: FitnessCommand): TrustedFiles
 
 function mentionsIn(
   disk: Disk,
-  { text, folder, isShell }: Source,
+  { text, folder, isShell }: ScriptText,
   { cwd, env }: FitnessCommand,
   searchesPath: boolean,
 ): Mentions {
@@ -130,7 +130,7 @@ function mentionsIn(
   };
 }
 
-const sourceOf = (path: string, content: string, env: FitnessCommand['env']): Source => ({
+const sourceOf = (path: string, content: string, env: FitnessCommand['env']): ScriptText => ({
   text: withVariables(content.replace(/^[ \t]*#.*/gm, ''), env),
   folder: dirname(path),
   isShell: content.startsWith('#!')

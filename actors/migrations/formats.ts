@@ -3,13 +3,13 @@ import type { Files } from '../ports/files.ts';
 import { fromVersion1 } from './version-1.ts';
 
 /** Takes what one version stored to the form of the next. Each step knows only those two forms. */
-type Step = (stored: never, evidence: Pick<Files, 'tail'>) => unknown;
+type Migration = (stored: never, evidence: Pick<Files, 'tail'>) => unknown;
 
 /** The steps of one stored format. The first leaves version 1, so the current version is one more than their count. */
-export type Format = Step[];
+export type Format = Migration[];
 
 /** The snapshot, and what is stored beside it, have one version. */
-const SNAPSHOT_STEPS: Partial<Record<'state' | 'event' | 'record' | 'failure', Step>>[] = [fromVersion1];
+const SNAPSHOT_STEPS: Partial<Record<'state' | 'event' | 'record' | 'failure', Migration>>[] = [fromVersion1];
 
 const snapshotPart = (part: keyof (typeof SNAPSHOT_STEPS)[number]): Format =>
   SNAPSHOT_STEPS.map((steps) => steps[part] ?? ((stored) => stored));

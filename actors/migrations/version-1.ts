@@ -2,20 +2,20 @@ import { stripVTControlCharacters } from 'node:util';
 
 // Nothing here may come from the current code, which will move on while these two forms stay as they are.
 
-interface Actor<Context = object> {
+interface StoredActor<Context = object> {
   value?: unknown;
   context: Context;
   input?: Record<string, unknown>;
-  children?: Record<string, { src: string; snapshot: Actor }>;
+  children?: Record<string, { src: string; snapshot: StoredActor }>;
 }
 
-interface Ending {
+interface EndingV1 {
   status: string;
   message: string;
   code?: string;
 }
 
-interface Commander {
+interface CommanderV1 {
   authority: { grants: string[]; approval: string; unpause: boolean };
   barrier: {
     phase: object;
@@ -24,10 +24,10 @@ interface Commander {
     guidanceRef: string | null;
     advice: null | 'wanted' | { round: string };
   };
-  wait: Ending | null;
+  wait: EndingV1 | null;
 }
 
-interface Settings {
+interface SettingsV1 {
   sandbox: boolean;
   units: string;
   commander: string;
@@ -36,7 +36,7 @@ interface Settings {
   budgets: object;
 }
 
-interface Failure {
+interface FailureV1 {
   trial: object;
   result: { job: { stdoutPath: string; stderrPath: string }; log: string };
 }
@@ -59,7 +59,13 @@ const planDefaults = {
 
 export const fromVersion1 = {
   /** Only a campaign has settings, and only an arm has no extras. */
-  state({ snapshot, extras }: { snapshot: Actor<Commander>; extras?: { settings?: Settings } | null }): unknown {
+  state({
+    snapshot,
+    extras,
+  }: {
+    snapshot: StoredActor<CommanderV1>;
+    extras?: { settings?: SettingsV1 } | null;
+  }): unknown {
     if (!extras?.settings) return { snapshot, extras: extras && { ...extras, models } };
     const { sandbox, units, commander, grants: allow, approvesPlans, budgets, ...settings } = extras.settings;
     const choices = {
@@ -77,14 +83,14 @@ export const fromVersion1 = {
     };
   },
 
-  event(event: Ending & { type: string }): unknown {
+  event(event: EndingV1 & { type: string }): unknown {
     if (event.type === 'campaign.started') return { ...event, version: 2 };
     return event.type === 'campaign.ended' ? { ...event, nextStep: nextStepOf(event) } : event;
   },
 
   /** It named its logs by path. */
   failure(
-    { trial, result: { job, ...result } }: Failure,
+    { trial, result: { job, ...result } }: FailureV1,
     evidence: { tail(key: string, bytes: number): string },
   ): unknown {
     const state = job.stdoutPath.slice(0, -result.log.length);
@@ -94,7 +100,7 @@ export const fromVersion1 = {
   },
 };
 
-function commanderFrom(actor: Actor<Commander>, choices: object): unknown {
+function commanderFrom(actor: StoredActor<CommanderV1>, choices: object): unknown {
   const { authority, barrier, wait, ...context } = actor.context;
   const { contenders, guidanceRef, advice, phase, work, ...rest } = barrier;
   const refutation = advice === null || advice === 'wanted' ? null : advice.round;
@@ -102,7 +108,8 @@ function commanderFrom(actor: Actor<Commander>, choices: object): unknown {
     id,
     {
       ...child,
-      snapshot: child.src === 'supervisor' ? supervisorFrom(child.snapshot as Supervisor) : effectFrom(child.snapshot),
+      snapshot:
+        child.src === 'supervisor' ? supervisorFrom(child.snapshot as SupervisorV1) : effectFrom(child.snapshot),
     },
   ]);
   return {
@@ -123,10 +130,10 @@ function commanderFrom(actor: Actor<Commander>, choices: object): unknown {
   };
 }
 
-type Supervisor = Actor<{ progress: { rounds: { key: string }[] } }>;
+type SupervisorV1 = StoredActor<{ progress: { rounds: { key: string }[] } }>;
 
 /** A refutation counted once its reproducers had run, and now counts from the end of its round. */
-function supervisorFrom(actor: Supervisor): unknown {
+function supervisorFrom(actor: SupervisorV1): unknown {
   if (!isIn(actor, 'refute', 'reproducing')) return actor;
   const { progress } = actor.context;
   return {
@@ -135,16 +142,16 @@ function supervisorFrom(actor: Supervisor): unknown {
   };
 }
 
-function effectFrom(actor: Actor): unknown {
+function effectFrom(actor: StoredActor): unknown {
   const { contenders, ...input } = actor.input ?? {};
   return contenders ? { ...actor, input: { ...input, finalists: contenders } } : actor;
 }
 
-const isIn = ({ value }: Actor, parent: string, state: string): boolean =>
+const isIn = ({ value }: StoredActor, parent: string, state: string): boolean =>
   (value as Record<string, unknown>)[parent] === state;
 
 /** Version 1 had the next step only in the words of an ending. */
-function nextStepOf({ status, message, code }: Ending): string | undefined {
+function nextStepOf({ status, message, code }: EndingV1): string | undefined {
   if (status === 'complete' || status === 'refused') return undefined;
   if (status === 'awaiting-approval') return 'approve';
   if (code === 'BACKEND_FAILED') return 'mend-backend';

@@ -9,9 +9,6 @@ export interface Confinement {
   login?: 'claude' | 'codex';
 }
 
-/** The confinement of a job that needs these paths too. */
-export type Confine = (writable: string[], readable: string[]) => Confinement | undefined;
-
 /** Plain data, so that another engine can serve it. */
 export interface Job {
   /** The job's key, and where its output is kept. */

@@ -41,6 +41,9 @@ export interface AgentOrder
   warning?: string;
 }
 
+/** An order that may have been given already, which needs no prompt to be found. */
+export type PlacedOrder = Omit<AgentOrder, 'prompt'>;
+
 export interface Frozen {
   entry: Entry;
   /** Changed paths that were left out. */
@@ -101,8 +104,8 @@ export interface Worker extends AgentWorker {
 export interface AgentWorker {
   runAgent(order: AgentOrder, signal: AbortSignal): Promise<RunningAgent<AgentReturn>>;
   /** The agent that an earlier order started, unless it was ended or lost. */
-  findAgent(order: Omit<AgentOrder, 'prompt'>): Promise<RunningAgent<AgentReturn> | undefined>;
+  findAgent(order: PlacedOrder): Promise<RunningAgent<AgentReturn> | undefined>;
   /** Ends an agent and finds it. One that had finished keeps its work. */
-  endAgent(order: Omit<AgentOrder, 'prompt'>): Promise<RunningAgent<AgentReturn> | undefined>;
+  endAgent(order: PlacedOrder): Promise<RunningAgent<AgentReturn> | undefined>;
   warn(warning: string, text: string): Promise<void>;
 }

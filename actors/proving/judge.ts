@@ -19,7 +19,7 @@ const SHORTEST_TIMEOUT_MS = 20 * 60_000;
 type QuestionName =
   'plan' | 'split' | 'revision' | 'brief' | 'diagnosis' | 'selection' | 'rulings' | 'confirmation' | 'cause' | 'choice';
 
-export interface Question<Answer> {
+export interface JudgeQuestion<Answer> {
   name: QuestionName;
   key: string;
   /** With a lineage it goes to that squad's SL, and without one to the CMDR. */
@@ -44,7 +44,7 @@ export interface Judgement<Answer> {
 }
 
 /** One fresh, read-only call of an SL or the CMDR. */
-export type Judge = <Answer>(question: Question<Answer>, scope: EffectScope) => Promise<Judgement<Answer>>;
+export type Judge = <Answer>(question: JudgeQuestion<Answer>, scope: EffectScope) => Promise<Judgement<Answer>>;
 
 interface JudgeOptions {
   caller: Caller;

@@ -37,10 +37,7 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
   const unitsAtWork = new Map<string, Promise<void>>();
 
   // The machine carries the task without looking at it.
-  function open(untyped: RoundSpec): { spec: RoundSpec<Task>; contest: Contest<Task> } {
-    const spec = untyped as RoundSpec<Task>;
-    return { spec, contest: tools.contestOf(spec.task) };
-  }
+  const open = (spec: RoundSpec) => ({ spec: spec as RoundSpec<Task>, contest: tools.contestOf(spec.task as Task) });
 
   async function signalUnits(signals: SignalInput): Promise<void> {
     const { key, roster } = signals.spec;

@@ -1,10 +1,10 @@
-import { type Candidate, currentGate, isUnsettled } from '../../machines/proving/work.ts';
+import { type Candidate, currentGate, type Finding, isUnsettled } from '../../machines/proving/work.ts';
 import { outcomeOf } from '../../machines/round/result.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import type { SettledRun } from '../../machines/succession/frontier.ts';
 import { missingProof, type Progress, type SquadOutcome } from '../../machines/supervisor/progress.ts';
 import type { ReportInput } from '../../machines/supervisor/setup.ts';
-import { stepNumber } from '../../machines/supervisor/steps.ts';
+import { type Step, stepNumber } from '../../machines/supervisor/steps.ts';
 import { bullets, escaped, paragraphs, section, spoken } from '../prompts/markdown.ts';
 import { announceWinner } from '../proving/reviews.ts';
 import type { ProvingTools } from '../proving/tools.ts';
@@ -25,6 +25,8 @@ export async function writeReport(
   const changes = lead ? await vault.diff(contract.input, lead.tree) : [];
   const missing = missingProof(progress);
   const gate = currentGate(progress);
+  const findingLine = ({ id, state }: Finding): string =>
+    `${shortHash(id)}, ${state}: ${escaped(records.get('finding', id).title)}`;
   const markdown = paragraphs(
     `# ${armOf(place)}, generation ${place.generation}: ${ending?.status ?? 'awaiting refutation'}`,
     escaped(ending?.reason ?? ''),
@@ -55,15 +57,8 @@ export async function writeReport(
         : 'Not run on this candidate.',
     ),
     section('Rounds', roundsText(evidence, progress)),
-    section(
-      'Findings',
-      bullets(
-        progress.findings.map(
-          ({ id, state: outcome }) => `${shortHash(id)}, ${outcome}: ${escaped(records.get('finding', id).title)}`,
-        ),
-      ),
-    ),
-    section('Wounds and deviations', escapedBullets(woundsOf({ records, evidence }, progress))),
+    section('Findings', bullets(progress.findings.map(findingLine))),
+    section('Wounds and deviations', bullets(woundsOf({ records, evidence }, progress).map(escaped))),
     section('Next action', nextAction(input)),
   );
   const report = `${key}.md`;
@@ -121,21 +116,14 @@ export function describeRun(
     closed: status === 'complete',
     standing,
     state: lead && reportRef,
-    banked:
-      lead && reportRef
-        ? [
-            {
-              text: `${outcomeOf(lead)} at step ${stepNumber(step)} (${step}), by candidate ${shortHash(lead.tree)}`,
-              reference: reportRef,
-            },
-          ]
-        : [],
+    banked: lead && reportRef ? [{ text: bankedText(lead, step), reference: reportRef }] : [],
     ruledOut: progress.ruledOutRefs.map((reference) => records.get('claim', reference)),
   };
   return { arm: armOf(place), objective: records.get('report', reportRef ?? '').objective, run };
 }
 
-const escapedBullets = (items: string[]): string => bullets(items.map(escaped));
+const bankedText = (lead: Candidate, step: Step): string =>
+  `${outcomeOf(lead)} at step ${stepNumber(step)} (${step}), by candidate ${shortHash(lead.tree)}`;
 
 const leadText = (lead: Candidate): string =>
   `Unit ${lead.unit} of ${lead.round}: ${outcomeOf(lead)}, tree ${lead.tree}`;

@@ -1,10 +1,10 @@
-import { assign, forwardTo, fromCallback, type InspectionEvent, sendParent, setup } from 'xstate';
+import { assign, forwardTo, fromCallback, sendParent, setup } from 'xstate';
 import type { CampaignResult } from '../../actors/campaign/result.ts';
 import type { CampaignRun } from '../../actors/campaign/run-campaign.ts';
 import type { Grant } from '../../machines/commander/choices.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { Timed } from '../../machines/time.ts';
-import { startCampaign } from './campaign.ts';
+import { launchCampaign } from './campaign.ts';
 import type { CampaignOptions } from './campaign-options.ts';
 
 /** What a parent machine can send to a campaign. */
@@ -23,23 +23,16 @@ type RunReport =
 /** Runs whose state was left. Each owns its folder until its jobs have ended. */
 const stopping = new Set<Promise<unknown>>();
 
-const run = fromCallback<CampaignControl, CampaignOptions>(({ input, sendBack, receive, system }) => {
-  // XState has no public way to show one actor system's events to the inspectors of another.
-  const host = system as unknown as { _sendInspectionEvent(event: InspectionEvent): void };
+const run = fromCallback<CampaignControl, CampaignOptions>(({ input, sendBack, receive, self }) => {
   const controls: CampaignControl[] = [];
   let campaign: CampaignRun | undefined;
   let isLeft = false;
-
-  function inspect(event: InspectionEvent): void {
-    input.inspect?.(event);
-    host._sendInspectionEvent(event);
-  }
 
   /** Only a run can work out its folder, so it is tried at once, and again when one that may own that folder has ended. */
   async function relay(): Promise<RunReport | undefined> {
     if (isLeft) return undefined;
     const earlier = [...stopping];
-    campaign = startCampaign({ ...input, inspect });
+    campaign = launchCampaign(input, { parent: self });
     for (const control of controls) obey(campaign, control);
     for await (const event of campaign.events) {
       if (event.type === 'campaign.ended' && event.code === 'OWNED' && earlier.length > 0)

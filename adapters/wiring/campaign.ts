@@ -1,3 +1,4 @@
+import type { AnyActorRef } from 'xstate';
 import { type CampaignRun, runCampaign } from '../../actors/campaign/run-campaign.ts';
 import { createRepository } from '../git/user-repository.ts';
 import { createVault } from '../git/vault.ts';
@@ -8,16 +9,21 @@ import { portsOf, requireSandbox } from './ports.ts';
 export type PlanningOptions = Omit<CampaignOptions, 'plan' | 'approve' | 'allow' | 'unpause'> & { mission: string };
 
 /** Starts a coding campaign, or resumes the one that its state folder holds. */
-export const startCampaign = (options: CampaignOptions): CampaignRun => start(options, false);
+export const startCampaign = (options: CampaignOptions): CampaignRun => launchCampaign(options, {});
 
 /** Derives a plan and calls no unit: the run ends `awaiting-approval`, with the plan in its result. */
-export const startPlanning = (options: PlanningOptions): CampaignRun => start({ ...options, approve: undefined }, true);
+export const startPlanning = (options: PlanningOptions): CampaignRun =>
+  launchCampaign({ ...options, approve: undefined }, { plansOnly: true });
 
-function start(options: CampaignOptions, plansOnly: boolean): CampaignRun {
+export function launchCampaign(
+  options: CampaignOptions,
+  { plansOnly = false, parent }: { plansOnly?: boolean; parent?: AnyActorRef },
+): CampaignRun {
   const ports = portsOf(options);
   return runCampaign({
     signal: options.signal,
     inspect: options.inspect,
+    parent,
     ports,
     launch: () => launchOf(options, plansOnly),
     openRepository: (folder, state) => createRepository({ folder, state }),

@@ -156,22 +156,17 @@ function resultOf(ledger: Ledger, halt: Halt): OptimizerResult {
   const { frozen, records, run } = ledger;
   const status = statusOf(ledger);
   const facts = { ...status, baseline_metric: frozen.baseline_metric, records };
-  if (halt !== 'settled') {
+  if (halt !== 'settled')
     return {
       ...facts,
       status: halt,
       result: null,
       message: `The run was ${halt}. The same command goes on from here.`,
     };
-  }
   const result = run.path(RESULT);
   if (!records.some(({ decision }) => decision === 'kept')) {
-    return {
-      ...facts,
-      status: 'not-achieved',
-      result,
-      message: 'The budget is spent, and no attempt was kept. The source is as it was.',
-    };
+    const message = 'The budget is spent, and no attempt was kept. The source is as it was.';
+    return { ...facts, status: 'not-achieved', result, message };
   }
   const gain = `The metric went from ${formatMetric(frozen.baseline_metric)} to ${formatMetric(status.best_metric)}. The change is in ${frozen.root}, uncommitted.`;
   const more =

@@ -1,30 +1,21 @@
 import { dirname, join } from 'node:path';
 import { withReturn } from '../../actors/agents/returns.ts';
 import type { Agents, RunningAgent } from '../../actors/ports/agents.ts';
-import type { Confine } from '../../actors/ports/jobs.ts';
 import type { Vault } from '../../actors/ports/vault.ts';
 import {
   type AgentOrder,
   type AgentReturn,
   type AgentWorker,
   type Frozen,
+  type PlacedOrder,
   setupError,
 } from '../../actors/ports/worker.ts';
 import { createEvidence, withPatches } from '../../actors/records/evidence.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { parseJson } from '../text/json.ts';
-import type { Lease, Workspace, Workspaces } from '../workspaces/workspaces.ts';
+import type { Lease, Workspace } from '../workspaces/workspaces.ts';
 import { captureCandidate } from './capture.ts';
-
-interface AgentRunnerOptions {
-  state: string;
-  agents: Agents;
-  vault: Vault;
-  workspaces: Workspaces;
-  confine: Confine;
-}
-
-type Started = Omit<AgentOrder, 'prompt'>;
+import type { Workplace } from './workplace.ts';
 
 /** What is kept of a workspace once its agent has answered. */
 interface Handover {
@@ -33,10 +24,14 @@ interface Handover {
 }
 
 /** Runs agents in blind workspaces, each held from the start of an attempt until its work is frozen. */
-export function createAgentRunner({ state, agents, vault, workspaces, confine }: AgentRunnerOptions): AgentWorker {
+export function createAgentRunner(
+  { state, workspaces, confine }: Workplace,
+  agents: Agents,
+  vault: Vault,
+): AgentWorker {
   const evidence = createEvidence(diskFiles, state);
-  const leaseOf = ({ key }: Started): string => dirname(key);
-  const handoverPath = ({ key }: Started): string => join(state, key, 'handover.json');
+  const leaseOf = ({ key }: PlacedOrder): string => dirname(key);
+  const handoverPath = ({ key }: PlacedOrder): string => join(state, key, 'handover.json');
 
   async function seat(order: AgentOrder, signal: AbortSignal): Promise<Workspace> {
     const { key, layout, exhibits = [] } = order;
@@ -59,7 +54,7 @@ export function createAgentRunner({ state, agents, vault, workspaces, confine }:
     return lease;
   }
 
-  async function handOver(order: Started): Promise<Handover> {
+  async function handOver(order: PlacedOrder): Promise<Handover> {
     const stored = parseJson(diskFiles.read(handoverPath(order)) ?? '') as Handover | undefined;
     if (stored) return stored;
     const { layout, capture } = order;
@@ -71,7 +66,7 @@ export function createAgentRunner({ state, agents, vault, workspaces, confine }:
     return handover;
   }
 
-  const watch = (order: Started, running: RunningAgent): RunningAgent<AgentReturn> =>
+  const watch = (order: PlacedOrder, running: RunningAgent): RunningAgent<AgentReturn> =>
     withReturn(diskFiles, running, async (result) => {
       if (!order.layout) return {};
       const { root, frozen } = result.status === 'answered' ? await handOver(order) : {};
@@ -79,7 +74,7 @@ export function createAgentRunner({ state, agents, vault, workspaces, confine }:
       return result.status === 'answered' ? { frozen, structured: fromRoot(root, result.structured) } : {};
     });
 
-  async function findAgent(order: Started): Promise<RunningAgent<AgentReturn> | undefined> {
+  async function findAgent(order: PlacedOrder): Promise<RunningAgent<AgentReturn> | undefined> {
     const running = await agents.adopt({ folder: join(state, order.key), role: order.role });
     return running && watch(order, running);
   }
@@ -102,10 +97,8 @@ export function createAgentRunner({ state, agents, vault, workspaces, confine }:
       diskFiles.remove(handoverPath(order));
       diskFiles.write(promptPath, prompt);
       const confinement = confine([cwd], [...readable, ...warnings]);
-      return watch(
-        order,
-        await agents.start({ ...call, folder, promptPath, cwd, confinement, env: { ...call.env, ...unitPaths } }),
-      );
+      const env = { ...call.env, ...unitPaths };
+      return watch(order, await agents.start({ ...call, folder, promptPath, cwd, confinement, env }));
     },
     async endAgent(order) {
       await agents.end(join(state, order.key));

@@ -38,40 +38,24 @@ export async function captureCandidate(
   const rewritten =
     capture.addsOnly && kept.find((change) => change.kind !== 'added' && (change.opaque || change.removedCount > 0));
   if (rewritten) return failed('PROTECTED', `A harness may only add, but ${rewritten.path} was changed.`);
-  const candidate =
-    isDropped.size === 0
-      ? whole
-      : await workspaces.freeze(
-          key,
-          paths.filter((path) => !isDropped.has(path)),
-        );
-  if (kept.length === 0 || candidate === capture.unchanged)
-    return {
-      ...failed(
-        'NO_OUTPUT',
-        `It changed nothing that it may change.${dropped.length > 0 ? ` Dropped: ${dropped.slice(0, 5).join(', ').slice(0, 300)}` : ''}`,
-      ),
-      dropped,
-    };
+  const keptPaths = paths.filter((path) => !isDropped.has(path));
+  const candidate = isDropped.size === 0 ? whole : await workspaces.freeze(key, keptPaths);
+  if (kept.length === 0 || candidate === capture.unchanged) {
+    const named = dropped.length > 0 ? ` Dropped: ${dropped.slice(0, 5).join(', ').slice(0, 300)}` : '';
+    return { ...failed('NO_OUTPUT', `It changed nothing that it may change.${named}`), dropped };
+  }
   for (const { path, addedLines } of kept) {
     const placeholder = findPlaceholder(path, addedLines);
     if (placeholder) return { ...failed('PLACEHOLDER', placeholder), dropped };
   }
-  return {
-    entry: {
-      candidate: capture.verbatim ? await workspaces.freeze(key, capture.verbatim) : candidate,
-      lines: kept.reduce((total, change) => total + change.addedLines.length + change.removedCount, 0),
-    },
-    dropped,
-  };
+  const lines = kept.reduce((total, change) => total + change.addedLines.length + change.removedCount, 0);
+  const frozen = capture.verbatim ? await workspaces.freeze(key, capture.verbatim) : candidate;
+  return { entry: { candidate: frozen, lines }, dropped };
 }
 
-async function manifestsOf(
-  vault: Vault,
-  changes: FileChange[],
-  from: string,
-  to: string,
-): Promise<Record<string, { before?: string; after?: string }>> {
+type Manifests = Record<string, { before?: string; after?: string }>;
+
+async function manifestsOf(vault: Vault, changes: FileChange[], from: string, to: string): Promise<Manifests> {
   const text = async (tree: string, path: string): Promise<string | undefined> => {
     const bytes = await vault.read(tree, path);
     return bytes && new TextDecoder().decode(bytes);

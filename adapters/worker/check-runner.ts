@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { Confine, JobResult, Jobs } from '../../actors/ports/jobs.ts';
+import type { JobResult, Jobs } from '../../actors/ports/jobs.ts';
 import { type Check, SETUP_FAILED, type Trial, type Worker } from '../../actors/ports/worker.ts';
 import { lastLines } from '../../actors/prompts/markdown.ts';
 import { digest, shortHash } from '../../actors/records/hash.ts';
@@ -9,7 +9,8 @@ import { formatTally, type Reading } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { readFitness } from '../fitness/read-fitness.ts';
-import type { Lease, Workspaces } from '../workspaces/workspaces.ts';
+import type { Lease } from '../workspaces/workspaces.ts';
+import type { Workplace } from './workplace.ts';
 
 const OUTPUT_BYTES = 16_000;
 
@@ -18,22 +19,12 @@ const WORKSPACE_PATH = /(?<![^\s("'=])[^\s("'=]*\/workspaces\/slots\/\w+\/work\/
 
 export type CheckRun = TestRun & { check: Check };
 
-interface CheckRunnerOptions {
-  state: string;
-  jobs: Jobs;
-  workspaces: Workspaces;
-  fairRuns: FairRuns<CheckRun>;
-  confine: Confine;
-}
-
 /** Runs trusted commands on a frozen tree, in a clean workspace, as durable jobs. */
-export function createCheckRunner({
-  state,
-  jobs,
-  workspaces,
-  fairRuns,
-  confine,
-}: CheckRunnerOptions): Worker['runChecks'] {
+export function createCheckRunner(
+  { state, workspaces, confine }: Workplace,
+  jobs: Jobs,
+  fairRuns: FairRuns<CheckRun>,
+): Worker['runChecks'] {
   async function runCheck(
     check: Check,
     folder: string,

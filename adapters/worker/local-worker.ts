@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Agents } from '../../actors/ports/agents.ts';
-import type { Confine, Confinement, Jobs } from '../../actors/ports/jobs.ts';
+import type { Confinement, Jobs } from '../../actors/ports/jobs.ts';
 import type { Vault } from '../../actors/ports/vault.ts';
 import type { Worker } from '../../actors/ports/worker.ts';
 import { createFairRuns } from '../../actors/scoring/fair-runs.ts';
@@ -10,6 +10,7 @@ import { diskFiles } from '../disk/disk-files.ts';
 import { createWorkspaces } from '../workspaces/pool.ts';
 import { createAgentRunner } from './agent-runner.ts';
 import { type CheckRun, createCheckRunner } from './check-runner.ts';
+import type { Workplace } from './workplace.ts';
 
 interface LocalWorkerOptions {
   /** Keys are paths in this folder. */
@@ -25,28 +26,21 @@ interface LocalWorkerOptions {
 }
 
 /** Serves the seam on this machine, from a pool of workspaces. */
-export function createLocalWorker({
-  state,
-  jobs,
-  agents,
-  vault,
-  confinement,
-  setup,
-  scoring,
-}: LocalWorkerOptions): Worker {
+export function createLocalWorker(options: LocalWorkerOptions): Worker {
+  const { state, jobs, agents, vault, confinement, setup, scoring } = options;
   const processor = systemProcessor();
   const slots = createScoringSlots(scoring ?? processor.cores);
   const fairRuns = createFairRuns<CheckRun>({ slots, processor, files: diskFiles });
   const workspaces = createWorkspaces({ state, jobs, setup: () => setup && { ...setup, confinement } });
-  const confine: Confine = (writable, readable) =>
+  const confine: Workplace['confine'] = (writable, readable) =>
     confinement && {
       hidden: confinement.hidden,
       writable: [...confinement.writable, ...writable],
       readable: [...confinement.readable, ...readable],
     };
   return {
-    ...createAgentRunner({ state, agents, vault, workspaces, confine }),
-    runChecks: createCheckRunner({ state, jobs, workspaces, fairRuns, confine }),
+    ...createAgentRunner({ state, workspaces, confine }, agents, vault),
+    runChecks: createCheckRunner({ state, workspaces, confine }, jobs, fairRuns),
     hasQueue: slots.hasQueue,
     async endAll(key) {
       await jobs.endAll(join(state, key));

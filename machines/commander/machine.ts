@@ -20,7 +20,7 @@ import { harnessStates } from './harness-states.ts';
 import type { PhaseInput } from './protocol.ts';
 import { provingStates } from './proving-states.ts';
 import { commanderSetup } from './setup.ts';
-import { waitFor } from './transitions.ts';
+import { type Done, waitFor } from './transitions.ts';
 import { firstWave, reopenWave } from './wave.ts';
 import { waveStates } from './wave-states.ts';
 
@@ -46,6 +46,14 @@ const pendingCheckpoint = ({ barrier }: CommanderContext, cause: string, nextSte
   nextStep,
   resumeAt: 'checkpointing',
 });
+
+type Attempted = Done<{ pending: string | null }>;
+
+const waitIfPending = (waitOf: (cause: string, context: CommanderContext) => Wait) =>
+  ({
+    guard: { type: 'isPending', params: ({ event }: Attempted) => event.output.pending },
+    ...waitFor(({ context, event }: Attempted) => waitOf(event.output.pending ?? '', context)),
+  }) as const;
 
 const resumeAt = (state: Wait['resumeAt']) => ({ guard: { type: 'waitedAt', params: state }, target: state }) as const;
 
@@ -176,14 +184,7 @@ export const commanderMachine = commanderSetup.createMachine({
               grants: context.choices.allow,
             }),
             onDone: [
-              {
-                guard: { type: 'isPending', params: ({ event }) => event.output.pending },
-                target: '#commander.waiting',
-                actions: {
-                  type: 'wait',
-                  params: ({ context, event }) => pendingCheckpoint(context, event.output.pending ?? '', 'resume'),
-                },
-              },
+              waitIfPending((cause, context) => pendingCheckpoint(context, cause, 'resume')),
               {
                 guard: 'isFinalization',
                 target: '#commander.pushing',
@@ -236,17 +237,7 @@ export const commanderMachine = commanderSetup.createMachine({
             id: 'push',
             src: 'pushCheckpoints',
             input: ({ context }) => ({ planRef: planOf(context).ref, grants: context.choices.allow }),
-            onDone: [
-              {
-                guard: { type: 'isPending', params: ({ event }) => event.output.pending },
-                target: '#commander.waiting',
-                actions: {
-                  type: 'wait',
-                  params: ({ event }) => pendingPush(event.output.pending ?? ''),
-                },
-              },
-              '#commander.complete',
-            ],
+            onDone: [waitIfPending(pendingPush), '#commander.complete'],
           },
         },
       },

@@ -20,7 +20,7 @@ import {
 } from './context.ts';
 import type { CampaignEvent } from './events.ts';
 import type * as Protocol from './protocol.ts';
-import { afterSquad, hasFreeSlot, type Wave } from './wave.ts';
+import { afterSquad, hasFreeSlot, type Squad, type Wave } from './wave.ts';
 
 const squadId = (lineage: string): string => `squad.${lineage}`;
 const dismissalId = (lineage: string): string => `squad.${lineage}/culled`;
@@ -31,10 +31,7 @@ const withWave = ({ barrier }: CommanderContext, wave: Wave): Pick<CommanderCont
 const afterEffect = (barrier: Barrier, change: Partial<Barrier>): Pick<CommanderContext, 'barrier'> => ({
   barrier: { ...barrier, ...change, serial: barrier.serial + 1 },
 });
-const placeOf = (
-  { barrier }: CommanderContext,
-  { lineage, generation }: { lineage: string; generation: number },
-): Place => ({
+const placeOf = ({ barrier }: CommanderContext, { lineage, generation }: Omit<Squad, 'progress'>): Place => ({
   phase: barrier.phase.id ?? '',
   lineage,
   generation,
@@ -164,10 +161,8 @@ export const commanderSetup = setup({
         enqueue.emit({ type: 'squad.ended', place: placeOf(context, queued), status: 'culled', reason, report: null });
       if (!running) return;
       enqueue.stopChild(squadId(lineage));
-      enqueue.spawnChild('dismissSquad', {
-        id: dismissalId(lineage),
-        input: { place: placeOf(context, running), reason },
-      });
+      const input = { place: placeOf(context, running), reason };
+      enqueue.spawnChild('dismissSquad', { id: dismissalId(lineage), input });
     }),
     cullQueuedSquads: enqueueActions(({ context, enqueue }) => {
       const reason = 'The total budget was spent before its turn, and the wave has a winner.';

@@ -2,7 +2,7 @@ import { provingStatesOf } from '../proving/states.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { type Barrier, barrierInput, type CommanderContext, planOf, type Wait, waitForBudget } from './context.ts';
 
-type Done<Output> = { context: CommanderContext; event: { output: Output } };
+export type Done<Output> = { context: CommanderContext; event: { output: Output } };
 
 /** The action that takes in a finished effect. */
 export const recordBarrier = <Output>(change: (output: Output, barrier: Barrier) => Partial<Barrier>) =>

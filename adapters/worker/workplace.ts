@@ -1,0 +1,10 @@
+import type { Confinement } from '../../actors/ports/jobs.ts';
+import type { Workspaces } from '../workspaces/workspaces.ts';
+
+/** What the two operations of the local worker share. Keys are paths in `state`. */
+export interface Workplace {
+  state: string;
+  workspaces: Workspaces;
+  /** The confinement of a job that needs these paths too. */
+  confine(writable: string[], readable: string[]): Confinement | undefined;
+}
