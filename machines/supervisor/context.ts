@@ -47,13 +47,13 @@ export function advance(
   { output, change }: Recorded<Progress>,
 ): Pick<SupervisorContext, 'sl' | 'progress'> {
   const rounds = 'ranking' in output ? [recordOf(output, place)] : [];
-  const cost: Partial<Cost> = output;
+  const { waitedMs = 0, tokens = 0 }: Partial<Cost> = output;
   return {
     sl: {
-      startedAt: sl.startedAt ?? output.at,
+      startedAt: sl.startedAt ?? output.at - waitedMs,
       now: output.at,
-      waitedMs: sl.waitedMs + (cost.waitedMs ?? 0),
-      tokens: sl.tokens + (cost.tokens ?? 0),
+      waitedMs: sl.waitedMs + waitedMs,
+      tokens: sl.tokens + tokens,
       rounds: sl.rounds + rounds.length,
     },
     progress: { ...progress, ...change, rounds: [...progress.rounds, ...rounds], serial: progress.serial + 1 },
