@@ -1,26 +1,33 @@
 import assert from 'node:assert/strict';
 import { getAdjacencyMap, getShortestPaths, getSimplePaths } from '@xstate/graph';
-import { createActor } from 'xstate';
+import { follow } from './law.js';
+import { replay, withStandIns } from './replay.js';
+import { listedTransitions } from './transitions.js';
+
+// A machine that counts or loops for ever fails the proof, and does not hang it.
+const MOST_EDGES = 5000;
+const MOST_MICROSTEPS = 100;
 
 /**
- * Replays every simple path and every adjacency edge of a machine on a real actor, and fails unless every declared
- * transition was taken. Each child actor is replaced by a stand-in that ends when the path says so.
+ * Replays every edge and every simple path of a machine on a real actor, and fails unless the machine has exactly the
+ * listed transitions and each was taken. Each child actor is replaced by a stand-in that ends when the path says so.
  *
+ * @param model.transitions The list that `transitions.js` describes: its text, or the URL of its file.
  * @param model.inputs    Machine inputs. Each is explored in full, those that `check` appends included.
  * @param model.effects   By `src`: the outputs that a child may end with, as a list or as `(input, snapshot) => list`.
  *                        An empty list never ends. Every child that is started needs an entry.
  * @param model.events    `(snapshot) => events` that may arrive from outside or from a child.
  * @param model.serialize `(snapshot) => value`: the part of the context that tells states apart; all of it by default.
  *                        Leaving out something that a guard reads fails the replay, where the two then part ways.
- * @param model.actions   Replacements for named actions.
  * @param model.toParent  Names of the actions that send to a parent. The search has none, so only the replay runs them.
- * @param model.check     `(trace) => void`: asserts the invariants, once per path. See `replay` for the trace.
+ * @param model.law       `(input) => generator`: all that the machine must do, as `law.js` describes.
+ * @param model.check     `(trace) => void`: asserts invariants, once per path. See `replay.js` for the trace.
  */
 export const prove = (machine, model) => proveInParts(machine, model, [{}]);
 
 /**
  * The same for a machine with too many paths to walk at once. Each part overrides some of the model and is explored
- * by itself. Together they must take every declared transition.
+ * by itself. Together they must take every listed transition.
  *
  * @param parts[].name Printed with the part's counts.
  */
@@ -28,7 +35,8 @@ export function proveInParts(machine, shared, parts) {
   // Not console.log, which some reporters hide when the test passes.
   const print = shared.print ?? ((line) => process.stdout.write(`${line}\n`));
   const spoken = ({ paths, edges, states }) => `${paths} simple paths, ${edges} edges, ${states} states`;
-  const logic = withStandIns(machine, shared.actions);
+  const logic = withStandIns(machine);
+  const listed = listedTransitions(logic, shared.transitions);
   const taken = new Set();
   const total = { states: 0, paths: 0, edges: 0 };
   for (const part of parts) {
@@ -36,107 +44,74 @@ export function proveInParts(machine, shared, parts) {
     if (part.name) print(`${machine.id}, ${part.name}: ${spoken(count)}`);
     for (const key of Object.keys(total)) total[key] += count[key];
   }
-  const declared = declaredTransitions(logic.root);
-  const missed = declared.filter(({ transition }) => !taken.has(transition)).map(({ label }) => label);
-  print(`${machine.id}: ${spoken(total)}, ${declared.length - missed.length}/${declared.length} transitions`);
-  assert(missed.length === 0, `${machine.id} declares transitions that no path takes:\n${missed.join('\n')}`);
+  const missed = listed.filter(({ transition }) => !taken.has(transition)).map(({ line }) => line);
+  print(`${machine.id}: ${spoken(total)}, ${listed.length - missed.length}/${listed.length} listed transitions`);
+  assert(missed.length === 0, `No path of ${machine.id} takes:\n${missed.join('\n')}`);
 }
 
 function explore(logic, model, taken) {
   const orphan = logic.provide({ actions: Object.fromEntries((model.toParent ?? []).map((name) => [name, () => {}])) });
-  const serializeState = createSerializer(model.serialize);
+  orphan.options = { maxIterations: MOST_MICROSTEPS };
+  const { serialize = ({ context }) => context } = model;
+  const serializeState = (snapshot) => JSON.stringify([snapshot.status, snapshot.value, serialize(snapshot)]);
   const count = { states: 0, paths: 0, edges: 0 };
   for (const input of model.inputs) {
-    const options = { input, serializeState, events: createSampler(model), limit: 200_000 };
-    const adjacency = getAdjacencyMap(orphan, options);
-    const paths = getSimplePaths(orphan, options);
-    const edges = edgePaths(adjacency, getShortestPaths(orphan, options), serializeState);
-    for (const steps of [...longestOnly(paths), ...edges]) {
-      explaining(steps, input, () => model.check(replay(logic, input, steps, serializeState, taken)));
-    }
-    count.states += Object.keys(adjacency).length;
+    const graph = graphOf(orphan, { input, serializeState, events: createSampler(model), limit: MOST_EDGES });
+    const unwalked = createPathFilter();
+    const walk = (paths) => {
+      for (const path of unwalked(paths)) {
+        explaining(path, input, () => {
+          const trace = replay(logic, input, path, serializeState, taken);
+          if (model.law) follow(model.law(input), trace);
+          model.check?.(trace);
+        });
+      }
+    };
+    // Edges go first: they are few, and a broken machine may have too many simple paths to list.
+    walk(graph.edgePaths());
+    const paths = graph.simplePaths();
+    walk(paths);
     count.paths += paths.length;
-    count.edges += edges.length;
+    count.edges += graph.nodes.flatMap(({ edges }) => edges).length;
+    count.states += graph.nodes.length;
   }
   return count;
 }
 
-/**
- * Runs one path, and returns its trace:
- * - `log`: in order, each `{ event }` received, `{ state }` entered (a path such as `a.b`, passing states included),
- *   `{ action, params }` run, `{ effect, id, input }` started, `{ emitted }` event, and `{ sent, to }` event for a
- *   child or for `parent`
- * - `events`, `states`, `actions`, `effects`, `emitted`: those parts of the log
- * - `snapshots`: one per step, the first being the initial one; `snapshot`: the last
- */
-function replay(logic, input, steps, serializeState, taken) {
-  const log = [];
-  let active = [];
-  const enter = ({ _nodes: nodes }) => {
-    for (const node of nodes) if (node.parent && !active.includes(node)) log.push({ state: node.path.join('.') });
-    active = nodes;
-  };
-  const parent = createActor(standIn, {
-    id: 'parent',
-    inspect({ type, actorRef, ...detail }) {
-      if (type === '@xstate.microstep') {
-        for (const transition of detail._transitions) taken.add(transition);
-        enter(detail.snapshot);
-      } else if (type === '@xstate.action' && !detail.action.type.startsWith('xstate.')) {
-        log.push({ action: detail.action.type, params: detail.action.params });
-      } else if (type === '@xstate.event' && actorRef.logic === standIn) {
-        if (detail.event.type === 'xstate.init' && actorRef.id !== 'parent')
-          log.push({ effect: actorRef.src, id: actorRef.id, input: actorRef.getSnapshot().input });
-        else if (!/^(xstate|standIn)\./.test(detail.event.type)) log.push({ sent: detail.event, to: actorRef.id });
-      }
-    },
-  });
-  const actor = createActor(logic, { input, parent: parent.start() });
-  actor.subscribe({ error: () => {} });
-  actor.on('*', (emitted) => log.push({ emitted }));
-  enter(actor.getSnapshot());
-  actor.start();
-  const snapshots = steps.map(({ event, state }, index) => {
-    if (index > 0) {
-      log.push({ event });
-      deliver(actor, event);
-    }
-    const snapshot = actor.getSnapshot();
-    if (snapshot.status === 'error') throw snapshot.error;
-    assert.equal(serializeState(snapshot), serializeState(state), `The actor left the model at step ${index}.`);
-    return snapshot;
-  });
-  const having = (key) => log.filter((entry) => key in entry);
+/** Runs the machine once per edge. The searches then run over state numbers, which is far cheaper. */
+function graphOf(machine, options) {
+  const adjacency = Object.entries(getAdjacencyMap(machine, options));
+  const numbers = new Map(adjacency.map(([key], number) => [key, number]));
+  const nodes = adjacency.map(([, { transitions }], number) => ({
+    number,
+    edges: Object.values(transitions).map(({ event, state }, index) => {
+      const key = options.serializeState(state);
+      return { index, event, key, value: state.value, target: numbers.get(key) };
+    }),
+  }));
+  const search = (algorithm) =>
+    algorithm(
+      { getInitialSnapshot: () => nodes[0], transition: (_, { target }) => nodes[target] },
+      {
+        events: ({ edges }) => edges,
+        serializeState: ({ number }) => `state ${number}`,
+        serializeEvent: ({ index }) => `edge ${index}`,
+      },
+    ).map(({ state, steps }) => ({ end: state, path: steps.slice(1).map(({ event }) => event) }));
   return {
-    input,
-    log,
-    events: having('event').map(({ event }) => event),
-    states: having('state').map(({ state }) => state),
-    actions: having('action'),
-    effects: having('effect'),
-    emitted: having('emitted').map(({ emitted }) => emitted),
-    snapshots,
-    snapshot: snapshots.at(-1),
+    nodes,
+    // Simple paths skip loops, so each edge is also taken after the shortest path to its source, and again after the
+    // source's own loops, whose effect may show only then.
+    edgePaths: () =>
+      search(getShortestPaths).flatMap(({ end, path }) => {
+        const loops = end.edges.filter(({ target }) => target === end.number);
+        return end.edges.flatMap((edge) => [
+          [...path, edge],
+          ...(loops.includes(edge) ? [] : [[...path, ...loops, edge]]),
+        ]);
+      }),
+    simplePaths: () => search(getSimplePaths).map(({ path }) => path),
   };
-}
-
-function deliver(actor, event) {
-  if (!event.type.startsWith('xstate.done.actor.')) return actor.send(event);
-  const child = actor.getSnapshot().children[event.actorId];
-  assert.equal(child?.getSnapshot().status, 'active', `The model ends ${event.actorId}, which is not running.`);
-  child.send({ type: 'standIn.end', output: event.output });
-}
-
-const standIn = {
-  getInitialSnapshot: (_scope, input) => ({ status: 'active', input }),
-  transition: (snapshot, { type, output }) =>
-    type === 'standIn.end' ? { ...snapshot, status: 'done', output } : snapshot,
-  getPersistedSnapshot: (snapshot) => snapshot,
-};
-
-function withStandIns(machine, actions = {}) {
-  const actors = Object.fromEntries(Object.keys(machine.implementations.actors).map((src) => [src, standIn]));
-  return machine.provide({ actors, actions });
 }
 
 /** XState's automatic done events carry no output, so each running child is given its samples. */
@@ -154,49 +129,22 @@ const createSampler =
     return [...endings, ...events(snapshot)];
   };
 
-/** The search for simple paths asks for the same snapshot's key very many times. */
-function createSerializer(serialize = ({ context }) => context) {
-  const keys = new WeakMap();
-  return (snapshot) => {
-    if (!keys.has(snapshot)) keys.set(snapshot, JSON.stringify([snapshot.status, snapshot.value, serialize(snapshot)]));
-    return keys.get(snapshot);
+/** Drops each path that was walked before, or that begins another and so is replayed as part of it. */
+function createPathFilter() {
+  const root = new Map();
+  const walked = new Set();
+  const grow = (branch, edge) => branch.get(edge) ?? branch.set(edge, new Map()).get(edge);
+  return (paths) => {
+    const tips = paths.map((path) => path.reduce(grow, root));
+    return paths.filter((_, index) => tips[index].size === 0 && !walked.has(tips[index]) && walked.add(tips[index]));
   };
 }
 
-/** Simple paths skip loops, so each edge is also taken after the shortest path to its source. */
-const edgePaths = (adjacency, shortestPaths, serializeState) =>
-  shortestPaths.flatMap(({ state, steps }) =>
-    Object.values(adjacency[serializeState(state)].transitions).map((edge) => [...steps, edge]),
-  );
-
-/** A path that begins another is replayed as part of it. */
-function longestOnly(paths) {
-  const root = new Map();
-  const branches = paths.map(({ steps }) =>
-    steps.slice(1).reduce((branch, { event }) => {
-      if (!branch.has(event)) branch.set(event, new Map());
-      return branch.get(event);
-    }, root),
-  );
-  return paths.filter((_, index) => branches[index].size === 0).map(({ steps }) => steps);
-}
-
-function declaredTransitions(node) {
-  const own = [...node.transitions, ['always', node.always ?? []]].flatMap(([trigger, transitions]) =>
-    transitions.map((transition, index) => {
-      const guard = transition.guard ? ` [${transition.guard.type ?? transition.guard.name ?? transition.guard}]` : '';
-      const target = transition.target?.map(({ id }) => id).join(', ') ?? 'itself';
-      return { transition, label: `${node.id}: ${trigger} #${index + 1}${guard} -> ${target}` };
-    }),
-  );
-  return [...own, ...Object.values(node.states).flatMap(declaredTransitions)];
-}
-
-function explaining(steps, input, action) {
+function explaining(path, input, action) {
   try {
     action();
   } catch (error) {
-    const path = steps.map(({ event, state }) => `  ${JSON.stringify(event)} -> ${JSON.stringify(state.value)}`);
-    throw new Error(`${error.message}\nInput: ${JSON.stringify(input)}\nPath:\n${path.join('\n')}`, { cause: error });
+    const steps = path.map(({ event, value }) => `  ${JSON.stringify(event)} -> ${JSON.stringify(value)}`);
+    throw new Error(`${error.message}\nInput: ${JSON.stringify(input)}\nPath:\n${steps.join('\n')}`, { cause: error });
   }
 }

@@ -30,11 +30,11 @@ function approval(history, { input }) {
   let isShown = false;
   for (const { started, ended, output, event, state } of history) {
     if (ended === 'derivePlan' || output?.hasNewCommands) {
-      isUnapproved = input.authority.approval !== 'always';
+      isUnapproved = input.choices.approve !== 'always';
       isShown = false;
     }
     if (state === 'waiting') isShown = true;
-    if (event?.authority?.approval === 'once' && isShown) isUnapproved = false;
+    if (event?.choices?.approve === 'once' && isShown) isUnapproved = false;
     if (['round', 'supervisor', 'openPhase'].includes(started)) assert(!isUnapproved, 'The plan is not approved.');
   }
 }
@@ -149,10 +149,10 @@ function checkpoints(history, { snapshot }) {
 }
 
 function grants(history, { input, snapshot }) {
-  let given = input.authority.grants;
+  let given = input.choices.allow;
   let isPushed = false;
   for (const { started, ended, output, event } of history) {
-    given = event?.authority?.grants ?? given;
+    given = event?.choices?.allow ?? given;
     if (started === 'createCheckpoint') assert(given.includes('commit'), 'It commits without the grant.');
     if (started === 'pushCheckpoints') assert(given.includes('push'), 'It pushes without the grant.');
     if (ended === 'pushCheckpoints') isPushed = !output.pending;

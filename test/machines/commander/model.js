@@ -1,5 +1,5 @@
+import { NO_WORK } from '../../../machines/proving/work.ts';
 import { FRESH_PROGRESS } from '../../../machines/supervisor/progress.ts';
-import { NO_WORK } from '../../../machines/supervisor/work.ts';
 
 export const REPAIR_CAP = 1;
 
@@ -29,11 +29,9 @@ const opened = (index, phase, rest) => ({
 const opening = (phase) => ({ openPhase: ({ index }) => [opened(index, phase)] });
 const findings = (id, ...states) => states.map((state) => ({ findings: [{ id, reproduced: true, state }] }));
 
-const inputOf = (authority, planRef = 'plan') => ({
-  planRef,
-  authority: { grants: ['commit'], approval: 'none', unpause: false, generations: null, ...authority },
-});
-const authorize = (authority) => ({ type: 'AUTHORIZE', authority });
+const choicesOf = (given) => ({ allow: ['commit'], unpause: false, budgets: {}, ...given });
+const inputOf = (given, planRef = 'plan') => ({ planRef, choices: choicesOf(given) });
+const authorize = (given) => ({ type: 'AUTHORIZE', choices: choicesOf(given) });
 const resume = (snapshot) => (snapshot.matches('waiting') ? [{ type: 'RESUME' }] : []);
 
 /** A campaign of one phase and one lineage in which everything goes well. */
@@ -56,9 +54,9 @@ export const smooth = {
     dismissSquad: ({ place }) => [{ place, status: 'culled', cutBy: null, progress: FRESH_PROGRESS }],
     describeRun: (outcome) => [{ arm: outcome.place.lineage, run: outcome }],
     succession: gradings('minted'),
-    retestFinalists: ({ contenders }) => [{ contenders, salvage: null }],
-    crossCheckFinalists: ({ contenders }) => [{ contenders, salvage: null }],
-    chooseWinner: ({ contenders }) => [{ winner: contenders[0], synthesisRef: null, wantsAdvisors: false }],
+    retestFinalists: ({ finalists }) => [{ finalists, salvage: null }],
+    crossCheckFinalists: ({ finalists }) => [{ finalists, salvage: null }],
+    chooseWinner: ({ finalists }) => [{ winner: finalists[0], synthesisRef: null, wantsAdvisors: false }],
     round: rounds(() => false),
     runReproducers: [{ findings: [] }],
     runGate: gates(() => false),
@@ -72,10 +70,13 @@ export const smooth = {
 export const parts = [
   {
     name: 'approval and splitting',
-    inputs: [inputOf({}, null), inputOf({ approval: 'always' }, null), inputOf()],
+    inputs: [inputOf({}, null), inputOf({ approve: 'always' }, null), inputOf()],
     events: (snapshot) => {
       const isAsked = ['deriving', 'opening', 'waiting'].includes(snapshot.value) && snapshot.context.phaseIndex === 0;
-      return [...resume(snapshot), ...(isAsked ? [authorize({ approval: 'once' })] : [])];
+      return [
+        ...resume(snapshot),
+        ...(isAsked ? [authorize({ approve: snapshot.context.choices.approve ?? 'once' })] : []),
+      ];
     },
     effects: {
       openPhase: ({ index }) =>
@@ -131,14 +132,14 @@ export const parts = [
       ...opening({ lineages: ['a', 'b'] }),
       supervisor: (input, { context }) =>
         context.barrier.wave.active[0].lineage === input.place.lineage ? squads('complete')(input) : [],
-      retestFinalists: ({ contenders }) => [{ contenders, salvage: null }, salvaged(contenders[0], [])],
-      crossCheckFinalists: ({ contenders }) => [
-        { contenders, salvage: null },
-        salvaged(contenders[0], findings('bug of b', 'upheld')[0].findings),
+      retestFinalists: ({ finalists }) => [{ finalists, salvage: null }, salvaged(finalists[0], [])],
+      crossCheckFinalists: ({ finalists }) => [
+        { finalists, salvage: null },
+        salvaged(finalists[0], findings('bug of b', 'upheld')[0].findings),
       ],
-      chooseWinner: ({ contenders }) =>
+      chooseWinner: ({ finalists }) =>
         [{}, { wantsAdvisors: true }, { synthesisRef: 'merge them' }].map((choice) => ({
-          winner: contenders[1],
+          winner: finalists[1],
           synthesisRef: null,
           wantsAdvisors: false,
           ...choice,
@@ -159,11 +160,11 @@ export const parts = [
   },
   {
     name: 'grants',
-    inputs: [[], ['push'], ['commit', 'push']].map((grants) => inputOf({ grants })),
+    inputs: [[], ['push'], ['commit', 'push']].map((allow) => inputOf({ allow })),
     events: (snapshot) => {
-      const { grants } = snapshot.context.authority;
-      const lacking = snapshot.matches('waiting') ? ['commit', 'push'].filter((grant) => !grants.includes(grant)) : [];
-      return [...resume(snapshot), ...lacking.map((grant) => authorize({ grants: [...grants, grant].sort() }))];
+      const { allow } = snapshot.context.choices;
+      const lacking = snapshot.matches('waiting') ? ['commit', 'push'].filter((grant) => !allow.includes(grant)) : [];
+      return [...resume(snapshot), ...lacking.map((grant) => authorize({ allow: [...allow, grant].sort() }))];
     },
     effects: {
       createCheckpoint: ({ gate, parent }) => [
@@ -227,8 +228,8 @@ function rounds(mayFail) {
 }
 
 function gates(mayFail) {
-  return (errand) =>
-    (mayFail(errand) ? [true, false] : [true]).map((green) => ({ key: 'gate', tree: errand.tree, green, tally: null }));
+  return (input) =>
+    (mayFail(input) ? [true, false] : [true]).map((green) => ({ key: 'gate', tree: input.tree, green, tally: null }));
 }
 
 function rulings({ work }) {
@@ -237,5 +238,5 @@ function rulings({ work }) {
 }
 
 function salvaged({ champion }, standing) {
-  return { contenders: [], salvage: { ...NO_WORK, best: champion, findings: standing } };
+  return { finalists: [], salvage: { ...NO_WORK, best: champion, findings: standing } };
 }

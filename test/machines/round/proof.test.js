@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'vitest';
 import { roundMachine } from '../../../machines/round/machine.ts';
-import { LUNA, ROSTERS, SOL } from '../../../machines/round/roster.ts';
+import { ROSTERS } from '../../../machines/round/roster.ts';
 import { prove } from '../../support/graph.js';
 
 const CUTOFF = 500;
-const modelOf = (unit) => (Number(unit) <= 4 ? SOL : LUNA);
+const isSol = (unit) => Number(unit) <= 4;
 
 /**
  * Ten free units have too many interleavings, so each input frees some units in some ways. The others come first, in
@@ -28,6 +28,7 @@ const inputs = Object.entries(FREEDOMS).map(([key, { roster }]) => ({
 
 test('on every path each unit is launched and scored once, a late one is cut, and only a green one is champion', () => {
   prove(roundMachine, {
+    transitions: new URL('transitions.txt', import.meta.url),
     inputs,
     effects: {
       openRound: [null, 'window'].map((refusedBy) => ({ refusedBy, at: 0 })),
@@ -55,7 +56,7 @@ test('on every path each unit is launched and scored once, a late one is cut, an
 const nextScripted = ({ spec, units }) =>
   ROSTERS[spec.roster].find(({ unit }) => !FREEDOMS[spec.key].free.includes(unit) && units[unit] !== 'scored')?.unit;
 
-const solPass = ({ results }) => results.find(({ unit, status }) => modelOf(unit) === SOL && status === 'GREEN');
+const solPass = ({ results }) => results.find(({ unit, status }) => isSol(unit) && status === 'GREEN');
 
 const isAllScored = ({ units }) => Object.values(units).every((state) => state === 'scored');
 
@@ -138,8 +139,8 @@ function checkUnits({ input, log }) {
     }
     if (sent?.type === 'SCORED') {
       assert.deepEqual(
-        [sent.unit, sent.model, sent.green],
-        [scored.unit, modelOf(scored.unit), scored.status === 'GREEN'],
+        [sent.unit, sent.isLead, sent.green],
+        [scored.unit, isSol(scored.unit), scored.status === 'GREEN'],
       );
     }
     if (sent?.type === 'DISMISS' || effect === 'closeRound') {

@@ -1,80 +1,176 @@
-import { isSlSpent, SL_LIMITS } from '../../../machines/supervisor/context.ts';
-import { currentGate } from '../../../machines/supervisor/work.ts';
+const MINUTE = 60_000;
+const START = 1000 * MINUTE;
 
-/** Sample outputs for every effect of a supervisor. */
-export const effects = {
-  checkPreflight: answers(() => [{}]),
-  writeBrief: answers((_, choose) => choose([{ guidanceRef: 'brief' }], [{ guidanceRef: 'brief', wantsRecon: true }])),
-  adoptFitness: answers(() => [{ medianRule: true }]),
-  round: answers(roundOutcomes),
-  diagnose: answers((_, choose) =>
-    choose([{}], [{ givesUp: 'It cannot be done.' }, { tokens: SL_LIMITS.tokens }]).map((change) => ({
-      guidanceRef: 'advice',
-      givesUp: null,
-      ruledOutRefs: [],
-      ...change,
+const unit = (status, passed, rest) => ({ status, tally: { passed, total: 9, metric: null, format: 'tap' }, ...rest });
+const GREEN = unit('GREEN', 9);
+const RED = unit('RED', 5);
+const UNBUILT = { status: 'BUILD_FAIL', tally: null };
+const IMPOSSIBLE = { status: 'IMPOSSIBLE', tally: null, candidate: null };
+const BY_EXIT_CODE = { tally: { passed: 0, total: 1, metric: null, format: 'exit' } };
+const twin = (total) => ({ ...GREEN, candidate: 'twin', tally: total && { ...GREEN.tally, total } });
+
+const RIVALS = [GREEN, GREEN, RED];
+const REFUSED = { refusedBy: 'window' };
+
+/** Each answer takes no time and no tokens unless it says so. */
+const answers =
+  (samples) =>
+  (input, { context }) =>
+    (Array.isArray(samples) ? samples : samples(input)).map(({ minutes = 0, ...sample }) => ({
+      at: (context.sl.now || START) + minutes * MINUTE,
+      ...sample,
+    }));
+
+/** By kind of round, its possible rankings, or its whole outcomes. Any other kind has one green unit. */
+const rounds = (byKind) =>
+  answers(({ key, kind }) =>
+    (byKind[kind] ?? [[GREEN]]).map((sample) => {
+      const { ranking = [], ...rest } = Array.isArray(sample) ? { ranking: sample } : sample;
+      const results = ranking.map((it, index) => ({ unit: `0${index + 1}`, candidate: `${key}/${index}`, ...it }));
+      return { key, kind, refusedBy: null, ranking: results, oversized: ['01'], waitedMs: 0, ...rest };
+    }),
+  );
+
+const guidance = (...samples) =>
+  answers(({ key }) => samples.map((sample) => ({ guidanceRef: `words of ${key}`, ...sample })));
+
+const diagnoses = (...samples) =>
+  guidance(...samples.map((it) => ({ givesUp: null, ruledOutRefs: ['dead end'], ...it })));
+
+const selections = (...samples) =>
+  answers(({ progress: { finalists } }) =>
+    samples.map(({ rank = 1, ...rest }) => ({
+      champion: finalists[rank],
+      override: rank > 0,
+      integrationRef: null,
+      ...rest,
     })),
-  ),
-  selectChampion: answers(({ progress }) =>
-    [null, 'merge them'].map((integrationRef) => ({ champion: progress.finalists[1], override: true, integrationRef })),
-  ),
-  runGate: answers(({ tree }) => [true, false].map((green) => ({ key: 'gate', tree, green, tally: null }))),
-  runReproducers: answers(() => ['not-reproduced', 'open'].map(finding)),
-  ruleOnFindings: answers(() => ['rebutted', 'upheld'].map((state) => ({ ...finding(state), guidanceRef: 'fix' }))),
-  writeReport: answers(() => [{ reportRef: 'report' }]),
+  );
+
+const gates = (...greens) => answers(({ key, tree }) => greens.map((green) => ({ key, tree, green, tally: null })));
+
+/** Each sample lists the states of the findings, which are numbered from 0. */
+const reproductions = (...samples) =>
+  answers(
+    samples.map((states) => ({ findings: states.map((state, id) => ({ id, reproduced: state === 'open', state })) })),
+  );
+
+/** Each sample lists the rulings on the open findings. Its last one goes for the rest. */
+const rulings = (...samples) =>
+  answers(({ key, work }) =>
+    samples.map((states) => ({
+      guidanceRef: `words of ${key}`,
+      findings: work.findings
+        .filter(({ state }) => state === 'open')
+        .map((finding, index) => ({ ...finding, state: states[index] ?? states.at(-1) })),
+    })),
+  );
+
+/** A squad for which everything goes well. */
+export const smooth = {
+  checkPreflight: answers([{}]),
+  writeBrief: guidance({ wantsRecon: false }),
+  adoptFitness: answers([{ medianRule: true }]),
+  round: rounds({}),
+  diagnose: diagnoses({}),
+  selectChampion: selections({}),
+  runGate: gates(true),
+  runReproducers: reproductions([]),
+  ruleOnFindings: rulings(['upheld']),
+  writeReport: answers(({ key }) => [{ reportRef: `report of ${key}` }]),
 };
 
-/** All that a guard, or a sample above, reads. */
-export function serialize({ context }) {
-  const { progress } = context;
-  if (context.ending) return context.ending.status;
-  return [
-    isSlSpent(context),
-    progress.step,
-    progress.step === 'context' && progress.recon,
-    progress.guidanceRef !== null,
-    progress.isDiagnosed,
-    progress.finalists.length,
-    progress.selection?.wantsIntegration,
-    progress.repairs,
-    progress.champion?.tree,
-    currentGate(progress)?.green,
-    progress.refutation !== null,
-    progress.findings.map(({ state }) => state),
-  ];
-}
+const EITHER = [[GREEN], [RED]];
+const slow = (ranking, minutes = 40) => ({ ranking, minutes });
+const interrupted = (...rankings) => [...rankings, ...rankings.map((ranking) => slow(ranking)), REFUSED];
 
 /**
- * An answer takes no time and no tokens unless it says so. Paths multiply with every choice, so budgets, limits and
- * reconnaissance vary only in generation 0 with a repair cap of 1.
+ * Each part lets some effects end in several ways, under its own repair cap. In a part with `successors`, an SL that
+ * does not complete is followed by another.
  */
-function answers(samples) {
-  return (input, { context: { place, limits, sl, progress } }) => {
-    const isThorough = place.generation === 0 && limits.repairs === 1;
-    const choose = (always, more) => (isThorough ? [...always, ...more] : always);
-    return samples(input, choose, progress).map((sample) => ({ at: sl.now, tokens: 0, waitedMs: 0, ...sample }));
-  };
-}
-
-function finding(state) {
-  return { findings: [{ id: 'finding', reproduced: state !== 'not-reproduced', state }] };
-}
-
-function roundOutcomes({ kind }, choose, { repairs }) {
-  const outcome = (statuses) => ({
-    key: kind,
-    kind,
-    refusedBy: null,
-    ranking: statuses.map((status, index) => ({
-      unit: `0${index + 1}`,
-      status,
-      tally: null,
-      candidate: `${kind}-${repairs}-${index}`,
-    })),
-    oversized: [],
-  });
-  const rankings = { recon: [['GREEN']], generate: [['GREEN'], ['GREEN', 'GREEN'], ['RED']] };
-  const outcomes = (rankings[kind] ?? [['GREEN'], ['RED']]).map(outcome);
-  const slow = outcomes.map((it) => ({ ...it, at: SL_LIMITS.ms }));
-  return choose(outcomes, [...slow, { ...outcome([]), refusedBy: 'window' }]);
-}
+export const parts = [
+  {
+    name: 'every step green or red',
+    repairs: 2,
+    effects: {
+      round: rounds({ generate: [RIVALS, [RED]], repair: EITHER, judge: EITHER, integrate: EITHER, refute: EITHER }),
+      selectChampion: selections({}, { integrationRef: 'merge them' }),
+      runGate: gates(true, false),
+      runReproducers: reproductions(['open']),
+      ruleOnFindings: rulings(['rebutted'], ['upheld']),
+    },
+  },
+  {
+    name: 'context and score',
+    repairs: 1,
+    successors: true,
+    effects: {
+      writeBrief: guidance({ wantsRecon: true }),
+      adoptFitness: answers([{ medianRule: false }]),
+      round: rounds({ recon: interrupted([GREEN]), generate: interrupted([RED]), repair: [...EITHER, REFUSED] }),
+      diagnose: diagnoses({}, { givesUp: 'It cannot be done.' }),
+    },
+  },
+  {
+    name: 'judge and integrate',
+    repairs: 1,
+    successors: true,
+    effects: {
+      round: rounds({ generate: [RIVALS], judge: interrupted([GREEN], [RED]), integrate: [...EITHER, REFUSED] }),
+      selectChampion: selections({ rank: 0 }, { integrationRef: 'merge them' }),
+    },
+  },
+  {
+    name: 'gate and report',
+    repairs: 1,
+    successors: true,
+    effects: {
+      round: rounds({ generate: [[twin(9)], slow([twin(9)])], repair: [[twin(9)], [RED], REFUSED] }),
+      diagnose: diagnoses({}, { givesUp: 'It cannot be done.' }),
+      runGate: gates(true, false),
+    },
+  },
+  {
+    name: 'refute',
+    repairs: 1,
+    successors: true,
+    effects: {
+      round: rounds({ refute: [[GREEN], slow([GREEN]), [RED], REFUSED], repair: [...EITHER, REFUSED] }),
+      runReproducers: reproductions(['not-reproduced'], ['open', 'not-reproduced', 'open']),
+      ruleOnFindings: rulings(['rebutted'], ['upheld', 'rebutted']),
+    },
+  },
+  {
+    name: 'finalists',
+    repairs: 0,
+    effects: {
+      round: rounds({
+        generate: [Array(5).fill(GREEN), [twin(9), twin(9)], [twin(9), twin(8), twin(null), twin(null)]],
+      }),
+    },
+  },
+  {
+    name: 'the best candidate',
+    repairs: 2,
+    effects: {
+      round: rounds({
+        generate: [[GREEN], [RED], [UNBUILT], [IMPOSSIBLE], [{ ...RED, ...BY_EXIT_CODE }]],
+        repair: [[IMPOSSIBLE, RED, UNBUILT], [unit('RED', 9)], [UNBUILT], [IMPOSSIBLE]],
+      }),
+      runGate: gates(false),
+    },
+  },
+  {
+    name: "the SL's limits",
+    repairs: 0,
+    effects: {
+      checkPreflight: answers([{}, { minutes: 90, waitedMs: 90 * MINUTE }]),
+      writeBrief: guidance({ tokens: 0 }, { tokens: 125_000 }, { tokens: 250_000 }),
+      round: rounds({
+        generate: [slow(RIVALS, 39), slow(RIVALS), { ...slow(RIVALS, 69), waitedMs: 30 * MINUTE }],
+        judge: [[GREEN], slow([GREEN], 1)],
+      }),
+      selectChampion: selections({ tokens: 124_999 }, { tokens: 125_000 }),
+    },
+  },
+];

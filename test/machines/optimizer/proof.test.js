@@ -8,6 +8,7 @@ test('on every path, only a kept verdict is applied, each begun attempt is recor
       [false, true].map((explores) => ({ iteration: iteration + 1, remaining: 2 - iteration, hasKept, explores })),
     );
   prove(optimizerMachine, {
+    transitions: new URL('transitions.txt', import.meta.url),
     inputs: [undefined],
     effects: {
       verifyLedger: (_, { context }) => standings(context),

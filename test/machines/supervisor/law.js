@@ -1,0 +1,115 @@
+import { hasGreen } from './candidates.js';
+import { Squad } from './squad.js';
+
+/**
+ * The twelve steps of one lineage, as a single story, however many SLs it takes. It goes on after each report that is
+ * not complete, as the next SL must.
+ */
+export function* twelveSteps(input) {
+  const squad = new Squad(input);
+  do yield* prepare(squad);
+  while (!(yield* generateAndScore(squad)));
+  yield* judgeAndIntegrate(squad);
+  do {
+    yield* gate(squad);
+    yield* squad.enter('evidence');
+    yield* squad.ask('writeReport', 'evidence', squad.reportWith(null));
+    yield* refute(squad);
+  } while (!(yield* report(squad)));
+}
+
+/** Steps 1 to 4. A lineage gets one reconnaissance round, if its SL asks, and the SL then briefs again. */
+function* prepare(squad) {
+  yield* squad.enter('preflight');
+  yield* squad.ask('checkPreflight', 'preflight');
+  yield* squad.enter('budget');
+  squad.worstCaseMs = worstCase(squad.limits);
+  yield* squad.enter('context');
+  const hasScouted = squad.progress.recon !== null;
+  const { wantsRecon, guidanceRef } = yield* squad.consult('writeBrief', 'brief');
+  if (wantsRecon && !hasScouted) {
+    yield* squad.commission('recon', { type: 'recon', guidanceRef });
+    yield* squad.consult('writeBrief', 'brief');
+  }
+  yield* squad.enter('fitness');
+  yield* squad.ask('adoptFitness', 'fitness');
+}
+
+/** Reconnaissance, generation, judging, integration, refutation and every repair, each at its longest, and two gates. */
+const worstCase = ({ repairs, clock, fitnessTimeoutMs, gateTimeoutMs }) =>
+  (5 + repairs) * (clock.timeoutMs + clock.cullAfterMs + fitnessTimeoutMs) + 2 * gateTimeoutMs;
+
+/** Steps 5 and 6. With no green candidate the squad is blocked, and its successor starts over. */
+function* generateAndScore(squad) {
+  yield* squad.enter('generate');
+  let round = yield* squad.commissionCode('generate', { gated: false });
+  yield* squad.enter('score');
+  while (round && !hasGreen(round)) round = yield* repair(squad, 'No candidate was green', { gated: false });
+  return Boolean(round);
+}
+
+/** The SL diagnoses, and units repair. Gives the round, or nothing if the squad was blocked instead. */
+function* repair(squad, trouble, { gated }) {
+  if (!squad.mayRepair) return yield* squad.block(`${trouble}, and the repair rounds are spent.`);
+  const { givesUp } = yield* squad.consult('diagnose', 'diagnosis');
+  if (givesUp !== null) return yield* squad.block(`The SL gave up: ${givesUp}`);
+  return yield* squad.commissionCode('repair', { gated });
+}
+
+/** Steps 7 and 8. Rivals are compared by a fleet, and the SL's choice stands unless an integration is green. */
+function* judgeAndIntegrate(squad) {
+  yield* squad.enter('judge');
+  const trees = squad.progress.finalists.map(({ tree }) => tree);
+  if (trees.length === 1) {
+    squad.note('uncontested');
+    return yield* squad.enter('integrate');
+  }
+  yield* review(squad, 'judge', { type: 'compare', trees });
+  const { champion, integrationRef } = yield* squad.consult('selectChampion', 'selection');
+  yield* squad.enter('integrate');
+  const rivals = trees.filter((tree) => tree !== champion.tree);
+  if (integrationRef !== null) yield* squad.commissionCode('integrate', { gated: true, rivals });
+}
+
+/** A round with no usable review is repeated, at the price of a repair. */
+function* review(squad, kind, task) {
+  for (;;) {
+    const { mayRepair } = squad;
+    const round = yield* squad.commission(kind, task);
+    if (hasGreen(round)) return round;
+    if (!mayRepair) yield* squad.block(`No unit gave a usable review in the ${kind} round.`);
+  }
+}
+
+/** Step 9. Every new champion is gated, and a red one repaired. */
+function* gate(squad) {
+  yield* squad.enter('gate');
+  while (!(squad.progress.gate ?? (yield* runGate(squad))).green)
+    yield* repair(squad, 'The gate is red', { gated: true });
+}
+
+const runGate = (squad) => squad.ask('runGate', 'gate', { tree: squad.progress.champion.tree, purpose: 'local' });
+
+/** Step 11. One refutation. Each finding fails to reproduce, is rebutted, or is repaired. */
+function* refute(squad) {
+  yield* squad.enter('refute');
+  const { tree } = squad.progress.champion;
+  const { key } = yield* review(squad, 'refute', { type: 'refute', tree });
+  yield* squad.ask('runReproducers', 'reproducers', { round: key, tree });
+  const anyIs = (wanted) => squad.progress.findings.some(({ state }) => state === wanted);
+  while (anyIs('open')) {
+    yield* squad.ask('ruleOnFindings', 'rulings', { work: squad.progress });
+    if (!anyIs('upheld')) return;
+    if (squad.mayRepair) yield* squad.commissionCode('repair', { gated: true });
+    else yield* squad.block('A finding stands unrepaired, and the repair rounds are spent.');
+  }
+}
+
+/** Step 12. The gate runs again, whatever it said before. If it is red, the successor goes back to step 9. */
+function* report(squad) {
+  yield* squad.enter('report');
+  const { green } = yield* runGate(squad);
+  if (green) yield* squad.release('complete', 'Refuted, and green at its local gate.');
+  else yield* squad.block('It lacks a green local gate.');
+  return green;
+}
