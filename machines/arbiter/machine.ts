@@ -1,4 +1,4 @@
-import { assign, sendParent, setup } from 'xstate';
+import { assertEvent, assign, sendParent, setup } from 'xstate';
 import { type AlarmInput, effect } from '../effects.ts';
 
 export interface RoundClock {
@@ -62,7 +62,7 @@ export const arbiterMachine = setup({
   },
   actions: {
     followFleet: assign(({ context, event }) => {
-      if (event.type !== 'FLEET') return {};
+      assertEvent(event, 'FLEET');
       const { heldSince, heldMs, pass, clock } = context;
       const timeoutAt = event.fleet === 'running' ? event.at + clock.timeoutMs : null;
       if (event.fleet === 'held') return { timeoutAt, heldSince: heldSince ?? event.at };

@@ -56,6 +56,6 @@ export type TaskOrder = WithoutContract<CampaignTask>;
 
 export function codeTaskOf(work: Work, gated: boolean, rivals: string[] = []): TaskOrder {
   const { best, failure, findings, guidanceRef } = work;
-  const counted = work.counted ?? countedFormat(best ? [best] : []);
+  const counted = work.counted ?? (best ? countedFormat([best]) : undefined);
   return { type: 'code', start: best?.tree ?? null, failure, findings, counted, guidanceRef, gated, rivals };
 }

@@ -1,5 +1,5 @@
 import { compareFitness, countedFormat, isGreen } from '../round/ranking.ts';
-import type { UnitResult, UnitStatus } from '../round/result.ts';
+import type { UnitStatus } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import type { Tally, TallyFormat } from '../round/tally.ts';
 
@@ -77,27 +77,23 @@ export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || 
 /** Its reproducer went from red to green, which a reproducer that is simply wrong never does. */
 export const isProven = ({ reproduced, state }: Finding): boolean => reproduced && state === 'repaired';
 
-export const championTree = ({ champion }: Work): string => champion?.tree ?? '';
+export const championTree = ({ champion }: Work): string => (champion as Candidate).tree;
 
-/** The gate's result for the champion as it is now. */
-export const currentGate = ({ gate, champion }: Work): GateResult | null =>
-  gate && gate.tree === champion?.tree ? gate : null;
+/** The gate's result for the champion as it is now, since `crown` clears it. */
+export const currentGate = ({ gate }: Work): GateResult | null => gate;
 
 /** The distinct green candidates of a round, best first. */
 export function finalistsOf(outcome: RoundOutcome): Candidate[] {
-  const greens = outcome.ranking.filter(isGreen);
-  const isSame = (a: UnitResult, b: UnitResult): boolean =>
-    a.candidate === b.candidate && a.tally?.total === b.tally?.total;
-  return greens
-    .filter((result) => greens.find((other) => isSame(other, result)) === result)
-    .slice(0, MOST_FINALISTS)
-    .flatMap((result) => candidateOf(outcome, result) ?? []);
+  const greens = candidatesOf(outcome).filter(isGreen);
+  const isSame = (a: Candidate, b: Candidate): boolean => a.tree === b.tree && a.tally?.total === b.tally?.total;
+  return greens.filter((one) => greens.find((other) => isSame(other, one)) === one).slice(0, MOST_FINALISTS);
 }
 
-export const crown = (champion: Candidate): Pick<Work, 'champion' | 'best' | 'failure'> => ({
+export const crown = (champion: Candidate): Pick<Work, 'champion' | 'best' | 'failure' | 'gate'> => ({
   champion,
   best: champion,
   failure: null,
+  gate: null,
 });
 
 /** Every unsettled finding was in the round's prompt and fitness, so a green candidate has repaired them. */
@@ -106,8 +102,8 @@ export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work>
   const repairs = work.repairs + Number(outcome.kind === 'repair');
   const settleAs = (state: Finding['state']): Finding[] =>
     work.findings.map((finding) => (isUnsettled(finding) ? { ...finding, state } : finding));
-  if (champion) return { ...crown(champion), gate: null, repairs, findings: settleAs('repaired') };
-  const top = outcome.ranking.map((result) => candidateOf(outcome, result)).find(Boolean) ?? null;
+  if (champion) return { ...crown(champion), repairs, findings: settleAs('repaired') };
+  const [top] = candidatesOf(outcome);
   const keepsLead =
     !top ||
     (work.best !== null &&
@@ -132,6 +128,5 @@ export const afterRulings = (work: Work, ruled: Finding[]): Pick<Work, 'findings
   findings: [...work.findings.filter(({ id }) => !ruled.some((finding) => finding.id === id)), ...ruled],
 });
 
-function candidateOf(outcome: RoundOutcome, { candidate, unit, status, tally }: UnitResult): Candidate | null {
-  return candidate === null ? null : { tree: candidate, round: outcome.key, unit, status, tally };
-}
+const candidatesOf = ({ key: round, ranking }: RoundOutcome): Candidate[] =>
+  ranking.flatMap(({ candidate: tree, unit, status, tally }) => (tree ? { tree, round, unit, status, tally } : []));

@@ -75,8 +75,7 @@ export const armMachine = setup({
         id: 'succession',
         src: 'succession',
         input: ({ context: { arm, objective, settled, generations, unpause } }) => {
-          if (!settled) throw new Error(`No run of ${arm} has settled.`);
-          return { arm, objective, run: settled, wanted: true, generations, unpause };
+          return { arm, objective, run: settled as SettledRun, wanted: true, generations, unpause };
         },
         onDone: { target: 'following', actions: assign(({ event }) => ({ outcome: event.output, unpause: false })) },
       },

@@ -47,8 +47,7 @@ export function withDecision(evidence: Evidence, grade: Grade, decision: Decisio
 
 export function successionOutputOf(evidence: Evidence): SuccessionOutput {
   const { arm, lapsed } = evidence.frontier;
-  const record = gradedRunOf(evidence);
-  if (!record) throw new Error(`Run ${evidence.run.id} of ${arm} ended with no decision.`);
+  const record = gradedRunOf(evidence) as GradedRun;
   const refused = refusedClaims(evidence);
   const reason = [
     record.reason,

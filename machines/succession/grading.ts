@@ -3,7 +3,7 @@ import { beats, type Frontier, type Grade } from './frontier.ts';
 
 /** The run's own state, if a successor could branch from it. */
 export const branchableState = ({ run, resolved }: Evidence): string | null =>
-  run.state !== null && resolved.includes(run.state) ? run.state : null;
+  resolved.find((reference) => reference === run.state) ?? null;
 
 /** Where there is a measure, it alone decides. A question with none advances by banking a new artifact. */
 export function advances(evidence: Evidence): boolean {

@@ -84,7 +84,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
           },
         },
         scouting: {
-          ...round('recon', ({ guidanceRef }) => ({ type: 'recon', guidanceRef: guidanceRef ?? '' }), {
+          ...round('recon', ({ guidanceRef }) => ({ type: 'recon', guidanceRef: guidanceRef as string }), {
             target: 'deciding',
             actions: record<RoundOutcome>(({ key }) => ({ recon: { round: key }, guidanceRef: null })),
           }),

@@ -76,7 +76,7 @@ export function recordOf(outcome: RoundOutcome, { generation }: Place): RoundRec
 /** What the law requires of a complete squad, and this one lacks. */
 export function missingProof(progress: Progress): string[] {
   const required: [boolean, string][] = [
-    [progress.champion !== null && progress.rounds.some(({ kind }) => kind === 'generate'), 'a green candidate'],
+    [progress.champion !== null, 'a green candidate'],
     [progress.selection !== null, 'a judged winner'],
     [progress.refutation !== null, 'a refutation round'],
     [!progress.findings.some(isUnsettled), 'a ruling or a repair for every finding'],
