@@ -5,7 +5,8 @@ import { REPAIR_CAP } from './model.js';
 
 export function checkLaw(trace) {
   const history = historyOf(trace);
-  for (const law of [approval, phaseOrder, barrier, keptProgress, repairCap, checkpoints, grants]) law(history, trace);
+  for (const law of [approval, phaseOrder, barrier, rosters, crossing, keptProgress, repairCap, checkpoints, grants])
+    law(history, trace);
   noHang(trace);
 }
 
@@ -78,6 +79,23 @@ function barrier(history) {
   }
 }
 
+function rosters(history) {
+  for (const { input } of history.filter(({ started }) => started === 'round'))
+    assert.equal(input.roster, input.kind === 'advise' ? 'advisors' : 'fleet');
+}
+
+const provenIn = ({ progress }) => progress.findings.filter((it) => it.reproduced && it.state === 'repaired');
+
+/** A finding crosses lineages if and only if its reproducer went from red to green in its own squad. */
+function crossing(history) {
+  const proven = new Set();
+  for (const { started, ended, input, output } of history) {
+    if (ended === 'openPhase') proven.clear();
+    if (ended === 'supervisor') for (const { id } of provenIn(output)) proven.add(id);
+    if (started === 'crossCheckFinalists') assert.deepEqual(new Set(input.proven.map(({ id }) => id)), proven);
+  }
+}
+
 /** A squad that was cut or handed over goes on where it stood. */
 function keptProgress(history) {
   const stood = new Map();
@@ -118,7 +136,7 @@ function checkpoints(history, { snapshot }) {
       isFinal = ended === 'openFinalization';
       [champion, gate, owesAdvice] = [isFinal || output.isAlreadyMet ? input.head.tree : null, null, isFinal];
     }
-    if (ended === 'supervisor') for (const { id } of output.progress.findings) unchecked.add(id);
+    if (ended === 'supervisor') for (const { id } of provenIn(output)) unchecked.add(id);
     if (ended === 'crossCheckFinalists') for (const { id } of input.proven) unchecked.delete(id);
     if (ended === 'chooseWinner') [champion, owesAdvice] = [output.winner.champion.tree, output.wantsAdvisors];
     for (const { id, state } of output?.findings ?? output?.salvage?.findings ?? []) {

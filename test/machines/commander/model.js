@@ -29,6 +29,13 @@ const opened = (index, phase, rest) => ({
 const opening = (phase) => ({ openPhase: ({ index }) => [opened(index, phase)] });
 const findings = (id, ...states) => states.map((state) => ({ findings: [{ id, reproduced: true, state }] }));
 
+// Only the first went from red to green.
+const FINDINGS_OF_B = [
+  { id: 'bug of b', reproduced: true, state: 'repaired' },
+  { id: 'untested', reproduced: false, state: 'repaired' },
+  { id: 'rebutted', reproduced: true, state: 'rebutted' },
+];
+
 const choicesOf = (given) => ({ allow: ['commit'], unpause: false, budgets: {}, ...given });
 const inputOf = (given, planRef = 'plan') => ({ planRef, choices: choicesOf(given) });
 const authorize = (given) => ({ type: 'AUTHORIZE', choices: choicesOf(given) });
@@ -194,7 +201,7 @@ function squads(...endings) {
       const cutBy = ['window', 'calls'].includes(ending) ? ending : null;
       const status = cutBy ? 'cut' : ending === 'handed-over' && progress.step === 'generate' ? 'complete' : ending;
       const champion = { tree: `${place.phase}/${place.lineage}`, status: 'GREEN', tally: null };
-      const proven = place.lineage === 'b' ? findings('bug of b', 'repaired')[0] : {};
+      const proven = place.lineage === 'b' ? { findings: FINDINGS_OF_B } : {};
       const reached = status === 'complete' ? { step: 'report', champion, ...proven } : { step: 'generate' };
       return { place, status, cutBy, reason: '', reportRef: 'report', progress: { ...FRESH_PROGRESS, ...reached } };
     });

@@ -36,14 +36,14 @@ function withLaw({ repairs, successors, ...part }) {
     ...part,
     inputs,
     law: (input) => turnOfOneSl(twelveSteps(first), pasts.get(input)),
-    check({ input, events, emitted, snapshot: { output } }) {
+    check({ input, events, emitted, snapshots, snapshot: { output } }) {
       for (const { step } of emitted) assert.equal(stepNumber(step), STEPS.indexOf(step) + 1);
-      if (!output) return;
-      assert.deepEqual(missingProof(output.progress), lacking(output.progress));
+      for (const { context } of snapshots) assert.deepEqual(missingProof(context.progress), lacking(context.progress));
 
       // The law holds across supervisors, so each kind of ending is taken up by a fresh one.
+      if (!successors || input !== first || !output || output.status === 'complete') return;
       const kind = [output.reason, output.progress.step, output.progress.repairs].join();
-      if (!successors || input !== first || output.status === 'complete' || continued.has(kind)) return;
+      if (continued.has(kind)) return;
       continued.add(kind);
       inputs.push({ ...first, place: { ...first.place, generation: 1 }, progress: progressAfter(output) });
       pasts.set(inputs.at(-1), events);
