@@ -93,7 +93,13 @@ export const parts = [
     name: 'every step green or red',
     repairs: 2,
     effects: {
-      round: rounds({ generate: [RIVALS, [RED]], repair: EITHER, judge: EITHER, integrate: EITHER, refute: EITHER }),
+      round: rounds({
+        generate: [RIVALS, [RED]],
+        repair: [RIVALS, [RED]],
+        judge: EITHER,
+        integrate: EITHER,
+        refute: EITHER,
+      }),
       selectChampion: selections({}, { integrationRef: 'merge them' }),
       runGate: gates(true, false),
       runReproducers: reproductions(['open']),
