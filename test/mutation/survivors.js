@@ -1,14 +1,15 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { relative } from 'node:path';
 
 const explained = readFileSync(new URL('survivors.txt', import.meta.url), 'utf8')
   .split('\n')
   .filter((line) => line && !line.startsWith('#'));
 
-/** Each mutant that lived with no explanation, and each explanation, for the mutated files, that no mutant needs. */
+/** Each mutant that lived with no explanation, and each explanation, for a mutated or deleted file, that no mutant needs. */
 export function complaintsAbout(mutants) {
   const files = new Set(mutants.map(({ fileName }) => relative('.', fileName)));
-  const unused = explained.filter((line) => files.has(line.split(':')[0]));
+  const isAtStake = (file) => files.has(file) || !existsSync(file);
+  const unused = explained.filter((line) => isAtStake(line.split(':')[0]));
   const complaints = [];
   for (const mutant of mutants.filter(({ status }) => status !== 'Killed')) {
     const line = describe(mutant);
