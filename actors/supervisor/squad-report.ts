@@ -1,4 +1,4 @@
-import { type Candidate, currentGate, type Finding, isUnsettled } from '../../machines/proving/work.ts';
+import { type Candidate, type Finding, isUnsettled } from '../../machines/proving/work.ts';
 import { outcomeOf } from '../../machines/round/result.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import type { SettledRun } from '../../machines/succession/frontier.ts';
@@ -24,7 +24,7 @@ export async function writeReport(
   const patch = lead ? await vault.keepPatch(contract.input, lead.tree) : '';
   const changes = lead ? await vault.diff(contract.input, lead.tree) : [];
   const missing = missingProof(progress);
-  const gate = currentGate(progress);
+  const { gate } = progress;
   const findingLine = ({ id, state }: Finding): string =>
     `${shortHash(id)}, ${state}: ${escaped(records.get('finding', id).title)}`;
   const markdown = paragraphs(

@@ -1,7 +1,7 @@
 import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
 import { effect, reporter } from '../effects.ts';
 import { provingEffects, provingGuards, type Recorded } from '../proving/setup.ts';
-import { currentGate, hasFinding, type Work } from '../proving/work.ts';
+import { hasFinding, type Work } from '../proving/work.ts';
 import type { Place } from '../round/result.ts';
 import type { SettledRun } from '../succession/frontier.ts';
 import { successionMachine } from '../succession/machine.ts';
@@ -96,7 +96,7 @@ export const commanderSetup = setup({
     isNoFinalistLeft: (_, screening: Protocol.Screening) => screening.salvage !== null,
     wantsSynthesis: ({ context }) => context.barrier.synthesis !== null,
     isBroken: ({ context: { barrier } }) =>
-      !barrier.work.champion || hasFinding(barrier.work, 'upheld') || currentGate(barrier.work)?.green === false,
+      !barrier.work.champion || hasFinding(barrier.work, 'upheld') || barrier.work.gate?.green === false,
     wantsAdvisors: ({ context: { barrier } }) => barrier.phase.wantsAdvisors && barrier.work.refutation === null,
     isPending: (_, cause: string | null) => cause !== null,
     isFinalization: ({ context }) => context.barrier.phase.id === null,

@@ -2,7 +2,7 @@ import { effect } from '../effects.ts';
 import { roundMachine } from '../round/machine.ts';
 import type { Place } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
-import { currentGate, type Finding, type GateResult, hasFinding, hasGreen, type Work } from './work.ts';
+import { type Finding, type GateResult, hasFinding, hasGreen, type Work } from './work.ts';
 
 /** Names the evidence folder and the contract of one effect. */
 export interface StepInput {
@@ -40,6 +40,6 @@ export const provingGuards = <Context>(workOf: (context: Context) => Work, capOf
   isOverBudget: (_: unknown, outcome: RoundOutcome) => outcome.refusedBy !== null,
   hasGreenReview: (_: unknown, outcome: RoundOutcome) => hasGreen(outcome),
   hasOpenFinding: ({ context }: { context: Context }) => hasFinding(workOf(context), 'open'),
-  isGateGreen: ({ context }: { context: Context }) => currentGate(workOf(context))?.green === true,
+  isGateGreen: ({ context }: { context: Context }) => workOf(context).gate?.green === true,
   isUnderRepairCap: ({ context }: { context: Context }) => workOf(context).repairs < capOf(context),
 });

@@ -45,6 +45,7 @@ export interface Work {
   best: Candidate | null;
   failure: Failure | null;
   findings: Finding[];
+  /** Of the champion as it is now, since `crown` clears it. */
   gate: GateResult | null;
   /** What the judge told the next round. */
   guidanceRef: string | null;
@@ -78,9 +79,6 @@ export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || 
 export const isProven = ({ reproduced, state }: Finding): boolean => reproduced && state === 'repaired';
 
 export const championTree = ({ champion }: Work): string => (champion as Candidate).tree;
-
-/** The gate's result for the champion as it is now, since `crown` clears it. */
-export const currentGate = ({ gate }: Work): GateResult | null => gate;
 
 /** The distinct green candidates of a round, best first. */
 export function finalistsOf(outcome: RoundOutcome): Candidate[] {

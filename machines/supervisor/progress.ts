@@ -1,12 +1,4 @@
-import {
-  type Candidate,
-  currentGate,
-  type Finding,
-  hasGreen,
-  isUnsettled,
-  NO_WORK,
-  type Work,
-} from '../proving/work.ts';
+import { type Candidate, type Finding, hasGreen, isUnsettled, NO_WORK, type Work } from '../proving/work.ts';
 import type { Place, RoundKind } from '../round/result.ts';
 import type { RoundOutcome, SpentBudget } from '../round/spec.ts';
 import type { Step } from './steps.ts';
@@ -80,7 +72,7 @@ export function missingProof(progress: Progress): string[] {
     [progress.selection !== null, 'a judged winner'],
     [progress.refutation !== null, 'a refutation round'],
     [!progress.findings.some(isUnsettled), 'a ruling or a repair for every finding'],
-    [currentGate(progress)?.green === true, 'a green local gate'],
+    [progress.gate?.green === true, 'a green local gate'],
   ];
   return required.filter(([isThere]) => !isThere).map(([, name]) => name);
 }

@@ -1,7 +1,7 @@
 import { assign, enqueueActions, setup } from 'xstate';
 import { effect } from '../effects.ts';
 import { type Cost, provingEffects, provingGuards, type Recorded, type StepInput } from '../proving/setup.ts';
-import { type Candidate, currentGate, hasFinding } from '../proving/work.ts';
+import { type Candidate, hasFinding } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { advance, isSlSpent, type SupervisorContext, type SupervisorInput } from './context.ts';
 import { type Ending, missingProof, type Progress, type SquadOutcome } from './progress.ts';
@@ -52,7 +52,7 @@ export const supervisorSetup = setup({
     wantsIntegration: ({ context }) => context.progress.selection?.wantsIntegration === true,
     isDiagnosed: ({ context }) => context.progress.isDiagnosed,
     givesUp: (_, reason: string | null) => reason !== null,
-    isUngated: ({ context }) => currentGate(context.progress) === null,
+    isUngated: ({ context }) => context.progress.gate === null,
     isUnrefuted: ({ context }) => context.progress.refutation === null,
     hasNoUpheldFinding: ({ context }) => !hasFinding(context.progress, 'upheld'),
   },
