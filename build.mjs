@@ -25,7 +25,16 @@ const commandLine = {
   banner: { js: "'use strict';const __bundle_url=require('node:url').pathToFileURL(__filename).href;" },
 };
 
-const built = await Promise.all([build(library), build(commandLine)]);
+// These start with each confined job that has a network.
+const sandbox = {
+  ...commandLine,
+  entryPoints: ['adapters/sandbox/sidecar/sidecar.ts'],
+  outdir: 'dist/sandbox',
+  outbase: 'adapters/sandbox/sidecar',
+  outExtension: { '.js': '.cjs' },
+};
+
+const built = await Promise.all([build(library), build(commandLine), build(sandbox)]);
 const marker = { path: join(root, 'dist/cli/package.json'), contents: '{ "type": "commonjs" }\n' };
 
 for (const { path, contents } of [marker, ...built.flatMap(({ outputFiles }) => outputFiles)]) {

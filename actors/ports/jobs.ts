@@ -1,12 +1,26 @@
-/** What a confined job may touch. The rest of the machine is read-only, with a private temporary folder. */
+/**
+ * What a confined job is for, which decides what it may reach. A `diagnosis` is a test run that is watched, to tell the
+ * user what it missed. `own-setup` is `setup` on the user's own commit, with no model's work in it.
+ */
+export type Purpose = 'test' | 'diagnosis' | 'setup' | 'own-setup' | 'unit' | 'judge' | 'probe';
+
+/** What a confined job may touch, beside the system and its toolchains. */
 export interface Confinement {
   /** These two win over `hidden`, also for paths inside a hidden folder. */
   writable: string[];
   readable: string[];
-  /** Hidden on top of the usual credential folders. */
+  /** Hidden on top of the home folder. */
   hidden: string[];
+  /** Variables that it inherits, beside those of toolchains. A name may end in `*`. */
+  env?: string[];
+  /** What it may connect to, as in a plan's `sandbox.network`. */
+  network?: string[];
+  /** `test` by default, which gets the least. */
+  purpose?: Purpose;
   /** Which agent program's login the job needs. Commands that run a candidate's code get none. */
   login?: 'claude' | 'codex';
+  /** Where a probe found the agent's backend, as `host:port`. */
+  backend?: string[];
 }
 
 /** Plain data, so that another engine can serve it. */

@@ -6,6 +6,8 @@ import type { Job, JobResult, Jobs, RunningJob } from '../../actors/ports/jobs.t
 import { toCampaignError } from '../../machines/errors.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { confine } from '../sandbox/confine.ts';
+import { discardThrowaways } from '../sandbox/files/file-system.ts';
+import { accountHome } from '../sandbox/parts/paths.ts';
 import { commandOf } from './command.ts';
 import { launch } from './launch.ts';
 import type { JobMarker } from './markers.ts';
@@ -30,12 +32,18 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
     return turn.catch(rethrow);
   }
 
+  async function clearAway(record: JobRecord, isRunning = false): Promise<JobRecord> {
+    const last = await sweep(table, record, isRunning);
+    await discardThrowaways(record.folder);
+    return last;
+  }
+
   async function adopt(folder: string): Promise<RunningJob | undefined> {
     const record = readRecord(folder);
     if (!record) return undefined;
     const reason = record.ending?.reason;
     if (reason !== 'ended' && reason !== 'interrupted' && isWrapperAlive(table, record)) return watchOver(record);
-    const last = await sweep(table, reread(record));
+    const last = await clearAway(reread(record));
     const { outcome } = resultOf(last);
     return outcome === 'exited' || outcome === 'timeout' ? watchOver(last) : undefined;
   }
@@ -44,7 +52,11 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
     mkdirSync(job.folder, { recursive: true });
     const folder = realpathSync.native(job.folder);
     const plain = commandOf(job, env);
-    const command = job.confinement ? confine(plain, job.confinement, env) : plain;
+    const { confinement } = job;
+    const home = plain.env.HOME || accountHome() || '/';
+    const command = confinement
+      ? confine({ folder, command: plain, confinement, inherited: env, home }, job.env)
+      : plain;
     const { record, wrapper } = await launch(table, { ...job, folder }, command);
     ownLiveJobs.add(record);
     wrapper.once('exit', () => ownLiveJobs.delete(record));
@@ -58,7 +70,7 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
       // Noted before any signal, so that a crash from here on cannot pass the kill off as the command's own exit.
       if (isRunning) noteEnded(record);
     } finally {
-      await sweep(table, reread(record), isRunning);
+      await clearAway(reread(record), isRunning);
     }
   }
 
@@ -82,7 +94,7 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
       async wait(signal) {
         if (!result) {
           const stopping = await untilStopping(table, record, wrapper, signal);
-          result ??= sweep(table, stopping).then(resultOf, rethrow);
+          result ??= clearAway(stopping).then(resultOf, rethrow);
         }
         return abortable(result, signal);
       },

@@ -11,7 +11,8 @@ export const NO_BUBBLEWRAP =
  * Root keeps its capabilities unless told otherwise, and could undo the mounts with them. There is no
  * --die-with-parent: it would turn SIGTERM into SIGKILL, and the job's wrapper ends the namespace anyway.
  */
-export const ISOLATION = '--unshare-pid --unshare-ipc --cap-drop ALL --ro-bind / / --dev /dev --proc /proc'.split(' ');
+export const ISOLATION = '--unshare-pid --unshare-ipc --cap-drop ALL'.split(' ');
+const MOUNTS = '--ro-bind / / --dev /dev --proc /proc'.split(' ');
 
 /** Undefined when bubblewrap works here. Otherwise the cause, and what to do about it. */
 export async function sandboxProblem(env: NodeJS.ProcessEnv = process.env): Promise<string | undefined> {
@@ -20,7 +21,11 @@ export async function sandboxProblem(env: NodeJS.ProcessEnv = process.env): Prom
   // Loaded only here, since the ledger commands share this bundle and would start 15% slower.
   const { execa } = await import('execa');
   const options = { env, extendEnv: false, timeout: 30_000, reject: false };
-  const { failed, stderr, shortMessage } = await execa(bubblewrap, [...ISOLATION, '--', '/bin/sh', '-c', ':'], options);
+  const { failed, stderr, shortMessage } = await execa(
+    bubblewrap,
+    [...ISOLATION, ...MOUNTS, '--', '/bin/sh', '-c', ':'],
+    options,
+  );
   if (!failed) return undefined;
   return (
     `bubblewrap cannot make a sandbox here (${stderr.trim() || shortMessage}). It needs user namespaces, which a ` +

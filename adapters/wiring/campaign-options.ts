@@ -97,7 +97,7 @@ function withFullPaths(plan: Plan, root: string, planFolder: string): Plan {
   };
   return {
     ...plan,
-    sandbox: { writable: plan.sandbox.writable.map(full), readable: plan.sandbox.readable.map(full) },
+    sandbox: { ...plan.sandbox, writable: plan.sandbox.writable.map(full), readable: plan.sandbox.readable.map(full) },
     phases: plan.phases.map((phase) => (phase.holdout ? { ...phase, holdout: full(phase.holdout) } : phase)),
   };
 }

@@ -27,16 +27,17 @@ export function launchCampaign(
     ports,
     launch: () => launchOf(options, plansOnly),
     openRepository: (folder, state) => createRepository({ folder, state }),
-    async openWorker({ choices, project: { setup, limits, sandbox }, repo, gitFolder, hidden }, state) {
+    async openWorker({ choices, project: { setup, limits, sandbox }, repo, gitFolder, hidden, base }, state) {
       if (choices.sandbox) await requireSandbox(options);
       const vault = createVault({ repo, state });
+      const ownTree = async (): Promise<string> => (await vault.importCommit(base)).tree;
       const worker = createLocalWorker({
         state,
         vault,
         jobs: ports.jobs,
         agents: ports.agentsFor(choices.units),
         confinement: choices.sandbox ? { ...sandbox, hidden: [state, repo, gitFolder, ...hidden] } : undefined,
-        setup: setup === undefined ? undefined : { command: setup, timeoutMs: limits.gateTimeout * 1000 },
+        setup: setup === undefined ? undefined : { command: setup, timeoutMs: limits.gateTimeout * 1000, ownTree },
         scoring: limits.scoring,
       });
       return { worker, vault };

@@ -11,6 +11,7 @@ import {
 import { FLEET_FOLDER } from '../../actors/optimizer/fleet/fleet.ts';
 import { createOptimizerActor } from '../../actors/optimizer/fleet/optimizer-actor.ts';
 import { assertFleetMayRun } from '../../actors/optimizer/fleet/preparing.ts';
+import { importCheckout } from '../../actors/optimizer/fleet/trees.ts';
 import { type Ledger, type LedgerStatus, lockCampaign, readLedger, statusOf } from '../../actors/optimizer/ledger.ts';
 import { RESULT, type RunFolder } from '../../actors/optimizer/run-folder.ts';
 import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
@@ -69,7 +70,7 @@ const settingsShape = {
   roundTimeoutMs: z.number().positive().default(ROUND_TIMEOUT_MS),
 };
 
-type Remembered = Pick<OptimizerOptions, 'units' | 'setup'> & { models: Models };
+type Remembered = Pick<OptimizerOptions, 'units' | 'setup'> & { models: Models; ownTree?: string };
 
 /** Lets fleets make the attempts of a numeric campaign. */
 export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, OptimizerResult> {
@@ -121,13 +122,16 @@ async function prepareOptimizer(
   const gitFolder = await readGit(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
   const hidden = [run.path(), root, stateHome(), gitFolder.toString().trimEnd()];
   const vault = createVault({ repo: root, state });
+  // After the first attempt, the checkout may hold a model's work.
+  const isUntouched = !ledger.pending && ledger.records.length === 0;
+  const ownTree = isUntouched && setup ? await importCheckout(vault, ledger) : remembered?.ownTree;
   const worker = createLocalWorker({
     state,
     jobs,
     vault,
     agents: agentsFor(units),
     confinement: sandbox ? { writable: [], readable: [], hidden } : undefined,
-    setup: setup ? { command: setup, timeoutMs } : undefined,
+    setup: setup ? { command: setup, timeoutMs, ownTree: async () => ownTree } : undefined,
   });
   const evidence = createEvidence(run.disk, state);
   const mode = ledger.pending || ledger.records.length > 0 ? 'resume' : 'campaign';
@@ -138,7 +142,7 @@ async function prepareOptimizer(
       { models, mode, explores: explore },
     ),
     snapshot: snapshotOfPendingAttempt(ledger, saved),
-    extras: (): Remembered => ({ units, setup, models }),
+    extras: (): Remembered => ({ units, setup, models, ownTree }),
     async conclude(halt) {
       if (halt === 'settled') await removeTrees(createPrograms(), state, [STATE_FOLDER.workspaces.name]);
       return resultOf(readLedger(run), halt);

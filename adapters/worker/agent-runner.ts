@@ -96,7 +96,7 @@ export function createAgentRunner(
       warnings.forEach(diskFiles.makeFolder);
       diskFiles.remove(handoverPath(order));
       diskFiles.write(promptPath, prompt);
-      const confinement = confine([cwd], [...readable, ...warnings]);
+      const confinement = confine(call.probe ? 'probe' : call.role, [cwd], [...readable, ...warnings]);
       const env = { ...call.env, ...unitPaths };
       return watch(order, await agents.start({ ...call, folder, promptPath, cwd, confinement, env }));
     },

@@ -48,7 +48,7 @@ export function createCheckRunner(
         env: { CAMPAIGN_JUNIT_PATH: junitPath },
         credentials: false,
         timeoutMs: check.timeoutMs,
-        confinement: confine([workspace.path, reports], workspace.readable),
+        confinement: confine('test', [workspace.path, reports], workspace.readable),
       });
     }
     const job = await running.wait(signal);

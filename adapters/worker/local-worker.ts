@@ -8,6 +8,7 @@ import { createScoringSlots } from '../../actors/scoring/scoring-slots.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { createWorkspaces } from '../workspaces/pool.ts';
+import type { Setup } from '../workspaces/setup-recipes.ts';
 import { createAgentRunner } from './agent-runner.ts';
 import { type CheckRun, createCheckRunner } from './check-runner.ts';
 import type { Workplace } from './workplace.ts';
@@ -20,7 +21,7 @@ interface LocalWorkerOptions {
   vault: Vault;
   /** What every job may touch, beside its own workspace. Undefined with no sandbox. */
   confinement: Confinement | undefined;
-  setup?: { command: string; timeoutMs: number };
+  setup?: Omit<Setup, 'confinement'>;
   /** How many checks may run at once: by default one for each core. */
   scoring?: number;
 }
@@ -32,9 +33,10 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
   const slots = createScoringSlots(scoring ?? processor.cores);
   const fairRuns = createFairRuns<CheckRun>({ slots, processor, files: diskFiles });
   const workspaces = createWorkspaces({ state, jobs, setup: () => setup && { ...setup, confinement } });
-  const confine: Workplace['confine'] = (writable, readable) =>
+  const confine: Workplace['confine'] = (purpose, writable, readable) =>
     confinement && {
-      hidden: confinement.hidden,
+      ...confinement,
+      purpose,
       writable: [...confinement.writable, ...writable],
       readable: [...confinement.readable, ...readable],
     };

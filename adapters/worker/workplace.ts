@@ -1,4 +1,4 @@
-import type { Confinement } from '../../actors/ports/jobs.ts';
+import type { Confinement, Purpose } from '../../actors/ports/jobs.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 
 /** What the two operations of the local worker share. Keys are paths in `state`. */
@@ -6,5 +6,5 @@ export interface Workplace {
   state: string;
   workspaces: Workspaces;
   /** The confinement of a job that needs these paths too. */
-  confine(writable: string[], readable: string[]): Confinement | undefined;
+  confine(purpose: Purpose, writable: string[], readable: string[]): Confinement | undefined;
 }

@@ -103,6 +103,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       timeoutMs,
       confinement: confinement && {
         ...confinement,
+        purpose: 'setup',
         writable: [...confinement.writable, slot.work],
         readable: [...confinement.readable, head.objects],
       },

@@ -14,6 +14,8 @@ export interface Setup {
   command: string;
   timeoutMs: number;
   confinement?: Confinement;
+  /** The user's own tree, with no model's work in it. Only there may `setup` have their registry credentials. */
+  ownTree?(): Promise<string | undefined>;
 }
 
 /** How to get the output of `setup` for one lease. Leases with the same key share it. */

@@ -69,13 +69,23 @@ export const budgetsSchema = limitsSchema
 
 export const missionSchema = z.strictObject({ mission: text });
 
+/** What is opened to confined jobs. */
+export const sandboxSchema = z.strictObject({
+  writable: listOf(text).default([]),
+  readable: listOf(text).default([]),
+  env: listOf(
+    text.regex(/^[A-Za-z_]\w*\*?$/, 'must be the name of a variable, such as DATABASE_URL or APP_*, with no value'),
+  ).optional(),
+  network: listOf(text).optional(),
+});
+
 /** The part of a plan that only the user decides. */
 export const projectSchema = z.strictObject({
   gate: command,
   finalGate: command.optional(),
   setup: command.optional(),
   limits: limitsSchema.prefault({}),
-  sandbox: z.strictObject({ writable: listOf(text).default([]), readable: listOf(text).default([]) }).prefault({}),
+  sandbox: sandboxSchema.prefault({}),
 });
 
 export const planSchema = z.strictObject({

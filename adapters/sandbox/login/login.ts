@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Confinement } from '../../actors/ports/jobs.ts';
-import { orUndefined } from '../errors/or-undefined.ts';
-import { namesIn } from './paths.ts';
-import { THROWAWAY_ROOT, type Throwaway } from './throwaway.ts';
+import type { Confinement } from '../../../actors/ports/jobs.ts';
+import { orUndefined } from '../../errors/or-undefined.ts';
+import { namesIn } from '../parts/paths.ts';
+import { type Provision, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
+import type { Keeping } from './keeper.ts';
 
 // `needed` is an allow-list (settings, key helpers, the program itself): the rest is transcripts and history.
 const PROGRAMS = {
@@ -24,29 +25,28 @@ const ACCOUNT_KEYS = [
   'env',
 ];
 
-export interface Login extends Throwaway {
-  /** Settings name their helpers by the real folder, so these parts are seen there too. */
-  readable: string[];
+export interface Login extends Provision {
+  /** What the program connects to beside what a probe shows, as `host:port`, such as its token server. */
+  hosts: string[];
+  /** Work for the job's sidecar. */
+  keeping?: Keeping;
 }
 
 /**
  * A throwaway home for the agent program. Only its token file is the real one: a refresh token works once, so a
  * refresh that was lost with the sandbox would log the user out.
  */
-export function throwawayLogin(
-  program: NonNullable<Confinement['login']>,
-  env: NodeJS.ProcessEnv,
-  home: string,
-): Login {
+export function loginOf(program: NonNullable<Confinement['login']>, { command: { env }, home }: Subject): Login {
   const { variable, tokens, needed } = PROGRAMS[program];
   const real = env[variable] || join(home, `.${program}`);
   const folder = join(THROWAWAY_ROOT, program);
   const parts = namesIn(real).filter((name) => name === tokens || needed.test(name));
-  const login: Login = {
-    env: { [variable]: folder },
+  const login = {
+    env: { [variable]: folder } as Record<string, string>,
     seeds: parts.map((name) => ({ from: join(real, name), to: join(folder, name), isWritable: name === tokens })),
-    prelude: [],
+    prelude: [] as string[],
     readable: parts.map((name) => join(real, name)),
+    hosts: [],
   };
   const account = program === 'claude' && readAccount(join(env[variable] || home, '.claude.json'));
   if (account) {

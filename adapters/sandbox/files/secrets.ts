@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { orUndefined } from '../errors/or-undefined.ts';
-import { namesIn } from './paths.ts';
+import { accountHome, namesIn } from '../parts/paths.ts';
 
 const IN_HOME = [
   ...['.ssh', '.gnupg', '.password-store', '.local/share/keyrings', '.Xauthority', '.netrc', '.git-credentials'],
@@ -45,6 +43,3 @@ export function socketPaths(): string[] {
   const sockets = readFileSync('/proc/net/unix', 'utf8').matchAll(/^(?:\S+ +){7}(\/.*)$/gm);
   return [...new Set([...sockets].map(([, path = '']) => path))].filter((path) => !/^\/dev\/(?!shm\/)/.test(path));
 }
-
-/** Containers may run under an id that has no account. */
-export const accountHome = (): string | undefined => orUndefined(() => userInfo().homedir);

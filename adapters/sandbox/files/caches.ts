@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram } from '../processes/find-program.ts';
-import type { ProcessSpec } from '../processes/process-spec.ts';
-import { namesIn } from './paths.ts';
-import { type Seed, THROWAWAY_ROOT, type Throwaway } from './throwaway.ts';
+import { findProgram } from '../../processes/find-program.ts';
+import type { ProcessSpec } from '../../processes/process-spec.ts';
+import { namesIn } from '../parts/paths.ts';
+import { type Provision, type Seed, THROWAWAY_ROOT } from '../parts/provision.ts';
 import type { SandboxView } from './view.ts';
 
 // Programs that are installed into the cache folder, and are not fetched again when they are missing.
@@ -11,9 +11,11 @@ const INSTALLED_IN_CACHE = ['ms-playwright', 'Cypress'];
 const CARGO_SETTINGS = ['bin', 'config', 'config.toml'];
 const REAL_REGISTRY = `${THROWAWAY_ROOT}/cargo-registry`;
 
+type Caches = Required<Pick<Provision, 'env' | 'seeds' | 'prelude'>>;
+
 /** Points each toolchain at a throwaway cache, unless the real one was listed as writable. */
-export function throwawayCaches({ env, cwd }: ProcessSpec, home: string, view: SandboxView): Throwaway {
-  const caches: Throwaway = { env: {}, seeds: [], prelude: [] };
+export function throwawayCaches({ env, cwd }: ProcessSpec, home: string, view: SandboxView): Caches {
+  const caches: Caches = { env: {}, seeds: [], prelude: [] };
 
   function replace(variable: string, usual: string, name: string, keep?: (real: string) => string[]): string {
     const real = env[variable] || usual;

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { orUndefined } from '../errors/or-undefined.ts';
+import { orUndefined } from '../../errors/or-undefined.ts';
 
 const MOST_LINKS = 40;
 
@@ -38,3 +39,6 @@ export function trace(given: string): Trace | undefined {
 }
 
 export const namesIn = (folder: string): string[] => orUndefined(() => readdirSync(folder)) ?? [];
+
+/** Containers may run under an id that has no account. */
+export const accountHome = (): string | undefined => orUndefined(() => userInfo().homedir);

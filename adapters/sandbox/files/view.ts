@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
-import { isWithin } from '../../machines/paths.ts';
-import { namesIn, type Trace, trace } from './paths.ts';
+import { isWithin } from '../../../machines/paths.ts';
+import { namesIn, type Trace, trace } from '../parts/paths.ts';
 
 // On one path, a later kind wins. Otherwise the deeper path does.
 const KINDS = ['hidden', 'private', 'readable', 'writable'] as const;
