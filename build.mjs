@@ -28,7 +28,7 @@ const commandLine = {
 // These start with each confined job that has a network.
 const sandbox = {
   ...commandLine,
-  entryPoints: ['adapters/sandbox/sidecar/sidecar.ts'],
+  entryPoints: ['adapters/sandbox/sidecar/sidecar.ts', 'adapters/sandbox/sidecar/listener.ts'],
   outdir: 'dist/sandbox',
   outbase: 'adapters/sandbox/sidecar',
   outExtension: { '.js': '.cjs' },

@@ -75,7 +75,7 @@ export { formatMetric, parseMetric } from './machines/optimizer/metric.ts';
 
 export type { AgentCall, AgentOutcome, AgentResult, Agents, RunningAgent } from './actors/ports/agents.ts';
 export type { Clock } from './actors/ports/clock.ts';
-export type { Confinement, Job, JobResult, Jobs, RunningJob } from './actors/ports/jobs.ts';
+export type { Confinement, Job, JobResult, Jobs, Purpose, RunningJob } from './actors/ports/jobs.ts';
 export type { OwnedState, SavedState, Store } from './actors/ports/store.ts';
 export {
   createScriptedAgents,

@@ -26,7 +26,7 @@ export const STATE_FOLDER = {
   git: area('git', /^(vault|inputs)\b/),
   inbox: area('inbox', /^[\w-]{21}\.json(\.draft)?$/),
   patches: area('patches', /^[\da-f]{12}-[\da-f]{12}\.patch/),
-  probes: area('probes', /^(gpt-.*|opus|fable)$/),
+  probes: area('probes', /^(gpt-.*|opus|fable|(unit|judge)-routes\.json(\.draft)?)$/),
   records: area('records', /^[\da-f]{64}\.json(\.draft)?$/),
   replaced: area('replaced', ID, /^(phases|final|arms)$/),
   workspaces: area('workspaces', /^(slots|outputs|jobs)$/),

@@ -112,6 +112,10 @@ async function call(
     }
     await backends?.waitUntilFree(order, scope);
     await scope.mayLaunch();
+    if (backends && worker.needsProbe?.(order.role)) {
+      await backends.probe(order, clock.now(), scope.signal);
+      await scope.mayLaunch();
+    }
     const prompt = inquiry.prompt(attempts.complaint);
     return worker.runAgent({ ...order, prompt, key: attemptKey(key, attempts) }, scope.signal);
   }
@@ -130,8 +134,9 @@ async function call(
 
     const since = result.finishedAt;
     const cause = result.status === 'failed' ? await backends.probe(order, since, scope.signal) : result;
+    const wasShutOut = (cause.routedAt ?? 0) > startedAt;
     // Once only, since a unit may be ending its own job.
-    const isExcused = result.status === 'failed' && result.wasKilled === true && !attempts.wasKilled;
+    const isExcused = result.status === 'failed' && (result.wasKilled === true || wasShutOut) && !attempts.wasKilled;
     if (cause.status === 'answered' && !isExcused && cause.startedAt - since <= VOUCHING_MS) return ended;
 
     const wait = cause.status === 'limited' ? { limit: limitOf(cause), since } : null;

@@ -1,9 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { abortable } from '../host/deferred.ts';
-import type { AgentCall, AgentResult, RunningAgent } from '../ports/agents.ts';
+import type { AgentCall, RunningAgent } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
-import type { AgentWorker } from '../ports/worker.ts';
+import type { AgentReturn, AgentWorker } from '../ports/worker.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
 
 const PROMPT = 'reply OK';
@@ -12,7 +12,7 @@ const PROBE_TIMEOUT_MS = 120_000;
 /** A usage limit holds one model. */
 export type Backend = Pick<AgentCall, 'role' | 'model'>;
 
-export type ProbeResult = AgentResult & { startedAt: number };
+export type ProbeResult = AgentReturn & { startedAt: number };
 
 /** How a backend has answered a cheap call after `since`. A new call is made only if the latest one cannot tell. */
 export type Probe = (backend: Backend, since: number, signal: AbortSignal) => Promise<ProbeResult>;
@@ -50,7 +50,7 @@ export function createProbe({ worker, evidence, clock }: ProbeOptions): Probe {
   };
 }
 
-const resultOf = async (running: RunningAgent, signal: AbortSignal): Promise<ProbeResult> => ({
+const resultOf = async (running: RunningAgent<AgentReturn>, signal: AbortSignal): Promise<ProbeResult> => ({
   ...(await running.wait(signal)),
   startedAt: running.startedAt,
 });

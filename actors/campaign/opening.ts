@@ -55,7 +55,9 @@ export function openCampaign(
   }
   const { snapshot, extras } = stored;
   const choices = withChoices(extras.settings.choices, launch.choices);
-  return { snapshot, extras: { ...extras, wasRefused: false, settings: { ...extras.settings, choices } } };
+  const { sandbox } = launch.source ? projectOf(launch.source) : extras.settings.project;
+  const project = { ...extras.settings.project, sandbox };
+  return { snapshot, extras: { ...extras, wasRefused: false, settings: { ...extras.settings, project, choices } } };
 }
 
 /** One that has called no unit gives way; one that has is never replaced. */
@@ -128,7 +130,9 @@ function projectOf(source: PlanSource): Project {
 
 function differenceFrom(settings: Settings, { source, choices }: Launch, records: Records): string | null {
   const { units } = settings.choices;
-  const isSame = (stored: unknown, given: unknown): boolean => isSamePlan(stored, given, settings.planDefaults);
+  // What the sandbox opens can be mended in mid-campaign.
+  const isSame = (stored: object, given: object): boolean =>
+    isSamePlan({ ...stored, sandbox: null }, { ...given, sandbox: null }, settings.planDefaults);
   if ((choices.units ?? units) !== units) return `another program for its units (${units})`;
   if (!source) return null;
   const { kind, ref } = settings.source;

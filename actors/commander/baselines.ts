@@ -22,13 +22,20 @@ export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
 });
 
 /** Runs one command on a proven commit. What the gate of that commit has run is not run again, unless `afresh`. */
-export type HeadRunner = (check: Check, afresh?: boolean) => Promise<TrialResult>;
+export type HeadRunner = (check: Check, how?: { afresh?: boolean; explains?: boolean }) => Promise<TrialResult>;
 
 export const runnerAt =
   (checker: Checker, { tree, gateKey }: Head, without: string[], scope: EffectScope): HeadRunner =>
-  (check, afresh) =>
+  (check, { afresh, explains } = {}) =>
     checker.run(
-      { key: afresh ? `${gateKey}/again-${nanoid(8)}` : gateKey, input: tree, tree, without, checks: [check] },
+      {
+        key: afresh ? `${gateKey}/again-${nanoid(8)}` : gateKey,
+        input: tree,
+        tree,
+        without,
+        checks: [check],
+        explains,
+      },
       scope,
     );
 
@@ -37,7 +44,7 @@ export async function requireGreenBase(
   project: Project,
   evidence: EvidenceFolder,
 ): Promise<TrialResult> {
-  const run = await atBase(gateCheck(project));
+  const run = await atBase(gateCheck(project), { explains: true });
   const { setup, finalGate } = project;
   if (run.status === 'GREEN') {
     const final = finalGate && (await atBase(gateCheck(project, finalGate)));
@@ -47,13 +54,13 @@ export async function requireGreenBase(
   if (run.reason === SETUP_FAILED) {
     throw new CampaignError(
       'RED_BASELINE',
-      `The setup command failed at the base commit: ${setup}\n${lastOutput(run)}\n` +
+      `The setup command failed at the base commit: ${setup}\n${lastOutput(run)}\n${withheldFrom(run)}` +
         `It runs in a clean copy, which has only committed files. Its whole output is in ${evidence.pathOf(run.log)}`,
     );
   }
   throw new CampaignError(
     'RED_BASELINE',
-    `The gate is red at the base commit, in a clean copy: ${run.check.command}\n${run.reason}\n${lastOutput(run)}\n` +
+    `The gate is red at the base commit, in a clean copy: ${run.check.command}\n${run.reason}\n${lastOutput(run)}\n${withheldFrom(run)}` +
       'The gate must be green before the campaign starts. ' +
       (setup ? '' : 'If it needs dependencies, give a setup command (--setup, or "setup" in the plan). ') +
       'Tests that the campaign is to turn green belong in a phase\'s "fitness", or in the final gate (--final-gate, or "finalGate").',
@@ -63,11 +70,11 @@ export async function requireGreenBase(
 /** A part of the gate, which was green when the head was committed. */
 export async function requireStillGreen(atHead: HeadRunner, head: Head, check: Check): Promise<TrialResult> {
   const known = await atHead(check);
-  const run = known.status === 'GREEN' ? known : await atHead(check, true);
+  const run = known.status === 'GREEN' ? known : await atHead(check, { afresh: true, explains: true });
   if (run.status === 'GREEN') return run;
   throw new CampaignError(
     'INFRASTRUCTURE_FAILED',
-    `This was green at ${head.commit} and is not now: ${check.command}\n${run.reason}\nMend the cause, then resume.`,
+    `This was green at ${head.commit} and is not now: ${check.command}\n${run.reason}\n${withheldFrom(run)}Mend the cause, then resume.`,
   );
 }
 
@@ -122,6 +129,8 @@ function lacksProgram({ exitCode, output, check }: TrialResult): boolean {
   const program = /(?:^|\s)([\w.+-]+): (?:command )?not found$/m.exec(lastLines(output.stderr, 2000))?.[1];
   return exitCode === 127 && program !== undefined && check.command.split(/[\s;&|()]+/).includes(program);
 }
+
+const withheldFrom = ({ withheld }: TrialResult): string => (withheld ? `${withheld}\n` : '');
 
 const lastOutput = ({ output, failures }: TrialResult): string =>
   failures?.length

@@ -57,7 +57,7 @@ export interface RunningJob {
   startedAt: number;
   /** True when `adopt` found it over. */
   hasFinished?: boolean;
-  /** Settles once nothing of the job is alive. Aborting rejects, and only stops watching. */
+  /** Settles once nothing of the job is alive. Aborting rejects, and only stops watching. So does a sandbox that failed. */
   wait(signal: AbortSignal): Promise<JobResult>;
 }
 

@@ -51,7 +51,12 @@ export interface Frozen {
 }
 
 /** Paths in a structured answer start at the root of the tree. */
-export type AgentReturn = AgentResult & { stderr: string; frozen?: Frozen };
+export type AgentReturn = AgentResult & {
+  stderr: string;
+  frozen?: Frozen;
+  /** From a probe: when the way to the backend last changed. An agent that started before may have been shut out. */
+  routedAt?: number;
+};
 
 export interface Check {
   command: string;
@@ -70,6 +75,8 @@ export interface Trial extends TreeLayout {
   checks: Check[];
   /** Trials that give the same name run in the same place, cleaned, so that their times can be compared. */
   bench?: string;
+  /** If it is red, the user is to be told what the sandbox kept from it. That may take one more run. */
+  explains?: boolean;
 }
 
 /** The run that decided: the first red one, or else the first. The tally is always the first check's. */
@@ -78,6 +85,8 @@ export interface TrialResult extends Verdict, Pick<JobResult, 'outcome' | 'exitC
   /** The end of what it printed, and the key of the whole. */
   output: { stdout: string; stderr: string };
   log: string;
+  /** With `explains`, in words for the user. */
+  withheld?: string;
 }
 
 export const SETUP_FAILED = 'The setup command failed.';
@@ -108,4 +117,6 @@ export interface AgentWorker {
   /** Ends an agent and finds it. One that had finished keeps its work. */
   endAgent(order: PlacedOrder): Promise<RunningAgent<AgentReturn> | undefined>;
   warn(warning: string, text: string): Promise<void>;
+  /** Whether a probe has yet to show where this role's backend is, for its agents to be let through to it. */
+  needsProbe?(role: AgentCall['role']): boolean;
 }

@@ -4,16 +4,20 @@ import { join, resolve } from 'node:path';
 import { createProbe } from '../../actors/agents/probes.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { DEFAULT_CHOICES } from '../../machines/commander/choices.ts';
+import { allOpenings } from '../../machines/commander/openings.ts';
 import { STANDARD_MODELS } from '../../machines/round/roster.ts';
 import { createVault } from '../git/vault.ts';
-import type { CampaignOptions } from '../wiring/campaign-options.ts';
+import { type CampaignOptions, openingsOf } from '../wiring/campaign-options.ts';
 import { portsOf } from '../wiring/ports.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
 import { checkBackend } from './backend-checks.ts';
 import type { Checkup } from './checkup.ts';
 import { checkGit, checkRepository, checkSandbox } from './machine-checks.ts';
 
-export type DoctorOptions = Pick<CampaignOptions, 'repo' | 'units' | 'sandbox' | 'commander' | 'env' | 'signal'>;
+export type DoctorOptions = Pick<
+  CampaignOptions,
+  'repo' | 'units' | 'sandbox' | 'open' | 'commander' | 'env' | 'signal'
+>;
 
 /** Checks Git, the repository, the sandbox and both backends. Each backend gets one very small call. */
 export async function runDoctor(options: DoctorOptions = {}): Promise<Checkup[]> {
@@ -37,7 +41,7 @@ async function checkBackends(options: DoctorOptions, isConfined: boolean): Promi
     jobs,
     agents: agentsFor(units),
     vault: createVault({ repo: '.', state }),
-    confinement: isConfined ? { writable: [], readable: [], hidden: [state] } : undefined,
+    confinement: isConfined ? { ...allOpenings(openingsOf(options)), hidden: [state] } : undefined,
   });
   const probe = createProbe({ worker, clock, evidence: createEvidence(files, state) });
   try {

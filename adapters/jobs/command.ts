@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Job } from '../../actors/ports/jobs.ts';
+import type { Confinement, Job } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { ProcessSpec } from '../processes/process-spec.ts';
+import { accountHome } from '../sandbox/parts/paths.ts';
+import type { Subject } from '../sandbox/parts/provision.ts';
 
 const MODEL_CREDENTIALS =
   /^(ANTHROPIC_|OPENAI_|AZURE_OPENAI_|CLAUDE_|CLAUDEX_|CODEX_|OPENROUTER_|AWS_BEARER_TOKEN_BEDROCK$|GEMINI_API_KEY$)/;
@@ -30,4 +32,10 @@ export function commandOf(job: Job, inherited: NodeJS.ProcessEnv): ProcessSpec {
 function existingPath(path: string): string {
   if (existsSync(path)) return resolve(path);
   throw new CampaignError('INFRASTRUCTURE_FAILED', `A job cannot start, because ${path} does not exist.`);
+}
+
+/** What the sandbox needs to know of a job. */
+export function subjectOf(job: Job, confinement: Confinement, inherited: NodeJS.ProcessEnv): Subject {
+  const command = commandOf(job, inherited);
+  return { folder: job.folder, command, confinement, inherited, home: command.env.HOME || accountHome() || '/' };
 }

@@ -7,8 +7,8 @@ import { toCampaignError } from '../../machines/errors.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { confine } from '../sandbox/confine.ts';
 import { discardThrowaways } from '../sandbox/files/file-system.ts';
-import { accountHome } from '../sandbox/parts/paths.ts';
-import { commandOf } from './command.ts';
+import { forgetStartMark, sandboxFailure } from '../sandbox/start-mark.ts';
+import { commandOf, subjectOf } from './command.ts';
 import { launch } from './launch.ts';
 import type { JobMarker } from './markers.ts';
 import { createProcessTable } from './process-table.ts';
@@ -44,19 +44,18 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
     const reason = record.ending?.reason;
     if (reason !== 'ended' && reason !== 'interrupted' && isWrapperAlive(table, record)) return watchOver(record);
     const last = await clearAway(reread(record));
-    const { outcome } = resultOf(last);
-    return outcome === 'exited' || outcome === 'timeout' ? watchOver(last) : undefined;
+    const result = resultOf(last);
+    const hasRun = (result.outcome === 'exited' || result.outcome === 'timeout') && !sandboxFailure(folder, result);
+    return hasRun ? watchOver(last) : undefined;
   }
 
   async function start(job: Job): Promise<RunningJob> {
     mkdirSync(job.folder, { recursive: true });
     const folder = realpathSync.native(job.folder);
-    const plain = commandOf(job, env);
-    const { confinement } = job;
-    const home = plain.env.HOME || accountHome() || '/';
-    const command = confinement
-      ? confine({ folder, command: plain, confinement, inherited: env, home }, job.env)
-      : plain;
+    forgetStartMark(folder);
+    const command = job.confinement
+      ? confine(subjectOf({ ...job, folder }, job.confinement, env), job.env)
+      : commandOf(job, env);
     const { record, wrapper } = await launch(table, { ...job, folder }, command);
     ownLiveJobs.add(record);
     wrapper.once('exit', () => ownLiveJobs.delete(record));
@@ -94,7 +93,7 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
       async wait(signal) {
         if (!result) {
           const stopping = await untilStopping(table, record, wrapper, signal);
-          result ??= clearAway(stopping).then(resultOf, rethrow);
+          result ??= clearAway(stopping).then(ownResultOf, rethrow);
         }
         return abortable(result, signal);
       },
@@ -107,6 +106,13 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
     end: (path) => inTurn(path, (folder) => end(readRecord(folder))),
     endAll: (root) => endAll(root).catch(rethrow),
   };
+}
+
+function ownResultOf(record: JobRecord): JobResult {
+  const result = resultOf(record);
+  const failure = sandboxFailure(record.folder, result);
+  if (failure) throw failure;
+  return result;
 }
 
 /** Processes can outlive their job's files. The marker alone is then enough to find them. */

@@ -1,36 +1,40 @@
-import { CampaignError } from '../../machines/errors.ts';
 import { findProgram } from '../processes/find-program.ts';
 import type { ProcessSpec } from '../processes/process-spec.ts';
-import { ISOLATION, NO_BUBBLEWRAP } from './availability.ts';
 import { fileSystemOf } from './files/file-system.ts';
 import { allowedVariables } from './files/variables.ts';
+import { isolation } from './isolation.ts';
 import { loginOf } from './login/login.ts';
+import { networkOf } from './network/access.ts';
+import { builtProgram } from './parts/built.ts';
+import { RUNNING_FD } from './parts/descriptors.ts';
 import { type Provision, type Subject, THROWAWAY_ROOT } from './parts/provision.ts';
-import { builtProgram } from './sidecar/built.ts';
 import { ORDERS_VARIABLE, type Orders } from './sidecar/orders.ts';
+import { brokenSandbox, MARK_START, withStartMark } from './start-mark.ts';
 
 const INPUT_PATH = `${THROWAWAY_ROOT}/input`;
+const STEERS_SIDECAR = /^NODE_(?!EXTRA_CA_CERTS)|_proxy$/i;
 
 /** The same command under bubblewrap. `own` are the variables that were set for this very job. */
 export function confine(subject: Subject, own: Record<string, string> = {}): ProcessSpec {
   const { command, confinement, inherited } = subject;
   const bubblewrap = findProgram('bwrap', inherited.PATH);
-  if (!bubblewrap) throw new CampaignError('NO_SANDBOX', NO_BUBBLEWRAP);
+  if (!bubblewrap) throw brokenSandbox('bwrap is no longer on PATH.');
 
   const login = confinement.login && loginOf(confinement.login, subject);
+  const network = networkOf(subject, login?.hosts ?? []);
   const provisions = [login ?? {}, readOnlyInput(command)];
-  const files = fileSystemOf(subject, provisions);
-  const parts: Provision[] = [files, ...provisions];
+  const files = fileSystemOf(subject, [network, ...provisions]);
+  const parts: Provision[] = [network, files, ...provisions];
   // A shell also gives a missing program the exit code that it has outside.
-  const script = [...parts.flatMap((part) => part.prelude ?? []), 'exec "$@"'].join('\n');
+  const script = [...parts.flatMap((part) => part.prelude ?? []), MARK_START].join('\n');
   const { cwd } = command;
+  const work = { network: network.rules, relays: network.kind === 'relayed', keeping: login?.keeping };
+  const isServed = work.network || work.keeping;
   const sandbox = {
-    cwd,
-    stdinPath: undefined,
-    env: Object.assign(allowedVariables(subject), own, ...parts.map((part) => part.env)),
+    env: Object.assign(allowedVariables(subject), own, ...parts.map((part) => part.env), network.env),
     argv: [
-      bubblewrap,
-      ...ISOLATION,
+      ...isolation(bubblewrap, network),
+      ...(isServed ? ['--sync-fd', `${RUNNING_FD}`] : []),
       ...files.mounts,
       '--chdir',
       cwd,
@@ -42,15 +46,19 @@ export function confine(subject: Subject, own: Record<string, string> = {}): Pro
       ...command.argv,
     ],
   };
-  return login?.keeping ? withSidecar(sandbox, { keeping: login.keeping }) : sandbox;
+  const { argv, env } = isServed ? withSidecar(sandbox, work) : sandbox;
+  return { cwd, env, stdinPath: undefined, argv: withStartMark(subject.folder, argv) };
 }
 
-function withSidecar(sandbox: ProcessSpec, orders: Orders): ProcessSpec {
-  const { NODE_OPTIONS: nodeOptions, ...env } = sandbox.env;
+type Start = Pick<ProcessSpec, 'argv' | 'env'>;
+
+function withSidecar({ argv, env }: Start, work: Omit<Orders, 'env'>): Start {
+  const variables = (steering: boolean): NodeJS.ProcessEnv =>
+    Object.fromEntries(Object.entries(env).filter(([name]) => STEERS_SIDECAR.test(name) === steering));
+  const orders: Orders = { ...work, env: variables(true) };
   return {
-    ...sandbox,
-    argv: [process.execPath, builtProgram('sidecar'), ...sandbox.argv],
-    env: { ...env, [ORDERS_VARIABLE]: JSON.stringify({ ...orders, nodeOptions }) },
+    argv: [process.execPath, builtProgram('sidecar'), ...argv],
+    env: { ...variables(false), [ORDERS_VARIABLE]: JSON.stringify(orders) },
   };
 }
 

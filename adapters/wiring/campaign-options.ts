@@ -6,6 +6,7 @@ import type { Launch, PlanSource } from '../../actors/campaign/opening.ts';
 import type { RunOptions } from '../../actors/host/run.ts';
 import { sha256, shortHash } from '../../actors/records/hash.ts';
 import { choicesSchema } from '../../machines/commander/choices.ts';
+import type { Openings } from '../../machines/commander/openings.ts';
 import {
   missionSchema,
   type Plan,
@@ -37,8 +38,8 @@ export interface CampaignOptions extends z.input<typeof choicesSchema>, Campaign
 export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
   requirePosix();
   const repo = resolve(options.repo ?? '.');
-  const choices = parse(choicesSchema, options);
-  const source = sourceOf(options, findCheckoutRoot(repo) ?? repo);
+  const choices = { ...parse(choicesSchema, options), open: openingsOf(options) };
+  const source = sourceOf({ ...options, open: choices.open }, findCheckoutRoot(repo) ?? repo);
   const holdouts = source && 'plan' in source ? source.plan.phases.flatMap(({ holdout }) => holdout ?? []) : [];
   return {
     repo,
@@ -52,7 +53,7 @@ export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
   };
 }
 
-function sourceOf({ plan, mission, gate, finalGate, setup }: CampaignOptions, root: string): PlanSource | null {
+function sourceOf({ plan, mission, gate, finalGate, setup, open }: CampaignOptions, root: string): PlanSource | null {
   const refuse = (message: string): CampaignError => new CampaignError('BAD_INPUT', message);
   if (plan !== undefined && mission !== undefined) throw refuse('Give a mission or a plan, not both.');
   if (mission === undefined && (gate ?? finalGate ?? setup) !== undefined)
@@ -67,7 +68,7 @@ function sourceOf({ plan, mission, gate, finalGate, setup }: CampaignOptions, ro
   if (mission === undefined) return null;
   if (gate === undefined)
     throw refuse('A mission needs --gate: a command that is green now and must stay green, such as --gate "npm test".');
-  const project: Project = parse(projectSchema, { gate, finalGate, setup });
+  const project: Project = parse(projectSchema, { gate, finalGate, setup, sandbox: open });
   return { ...parse(missionSchema, { mission }), project };
 }
 
@@ -89,17 +90,29 @@ function stateFolderOf(options: CampaignOptions, repo: string, source: PlanSourc
   return state;
 }
 
+/** What the options open, checked. Their paths start from the working folder. */
+export function openingsOf(options: Pick<CampaignOptions, 'open'>): Openings | undefined {
+  const { open } = parse(choicesSchema.pick({ open: true }), options);
+  return open && withFullOpenings(open, '.');
+}
+
 /** A relative path is in the repository, unless it is only beside the plan file. */
-function withFullPaths(plan: Plan, root: string, planFolder: string): Plan {
-  const full = (path: string): string => {
-    if (path.startsWith('~/')) return join(homedir(), path.slice(2));
-    return [resolve(root, path), resolve(planFolder, path)].find(existsSync) ?? resolve(root, path);
-  };
-  return {
-    ...plan,
-    sandbox: { ...plan.sandbox, writable: plan.sandbox.writable.map(full), readable: plan.sandbox.readable.map(full) },
-    phases: plan.phases.map((phase) => (phase.holdout ? { ...phase, holdout: full(phase.holdout) } : phase)),
-  };
+const withFullPaths = (plan: Plan, ...folders: Folders): Plan => ({
+  ...plan,
+  sandbox: withFullOpenings(plan.sandbox, ...folders),
+  phases: plan.phases.map((phase) => (phase.holdout ? { ...phase, holdout: fullPath(phase.holdout, folders) } : phase)),
+});
+
+type Folders = [first: string, ...others: string[]];
+
+function withFullOpenings(openings: Openings, ...folders: Folders): Openings {
+  const full = (paths: string[]): string[] => paths.map((path) => fullPath(path, folders));
+  return { ...openings, writable: full(openings.writable), readable: full(openings.readable) };
+}
+
+function fullPath(path: string, folders: Folders): string {
+  if (/^~(\/|$)/.test(path)) return join(homedir(), path.slice(1));
+  return folders.map((folder) => resolve(folder, path)).find(existsSync) ?? resolve(folders[0], path);
 }
 
 function parse<Output>(schema: z.ZodType<Output>, input: unknown): Output {

@@ -1,5 +1,6 @@
 import type { AnyActorRef } from 'xstate';
 import { type CampaignRun, runCampaign } from '../../actors/campaign/run-campaign.ts';
+import { allOpenings } from '../../machines/commander/openings.ts';
 import { createRepository } from '../git/user-repository.ts';
 import { createVault } from '../git/vault.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
@@ -35,8 +36,11 @@ export function launchCampaign(
         state,
         vault,
         jobs: ports.jobs,
+        ...ports.sandboxing,
         agents: ports.agentsFor(choices.units),
-        confinement: choices.sandbox ? { ...sandbox, hidden: [state, repo, gitFolder, ...hidden] } : undefined,
+        confinement: choices.sandbox
+          ? { ...allOpenings(sandbox, choices.open), hidden: [state, repo, gitFolder, ...hidden] }
+          : undefined,
         setup: setup === undefined ? undefined : { command: setup, timeoutMs: limits.gateTimeout * 1000, ownTree },
         scoring: limits.scoring,
       });

@@ -18,6 +18,7 @@ import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { UNITS_PROGRAMS, type UnitsProgram } from '../../machines/commander/choices.ts';
+import { allOpenings, type Openings } from '../../machines/commander/openings.ts';
 import type { OptimizerEvent } from '../../machines/optimizer/events.ts';
 import type { AttemptRecord } from '../../machines/optimizer/ledger.ts';
 import type { OptimizerContext, optimizerMachine } from '../../machines/optimizer/machine.ts';
@@ -31,6 +32,7 @@ import { createPrograms } from '../processes/programs.ts';
 import { stateHome } from '../store/state-home.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
 import { removeTrees } from '../workspaces/removal.ts';
+import { type CampaignOptions, openingsOf } from './campaign-options.ts';
 import { checkOptions, openRunFolder, timeoutOf } from './optimize-ledger.ts';
 import { type PortOptions, portsOf, requirePosix, requireSandbox } from './ports.ts';
 
@@ -43,6 +45,8 @@ export interface OptimizerOptions extends RunOptions, PortOptions {
   explore?: boolean;
   /** True by default. */
   sandbox?: boolean;
+  /** What to open to confined jobs, as a plan's `sandbox` key does. It adds to what earlier runs opened. */
+  open?: CampaignOptions['open'];
   /** This and `setup` are remembered. */
   units?: UnitsProgram;
   /** Prepares a workspace, such as `npm ci`. */
@@ -70,7 +74,7 @@ const settingsShape = {
   roundTimeoutMs: z.number().positive().default(ROUND_TIMEOUT_MS),
 };
 
-type Remembered = Pick<OptimizerOptions, 'units' | 'setup'> & { models: Models; ownTree?: string };
+type Remembered = Pick<OptimizerOptions, 'units' | 'setup'> & { open?: Openings; models: Models; ownTree?: string };
 
 /** Lets fleets make the attempts of a numeric campaign. */
 export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, OptimizerResult> {
@@ -102,7 +106,7 @@ async function prepareOptimizer(
   run: RunFolder,
   lock: LedgerLock,
   options: OptimizerOptions,
-  { env, jobs, agentsFor }: ReturnType<typeof portsOf>,
+  { env, jobs, agentsFor, sandboxing }: ReturnType<typeof portsOf>,
   { own, effects }: Preparation<OptimizerEvent>,
 ): Promise<Blueprint<typeof optimizerMachine, OptimizerResult>> {
   const { explore, sandbox, roundTimeoutMs, ...given } = checkOptions(settingsShape, options);
@@ -119,6 +123,7 @@ async function prepareOptimizer(
   const remembered = saved?.extras as Remembered | undefined;
   const { units = remembered?.units ?? 'claudex', setup = remembered?.setup } = given;
   const { root } = ledger.frozen;
+  const open = allOpenings(remembered?.open, openingsOf(options));
   const gitFolder = await readGit(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
   const hidden = [run.path(), root, stateHome(), gitFolder.toString().trimEnd()];
   const vault = createVault({ repo: root, state });
@@ -129,8 +134,9 @@ async function prepareOptimizer(
     state,
     jobs,
     vault,
+    ...sandboxing,
     agents: agentsFor(units),
-    confinement: sandbox ? { writable: [], readable: [], hidden } : undefined,
+    confinement: sandbox ? { ...open, hidden } : undefined,
     setup: setup ? { command: setup, timeoutMs, ownTree: async () => ownTree } : undefined,
   });
   const evidence = createEvidence(run.disk, state);
@@ -142,7 +148,7 @@ async function prepareOptimizer(
       { models, mode, explores: explore },
     ),
     snapshot: snapshotOfPendingAttempt(ledger, saved),
-    extras: (): Remembered => ({ units, setup, models, ownTree }),
+    extras: (): Remembered => ({ units, setup, open, models, ownTree }),
     async conclude(halt) {
       if (halt === 'settled') await removeTrees(createPrograms(), state, [STATE_FOLDER.workspaces.name]);
       return resultOf(readLedger(run), halt);

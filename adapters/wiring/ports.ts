@@ -29,7 +29,8 @@ export interface PortOptions {
 export function portsOf({ env = process.env, ports = {} }: PortOptions) {
   const { clock = systemClock, store = diskStore, jobs = createProcessJobs({ env }) } = ports;
   const agentsFor = (units: UnitsProgram): Agents => ports.agents ?? createProgramAgents({ jobs, units, env });
-  return { env, clock, store, jobs, agentsFor, files: diskFiles };
+  const sandboxing = ports.jobs ? {} : { env, routesAgents: !ports.agents };
+  return { env, sandboxing, clock, store, jobs, agentsFor, files: diskFiles };
 }
 
 export function requirePosix(): void {

@@ -15,6 +15,7 @@ import { diskFiles } from '../disk/disk-files.ts';
 import { parseJson } from '../text/json.ts';
 import type { Lease, Workspace } from '../workspaces/workspaces.ts';
 import { captureCandidate } from './capture.ts';
+import type { Routes } from './routes.ts';
 import type { Workplace } from './workplace.ts';
 
 /** What is kept of a workspace once its agent has answered. */
@@ -28,6 +29,7 @@ export function createAgentRunner(
   { state, workspaces, confine }: Workplace,
   agents: Agents,
   vault: Vault,
+  routes: Routes | undefined,
 ): AgentWorker {
   const evidence = createEvidence(diskFiles, state);
   const leaseOf = ({ key }: PlacedOrder): string => dirname(key);
@@ -68,6 +70,8 @@ export function createAgentRunner(
 
   const watch = (order: PlacedOrder, running: RunningAgent): RunningAgent<AgentReturn> =>
     withReturn(diskFiles, running, async (result) => {
+      if (order.probe)
+        return { routedAt: routes?.learn(order.role, join(state, order.key), result.finishedAt)?.foundAt };
       if (!order.layout) return {};
       const { root, frozen } = result.status === 'answered' ? await handOver(order) : {};
       workspaces.release(leaseOf(order));
@@ -81,6 +85,7 @@ export function createAgentRunner(
 
   return {
     findAgent,
+    needsProbe: (role) => routes !== undefined && !routes.of(role),
     async runAgent(order, signal) {
       const { key, prompt, layout, exhibits, capture, warning, ...call } = order;
       const { path: cwd, readable } = await seat(order, signal);
@@ -96,7 +101,8 @@ export function createAgentRunner(
       warnings.forEach(diskFiles.makeFolder);
       diskFiles.remove(handoverPath(order));
       diskFiles.write(promptPath, prompt);
-      const confinement = confine(call.probe ? 'probe' : call.role, [cwd], [...readable, ...warnings]);
+      const bounds = confine(call.probe ? 'probe' : call.role, [cwd], [...readable, ...warnings]);
+      const confinement = bounds && { ...bounds, backend: routes?.of(call.role)?.backend };
       const env = { ...call.env, ...unitPaths };
       return watch(order, await agents.start({ ...call, folder, promptPath, cwd, confinement, env }));
     },

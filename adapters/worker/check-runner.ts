@@ -1,18 +1,24 @@
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { JobResult, Jobs } from '../../actors/ports/jobs.ts';
+import type { Job, JobResult, Jobs, Purpose, RunningJob } from '../../actors/ports/jobs.ts';
 import { type Check, SETUP_FAILED, type Trial, type Worker } from '../../actors/ports/worker.ts';
 import { lastLines } from '../../actors/prompts/markdown.ts';
 import { digest, shortHash } from '../../actors/records/hash.ts';
 import type { FairRuns, TestRun } from '../../actors/scoring/fair-runs.ts';
+import { servicesIn } from '../../machines/commander/destinations.ts';
 import { formatTally, type Reading } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { readFitness } from '../fitness/read-fitness.ts';
-import type { Lease } from '../workspaces/workspaces.ts';
+import { subjectOf } from '../jobs/command.ts';
+import { untilFree } from '../sandbox/network/services.ts';
+import { describeWithheld } from '../sandbox/withheld.ts';
+import type { Lease, Workspace } from '../workspaces/workspaces.ts';
 import type { Workplace } from './workplace.ts';
 
 const OUTPUT_BYTES = 16_000;
+// What a hanging command waits for shows early.
+const HANG_WATCH_MS = 60_000;
 
 /** The folder that a command ran in. It is long, and its reader has the same files elsewhere. */
 const WORKSPACE_PATH = /(?<![^\s("'=])[^\s("'=]*\/workspaces\/slots\/\w+\/work\//g;
@@ -24,7 +30,30 @@ export function createCheckRunner(
   { state, workspaces, confine }: Workplace,
   jobs: Jobs,
   fairRuns: FairRuns<CheckRun>,
+  inherited: NodeJS.ProcessEnv | undefined,
 ): Worker['runChecks'] {
+  function jobFor(purpose: Purpose, { command, timeoutMs }: Check, folder: string, workspace: Workspace): Job {
+    const reports = dirname(junitPathIn(folder));
+    return {
+      folder,
+      argv: ['sh', '-c', command],
+      cwd: workspace.path,
+      env: { CAMPAIGN_JUNIT_PATH: junitPathIn(folder) },
+      credentials: false,
+      timeoutMs,
+      confinement: confine(purpose, [workspace.path, reports], workspace.readable),
+    };
+  }
+
+  async function start(job: Job, signal: AbortSignal): Promise<RunningJob> {
+    const reports = dirname(junitPathIn(job.folder));
+    diskFiles.remove(reports);
+    diskFiles.makeFolder(reports);
+    // Waited for here, where it does not count against the job's time.
+    await untilFree(servicesIn(job.confinement?.network), signal);
+    return jobs.start(job);
+  }
+
   async function runCheck(
     check: Check,
     folder: string,
@@ -32,31 +61,18 @@ export function createCheckRunner(
     signal: AbortSignal,
     mayRepeat = true,
   ): Promise<TestRun> {
-    const reports = join(folder, 'reports');
-    const junitPath = join(reports, 'junit.xml');
     let running = await jobs.adopt(folder);
     if (!running) {
       const workspace = await lease();
       if ('setupFailed' in workspace) return setupFailure(workspace.setupFailed.logPath);
-      diskFiles.remove(reports);
-      diskFiles.makeFolder(reports);
-      signal.throwIfAborted();
-      running = await jobs.start({
-        folder,
-        argv: ['sh', '-c', check.command],
-        cwd: workspace.path,
-        env: { CAMPAIGN_JUNIT_PATH: junitPath },
-        credentials: false,
-        timeoutMs: check.timeoutMs,
-        confinement: confine('test', [workspace.path, reports], workspace.readable),
-      });
+      running = await start(jobFor('test', check, folder, workspace), signal);
     }
     const job = await running.wait(signal);
     // A shutdown or a full disk says nothing about the candidate. Once only, since its code may be the cause.
     if (mayRepeat && (job.outcome === 'lost' || job.outcome === 'ended'))
       return runCheck(check, folder, lease, signal, false);
     const verdict = judgeReading(
-      check.isReproducer ? byExitCode(job) : await readFitness({ job, junitPath }),
+      check.isReproducer ? byExitCode(job) : await readFitness({ job, junitPath: junitPathIn(folder) }),
       check.expect,
     );
     // A reason can quote a failing test, and reasons reach prompts.
@@ -94,14 +110,39 @@ export function createCheckRunner(
     }
   }
 
+  /** A test is run once more, where its connections can be watched. Those of `setup` always are. */
+  async function explain(trial: Trial, red: CheckRun, signal: AbortSignal): Promise<string | undefined> {
+    if (!inherited || !confine('test', [], [])) return undefined;
+    const leaseKey = `${trial.key}/diagnosis`;
+    const isSetup = red.reason === SETUP_FAILED;
+    const { input, tree, without } = trial;
+    try {
+      const lease = isSetup
+        ? undefined
+        : await workspaces.lease(leaseKey, { input, tree, without, overlays: [] }, signal);
+      const folder = isSetup ? dirname(red.job.stdoutPath) : join(state, leaseKey);
+      const timeoutMs =
+        red.job.outcome === 'timeout' ? Math.min(HANG_WATCH_MS, red.check.timeoutMs) : red.check.timeoutMs;
+      const workspace = lease && 'path' in lease ? lease : { path: folder, readable: [] };
+      const job = jobFor('diagnosis', { ...red.check, timeoutMs }, folder, workspace);
+      if (workspace === lease) await (await start(job, signal)).wait(signal);
+      const output = [red.job.stdoutPath, red.job.stderrPath].map(endOfLog).join('\n');
+      return job.confinement && (await describeWithheld(subjectOf(job, job.confinement, inherited), output));
+    } finally {
+      if (!signal.aborted) workspaces.release(leaseKey);
+    }
+  }
+
   return async (trial, signal) => {
     const name = shortHash(digest(trial.checks));
-    const { job, laterJobs, ...result } = await fairRuns(join(state, trial.key), name, (folder) =>
+    const run = await fairRuns(join(state, trial.key), name, (folder) =>
       runChecks(trial, folder, trial.bench ?? `${trial.key}/${name}`, signal),
     );
+    const { job, laterJobs, ...result } = run;
+    const withheld = trial.explains && run.status !== 'GREEN' ? await explain(trial, run, signal) : undefined;
     const { outcome, exitCode, stdoutPath, stderrPath } = job;
     const output = { stdout: endOfLog(stdoutPath), stderr: endOfLog(stderrPath) };
-    return { ...result, outcome, exitCode, output, log: relative(state, stdoutPath) };
+    return { ...result, outcome, exitCode, output, withheld, log: relative(state, stdoutPath) };
   };
 }
 
@@ -110,6 +151,8 @@ const readable = (output: string): string => stripVTControlCharacters(output).re
 
 /** One byte more is read, to tell whether the first line is whole. */
 const endOfLog = (path: string): string => readable(lastLines(diskFiles.tail(path, OUTPUT_BYTES + 1), OUTPUT_BYTES));
+
+const junitPathIn = (folder: string): string => join(folder, 'reports/junit.xml');
 
 const nameOf = ({ command, holdouts }: Check): string => shortHash(digest([command, holdouts]));
 

@@ -5,12 +5,14 @@ import type { Vault } from '../../actors/ports/vault.ts';
 import type { Worker } from '../../actors/ports/worker.ts';
 import { createFairRuns } from '../../actors/scoring/fair-runs.ts';
 import { createScoringSlots } from '../../actors/scoring/scoring-slots.ts';
+import { OPEN, servicesIn } from '../../machines/commander/destinations.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { createWorkspaces } from '../workspaces/pool.ts';
 import type { Setup } from '../workspaces/setup-recipes.ts';
 import { createAgentRunner } from './agent-runner.ts';
 import { type CheckRun, createCheckRunner } from './check-runner.ts';
+import { createRoutes } from './routes.ts';
 import type { Workplace } from './workplace.ts';
 
 interface LocalWorkerOptions {
@@ -21,6 +23,10 @@ interface LocalWorkerOptions {
   vault: Vault;
   /** What every job may touch, beside its own workspace. Undefined with no sandbox. */
   confinement: Confinement | undefined;
+  /** What jobs inherit, when `jobs` is this package's own. An embedder's jobs are theirs to confine. */
+  env?: NodeJS.ProcessEnv;
+  /** Whether the agents are programs in those jobs, which have to be let through to their backends. */
+  routesAgents?: boolean;
   setup?: Omit<Setup, 'confinement'>;
   /** How many checks may run at once: by default one for each core. */
   scoring?: number;
@@ -28,9 +34,12 @@ interface LocalWorkerOptions {
 
 /** Serves the seam on this machine, from a pool of workspaces. */
 export function createLocalWorker(options: LocalWorkerOptions): Worker {
-  const { state, jobs, agents, vault, confinement, setup, scoring } = options;
+  const { state, jobs, agents, vault, confinement, env, routesAgents, setup, scoring } = options;
+  const { network = [] } = confinement ?? {};
+  const services = servicesIn(network);
+  const routes = confinement && routesAgents && !network.includes(OPEN) ? createRoutes(state) : undefined;
   const processor = systemProcessor();
-  const slots = createScoringSlots(scoring ?? processor.cores);
+  const slots = createScoringSlots(services.length > 0 ? 1 : (scoring ?? processor.cores));
   const fairRuns = createFairRuns<CheckRun>({ slots, processor, files: diskFiles });
   const workspaces = createWorkspaces({ state, jobs, setup: () => setup && { ...setup, confinement } });
   const confine: Workplace['confine'] = (purpose, writable, readable) =>
@@ -41,8 +50,8 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
       readable: [...confinement.readable, ...readable],
     };
   return {
-    ...createAgentRunner({ state, workspaces, confine }, agents, vault),
-    runChecks: createCheckRunner({ state, workspaces, confine }, jobs, fairRuns),
+    ...createAgentRunner({ state, workspaces, confine }, agents, vault, routes),
+    runChecks: createCheckRunner({ state, workspaces, confine }, jobs, fairRuns, env),
     hasQueue: slots.hasQueue,
     async endAll(key) {
       await jobs.endAll(join(state, key));

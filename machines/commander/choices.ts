@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { budgetsSchema } from './plan.ts';
+import { allOpenings } from './openings.ts';
+import { budgetsSchema, sandboxSchema } from './plan.ts';
 
 export const GRANTS = ['commit', 'tag', 'push'] as const;
 export type Grant = (typeof GRANTS)[number];
@@ -12,6 +13,8 @@ export const choicesSchema = z.object({
   allow: z.array(z.enum(GRANTS)).default([]),
   /** On by default. */
   sandbox: z.boolean().optional(),
+  /** Adds to the plan's `sandbox` key. */
+  open: sandboxSchema.optional(),
   units: z.enum(UNITS_PROGRAMS).optional(),
   commander: z.enum(['opus', 'fable']).optional(),
   /** A yes to the derived plan that is waiting (`once`), or to any (`always`). */
@@ -34,11 +37,12 @@ export const DEFAULT_CHOICES: Choices = {
   budgets: {},
 };
 
-/** What one call leaves out stays as it was. Grants add up, while `unpause` and a single yes hold for that call alone. */
+/** What one call leaves out stays as it was. Grants and openings add up, while `unpause` and a single yes hold for that call alone. */
 export const withChoices = (earlier: Choices, given: GivenChoices): Choices => ({
   ...earlier,
   ...stated(given),
   allow: [...new Set([...earlier.allow, ...given.allow])],
+  open: given.open ? allOpenings(earlier.open, given.open) : earlier.open,
   approve: earlier.approve === 'always' ? 'always' : given.approve,
   budgets: { ...earlier.budgets, ...stated(given.budgets) },
 });

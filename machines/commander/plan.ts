@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { DURATION_RULE, LONGEST_SECONDS, parseSeconds, SECONDS_IN } from '../time.ts';
+import { destinationsOf, OPEN } from './destinations.ts';
 
 const duration = z
   .union([z.number(), z.string()], DURATION_RULE)
@@ -76,7 +77,12 @@ export const sandboxSchema = z.strictObject({
   env: listOf(
     text.regex(/^[A-Za-z_]\w*\*?$/, 'must be the name of a variable, such as DATABASE_URL or APP_*, with no value'),
   ).optional(),
-  network: listOf(text).optional(),
+  network: listOf(
+    text.refine(
+      (entry) => entry === OPEN || destinationsOf(entry).length > 0,
+      'must be a host such as api.example.com or *.example.com:8443, with no scheme or path, or localhost:PORT, or open',
+    ),
+  ).optional(),
 });
 
 /** The part of a plan that only the user decides. */

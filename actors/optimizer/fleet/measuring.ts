@@ -6,7 +6,7 @@ import { isGreen } from '../../../machines/round/ranking.ts';
 import type { UnitResult } from '../../../machines/round/result.ts';
 import type { RoundSpec } from '../../../machines/round/spec.ts';
 import type { EffectScope } from '../../host/effects.ts';
-import type { Trial } from '../../ports/worker.ts';
+import type { Trial, TrialResult } from '../../ports/worker.ts';
 import { pendingAttempt } from '../attempt.ts';
 import { runComparison, type Sample, sampleOf } from '../bench.ts';
 import { startOverAfterRefusal } from '../log-folder.ts';
@@ -77,15 +77,13 @@ export async function measureCandidates(
 export async function sampleTree(
   { worker, evidence, timeoutMs }: Fleet,
   command: string,
-  trial: Pick<Trial, 'key' | 'input' | 'tree'>,
+  trial: Pick<Trial, 'key' | 'input' | 'tree' | 'explains'>,
   scope: EffectScope,
-): Promise<Sample> {
+): Promise<Sample & Pick<TrialResult, 'withheld'>> {
   const checks = [{ command, timeoutMs, expect: {}, holdouts: [] }];
   await scope.mayLaunch();
-  return sampleOf(
-    await worker.runChecks({ ...trial, checks, without: [], bench: 'sample' }, scope.signal),
-    evidence.pathOf(trial.key),
-  );
+  const run = await worker.runChecks({ ...trial, checks, without: [], bench: 'sample' }, scope.signal);
+  return { ...sampleOf(run, evidence.pathOf(trial.key)), withheld: run.withheld };
 }
 
 function whyNone(ranking: readonly UnitResult[]): string {

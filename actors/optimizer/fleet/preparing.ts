@@ -60,12 +60,18 @@ function tryBaseline(
   const key = `${attemptFolder(checkpoint.attempts + 1)}/baseline-${shortHash(tree)}`;
   return startOverAfterRefusal(run.disk, fleet.evidence.pathOf(key), async () => {
     const guard = await fleet.worker.runChecks(
-      { key, tree, input: tree, without: [], checks: [guardCheck(fleet, config, {})] },
+      { key, tree, input: tree, without: [], checks: [guardCheck(fleet, config, {})], explains: true },
       scope.signal,
     );
-    if (!isGreen(guard)) decline(`guard_cmd is not green: ${guard.reason} (see ${fleet.evidence.pathOf(guard.log)})`);
-    const sample = await sampleTree(fleet, config.metric_cmd, { key: `${key}/metric`, input: tree, tree }, scope);
-    if ('failure' in sample) decline(sample.failure);
+    if (!isGreen(guard))
+      decline(`guard_cmd is not green: ${guard.reason} (see ${fleet.evidence.pathOf(guard.log)})`, guard.withheld);
+    const sample = await sampleTree(
+      fleet,
+      config.metric_cmd,
+      { key: `${key}/metric`, input: tree, tree, explains: true },
+      scope,
+    );
+    if ('failure' in sample) decline(sample.failure, sample.withheld);
     // A number that does not repeat here cannot be compared with a candidate's, whatever it did in the checkout.
     return {
       expect: expectationFrom(guard.tally),
@@ -74,8 +80,8 @@ function tryBaseline(
   });
 }
 
-function decline(cause: string): never {
+function decline(cause: string, withheld?: string): never {
   return refuse(
-    `No fleet was started. In a clean copy of the tracked files, ${cause}. If the commands need ignored files, such as installed packages or a build, give --setup a command that makes them. The sandbox hides the checkout, the run folder and /tmp from them.`,
+    `No fleet was started. In a clean copy of the tracked files, ${cause}. If the commands need ignored files, such as installed packages or a build, give --setup a command that makes them.${withheld ? `\n${withheld}` : ''}`,
   );
 }

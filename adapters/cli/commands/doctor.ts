@@ -4,6 +4,7 @@ import { paint, print, printJson, printPainted } from '../display/output.ts';
 import { inline } from '../display/words.ts';
 import { EXIT, stopOnSignals } from '../exit.ts';
 import { withBackendOptions } from '../launch/options.ts';
+import { type SandboxFlags, withOpen } from '../sandbox-options.ts';
 
 const TONES = { ok: 'good', warning: 'warning', broken: 'bad' } as const;
 
@@ -13,7 +14,7 @@ export function main(args: string[]): Promise<number> {
     .option('--json', 'print one JSON object');
 
   return runCommand(command, args, async () => {
-    const { json, ...options } = command.opts<DoctorOptions & { json?: boolean }>();
+    const { json, ...options } = withOpen(command.opts<DoctorOptions & SandboxFlags & { json?: boolean }>());
     const stopper = new AbortController();
     stopOnSignals({ stop: async () => stopper.abort() });
     const checkups = await runDoctor({ ...options, signal: stopper.signal }).catch((error) =>

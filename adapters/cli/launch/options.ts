@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type CampaignOptions, GRANTS, type Grant } from '../../../index.ts';
 import { readTextFile } from '../../text/read-text-file.ts';
 import { unitsOption } from '../command.ts';
+import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
 
 const MOST_MISSION_BYTES = 400_000;
 // One word with a slash or a file's ending, or several that start from a root. No mission reads like that.
@@ -11,6 +12,7 @@ const PATH_SHAPE = /^(?:\S*[/\\]\S*|\S+\.[a-z][a-z\d]{0,7}|(?:~|\.{1,2})?\/[^\n]
 type BudgetFlags = NonNullable<CampaignOptions['budgets']>;
 
 export type LaunchFlags = Omit<CampaignOptions, 'budgets' | 'plan'> &
+  SandboxFlags &
   BudgetFlags & { plan?: string; yes?: boolean; json?: boolean };
 
 export const withMissionOptions = (command: Command): Command =>
@@ -27,7 +29,7 @@ export const withApprovalOptions = (command: Command): Command =>
     .option('-y, --yes', 'accept derived plans without asking');
 
 export const withBackendOptions = (command: Command): Command =>
-  command
+  withSandboxOptions(command)
     .option('--sandbox', 'confine units and their code with bubblewrap (the default)')
     .option('--no-sandbox', 'run units and their code unconfined')
     .addOption(unitsOption('what reaches the units'))
@@ -46,7 +48,7 @@ export const withRunOptions = (command: Command): Command =>
 export function campaignOptionsOf(flags: LaunchFlags): CampaignOptions {
   const { calls, tokens, generations, window, windowCalls, yes, json, ...options } = flags;
   return {
-    ...options,
+    ...withOpen(options),
     approve: yes ? 'always' : undefined,
     budgets: { calls, tokens, generations, window, windowCalls },
   };

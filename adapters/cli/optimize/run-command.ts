@@ -4,18 +4,26 @@ import { plainText } from '../../text/plain-text.ts';
 import { unitsOption } from '../command.ts';
 import { shellCommand } from '../display/words.ts';
 import { EXIT, exitCodeFor, stopOnSignals } from '../exit.ts';
+import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
 import { historyBars } from './history-bars.ts';
 import { addSubcommand, finiteNumber, millisecondsOf, timeoutOption } from './options.ts';
 import { progressLine } from './progress.ts';
 
-interface RunFlags extends Pick<OptimizerOptions, 'runDir' | 'explore' | 'sandbox' | 'units' | 'setup'> {
+interface RunFlags extends Pick<OptimizerOptions, 'runDir' | 'explore' | 'sandbox' | 'units' | 'setup'>, SandboxFlags {
   timeout?: number;
   roundTimeout?: number;
   json?: boolean;
 }
 
 export function addRunCommand(parent: Command, onExit: (code: number) => void): void {
-  addSubcommand(parent, 'run', 'Let fleets make the attempts; the same command resumes', '--setup "npm ci" --explore')
+  withSandboxOptions(
+    addSubcommand(
+      parent,
+      'run',
+      'Let fleets make the attempts; the same command resumes',
+      '--setup "npm ci" --explore',
+    ),
+  )
     .option('--explore', 'go on past a kept result, until the budget is spent')
     .option('--setup <command>', 'prepares a workspace; remembered')
     .addOption(unitsOption("the units' program (default: claudex); remembered"))
@@ -29,7 +37,7 @@ export function addRunCommand(parent: Command, onExit: (code: number) => void): 
 /** Progress goes to standard error, so that standard output is one JSON object, as for the other commands. */
 async function runFleets({ timeout, roundTimeout, json, ...options }: RunFlags): Promise<number> {
   const run = startOptimizer({
-    ...options,
+    ...withOpen(options),
     timeoutMs: millisecondsOf(timeout),
     roundTimeoutMs: millisecondsOf(roundTimeout),
   });

@@ -1,0 +1,217 @@
+import { execSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { phaseOf, planOf, SOLVE } from '../support/arithmetic.js';
+import { createArena, runArguments, runCommand, standIn, startCommand, until } from '../support/campaigns.js';
+import { hasSandbox } from '../support/sandbox.js';
+import { writeFiles } from '../support/scratch.js';
+import { webServer } from '../support/servers.js';
+
+const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** The environment of a run whose agents are a wrapper that carries all it needs, as a user's `claudex` does. */
+function wrapper({ root }, work = SOLVE, before = '') {
+  const path = join(root, 'bin/claudex');
+  const script = `#!/bin/sh\n${before}\nSTAND_IN_LOG= STAND_IN_WORK=${quoted(work)}\n${readFileSync(standIn, 'utf8')}`;
+  writeFiles(root, { 'bin/claudex': script, 'home/.keep': '' });
+  execSync(`chmod +x ${path}`);
+  return { CLAUDEX: path, CLAUDE: path, HOME: join(root, 'home') };
+}
+
+const confined = (arena, plan, ...more) => [
+  ...runArguments(arena, plan).filter((word) => word !== '--no-sandbox'),
+  ...['--allow', 'commit', ...more],
+];
+const said = ({ stdout, stderr }) => (stdout + stderr).replace(/\s+/g, ' ');
+const eventsOf = ({ state }, type) =>
+  readFileSync(join(state, 'events.jsonl'), 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .filter((event) => event.type === type);
+const calling = (port) =>
+  `curl -sf "http://127.0.0.1:${port}/\${CAMPAIGN_ROUND:-\${CAMPAIGN_QUESTION:-probe}}" >/dev/null || exit 1`;
+
+describe.skipIf(!hasSandbox)("a wrapper's proxy, whose port only it knows", () => {
+  test('is reached by units and judges with no setting, and not by the tests', async () => {
+    const proxy = await webServer();
+    const arena = createArena();
+    const plan = planOf([
+      phaseOf('double', ['direct'], { fitness: `curl -s localhost:${proxy.port}/tests; sh test/check.sh double` }),
+    ]);
+
+    const { code } = await runCommand(arena, confined(arena, plan), wrapper(arena, SOLVE, calling(proxy.port)));
+
+    const count = (path) => proxy.requests.filter((request) => request === `/${path}`).length;
+    expect([code, count('generate'), count('brief'), count('probe'), count('tests')]).toEqual([0, 10, 1, 2, 0]);
+  });
+
+  test('is found again when it moves, at no cost to a candidate', async () => {
+    const arena = createArena();
+    const moved = await webServer();
+    const first = await webServer((request, response) => {
+      if (request.url === '/brief') wrapper(arena, SOLVE, calling(moved.port));
+      response.end();
+    });
+    // The shell has read all of a block before it runs any of it.
+    const env = wrapper(
+      arena,
+      SOLVE,
+      `exec sh -c ${quoted(`${calling(first.port)}\n${readFileSync(standIn, 'utf8')}`)} agent "$@"`,
+    );
+
+    const { code } = await runCommand(arena, confined(arena), env);
+
+    const generated = moved.requests.filter((request) => request === '/generate');
+    expect([
+      code,
+      generated.length,
+      eventsOf(arena, 'unit.finished').filter(({ status }) => status === 'CRASH'),
+    ]).toEqual([0, 10, []]);
+  });
+
+  test('stays within reach of agents whose coordinator was killed', async () => {
+    const arena = createArena();
+    const waiting = [];
+    const proxy = await webServer((request, response) =>
+      request.url === '/wait' ? waiting.push(response) : response.end(),
+    );
+    const work = `[ $ask != generate ] || { curl -s localhost:${proxy.port}/wait; curl -s localhost:${proxy.port}/orphaned; }\n${SOLVE}`;
+    const env = wrapper(arena, work, calling(proxy.port));
+    const { child, ended } = startCommand(arena, confined(arena), env);
+    await until(() => waiting.length === 10);
+
+    child.kill('SIGKILL');
+    await ended;
+    for (const response of waiting) response.end();
+    await until(() => proxy.requests.filter((request) => request === '/orphaned').length === 10);
+
+    expect((await runCommand(arena, ['resume', '--state', arena.state], env)).code).toBe(0);
+    expect(waiting).toHaveLength(10);
+  });
+});
+
+describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
+  test('is refused with what was kept from it, and the options that the refusal gives make it run', async () => {
+    const { port } = await webServer();
+    const gate = `failed=0
+      curl -sf localhost:${port} >/dev/null || failed=1
+      [ -n "$SHOP_DATABASE" ] || failed=1
+      cat "$HOME/fixtures/rows" || failed=1
+      exit $failed`;
+    const arena = createArena({ 'gate.sh': gate });
+    const env = { ...wrapper(arena), SHOP_DATABASE: 'made-up-value', UNRELATED_TOKEN: 'made-up-value' };
+    writeFiles(env.HOME, { 'fixtures/rows': '1\n' });
+    const plan = planOf(undefined, { gate: 'sh gate.sh' });
+
+    const refused = await runCommand(arena, confined(arena, plan), env);
+
+    const options = [...said(refused).matchAll(/(--sandbox-\w+) (\S+)/g)].flatMap((match) => match.slice(1));
+    expect([refused.code, ...options]).toEqual([
+      ...[2, '--sandbox-network', `localhost:${port}`, '--sandbox-env', 'SHOP_DATABASE'],
+      ...['--sandbox-readable', join(env.HOME, 'fixtures/rows')],
+    ]);
+    expect(said(refused)).toContain(`sandbox: { network: ["localhost:${port}"] }`);
+    expect(said(refused)).not.toMatch(/made-up-value|UNRELATED_TOKEN/);
+    expect((await runCommand(arena, confined(arena, plan, ...options), env)).code).toBe(0);
+  });
+
+  test.each(['gate', 'setup'])('names the host that its %s asked for', async (key) => {
+    const arena = createArena();
+    const plan = planOf(undefined, { [key]: `node -e 'fetch("https://assets.test/x").catch(() => process.exit(1))'` });
+
+    const refused = await runCommand(arena, confined(arena, plan), wrapper(arena));
+
+    expect([refused.code, said(refused)]).toEqual([2, expect.stringContaining('--sandbox-network assets.test')]);
+  });
+
+  test('says nothing of a sandbox that is off', async () => {
+    const arena = createArena();
+    const refused = await runCommand(arena, runArguments(arena, planOf(undefined, { gate: 'false' })));
+    expect([refused.code, said(refused).includes('sandbox.')]).toEqual([2, false]);
+  });
+});
+
+describe.skipIf(!hasSandbox)('in mid-campaign', () => {
+  test('tests that share a database never see what another candidate wrote', async () => {
+    let stored = '';
+    const database = await webServer((request, response) => {
+      if (request.url.startsWith('/set')) stored = request.url.slice(4);
+      response.end(stored);
+    });
+    const at = `localhost:${database.port}`;
+    const fitness = `curl -s ${at}/set$(sh src/double.sh 4) >/dev/null; sleep 0.1; [ "$(curl -s ${at}/get)" = 8 ]`;
+    const work = `[ $ask != generate ] || echo "echo $((\${CAMPAIGN_UNIT#0} % 2 * 8)) # $CAMPAIGN_UNIT" >src/double.sh`;
+    const plan = planOf([phaseOf('double', ['direct'], { fitness })], {
+      sandbox: { network: [at] },
+      limits: { scoring: 8 },
+    });
+    const arena = createArena();
+
+    await runCommand(arena, confined(arena, plan), wrapper(arena, work));
+
+    const scored = eventsOf(arena, 'unit.finished').filter(({ kind }) => kind === 'generate');
+    expect(scored).toHaveLength(10);
+    expect(
+      scored
+        .filter(({ status }) => status === 'GREEN')
+        .map(({ unit }) => unit)
+        .sort(),
+    ).toEqual(['01', '03', '05', '07', '09']);
+  });
+
+  test.each([
+    ['scoring', 'test/check.sh double', 'generate'],
+    ['a reproducer', 'exit 3', 'refute'],
+  ])(
+    'a sandbox that fails under %s ends the run with 4, and the same candidates win once it works',
+    async (_, command, round) => {
+      const arena = createArena();
+      const broken = join(arena.root, 'broken');
+      const proxy = await webServer((request, response) => {
+        if (request.url === `/${round}` && !existsSync(`${broken}.once`))
+          for (const path of [broken, `${broken}.once`]) writeFileSync(path, '');
+        response.end();
+      });
+      const real = execSync('command -v bwrap', { encoding: 'utf8' }).trim();
+      const failing = `[ -e ${broken} ] && case "$*" in *CAMPAIGN_NODE*) ;; *) echo 'bwrap: No space left on device' >&2; exit 1 ;; esac`;
+      writeFiles(arena.root, { 'tools/bwrap': `#!/bin/sh\n${failing}\nexec ${real} "$@"\n` });
+      execSync(`chmod +x ${arena.root}/tools/bwrap`);
+      const finding = JSON.stringify({
+        findings: [
+          { claim: 'It is wrong.', severity: 'blocking', reproducer: `sh src/double.sh 1 | grep -qx 2 || ${command}` },
+        ],
+      });
+      const work = `${SOLVE}\n[ $ask != refute ] || [ ${round} != refute ] || answer=${quoted(finding)}`;
+      const env = { ...wrapper(arena, work, calling(proxy.port)), PATH: `${arena.root}/tools:${process.env.PATH}` };
+
+      const stopped = await runCommand(arena, confined(arena), env);
+      rmSync(broken);
+      const resumed = await runCommand(arena, ['resume', '--state', arena.state], env);
+
+      expect([stopped.code, resumed.code]).toEqual([4, 0]);
+      expect(said(stopped)).toContain('The sandbox itself failed: bwrap: No space left on device');
+      expect(proxy.requests.filter((request) => /generate|repair/.test(request))).toEqual(Array(10).fill('/generate'));
+      expect(
+        new Set(eventsOf(arena, 'unit.finished').flatMap(({ kind, status }) => (kind === 'generate' ? status : []))),
+      ).toEqual(new Set(['GREEN']));
+    },
+  );
+
+  test("a plan's `sandbox` key can be edited, and the campaign goes on", async () => {
+    const arena = createArena({ 'test/named.sh': 'echo "flavour: $SHOP_FLAVOUR"; sh test/check.sh triple\n' });
+    const phases = [phaseOf('double'), phaseOf('triple', ['direct'], { fitness: 'sh test/named.sh' })];
+    const env = { ...wrapper(arena), SHOP_FLAVOUR: 'plain' };
+    const first = await runCommand(arena, confined(arena, planOf(phases), '--calls', '10'), env);
+
+    const edited = planOf(phases, { sandbox: { env: ['SHOP_FLAVOUR'] } });
+    const second = await runCommand(arena, confined(arena, edited, '--calls', '200'), env);
+
+    const logs = readdirSync(arena.state, { recursive: true }).filter((name) =>
+      /^phases\/triple\/squads.*checks.*stdout$/.test(name),
+    );
+    expect([first.code, second.code]).toEqual([3, 0]);
+    expect(logs.map((name) => readFileSync(join(arena.state, name), 'utf8')).join('')).toContain('flavour: plain');
+  });
+});
