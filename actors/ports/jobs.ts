@@ -21,6 +21,12 @@ export interface Confinement {
   login?: 'claude' | 'codex';
   /** Where a probe found the agent's backend, as `host:port`. */
   backend?: string[];
+  /** The registries that the user's own tree names, as `host:port`, for the purposes that reach registries. */
+  registries?: string[];
+  /** For `setup`: a folder that keeps what it writes outside its workspace. */
+  keepsDownloadsIn?: string;
+  /** Such folders, whose files the job may use and cannot change. An earlier one wins. */
+  downloads?: string[];
 }
 
 /** Plain data, so that another engine can serve it. */

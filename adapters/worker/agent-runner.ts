@@ -88,7 +88,7 @@ export function createAgentRunner(
     needsProbe: (role) => routes !== undefined && !routes.of(role),
     async runAgent(order, signal) {
       const { key, prompt, layout, exhibits, capture, warning, ...call } = order;
-      const { path: cwd, readable } = await seat(order, signal);
+      const { path: cwd, readable, supplies } = await seat(order, signal);
       const [folder, promptPath] = [join(state, key), join(state, key, 'prompt.md')];
       const warnings = warning ? [dirname(join(state, warning))] : [];
       // Nothing in .git is part of a candidate, or is left for the next occupant.
@@ -101,7 +101,7 @@ export function createAgentRunner(
       warnings.forEach(diskFiles.makeFolder);
       diskFiles.remove(handoverPath(order));
       diskFiles.write(promptPath, prompt);
-      const bounds = confine(call.probe ? 'probe' : call.role, [cwd], [...readable, ...warnings]);
+      const bounds = confine(call.probe ? 'probe' : call.role, [cwd], [...readable, ...warnings], supplies);
       const confinement = bounds && { ...bounds, backend: routes?.of(call.role)?.backend };
       const env = { ...call.env, ...unitPaths };
       return watch(order, await agents.start({ ...call, folder, promptPath, cwd, confinement, env }));

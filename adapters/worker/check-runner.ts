@@ -41,7 +41,7 @@ export function createCheckRunner(
       env: { CAMPAIGN_JUNIT_PATH: junitPathIn(folder) },
       credentials: false,
       timeoutMs,
-      confinement: confine(purpose, [workspace.path, reports], workspace.readable),
+      confinement: confine(purpose, [workspace.path, reports], workspace.readable, workspace.supplies),
     };
   }
 

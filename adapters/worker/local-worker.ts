@@ -42,9 +42,10 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
   const slots = createScoringSlots(services.length > 0 ? 1 : (scoring ?? processor.cores));
   const fairRuns = createFairRuns<CheckRun>({ slots, processor, files: diskFiles });
   const workspaces = createWorkspaces({ state, jobs, setup: () => setup && { ...setup, confinement } });
-  const confine: Workplace['confine'] = (purpose, writable, readable) =>
+  const confine: Workplace['confine'] = (purpose, writable, readable, supplies) =>
     confinement && {
       ...confinement,
+      ...supplies,
       purpose,
       writable: [...confinement.writable, ...writable],
       readable: [...confinement.readable, ...readable],

@@ -1,10 +1,10 @@
 import type { Confinement, Purpose } from '../../actors/ports/jobs.ts';
-import type { Workspaces } from '../workspaces/workspaces.ts';
+import type { Supplies, Workspaces } from '../workspaces/workspaces.ts';
 
 /** What the two operations of the local worker share. Keys are paths in `state`. */
 export interface Workplace {
   state: string;
   workspaces: Workspaces;
   /** The confinement of a job that needs these paths too. */
-  confine(purpose: Purpose, writable: string[], readable: string[]): Confinement | undefined;
+  confine(purpose: Purpose, writable: string[], readable: string[], supplies?: Supplies): Confinement | undefined;
 }
