@@ -28,6 +28,10 @@ export interface SetupOutput {
   roots: RawPath[];
   /** The folder with a pristine copy of them. */
   copy: string;
+  /** The folders with what it downloaded in the sandbox, and with what it was given of the user's own `setup`. */
+  downloads?: string[];
+  /** The key of that one's output, which has to stay as long as this one does. */
+  ownKey?: string;
   /** The slot that it was built in, and the text files that hold that name. */
   origin: { slot: string; namedIn: RawPath[] };
 }

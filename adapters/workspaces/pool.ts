@@ -48,7 +48,7 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
   const vault = openVaultStore(state, programs);
   const treesOf = createLayoutTrees(vault, programs);
   const outputs = createSetupOutputs({ vault, programs }, jobs, folder);
-  const { recipeFor, spoils } = createRecipes(vault, outputs.storedUnder);
+  const { recipeFor, spoils } = createRecipes(vault, outputs.storedUnder, treesOf);
   const tools = { vault, programs, outputs, spoils };
   const inFlight = new Map<string, AbortController>();
   const abandoned: Slot[] = [];
@@ -108,7 +108,8 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
       signal.throwIfAborted();
       pooled.lease = { key, tree: layout.tree, fixed: trees.fixed };
       writeRecord(slot.leaseRecord, pooled.lease);
-      return workspaceOf(slot, contents);
+      const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries };
+      return { ...workspaceOf(slot, contents), ...(wanted?.confinement && { supplies }) };
     });
   }
 
@@ -120,7 +121,10 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
 
   /** Deletes slots that a crash left half prepared, and outputs of `setup` that no slot has a use for. */
   async function collectGarbage(): Promise<void> {
-    const wanted = pool().flatMap(({ contents, recipe }) => [contents?.output?.key, recipe?.key, recipe?.inputKey]);
+    const wanted = pool().flatMap(({ contents, recipe }) => [
+      ...[contents?.output?.key, contents?.output?.ownKey],
+      ...[recipe?.key, recipe?.inputKey, recipe?.own?.key],
+    ]);
     const garbage = outputs.evict(new Set([...wanted, ...ownBuilds]));
     for (const slot of abandoned.splice(0)) {
       await outputs.endStray(slot);

@@ -8,11 +8,12 @@ import type { Jobs } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { type RawPath, splitRecords } from '../git/raw-path.ts';
+import { openDownloads } from './downloads.ts';
 import type { InputCommit } from './input-stores.ts';
 import { copyOutput, copyPaths, findMovableMentions, type SetupOutput } from './output-copies.ts';
 import { writeOwnRepository } from './own-repository.ts';
 import { bootTime, isThisBoot, readRecord, writeRecord } from './records.ts';
-import { removeTrees } from './removal.ts';
+import { removePath, removeTrees } from './removal.ts';
 import type { Recipe } from './setup-recipes.ts';
 import { inSlot, layOut, type Slot, type Tools } from './slot.ts';
 
@@ -27,6 +28,15 @@ interface Installation {
   recipe: Recipe;
   head: InputCommit;
   signal: AbortSignal;
+}
+
+/** One run of the command. */
+interface Build extends Installation {
+  isOwn: boolean;
+  /** In the sandbox: where its downloads go. */
+  downloads: string;
+  /** What the user's own `setup` downloaded. */
+  given: string[];
 }
 
 /** Keeps outputs in `outputs/<key>/shared`, or under a slot's name where they cannot be moved. */
@@ -75,6 +85,38 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
   }
 
   async function build(installation: Installation): Promise<SetupOutput | SetupFailure> {
+    const { recipe } = installation;
+    const { own } = recipe;
+    const isOwn = own?.head.tree === recipe.tree;
+    const given = own && !isOwn ? await ownDownloads(installation, own) : [];
+    if ('setupFailed' in given) return given;
+    const place = `outputs/${recipe.key}/downloads-${nanoid(8)}`;
+    // Its repository must hold no model's work either.
+    const head = own && isOwn ? own.head : installation.head;
+    let result: SetupOutput | SetupFailure | undefined;
+    try {
+      result = await runAndKeep({ ...installation, head, isOwn, given, downloads: join(pool, place) });
+      return result;
+    } finally {
+      if (recipe.setup.confinement && (!result || 'setupFailed' in result)) await removePath(programs, pool, place);
+    }
+  }
+
+  /** Other trees have no credentials, and find private packages among these. */
+  async function ownDownloads(
+    installation: Installation,
+    own: NonNullable<Recipe['own']>,
+  ): Promise<string[] | SetupFailure> {
+    const [known] = storedUnder(own.key);
+    if (known) return known.downloads ?? [];
+    const recipe = { ...installation.recipe, key: own.key, tree: own.head.tree };
+    const output = await install({ ...installation, recipe });
+    if ('setupFailed' in output) return output;
+    await removeTrees(programs, installation.slot.work, output.roots);
+    return output.downloads ?? [];
+  }
+
+  async function runAndKeep(installation: Build): Promise<SetupOutput | SetupFailure> {
     const { slot, recipe, head, signal } = installation;
     await layOut(vault, slot, recipe.tree, signal);
     await writeOwnRepository(tools, slot, { head, files: recipe.tree }, signal);
@@ -91,7 +133,8 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     return failure ?? keepOutput(installation);
   }
 
-  async function runCommand({ slot, recipe, head, signal }: Installation): Promise<SetupFailure | undefined> {
+  async function runCommand(build: Build): Promise<SetupFailure | undefined> {
+    const { slot, recipe, head, signal, isOwn, downloads, given } = build;
     signal.throwIfAborted();
     const { command, timeoutMs, confinement } = recipe.setup;
     const folder = join(jobsOf(slot), nanoid(8));
@@ -103,7 +146,10 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       timeoutMs,
       confinement: confinement && {
         ...confinement,
-        purpose: 'setup',
+        purpose: isOwn ? 'own-setup' : 'setup',
+        registries: recipe.own?.registries,
+        keepsDownloadsIn: downloads,
+        downloads: given,
         writable: [...confinement.writable, slot.work],
         readable: [...confinement.readable, head.objects],
       },
@@ -112,6 +158,8 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       await jobs.end(folder);
       throw error;
     });
+    // A failed command's output is quoted to people and to models.
+    for (const log of [stdoutPath, stderrPath]) await openDownloads(programs, downloads, signal).strikeCredentials(log);
     if (outcome === 'exited' && exitCode === 0) return undefined;
     if (outcome === 'ended' || outcome === 'lost') {
       throw new CampaignError('INFRASTRUCTURE_FAILED', '`setup` was stopped from outside. Resume to run it again.');
@@ -121,7 +169,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     return { setupFailed: { logPath: stdoutPath } };
   }
 
-  async function keepOutput({ slot, recipe, signal }: Installation): Promise<SetupOutput> {
+  async function keepOutput({ slot, recipe, signal, isOwn, downloads, given }: Build): Promise<SetupOutput> {
     // Changes to tracked files are undone: the tree that is scored has to be the tree that is committed.
     await layOut(vault, slot, recipe.tree, signal);
     const untracked = await vault.git(['ls-files', '-z', '--others', '--directory'], inSlot(slot, signal));
@@ -130,17 +178,22 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     mkdirSync(copy, { recursive: true });
     await copyPaths(programs, { from: slot.work, to: copy, paths: roots }, signal);
 
+    const downloaded = openDownloads(programs, downloads, signal);
+    const [hasDownloads, heldCredentials] = await Promise.all([downloaded.tidy(), downloaded.strikeCredentials(copy)]);
+    downloaded.forgetCredentials();
+    const isPinned = hasDownloads && (await downloaded.pointsAt(slot));
     const [namedIn, hardLinked] = await Promise.all([
-      findMovableMentions(programs, copy, slot, signal),
+      isPinned ? undefined : findMovableMentions(programs, copy, slot, signal),
       programs.attempt(['find', slot.work, '-type', 'f', '-links', '+1'], { signal }),
     ]);
-    if (hardLinked.stdout.length > 0) {
-      // pnpm and uv link to a cache of the user's, which an occupant must not be able to write through.
+    // pnpm and uv link to a cache of the user's, which an occupant must not be able to write through.
+    if (heldCredentials || hardLinked.stdout.length > 0) {
       await removeTrees(programs, slot.work, roots);
       await copyPaths(programs, { from: copy, to: slot.work, paths: roots }, signal);
     }
     const origin = { slot: slot.name, namedIn: namedIn ?? [] };
-    const output = { boot: bootTime(), key: recipe.key, builtFrom: recipe.tree, roots, copy, origin };
+    const supplies = hasDownloads && { downloads: [downloads, ...given], ownKey: isOwn ? undefined : recipe.own?.key };
+    const output = { boot: bootTime(), key: recipe.key, builtFrom: recipe.tree, roots, copy, origin, ...supplies };
     writeRecord(join(outputs, recipe.key, `${namedIn ? SHARED : slot.name}.json`), output);
     return output;
   }

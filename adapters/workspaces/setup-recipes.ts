@@ -2,13 +2,16 @@ import type { Confinement } from '../../actors/ports/jobs.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { forEachPaced } from '../git/pace.ts';
 import type { PrivateStore } from '../git/private-store.ts';
-import { collidesWith, type RawPath, splitRecords, toRaw } from '../git/raw-path.ts';
+import { collidesWith, type RawPath, splitRecords, toRaw, toText } from '../git/raw-path.ts';
 import { listTree, type TreeEntry } from '../git/tree-entries.ts';
+import type { InputCommit } from './input-stores.ts';
 import type { LayoutTrees } from './layout-trees.ts';
 import { decidesSetup, isInstalled } from './manifests.ts';
 import type { SetupOutput } from './output-copies.ts';
+import { registriesInTree } from './own-registries.ts';
 import { createRecent } from './recent.ts';
 import { nameFor } from './records.ts';
+import type { Layout } from './workspaces.ts';
 
 export interface Setup {
   command: string;
@@ -26,9 +29,23 @@ export interface Recipe {
   inputKey: string;
   /** The tree to run it on. */
   tree: string;
+  /** In the sandbox: the user's own tree, less the lease's held-out folders. */
+  own?: OwnInput;
 }
 
-export function createRecipes(vault: PrivateStore, storedUnder: (key: string) => SetupOutput[]) {
+interface OwnInput {
+  key: string;
+  head: InputCommit;
+  registries: string[];
+}
+
+export function createRecipes(
+  vault: PrivateStore,
+  storedUnder: (key: string) => SetupOutput[],
+  treesOf: (layout: Layout) => Promise<LayoutTrees>,
+) {
+  const ownInputs = createRecent<OwnInput | undefined>();
+  const registries = createRecent<string[]>();
   const inputKeys = createRecent<string>();
   const differences = createRecent<RawPath[]>();
   const differing = async (from: string, to: string): Promise<RawPath[]> =>
@@ -38,22 +55,38 @@ export function createRecipes(vault: PrivateStore, storedUnder: (key: string) =>
           splitRecords(await vault.git(['diff-tree', '-r', '-z', '--no-renames', '--name-only', from, to])),
         );
 
+  const keyOf = ({ command }: Setup, tree: string, hidden: RawPath[]): Promise<string> =>
+    inputKeys([command, tree, hidden], async () => {
+      const decides = decidesSetup(toRaw(command));
+      const manifests: TreeEntry[] = [];
+      await forEachPaced(await listTree(vault, tree), (entry) => decides(entry.path) && manifests.push(entry));
+      return nameFor([command, manifests, hidden]);
+    });
+
+  const ownInputOf = (setup: Setup, hidden: RawPath[]): Promise<OwnInput | undefined> =>
+    ownInputs([setup.command, hidden], async () => {
+      const tree = await setup.ownTree?.();
+      if (!tree) return undefined;
+      const { head } = await treesOf({ input: tree, tree, without: hidden.map(toText), overlays: [] });
+      const named = await registries([tree], () => registriesInTree(vault, tree));
+      return { key: await keyOf(setup, head.tree, hidden), head, registries: named };
+    });
+
   return {
     /** Shared output is built from an input alone. What is built from a candidate serves only that very tree. */
     async recipeFor(setup: Setup, { head, files, hidden, blindTree }: LayoutTrees, ownBuild = false): Promise<Recipe> {
       const decides = decidesSetup(toRaw(setup.command));
-      const inputKey = await inputKeys([setup.command, head.tree, hidden], async () => {
-        const manifests: TreeEntry[] = [];
-        await forEachPaced(await listTree(vault, head.tree), (entry) => decides(entry.path) && manifests.push(entry));
-        return nameFor([setup.command, manifests, hidden]);
-      });
-      const builtOn = (tree: string): Recipe => ({ setup, key: nameFor([setup.command, tree]), inputKey, tree });
-      if (ownBuild && !servesAsOwn(storedUnder(inputKey), await blindTree(), head.tree))
-        return builtOn(await blindTree());
+      const inputKey = await keyOf(setup, head.tree, hidden);
+      const own = setup.confinement && (await ownInputOf(setup, hidden));
+      // The same manifests install the same packages, and only the user's own tree may have their credentials.
+      const source = own?.key === inputKey ? own.head.tree : head.tree;
+      const builtOn = (tree: string): Recipe => ({ setup, key: nameFor([setup.command, tree]), inputKey, tree, own });
+      if (ownBuild && !servesAsOwn(storedUnder(inputKey), await blindTree(), source)) return builtOn(await blindTree());
       const changed = (await differing(head.tree, files)).filter(decides);
       const suspect = changed.some((path) => !hidden.some((folder) => isWithin(path, folder)));
       const tree = suspect ? await blindTree() : head.tree;
-      if (!(await differing(head.tree, tree)).some(decides)) return { setup, key: inputKey, inputKey, tree: head.tree };
+      if (!(await differing(head.tree, tree)).some(decides))
+        return { setup, key: inputKey, inputKey, tree: source, own };
       return builtOn(tree);
     },
     /** Whether laying out `files` writes over any of the output. */
@@ -62,8 +95,8 @@ export function createRecipes(vault: PrivateStore, storedUnder: (key: string) =>
   };
 }
 
-/** Whether the input's output is what `setup` would leave on this tree. With none stored, it will be built from the input. */
-function servesAsOwn(outputs: SetupOutput[], tree: string, input: string): boolean {
+/** Whether the input's output is what `setup` would leave on this tree. With none stored, it will be built from `source`. */
+function servesAsOwn(outputs: SetupOutput[], tree: string, source: string): boolean {
   if (outputs.length > 0 && outputs.every(({ roots }) => roots.every(isInstalled))) return true;
-  return tree === input && outputs.every(({ builtFrom }) => builtFrom === tree);
+  return tree === source && outputs.every(({ builtFrom }) => builtFrom === tree);
 }

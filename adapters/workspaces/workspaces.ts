@@ -1,3 +1,4 @@
+import type { Confinement } from '../../actors/ports/jobs.ts';
 import type { Holdout } from '../../actors/ports/vault.ts';
 import type { TreeLayout } from '../../actors/ports/worker.ts';
 
@@ -10,10 +11,14 @@ export interface Layout extends TreeLayout {
   inputSetup?: boolean;
 }
 
+/** Where a confined occupant finds packages. */
+export type Supplies = Pick<Confinement, 'downloads' | 'registries'>;
+
 export interface Workspace {
   path: string;
   /** What a confined occupant has to read beside `path`. */
   readable: string[];
+  supplies?: Supplies;
 }
 
 export type Lease = Workspace | { setupFailed: { logPath: string } };

@@ -1,11 +1,22 @@
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { totalmem } from 'node:os';
+import { basename, dirname, join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { findProgram } from '../../processes/find-program.ts';
-import { trace } from '../parts/paths.ts';
-import { type Provision, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
-import { throwawayCaches } from './caches.ts';
-import { secretPaths, socketPaths } from './secrets.ts';
-import { createSandboxView, type SandboxView } from './view.ts';
+import { traceAhead } from '../parts/paths.ts';
+import { type Provision, type Seed, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
+import { type Layout, layoutOf } from './layout.ts';
+import { registriesOf } from './registries.ts';
+import { copyOf } from './settings/user-settings.ts';
+import { createThrowaway, type Throwaway } from './throwaway.ts';
+import { ECOSYSTEMS } from './toolchains.ts';
+import { secretsInVariables } from './variables.ts';
+
+export { discardThrowaways } from './throwaway.ts';
+
+// The only folders in memory that a job can write, with the share of memory that each may take.
+const IN_MEMORY = { '/run': 1 / 128, '/dev/shm': 1 / 32 };
+const LEAST_BYTES = 64 * 2 ** 20;
+const STAMP_PATH = `${THROWAWAY_ROOT}/stamp`;
 
 export interface FileSystem {
   /** bubblewrap's arguments, the root included. */
@@ -16,68 +27,103 @@ export interface FileSystem {
 
 /** What a job sees of the machine, with the files that the other parts of the sandbox provide. */
 export function fileSystemOf(subject: Subject, provisions: Provision[]): FileSystem {
-  const { command, home } = subject;
-  const { env } = command;
-  const view = viewOf(subject, provisions);
-  const caches = throwawayCaches(command, home, view);
-  view.itemize(home);
-  const all = [caches, ...provisions];
-  const folders = all
+  const layout = layoutOf(subject, provisions);
+  const { view, loans } = layout;
+  const throwaway = createThrowaway(subject);
+  for (const path of layout.folders) throwaway.makeFolder(path);
+  const settings = copySettings(subject, layout, throwaway);
+  for (const { path, target } of loans.links) throwaway.link(path, target);
+
+  const own: Provision[] = [settings, loans, stamped(subject, layout, throwaway)];
+  const folders = provisions
     .flatMap((part) => Object.values(part.env ?? {}))
     .filter((value) => isWithin(value, THROWAWAY_ROOT));
-  const seeds = all.flatMap((part) => part.seeds ?? []);
+  const seeds = [...own, ...provisions].flatMap((part) => part.seeds ?? []);
   return {
     mounts: [
-      ...'--ro-bind / / --dev /dev --proc /proc'.split(' '),
-      ...view.mounts(),
-      ...folders.flatMap((folder) => ['--dir', folder]),
+      ...['--bind', throwaway.root, '/', '--dev', '/dev', '--proc', '/proc'],
+      ...Object.entries(IN_MEMORY).flatMap(([path, share]) => inMemory(path, share)),
+      ...view.mounts(throwaway.makeFolder),
+      ...[THROWAWAY_ROOT, ...folders].flatMap((folder) => ['--dir', folder]),
       ...seeds.flatMap(({ from, to, isWritable }) => [isWritable ? '--bind-try' : '--ro-bind-try', from, to]),
+      // It is in memory too, and takes no size.
+      ...['--remount-ro', '/dev'],
     ],
-    env: {
-      ...caches.env,
-      TMPDIR: env.TMPDIR && /private|writable/.test(view.kindOf(env.TMPDIR)) && trace(env.TMPDIR) ? env.TMPDIR : '/tmp',
-      XDG_RUNTIME_DIR: THROWAWAY_ROOT,
-    },
-    prelude: caches.prelude,
+    env: variablesFor(subject, layout),
+    prelude: own.flatMap((part) => part.prelude ?? []),
   };
 }
 
 /** Whether a path of this machine is kept from the job. It changes nothing on disk. */
 export function hiddenFrom(subject: Subject): (path: string) => boolean {
-  const view = viewOf(subject, []);
-  return (path) => /hidden|private/.test(view.kindOf(path));
+  const { view, settings, loans } = layoutOf(subject, []);
+  const given = ['/proc', ...loans.borrowed, ...settings.flatMap((file) => (file.isSecret ? [] : file.path))];
+  return (path) =>
+    /hidden|private/.test(view.kindOf(path)) &&
+    !given.some((place) => isWithin(path, place) || isWithin(traceAhead(path).path, place));
 }
 
-/** Called once nothing of the job in this folder is alive, and maybe again later. */
-export async function discardThrowaways(_folder: string): Promise<void> {}
-
-function viewOf({ command, confinement, inherited, home }: Subject, provisions: Provision[]): SandboxView {
-  const { env, cwd, argv } = command;
-  const granted = [...confinement.writable, ...confinement.readable].flatMap((path) => trace(path)?.path ?? []);
-  const sockets = socketPaths().filter((socket) => {
-    const found = trace(socket);
-    return found && !found.isFolder && !granted.some((path) => isWithin(found.path, path));
-  });
-  const view = createSandboxView({
-    private: ['/tmp', '/var/tmp', '/dev/shm', '/run', ...customTemporaryFolder(env, [home, cwd])],
-    hidden: [...new Set([...secretPaths(inherited), ...secretPaths(env), ...sockets, ...confinement.hidden])],
-    readable: [...confinement.readable, ...provisions.flatMap((part) => part.readable ?? [])],
-    writable: confinement.writable,
-  });
-  for (const path of [home, cwd, env.RUSTUP_HOME ?? home, '/etc/resolv.conf']) view.uncover(path);
-  for (const folder of new Set(env.PATH?.split(delimiter).filter((entry) => isAbsolute(entry)))) {
-    view.uncover(folder);
-    if (basename(folder) === 'bin') for (const name of ['lib', 'pyvenv.cfg']) view.uncover(join(folder, '..', name));
-    if (basename(folder) === '.bin') view.uncover(dirname(folder));
-  }
-  for (const name of [argv[0] ?? '', ...provisions.flatMap((part) => part.programs ?? [])]) {
-    const program = findProgram(name, env.PATH, cwd);
-    const real = program && trace(program)?.path;
-    if (real && view.revealFile(program)) view.uncover(/^.*?\/node_modules(?=\/)/.exec(real)?.[0] ?? dirname(real));
-  }
-  return view;
+function inMemory(path: string, share: number): string[] {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return ['--perms', '1777', '--size', String(Math.max(Math.floor(memory * share), LEAST_BYTES)), '--tmpfs', path];
 }
 
-function customTemporaryFolder({ TMPDIR }: NodeJS.ProcessEnv, needed: string[]): string[] {
-  return TMPDIR && isAbsolute(TMPDIR) && !needed.includes(TMPDIR) && !isWithin('/usr', TMPDIR) ? [TMPDIR] : [];
+/** Each copy takes the place of its original, also where that lies in a folder that is shown. */
+function copySettings(subject: Subject, { view, settings }: Layout, throwaway: Throwaway): Provision {
+  const hosts = subject.confinement.purpose === 'own-setup' ? trustedHosts(subject) : undefined;
+  const seeds = settings.flatMap((file): Seed[] => {
+    const text = copyOf(file, hosts);
+    const place = join(view.follow(dirname(file.path)), basename(file.path));
+    const original = traceAhead(file.path).path;
+    const isShown = (path: string): boolean => /readable|writable/.test(view.kindOf(path));
+    if (!isShown(dirname(place)) && !isShown(original)) {
+      if (text) throwaway.write(place, text);
+      return [];
+    }
+    view.follow(file.path);
+    const isUnchanged = isShown(original) && file.hasNothingToHide;
+    return isUnchanged ? [] : [{ from: throwaway.write(original, text), to: original }];
+  });
+  return { seeds };
+}
+
+const trustedHosts = (subject: Subject): string[] =>
+  [...registriesOf(subject), ...(subject.confinement.network ?? [])].map((address) => address.replace(/:\d+$/, ''));
+
+/** The pause lets the file system's coarse clock pass the stamp. */
+function stamped(subject: Subject, { settings }: Layout, throwaway: Throwaway): Provision {
+  const { purpose, keepsDownloadsIn } = subject.confinement;
+  if (!keepsDownloadsIn) return {};
+  const given = [...settings.flatMap(({ secrets }) => secrets), ...secretsInVariables(subject)];
+  const stamp = throwaway.noteSecrets(purpose === 'own-setup' ? [...new Set(given)] : []);
+  return {
+    seeds: [{ from: stamp, to: STAMP_PATH, isWritable: true }],
+    prelude: [`echo >${STAMP_PATH}; PATH=/usr/bin:/bin:$PATH sleep 0.02`],
+  };
+}
+
+function variablesFor(
+  { command, confinement }: Subject,
+  { view, places, projectFiles }: Layout,
+): Record<string, string> {
+  const { env, cwd } = command;
+  const { purpose = 'test', network = [], downloads = [] } = confinement;
+  const [temporary = '/tmp'] = places('$TMPDIR').filter(
+    (path) => !(path in IN_MEMORY) && /private|writable/.test(view.kindOf(path)),
+  );
+  const isOffline = (purpose === 'test' || purpose === 'diagnosis') && network.length === 0;
+  const used = ECOSYSTEMS.filter(({ manifests }) => isOffline && projectFiles(...manifests).length > 0);
+  // Left alone, pnpm would put its store in the workspace. npm warns of the setting, so it is not always given.
+  const mayUsePnpm = findProgram('pnpm', env.PATH, cwd) && projectFiles('package-lock.json').length === 0;
+  const shared = places('$npm_config_store_dir', '$PNPM_HOME/store').find((path) => view.kindOf(path) === 'writable');
+  const store = shared ?? places('$XDG_CACHE_HOME/pnpm-store')[0];
+  const usesPnpm = mayUsePnpm || projectFiles('pnpm-lock.yaml').length > 0;
+  return Object.assign(
+    // mise trusts a file by its path, and every workspace has a new one.
+    { TMPDIR: temporary, XDG_RUNTIME_DIR: THROWAWAY_ROOT, MISE_TRUSTED_CONFIG_PATHS: cwd },
+    usesPnpm && { npm_config_store_dir: store, pnpm_config_store_dir: store },
+    // A private registry answers no job without credentials, so what is already here has to serve.
+    purpose === 'setup' && downloads.length > 0 && { npm_config_prefer_offline: 'true' },
+    ...used.map(({ offline }) => offline),
+  );
 }

@@ -1,43 +1,48 @@
-import { dirname, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
-import { namesIn, type Trace, trace } from '../parts/paths.ts';
+import { type Trace, trace, traceAhead } from '../parts/paths.ts';
 
 // On one path, a later kind wins. Otherwise the deeper path does.
-const KINDS = ['hidden', 'private', 'readable', 'writable'] as const;
+const KINDS = ['private', 'hidden', 'readable', 'writable'] as const;
 type Kind = (typeof KINDS)[number];
 
-// Each costs a mount, and bubblewrap takes at most 9,000 arguments.
-const MOST_ITEMS = 1000;
-
-/** `private` folders start empty and may be written. `hidden` ones are empty and may not. */
+/**
+ * A `private` path is the job's own: it starts empty and may be written, and a toolchain in it can be uncovered.
+ * A `hidden` one shows nothing but what was listed.
+ */
 export type Rules = Record<Kind, string[]>;
 
-/** What a confined job sees of the machine, which is readable wherever no rule says otherwise. */
+/** What a confined job sees of the machine, which is private wherever no rule says otherwise. */
 export interface SandboxView {
   /** The kind of the rule that governs this path. */
   kindOf(path: string): Kind;
-  /** Makes a path readable if only a private folder covers it. What is hidden stays hidden. */
+  /** Makes a private path readable, unless a rule names that very path. What is hidden stays hidden. */
   uncover(path: string): void;
   /** Makes one file readable, even in a hidden folder. False if the way to it cannot be trusted. */
   revealFile(path: string): boolean;
-  /**
-   * Mounts a folder item by item if it holds a hidden file. A mount over a file falls off when a program outside
-   * replaces that file, as `claude` often does with its own. Call this last.
-   */
-  itemize(folder: string): void;
-  /** bubblewrap's arguments. */
-  mounts(): string[];
+  /** Gives the job its own folder at this path, unless the real one is listed. Returns where the path leads. */
+  makePrivate(path: string): string | undefined;
+  /** Lets the job follow the links in this path, and returns where they lead. */
+  follow(path: string): string;
+  /** bubblewrap's arguments, to follow the root's. `own` makes the folder that stands in for a path. */
+  mounts(own: (path: string) => string): string[];
 }
 
-export function createSandboxView(rules: Rules): SandboxView {
+/** `system` is readable unless any rule says otherwise. */
+export function createSandboxView(system: string[], rules: Rules): SandboxView {
   const governed = new Map<string, { kind: Kind; isFolder: boolean }>();
   const links = new Map<string, string>();
   const workspaces = rules.writable.flatMap((path) => trace(path)?.path ?? []);
+  const listed = new Set<string>();
 
+  for (const found of system.flatMap((path) => trace(path) ?? [])) add(found, 'readable');
   for (const kind of KINDS) {
     for (const path of rules[kind]) {
-      const found = kind === 'hidden' ? trace(path) : traceTrusted(path);
-      if (found) add(found, kind);
+      const found = kind === 'hidden' || kind === 'private' ? trace(path) : traceTrusted(path);
+      if (!found) continue;
+      add(found, kind);
+      if (kind !== 'private') listed.add(found.path);
     }
   }
 
@@ -57,47 +62,39 @@ export function createSandboxView(rules: Rules): SandboxView {
   }
 
   function kindAt(path: string): Kind {
-    return governed.get(path)?.kind ?? (path === '/' ? 'readable' : kindAt(dirname(path)));
+    return governed.get(path)?.kind ?? (path === '/' ? 'private' : kindAt(dirname(path)));
   }
 
-  const isCovered = (path: string): boolean => kindAt(path) === 'hidden' || kindAt(path) === 'private';
+  /** Whether the machine's own files are at this path. What is hidden is only covered where they are. */
+  const isReal = (path: string): boolean => kindAt(path) === 'readable' || kindAt(path) === 'writable';
 
-  function itemize(folder: string): void {
-    const real = trace(folder)?.path;
-    if (!real || real === '/' || kindAt(real) !== 'readable') return;
-    const items = namesIn(real).map((name) => join(real, name));
-    const isHiddenFile = (path: string): boolean => kindAt(path) === 'hidden' && !governed.get(path)?.isFolder;
-    if (items.length > MOST_ITEMS || !items.some(isHiddenFile)) return;
-    for (const found of items.flatMap((path) => (governed.has(path) ? [] : (trace(path) ?? [])))) {
-      const [link] = found.links;
-      if (link) links.set(link.path, link.target);
-      else add(found, 'readable');
-    }
-    governed.set(real, { kind: 'hidden', isFolder: true });
-  }
-
-  function mounts(): string[] {
+  function mounts(own: (path: string) => string): string[] {
     const making: string[] = [];
     const sealing: string[] = [];
     for (const [path, { kind, isFolder }] of [...governed].sort(([a], [b]) => a.length - b.length)) {
+      const around = path === '/' ? 'private' : kindAt(dirname(path));
+      const isOverReal = around === 'readable' || around === 'writable';
+      // These are mounted over the job's root, and are small.
+      const isInMemory = /^\/(run|dev\/shm)\/./.test(path);
+      if (kind === around && !(kind === 'private' && isInMemory)) continue;
       if (kind === 'writable') making.push('--bind-try', path, path);
       else if (kind === 'readable') making.push('--ro-bind-try', path, path);
-      else if (kind === 'private') making.push('--perms', '1777', '--tmpfs', path);
-      else if (!isFolder) making.push(...(isCovered(dirname(path)) ? [] : ['--ro-bind', '/dev/null', path]));
-      else if (kindAt(dirname(path)) !== 'hidden') {
-        making.push('--tmpfs', path);
+      else if (!isFolder) making.push(...(isOverReal ? ['--ro-bind', '/dev/null', path] : []));
+      else if (kind === 'private') making.push('--bind', own(path), path);
+      else if (isOverReal) {
+        making.push('--size', '1048576', '--tmpfs', path);
         sealing.push('--remount-ro', path);
       }
     }
-    for (const [path, target] of links) if (isCovered(path)) making.push('--symlink', target, path);
+    for (const [path, target] of links) if (!isReal(path)) making.push('--symlink', target, path);
     return [...making, ...sealing];
   }
 
   return {
-    kindOf: (path) => kindAt(trace(path)?.path ?? resolve(path)),
+    kindOf: (path) => kindAt(traceAhead(path).path),
     uncover(path) {
       const found = traceTrusted(path);
-      if (!found || kindAt(found.path) === 'hidden') return;
+      if (!found || found.path === '/' || kindAt(found.path) === 'hidden') return;
       addLinks(found);
       if (kindAt(found.path) === 'private' && !governed.has(found.path)) add(found, 'readable');
     },
@@ -105,10 +102,24 @@ export function createSandboxView(rules: Rules): SandboxView {
       const found = traceTrusted(path);
       if (!found || found.isFolder) return false;
       addLinks(found);
-      if (isCovered(found.path)) add(found, 'readable');
+      if (!isReal(found.path)) add(found, 'readable');
       return true;
     },
-    itemize,
+    makePrivate(path) {
+      const found = traceAhead(path);
+      const kind = kindAt(found.path);
+      if (!found.isFolder || listed.has(found.path) || kind === 'writable' || kind === 'hidden') return undefined;
+      // There is nothing to mount it on.
+      if (kind === 'readable' && !existsSync(found.path)) return undefined;
+      if (system.some((folder) => isWithin(folder, found.path))) return undefined;
+      add(found, 'private');
+      return found.path;
+    },
+    follow(path) {
+      const found = traceAhead(path);
+      addLinks(found);
+      return found.path;
+    },
     mounts,
   };
 }

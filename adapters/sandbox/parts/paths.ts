@@ -1,6 +1,6 @@
-import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { orUndefined } from '../../errors/or-undefined.ts';
 
 const MOST_LINKS = 40;
@@ -42,3 +42,20 @@ export const namesIn = (folder: string): string[] => orUndefined(() => readdirSy
 
 /** Containers may run under an id that has no account. */
 export const accountHome = (): string | undefined => orUndefined(() => userInfo().homedir);
+
+/** Like `trace`, for a path whose last parts may not exist yet. */
+export function traceAhead(given: string): Trace {
+  const found = trace(given);
+  if (found) return found;
+  const parent = traceAhead(dirname(resolve(given)));
+  return { ...parent, path: join(parent.path, basename(given)), isFolder: true };
+}
+
+export const statOf = (path: string): Stats | undefined => orUndefined(() => statSync(path, { throwIfNoEntry: false }));
+
+/** The text of a regular file. A pipe would block the coordinator, and a huge file would stall it. */
+export function smallText(path: string, mostBytes = 2 ** 20): string | undefined {
+  const stats = statOf(path);
+  if (!stats?.isFile() || stats.size > mostBytes) return undefined;
+  return orUndefined(() => new TextDecoder().decode(readFileSync(path)));
+}

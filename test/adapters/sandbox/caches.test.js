@@ -1,11 +1,10 @@
 import { execFile, execFileSync, spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { crateManifest, serveCrates } from '../../support/registries.js';
 import { hasSandbox } from '../../support/sandbox.js';
 import { projectRoot, writeFiles } from '../../support/scratch.js';
 import { scratchSandbox } from './harness.js';
@@ -66,18 +65,15 @@ describe.skipIf(!hasSandbox)('in the sandbox', () => {
 
   test('a cache that was listed as writable is the real one', async () => {
     const { run, home, workspace } = scratchSandbox({ 'home/.npm/a': '' });
-    const { stdout } = await run('echo $npm_config_cache', { writable: [workspace, join(home, '.npm')] });
-    expect(stdout).toBe(`${home}/.npm\n`);
+    await run('touch "$(npm config get cache)/b"', { writable: [workspace, join(home, '.npm')] });
+    expect(existsSync(join(home, '.npm/b'))).toBe(true);
   });
 
   test.skipIf(!works('cargo', '--version'))('cargo builds from crates that it has, and fetches others', async () => {
     const toolchain = { RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup') };
-    const { run, root, home, workspace } = scratchSandbox(
-      { 'state/mine/src/lib.rs': 'pub use old::*;' },
-      () => toolchain,
-    );
-    const registry = await serveCrates(root, ['old', 'fresh']);
-    const manifest = `${manifestOf('app')}[dependencies]\nold = "1"\n`;
+    const { run, home, workspace } = scratchSandbox({ 'state/mine/src/lib.rs': 'pub use old::*;' }, () => toolchain);
+    const registry = (await serveCrates(['old', 'fresh'])).address;
+    const manifest = `${crateManifest('app')}[dependencies]\nold = "1"\n`;
     writeFiles(home, { '.cargo/config.toml': `[source]\ncrates-io.replace-with = "a"\na.registry = "${registry}"` });
     writeFiles(workspace, { 'Cargo.toml': manifest });
     await promisify(execFile)('cargo', ['fetch'], {
@@ -86,9 +82,9 @@ describe.skipIf(!hasSandbox)('in the sandbox', () => {
     });
     const before = readdirSync(home, { recursive: true });
 
-    expect(await run('cargo check --offline')).toMatchObject({ exitCode: 0 });
+    expect(await run('cargo check')).toMatchObject({ exitCode: 0 });
     writeFiles(workspace, { 'Cargo.toml': `${manifest}fresh = "1"\n` });
-    const { exitCode, stderr } = await run('cargo check');
+    const { exitCode, stderr } = await run('cargo check', { purpose: 'unit' });
     expect([exitCode, stderr]).toEqual([0, expect.stringContaining('Checking fresh')]);
     expect(stderr).not.toMatch(/(Checking|Downloaded) old/);
     expect(readdirSync(home, { recursive: true })).toEqual(before);
@@ -104,24 +100,3 @@ describe.skipIf(!hasSandbox)('in the sandbox', () => {
     },
   );
 });
-
-const manifestOf = (name) => `[package]\nname = "${name}"\nversion = "1.0.0"\nedition = "2021"\n`;
-
-/** A sparse registry on loopback. Returns its address. */
-async function serveCrates(folder, names) {
-  const pages = {};
-  const server = createServer(({ url }, response) => response.writeHead(pages[url] ? 200 : 404).end(pages[url]));
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => server.close());
-  const origin = `http://127.0.0.1:${server.address().port}`;
-  pages['/config.json'] = JSON.stringify({ dl: `${origin}/{crate}.crate` });
-  for (const name of names) {
-    writeFiles(join(folder, `${name}-1.0.0`), { 'Cargo.toml': manifestOf(name), 'src/lib.rs': 'pub fn a() {}' });
-    const crate = execFileSync('tar', ['cz', `${name}-1.0.0`], { cwd: folder });
-    const cksum = createHash('sha256').update(crate).digest('hex');
-    const prefix = name.length === 3 ? `3/${name[0]}` : `${name.slice(0, 2)}/${name.slice(2, 4)}`;
-    pages[`/${name}.crate`] = crate;
-    pages[`/${prefix}/${name}`] = JSON.stringify({ name, vers: '1.0.0', deps: [], features: {}, cksum });
-  }
-  return `sparse+${origin}/`;
-}

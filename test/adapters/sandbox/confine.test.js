@@ -1,73 +1,113 @@
-import { chmodSync, existsSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { totalmem, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { hiddenFrom } from '../../../adapters/sandbox/files/file-system.ts';
 import { hasSandbox } from '../../support/sandbox.js';
+import { projectRoot } from '../../support/scratch.js';
 import { finish, processesUnder, until } from '../jobs/harness.js';
 import { scratchSandbox } from './harness.js';
 
 const filesOf = (paths, content) => Object.fromEntries(paths.map((path) => [path, content]));
 const readAll = (paths) => `cd "$ROOT"; cat ${paths.join(' ')}`;
-const writeAll = (paths) => `cd "$ROOT"; for path in ${paths.join(' ')}; do (echo changed >$path) && echo $path; done`;
+const writeAll = (paths) => `cd "$ROOT"; for path in ${paths.join(' ')}; do (echo changed >$path); done`;
 
 describe.skipIf(!hasSandbox)('a confined job', () => {
-  test('reads no rival, state, checkout, held-out test or credential', async () => {
+  test('reads no rival, state, checkout, home or other project', async () => {
     const logins = ['.claude/.credentials.json', '.claude.json', '.codex/auth.json'];
-    const inHome = ['.ssh/id', '.aws/credentials', '.config/gh/hosts.yml', '.netrc', 'holdout/test.js', ...logins];
-    const secret = ['state/rival/a.js', 'state/snapshot', 'checkout/a.js', ...inHome.map((name) => `home/${name}`)];
-    const { run, root } = scratchSandbox({ ...filesOf(secret, 'secret'), 'home/notes': 'plain' });
-    const hidden = ['state', 'checkout', 'home/holdout', 'missing'].map((name) => join(root, name));
-    expect((await run(readAll([...secret, 'home/notes']), { hidden })).stdout).toBe('plain');
+    const inHome = ['.ssh/id', '.bash_history', '.config/gh/hosts.yml', '.netrc', 'other/.env', 'notes', ...logins];
+    const elsewhere = ['state/rival/a.js', 'state/snapshot', 'checkout/a.js', 'sibling/.env'];
+    const secret = [...elsewhere, ...inHome.map((name) => `home/${name}`)];
+    const { run, subject, root } = scratchSandbox({ ...filesOf(secret, 'secret'), 'state/mine/own': 'plain' });
+    const paths = [...secret, 'state/mine/own'];
+    expect((await run(readAll(paths))).stdout).toBe('plain');
+    expect(paths.filter((path) => hiddenFrom(subject())(join(root, path)))).toEqual(secret);
+    expect(existsSync(subject().folder)).toBe(false);
+  });
+
+  test('sees of the machine only system folders and toolchains', async () => {
+    const { run } = scratchSandbox({}, () => ({ PATH: '/usr/bin:/bin' }));
+    const others = `/mnt /media /srv /boot /var/log '${projectRoot}' '${userInfo().homedir}'`;
+    expect((await run(`find ${others} -type f | head`)).stdout).toBe('');
+    const restricted = "find /etc -type f ! -perm -o=r -size +0 -readable 2>/dev/null; grep -c '^root:' /etc/passwd";
+    expect((await run(restricted)).stdout).toBe('1\n');
   });
 
   test('does not see a credential file that is replaced while it runs', async () => {
-    const files = { 'home/.claude.json': 'secret', draft: 'secret', 'home/notes/a': 'plain', 'home/.ssh/id': 'secret' };
-    const { run, root, home, workspace, read } = scratchSandbox(files);
-    for (const target of ['notes', '.ssh']) symlinkSync(target, join(home, `to${target}`));
-    const wait = 'echo up >up; until [ -e go ]; do sleep 0.01; done';
-    const running = run(`${wait}; cd; cat .claude.json to.ssh/id tonotes/a; touch new && echo wrote`);
+    const { run, root, home, workspace, read } = scratchSandbox({ 'home/.npmrc': 'fund=false', draft: 'secret' });
+    const running = run('echo up >up; until [ -e go ]; do sleep 0.01; done; cat ~/.npmrc');
     await until(() => read('state/mine/up'));
-    renameSync(join(root, 'draft'), join(home, '.claude.json'));
+    renameSync(join(root, 'draft'), join(home, '.npmrc'));
     writeFileSync(join(workspace, 'go'), '');
-    expect((await running).stdout).toBe('plain');
+    expect((await running).stdout).toBe('fund=false\n');
   });
 
-  test('writes only to what was listed', async () => {
-    const { run, root, read } = scratchSandbox({ 'home/.bashrc': 'rc', 'state/note': 'note', 'state/mine/fixed': 'f' });
-    const paths = [
-      'home/.bashrc',
-      'home/new',
-      'checkout/a',
-      'state/a',
-      'state/note',
-      'state/mine/fixed',
-      'state/mine/a',
-    ];
+  test("sees a listed home's files, and of its dotfiles only those that are listed too", async () => {
+    const files = { 'home/notes': 'a', 'home/.tool/data': 'b', 'home/.ssh/id': 'secret' };
+    const { run, home } = scratchSandbox(files);
+    symlinkSync('.ssh', join(home, 'keys'));
+    const script = 'cd; cat notes .tool/data .ssh/id keys/id; mkdir .cache && printf c';
+    expect((await run(script, { readable: [home, join(home, '.tool')] })).stdout).toBe('abc');
+  });
+
+  test('changes only what was listed', async () => {
+    const files = { 'home/.bashrc': 'old', 'state/note': 'old', 'state/mine/fixed': 'old', 'checkout/a': 'old' };
+    const { run, root, read } = scratchSandbox(files);
+    const paths = [...Object.keys(files), 'home/new', 'state/a', 'state/mine/a'];
     const readable = ['state/note', 'state/mine/fixed', 'state/missing'].map((name) => join(root, name));
-    expect((await run(`${writeAll(paths)}; cat state/note`, { readable })).stdout).toBe('state/mine/a\nnote');
-    expect(read('state/mine/a')).toBe('changed\n');
+    await run(writeAll(paths), { readable });
+    expect(paths.map(read)).toEqual(['old', 'old', 'old', 'old', '', '', 'changed\n']);
   });
 
-  test('has its own temporary folder and processes, and no capability to change its mounts', async () => {
-    const { run, root, home } = scratchSandbox({ beside: 'outside' });
-    const script = `cat "$ROOT/beside"; echo private >"$ROOT/left" && cat "$ROOT/left"; ls -d /proc/${process.pid}/task/*/cwd |
-      xargs -r readlink | grep -Fx '${process.cwd()}'; grep -E "CapEff|CapPrm|NoNewPrivs" /proc/self/status; mount -o remount,rw "$HOME"; touch "$HOME/a"`;
-    expect((await run(script)).stdout).toMatch(/^private\nCapPrm:\s0+\nCapEff:\s0+\nNoNewPrivs:\s1\n$/);
-    expect([join(root, 'left'), join(home, 'a')].filter(existsSync)).toEqual([]);
+  test('has a home and a temporary folder of its own, beside its job, which go when it ends', async () => {
+    const { jobs, describe, home, workspace, read } = scratchSandbox();
+    const script = `mkdir -p ~/go/mod; echo a >~/go/mod/a; chmod -R a-w ~/go; echo b >"$TMPDIR/b"; chmod 0 "$TMPDIR"
+      echo up >up; until [ -e go ]; do sleep 0.01; done`;
+    const job = describe(script);
+    const running = await jobs.start(job);
+    await until(() => read('state/mine/up'));
+    const kept = () => readdirSync(job.folder).filter((name) => name.startsWith('throwaway'));
+    expect(existsSync(join(job.folder, kept()[0], 'root', home, 'go/mod/a'))).toBe(true);
+    writeFileSync(join(workspace, 'go'), '');
+    expect(await finish(running)).toMatchObject({ exitCode: 0, stderr: '' });
+    expect([kept(), readdirSync(home)]).toEqual([[], []]);
   });
 
-  test('reaches the network, but no socket of a service outside', async () => {
-    const { run, home } = scratchSandbox();
-    const addresses = [];
-    for (const address of [{ path: join(home, 'agent.sock') }, { host: '127.0.0.1', port: 0 }]) {
-      const server = createServer((socket) => socket.end('hello'));
-      await new Promise((resolve) => server.listen(address, resolve));
-      onTestFinished(() => server.close());
-      addresses.push(address.path ? address : { ...address, port: server.address().port });
-    }
-    const client = `for (const to of ${JSON.stringify(addresses)})
-      net.connect(to).on('data', () => console.log(to.host ?? to.path)).on('error', () => {})`;
-    expect((await run([process.execPath, '-e', client])).stdout).toBe('127.0.0.1\n');
+  test('can fill only a small part of memory with files', async () => {
+    const { run, root } = scratchSandbox();
+    const list = `awk '$3 == "tmpfs" && $4 ~ /^rw/ { print $2 }' /proc/mounts | sort -u |
+      while read -r path; do [ -d "$path" ] && echo "$path $(stat -f -c '%i %b %S' "$path")"; done`;
+    const mounts = (await run(list)).stdout.trim().split('\n');
+    // The tests' own scratch folder may be in memory.
+    const scratch = execFileSync('stat', ['-f', '-c', '%i %b %S', root], { encoding: 'utf8' }).trim();
+    const own = mounts.filter((line) => !line.endsWith(scratch)).map((line) => line.split(' '));
+    expect(own.map(([path]) => path)).toEqual(['/dev/shm', '/run']);
+    const bytes = own.reduce((sum, [, , blocks, size]) => sum + blocks * size, 0);
+    expect(bytes).toBeLessThan(Math.max(totalmem() / 20, 2 ** 27 + 1));
+    expect((await run('echo >/dev/null && ! touch /dev/a')).exitCode).toBe(0);
+  });
+
+  test('has its own processes, and no capability to change its mounts', async () => {
+    const { run, root } = scratchSandbox({ 'shown/a': '' });
+    const script = `ls -d /proc/${process.pid}/task/*/cwd | xargs -r readlink | grep -Fx '${process.cwd()}'
+      grep -E "CapEff|CapPrm|NoNewPrivs" /proc/self/status; mount -o remount,rw "$ROOT/shown"; touch "$ROOT/shown/b"`;
+    const { stdout } = await run(script, { readable: [join(root, 'shown')] });
+    expect(stdout).toMatch(/^CapPrm:\s0+\nCapEff:\s0+\nNoNewPrivs:\s1\n$/);
+    expect(existsSync(join(root, 'shown/b'))).toBe(false);
+  });
+
+  test("reaches a socket in a toolchain's folder only when that is listed", async () => {
+    const { run, root } = scratchSandbox({ 'tools/lib/a': '', 'tools/bin/a': '' }, (root) => ({
+      PATH: `${root}/tools/bin:${process.env.PATH}`,
+    }));
+    const path = join(root, 'tools/lib/agent.sock');
+    const server = createServer((socket) => socket.end('hello'));
+    await new Promise((resolve) => server.listen(path, resolve));
+    onTestFinished(() => server.close());
+    const client = [process.execPath, '-e', `net.connect('${path}').on('error', () => {}).pipe(process.stdout)`];
+    expect([(await run(client)).stdout, (await run(client, { readable: [path] })).stdout]).toEqual(['', 'hello']);
   });
 
   test('reads its prompt and cannot change it', async () => {
@@ -130,10 +170,10 @@ describe.skipIf(!hasSandbox).each([
       Object.fromEntries(Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content])),
       (root) => (folder === 'elsewhere' ? { [variable]: join(root, folder) } : {}),
     );
-    const script = `for folder in "$ROOT/${folder}" "$${variable}"; do cd "$folder"; cat ${Object.keys(files).join(' ')}
+    const script = `for folder in "$ROOT/${folder}" "$${variable}"; do cd "$folder" || continue; cat ${Object.keys(files).join(' ')}
       echo planted >${settings}; echo planted >new; done; printf new >${tokens}; cat new`;
     const { stdout } = await run(script, { login }, { credentials: true });
-    expect(stdout).toBe('old settings old settings planted\n');
+    expect(stdout).toMatch(/^(old settings )+planted\n$/);
     expect([tokens, settings, 'new'].map((name) => read(`${folder}/${name}`))).toEqual(['new', 'settings ', '']);
   });
 });

@@ -11,13 +11,28 @@ export function scratchSandbox(files = {}, environment = () => ({})) {
   );
   for (const folder of [home, checkout, workspace]) mkdirSync(folder, { recursive: true });
   writeFiles(root, files);
-  const harness = scratchJobs({ PATH: process.env.PATH, HOME: home, ROOT: root, ...environment(root) }, root);
+  // Java would otherwise use the home of the account that runs the tests.
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    ROOT: root,
+    JAVA_OPTS: `-Duser.home=${home}`,
+    ...environment(root),
+  };
+  const harness = scratchJobs(env, root);
   const describe = (command, confinement, overrides) =>
     harness.describe(command, {
       cwd: workspace,
-      confinement: { writable: [workspace], readable: [], hidden: [state, checkout], ...confinement },
+      confinement: { writable: [workspace], readable: [], hidden: [state, checkout], env: ['ROOT'], ...confinement },
       ...overrides,
     });
   const run = (command, ...rest) => harness.run(command, describe(command, ...rest));
-  return { ...harness, home, state, workspace, describe, run };
+  const subject = (confinement) => ({
+    folder: join(root, 'jobs/subject'),
+    command: { argv: ['sh'], cwd: workspace, env },
+    confinement: { writable: [workspace], readable: [], hidden: [state, checkout], ...confinement },
+    inherited: env,
+    home,
+  });
+  return { ...harness, home, state, workspace, env, describe, run, subject };
 }

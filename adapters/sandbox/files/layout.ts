@@ -1,0 +1,89 @@
+import { dirname, join } from 'node:path';
+import { isWithin } from '../../../machines/paths.ts';
+import { findProgram } from '../../processes/find-program.ts';
+import { accountHome, namesIn, trace, traceAhead } from '../parts/paths.ts';
+import { type Places, placesOf } from '../parts/places.ts';
+import type { Provision, Subject } from '../parts/provision.ts';
+import { createInstallations } from './installations.ts';
+import { type Loans, loansOf } from './loans.ts';
+import { type ProjectFiles, projectFilesIn } from './project.ts';
+import { foldersMovedBy, type SettingsFile, settingsOf } from './settings/user-settings.ts';
+import { projectsInSystem, SYSTEM_FOLDERS, socketPaths, systemSecrets, TEMPORARY_FOLDERS } from './system.ts';
+import { INSTALLED, WORKING_FOLDERS } from './toolchains.ts';
+import { pathsInVariables } from './variables.ts';
+import { createSandboxView, type SandboxView } from './view.ts';
+import { inEveryWorktree } from './worktrees.ts';
+
+// Links to places that are private anyway, or into them.
+const SYSTEM_LINKS = ['/var/run', '/var/lock'];
+const CROWDED = [
+  ...['/home', '/root', '/mnt', '/media', '/srv', '/run', '/var/lib', '/dev/shm', ...TEMPORARY_FOLDERS, '$TMPDIR'],
+  ...['$HOME/.local', '$XDG_CACHE_HOME', '$XDG_CONFIG_HOME', '$XDG_DATA_HOME', '$XDG_STATE_HOME'],
+  ...['$CARGO_HOME', '$GOPATH', '$GRADLE_USER_HOME', '$MISE_DATA_DIR'],
+];
+
+/** All that is decided about a job's files. Working it out changes nothing on disk. */
+export interface Layout {
+  view: SandboxView;
+  places: Places;
+  projectFiles: ProjectFiles;
+  /** The job's own folders that have to exist. */
+  folders: string[];
+  /** Files that the job gets a copy of. */
+  settings: SettingsFile[];
+  loans: Loans;
+}
+
+export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
+  const { command, confinement, inherited, home } = subject;
+  const { env, cwd, argv } = command;
+  const real = (path: string): string => traceAhead(path).path;
+  const homes = [...new Set([home, inherited.HOME, accountHome()].flatMap((path) => (path ? real(path) : [])))].filter(
+    (path) => !SYSTEM_FOLDERS.some((folder) => isWithin(folder, path)) && !/^\/usr\/s?bin$/.test(path),
+  );
+  const readable = [...confinement.readable, ...provisions.flatMap((part) => part.readable ?? [])];
+  const granted = [...confinement.writable, ...readable].map(real);
+  const sockets = socketPaths().filter((socket) => !granted.some((path) => isWithin(real(socket), path)));
+  const view = createSandboxView(SYSTEM_FOLDERS, {
+    private: [...homes, ...projectsInSystem(confinement.hidden)],
+    hidden: [...systemSecrets(), ...sockets, ...inEveryWorktree([subject.folder, ...confinement.hidden])],
+    readable: readable.flatMap((path) => (homes.includes(real(path)) ? undottedIn(real(path)) : path)),
+    writable: confinement.writable,
+  });
+
+  const settings = settingsOf(subject);
+  const places = placesOf(subject, foldersMovedBy(settings, home));
+  const folders = [...homes, ...places('$HOME', ...TEMPORARY_FOLDERS, '$TMPDIR')].flatMap((path) =>
+    view.kindOf(path) === 'private' ? view.follow(path) : [],
+  );
+  for (const path of [...homes, ...places('$TMPDIR', ...TEMPORARY_FOLDERS, ...WORKING_FOLDERS)]) view.makePrivate(path);
+  for (const path of SYSTEM_LINKS) view.follow(path);
+
+  const installations = createInstallations(view, home, [...homes, ...places(...CROWDED).map(real)]);
+  const projectFiles = projectFilesIn(cwd);
+  const loans = loansOf({ subject, view, places, projectFiles, show: installations.show });
+  const named = [...places(...INSTALLED), ...pathsInVariables(env), ...settings.flatMap(({ paths }) => paths)];
+  for (const path of [cwd, '/etc/resolv.conf', ...named]) installations.show(path);
+  installations.showSearchPath(env.PATH);
+  for (const name of [argv[0] ?? '', ...provisions.flatMap((part) => part.programs ?? [])]) {
+    const program = findProgram(name, env.PATH, cwd);
+    if (program) installations.showProgram(program);
+  }
+  for (const { path } of settings) if (view.kindOf(dirname(path)) === 'private') view.makePrivate(dirname(path));
+  return {
+    view,
+    places,
+    projectFiles,
+    folders: view.kindOf(cwd) === 'private' ? [...folders, view.follow(cwd)] : folders,
+    // A file that was listed by name is given as it is.
+    settings: settings.filter(({ path }) => !granted.includes(real(path)) && view.kindOf(dirname(path)) !== 'hidden'),
+    loans,
+  };
+}
+
+/** A home that is listed stays writable for tools, and its dotfiles stay hidden unless they are listed by name. */
+const undottedIn = (home: string): string[] =>
+  namesIn(home).flatMap((name) => {
+    const path = join(home, name);
+    return name.startsWith('.') || trace(path)?.path !== path ? [] : path;
+  });

@@ -1,0 +1,158 @@
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { isWithin } from '../../../machines/paths.ts';
+import { orUndefined } from '../../errors/or-undefined.ts';
+import { downloadsAt } from '../parts/downloads.ts';
+import { namesIn, smallText, trace } from '../parts/paths.ts';
+import type { Places } from '../parts/places.ts';
+import { type Seed, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
+import type { ProjectFiles } from './project.ts';
+import { TEMPORARY_FOLDERS } from './system.ts';
+import * as toolchains from './toolchains.ts';
+import type { SandboxView } from './view.ts';
+
+const LENT = `${THROWAWAY_ROOT}/lent`;
+const LARGEST_GO_SUM_BYTES = 2 ** 23;
+
+/**
+ * Arguments: the folder that holds the source, the one to fill, the source's name, then a test for `find`. What passes
+ * is copied, and the rest gets a link for each file, so a tool can add files beside them and can change none. An
+ * overlay would do this better, but needs bubblewrap 0.10.
+ */
+const BORROW = `borrow() (
+PATH=/usr/bin:/bin:$PATH _from=$1 _to=$2 _name=$3; shift 3
+mkdir -p "$_to" && cd "$_from" || exit
+find "./$_name" ! -type d \\( -type l -o "$@" \\) -exec cp -Pn --preserve=timestamps --parents -t "$_to" {} +
+cp -Rsn "$_from/$_name" "$_to"
+) 2>/dev/null`;
+
+/** What a job may use and cannot change: the user's caches, and what `setup` downloaded. */
+export interface Loans {
+  seeds: Seed[];
+  links: { path: string; target: string }[];
+  prelude: string[];
+  /** The user's folders whose files the job gets. */
+  borrowed: string[];
+}
+
+interface Lender {
+  subject: Subject;
+  view: SandboxView;
+  places: Places;
+  projectFiles: ProjectFiles;
+  show(path: string): void;
+}
+
+export function loansOf({ subject: { confinement }, view, places, projectFiles, show }: Lender): Loans {
+  const loans: Loans = { seeds: [], links: [], prelude: [], borrowed: [] };
+  const { purpose = 'test', downloads = [] } = confinement;
+  const isSetup = purpose === 'setup' || purpose === 'own-setup';
+  const runsCode = purpose !== 'judge' && purpose !== 'probe';
+  const layers = (runsCode ? downloads : []).flatMap((folder) => trace(downloadsAt(folder).root)?.path ?? []);
+  const ownPlaces = (...templates: string[]): string[] =>
+    places(...templates).flatMap((path) => (view.kindOf(path) === 'private' ? view.follow(path) : []));
+
+  function lend(from: string): string {
+    const to = `${LENT}/${loans.seeds.length}`;
+    loans.seeds.push({ from, to });
+    return to;
+  }
+
+  function borrow(from: string, to: string, copied: string[]): void {
+    loans.prelude.push(['borrow', ...[dirname(from), dirname(to), basename(to), ...copied].map(quoted)].join(' '));
+  }
+
+  function fillShelf(shelf: string): void {
+    const taken = new Set<string>();
+    for (const root of [...layers, '/']) {
+      for (const name of namesInPlace(join(root, shelf))) {
+        const [from, to] = [join(root, shelf, name), join(shelf, name)];
+        if (name.startsWith('.') || taken.has(name) || view.kindOf(to) === 'hidden') continue;
+        taken.add(name);
+        const target = orUndefined(() => readlinkSync(from));
+        if (root === '/') show(to);
+        else if (target) loans.links.push({ path: to, target });
+        else loans.seeds.push({ from, to });
+      }
+    }
+  }
+
+  function borrowDownloads(layer: string, shelves: string[]): void {
+    const unwanted = [...toolchains.LEFTOVERS, ...(isSetup ? [] : toolchains.INSTALLERS_CACHES)];
+    // Go unpacks each module again from the archive in its `cache`.
+    const unpacked = ownPlaces('$GOMODCACHE').flatMap((modules) =>
+      namesInPlace(join(layer, modules)).flatMap((name) => (name === 'cache' ? [] : join(modules, name))),
+    );
+    const excluded = [...shelves, ...ownPlaces(...unwanted), ...unpacked];
+    const temporary = ownPlaces('$TMPDIR', ...TEMPORARY_FOLDERS);
+    const kept = ownPlaces('$HOME', '$JAVA_USER_HOME', ...toolchains.WORKING_FOLDERS);
+    // A home may lie in a temporary folder, of which nothing else is kept.
+    const isTemporary = (path: string): boolean =>
+      temporary.some(
+        (folder) => isWithin(path, folder) && !kept.some((inner) => isWithin(inner, folder) && isWithin(path, inner)),
+      );
+    const parts = partsOf(layer, '/', excluded, [...excluded, ...kept]).filter(
+      (path) => !isTemporary(path) && view.kindOf(path) === 'private',
+    );
+    const lent = parts.length > 0 && lend(layer);
+    // Nothing is known of most of these files, and those that tools rewrite are small.
+    if (lent) for (const path of parts) borrow(join(lent, path), path, ['-size', '-257k', '-o', ...REWRITTEN]);
+  }
+
+  function borrowCache(cache: string): void {
+    const from = `${LENT}/${loans.seeds.length}/${basename(cache)}`;
+    loans.seeds.push({ from: cache, to: from });
+    loans.borrowed.push(cache);
+    borrow(from, cache, REWRITTEN);
+  }
+
+  /** A module cache holds every version that was ever used, so only those in `go.sum` are linked. */
+  function borrowGoModules(cache: string): void {
+    const sums = projectFiles('go.sum', 'go.work.sum').map((path) => smallText(path, LARGEST_GO_SUM_BYTES) ?? '');
+    const files = goModuleFiles(sums.join('\n')).filter((file) => existsSync(join(cache, file)));
+    if (files.length === 0) return;
+    const lent = lend(cache);
+    loans.borrowed.push(cache);
+    for (const file of files) loans.links.push({ path: join(cache, file), target: join(lent, file) });
+  }
+
+  const programShelves = ownPlaces(...toolchains.PROGRAM_SHELVES).filter(
+    (shelf) => isSetup || layers.some((layer) => namesInPlace(join(layer, shelf)).length > 0),
+  );
+  const shelves = [...ownPlaces(...toolchains.SHELVES), ...programShelves].flatMap(
+    (shelf) => view.makePrivate(shelf) ?? [],
+  );
+  for (const shelf of shelves) fillShelf(shelf);
+  if (runsCode) {
+    for (const layer of layers) borrowDownloads(layer, shelves);
+    const used = toolchains.ECOSYSTEMS.filter(({ manifests }) => projectFiles(...manifests).length > 0);
+    for (const cache of ownPlaces(...used.flatMap(({ caches }) => caches)).filter(existsSync)) borrowCache(cache);
+    for (const cache of ownPlaces('$GOMODCACHE/cache/download')) borrowGoModules(cache);
+  }
+  if (loans.prelude.length > 0) loans.prelude.unshift(BORROW);
+  return loans;
+}
+
+const REWRITTEN = toolchains.REWRITTEN_IN_CACHES.flatMap((pattern) => ['-o', '-path', pattern]).slice(1);
+
+const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** A candidate's `setup` may have left a link anywhere on the way, to have its target mounted. */
+const namesInPlace = (folder: string): string[] => (trace(folder)?.path === folder ? namesIn(folder) : []);
+
+/** The fewest paths that make up a layer without the excluded ones. None of them holds one of `boundaries`. */
+function partsOf(layer: string, path: string, excluded: string[], boundaries: string[]): string[] {
+  if (excluded.includes(path)) return [];
+  if (path !== '/' && !boundaries.some((inner) => inner !== path && isWithin(inner, path))) return [path];
+  if (!lstatSync(join(layer, path)).isDirectory()) return [];
+  return namesIn(join(layer, path)).flatMap((name) => partsOf(layer, join(path, name), excluded, boundaries));
+}
+
+/** What `go.sum` needs of a module cache. Go writes a capital letter as `!` and the small one. */
+export function goModuleFiles(sums: string): string[] {
+  const files = [...sums.matchAll(/^([\w.~/-]+) (v[\w.+-]+?)(\/go\.mod)? h1:/gm)].flatMap(([, module, version, only]) =>
+    (only ? ['mod'] : ['info', 'zip', 'ziphash']).map((kind) => `${module}/@v/${version}.${kind}`),
+  );
+  const escaped = files.map((file) => file.replace(/[A-Z]/g, (letter) => `!${letter.toLowerCase()}`));
+  return [...new Set(escaped)].filter((file) => !file.split('/').includes('..'));
+}

@@ -1,0 +1,60 @@
+import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { orUndefined } from '../../errors/or-undefined.ts';
+import { statOf, trace } from '../parts/paths.ts';
+
+const SCRIPT_BYTES = 16_384;
+const NAMED_PATH = /(?<![\w.:/}-])(~|\$HOME|\$\{HOME\})?"?(\/[\w.@+/-]+)/g;
+const CODE = /\.([cm]?[jt]s|py|rb|sh|jar|so(\.\d+)*|node|wasm)$/;
+
+export function isCode(path: string): boolean {
+  const stats = statOf(path);
+  return Boolean(stats?.isFile() && (stats.mode & 0o111 || CODE.test(path)));
+}
+
+/** The programs that a script names by their full path: on its `#!` line, and on the other lines that match. */
+export function programsNamedIn(script: string, home: string, lines: RegExp): string[] {
+  const text = orUndefined(() => startOf(script));
+  if (!text?.startsWith('#!')) return [];
+  const wanted = text.split('\n').filter((line, index) => index === 0 || (!/^\s*#/.test(line) && lines.test(line)));
+  const named = [...wanted.join('\n').matchAll(NAMED_PATH)].map(([, inHome, path = '']) =>
+    inHome ? join(home, path) : resolve(path),
+  );
+  return [...new Set(named)].filter(isCode);
+}
+
+function startOf(file: string): string | undefined {
+  if (!statOf(file)?.isFile()) return undefined;
+  const descriptor = openSync(file, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(SCRIPT_BYTES);
+    if (readSync(descriptor, bytes, 0, 2, 0) < 2 || bytes.toString('latin1', 0, 2) !== '#!') return undefined;
+    return bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, SCRIPT_BYTES, 0));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+const scanned = new Map<string, { changed: number; leads: string[] }>();
+
+/**
+ * The programs elsewhere that the links and scripts in a folder lead to. A folder can hold hundreds, so it is read
+ * again only when it has changed.
+ */
+export function leadsFrom(folder: string, home: string): string[] {
+  const key = `${home}\0${folder}`;
+  const changed = statOf(folder)?.ctimeMs ?? 0;
+  const known = scanned.get(key);
+  if (known?.changed === changed) return known.leads;
+  const leads = (orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name.startsWith('.') || !isCode(path)) return [];
+    if (!entry.isSymbolicLink()) return programsNamedIn(path, home, /\bexec\b/);
+    const found = trace(path);
+    const staysHere = found && [found, ...found.links].every((step) => dirname(step.path) === folder);
+    return staysHere ? [] : [path];
+  });
+  const distinct = [...new Set(leads)].filter((path) => !/^\/(usr\/)?s?bin\//.test(path));
+  scanned.set(key, { changed, leads: distinct });
+  return distinct;
+}

@@ -1,0 +1,55 @@
+import { orUndefined } from '../../../errors/or-undefined.ts';
+
+const CREDENTIAL_NAME =
+  /token|passw|passphrase|secret|credential|_auth(?!or)|auth_?ident|authorization|username|header|(api|access|private|signing)[-_]?key|client[-_]?(cert|key)|(^|[._:-])(key|keyfile|certfile|otp|pass|pwd|pat|auth|user|login)"?$/i;
+const SECRET_NAME = /(token|passw(or)?d|pass|passphrase|secret|_auth|authident|key|pat|pwd)"?$/i;
+const PROXY_NAME = /(?<!^GO|^GONO)proxy(?!.*registry)|(^|\.)proxies\b/i;
+
+// Each captures a credential, and is replaced by nothing. `git@` before an SSH host is no secret.
+const EMBEDDED = [
+  /(?<=https?:\/\/)([^\s/"']+)@/gi,
+  /(?<=[a-z]:\/\/)([^\s/:"']*:[^\s/"']+)@/gi,
+  /(?<=:\/\/\S*)[?&][\w-]*(?:token|key|secret|passw\w*|sig\w*|auth)=([^\s&"',]+)/gi,
+  // conda's form.
+  /(?<=:\/\/[^\s/]+)\/t\/([\w-]{8,})/g,
+  // Options for Java, Node and the like.
+  /(?<!\S)-[\w.-]*(?:token|passw|secret|api[-_.]?key)[\w.-]*=(\S+)/gi,
+];
+
+export const isCredentialName = (name: string): boolean => CREDENTIAL_NAME.test(name);
+
+/** A credential that is more than a user's name or a way to log in. */
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
+
+/** The sandbox has its own way out, and the user's proxy cannot be reached from it. */
+export const isProxyName = (name: string): boolean => PROXY_NAME.test(name);
+
+export const withoutProxies = (value: string): string => value.replace(/(?<!\S)-D\w+\.?(nonP|p|P)roxy\w*=\S*/g, '');
+
+/** The same addresses and options, with no password or token in them. */
+export const withoutCredentials = (value: string): string =>
+  EMBEDDED.reduce((rest, pattern) => rest.replace(pattern, ''), value);
+
+/** The forms in which a setting's credentials could turn up in a file. */
+export function secretsIn(name: string, value: string, isSecret = isSecretName(name)): string[] {
+  const embedded = EMBEDDED.flatMap((pattern) =>
+    [...`${name} ${value}`.matchAll(pattern)].map(([, part = '']) => part),
+  );
+  const whole = isSecret ? [value.replace(/^(["'])(.*)\1$/, '$2').replace(/^(Bearer|Basic) /, '')] : [];
+  return [...embedded, ...whole]
+    .flatMap((secret) => [secret, orUndefined(() => decodeURIComponent(secret)) ?? secret])
+    .flatMap((secret) =>
+      secret.includes(':') ? [secret, secret.slice(secret.indexOf(':') + 1), base64(secret)] : secret,
+    )
+    .filter(isDistinctive);
+}
+
+const base64 = (text: string): string => Buffer.from(text).toString('base64');
+
+/** A password such as `password` is in many an innocent file. */
+const isDistinctive = (secret: string): boolean =>
+  !/\$\{|\n|^[~/]/.test(secret) && secret.length >= (/^[a-z_-]*$/i.test(secret) && !/[A-Z]{2}/.test(secret) ? 14 : 8);
+
+/** The variables in `${NAME}`, `${NAME:-else}` and Maven's `${env.NAME}`. */
+export const variablesIn = (text: string): string[] =>
+  [...text.matchAll(/\$\{(?:env\.)?([A-Za-z_]\w*)(?:[?:-][^}]*)?\}/g)].map(([, name = '']) => name);

@@ -1,0 +1,132 @@
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { orUndefined } from '../../../errors/or-undefined.ts';
+import { smallText } from '../../parts/paths.ts';
+import { placesOf } from '../../parts/places.ts';
+import type { Subject } from '../../parts/provision.ts';
+import { isCredentialName, isProxyName, secretsIn, withoutCredentials, withoutProxies } from './credentials.ts';
+import { FORMATS, type Visit } from './formats.ts';
+import { SOURCES, type Source } from './sources.ts';
+
+// Settings that name a file or folder which a tool only reads.
+const NAMES_A_PATH = /(^|[._-])(cafile|cert|cainfo|sslca(info|path)|ssl_verify|find-links|java\.home|linker)$/i;
+const MOST_REMEMBERED = 200;
+
+export interface Setting {
+  key: string;
+  value: string;
+  isCredential: boolean;
+}
+
+/** One of the user's files, read. */
+export interface SettingsFile {
+  path: string;
+  text: string;
+  source: Source;
+  /** Those that some job may get. */
+  settings: Setting[];
+  /** The text for jobs that get no credential. Empty if the file is not understood. */
+  publicText: string;
+  /** All that it has are credentials. */
+  isSecret: boolean;
+  hasNothingToHide: boolean;
+  secrets: string[];
+  /** What its settings name, such as a bundle of certificates. */
+  paths: string[];
+}
+
+/** The files in which the user configures toolchains. */
+export function settingsOf(subject: Subject): SettingsFile[] {
+  const places = placesOf(subject);
+  const files = new Map<string, SettingsFile>();
+  function add(path: string, source: Source): void {
+    const text = files.has(path) ? undefined : smallText(path);
+    if (text === undefined) return;
+    const file = remembered(path, text, source, subject.home);
+    files.set(path, file);
+    for (const { key, value } of file.settings)
+      if (key === 'include.path') add(resolve(dirname(path), pathIn(value, subject.home)), source);
+  }
+  for (const source of SOURCES) for (const path of places(...source.paths)) add(path, source);
+  return [...files.values()];
+}
+
+const parsed = new Map<string, SettingsFile>();
+
+function remembered(path: string, text: string, source: Source, home: string): SettingsFile {
+  const key = `${home}\0${path}`;
+  const known = parsed.get(key);
+  if (known?.text === text && known.source === source) return known;
+  if (parsed.size > MOST_REMEMBERED) parsed.clear();
+  const file = readSettings(path, text, source, home);
+  parsed.set(key, file);
+  return file;
+}
+
+export function readSettings(path: string, text: string, source: Source, home: string): SettingsFile {
+  const settings: Setting[] = [];
+  let isChanged = false;
+  const publicText = rewrite(text, source, (key, given) => {
+    const value = withoutProxies(given);
+    const isCredential = isCredentialKey(key, source);
+    if (isWanted(key, source)) settings.push({ key, value, isCredential });
+    const blank = source.keepsNames ? '' : undefined;
+    const result = isWanted(key, source) ? (isCredential ? blank : withoutCredentials(value)) : undefined;
+    isChanged ||= result !== given;
+    return result;
+  });
+  const named = settings.filter(({ key, isCredential }) => !isCredential && NAMES_A_PATH.test(key));
+  return {
+    ...{ path, text, source, settings, publicText: publicText ?? '' },
+    isSecret: settings.length > 0 && settings.every(({ isCredential }) => isCredential),
+    // A comment may hold an old token.
+    hasNothingToHide: publicText !== undefined && !isChanged && !/^\s*[#;]|<!--|\s[#;]/m.test(text),
+    secrets: settings.flatMap(({ key, value }) =>
+      source.format === 'netrc'
+        ? secretsIn('password', /password (\S+)/.exec(value)?.[1] ?? '')
+        : secretsIn(key, value),
+    ),
+    paths: named.map(({ value }) => pathIn(value, home)).filter((value) => isAbsolute(value)),
+  };
+}
+
+/** The text for a job. With `hosts` it has the credentials, and of a `.netrc` only those for these hosts. */
+export function copyOf({ text, source, publicText }: SettingsFile, hosts?: string[]): string {
+  if (!hosts) return publicText;
+  const isGiven = (key: string): boolean => (source.format === 'netrc' ? hosts.includes(key) : isWanted(key, source));
+  return rewrite(text, source, (key, value) => (isGiven(key) ? withoutProxies(value) : undefined)) ?? '';
+}
+
+/** The folders that settings move, by their names in `Places`. */
+export function foldersMovedBy(files: SettingsFile[], home: string): NodeJS.ProcessEnv {
+  const names = new Map([
+    ['GOPATH', 'GOPATH'],
+    ['GOMODCACHE', 'GOMODCACHE'],
+    ['settings.localRepository', 'MAVEN_REPOSITORY'],
+    ['cache', 'npm_config_cache'],
+  ]);
+  const moves = files.flatMap(({ settings }) => settings).filter(({ key }) => names.has(key));
+  return Object.fromEntries(moves.reverse().map(({ key, value }) => [names.get(key), pathIn(value, home)]));
+}
+
+const rewrite = (text: string, { format }: Source, visit: Visit): string | undefined =>
+  orUndefined(() => FORMATS[format](text, visit));
+
+// The keys of a `.netrc` are hosts, and so are those of npm that start with two slashes.
+const isWanted = (key: string, { only, format }: Source): boolean =>
+  (only?.test(key) ?? true) && (format === 'netrc' || key.startsWith('//') || !isProxyName(key));
+
+/** Only the last part of a key says what it is: `registries.secret-lab.index` is an address. */
+const isCredentialKey = (key: string, { secret }: Source): boolean =>
+  Boolean(secret?.test(key)) ||
+  isCredentialName(
+    key
+      .replace(/\.value$/, '')
+      .replace(/^.*\./, '')
+      .replace(/^"?@.*:/, ''),
+  ) ||
+  withoutCredentials(key) !== key;
+
+function pathIn(value: string, home: string): string {
+  const [, inHome, rest = ''] = /^"?(?:file:\/\/)?(~|\$\{(?:user\.home|HOME)\})?(.*?)"?$/s.exec(value) ?? [];
+  return inHome ? join(home, rest) : rest;
+}
