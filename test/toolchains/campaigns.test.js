@@ -122,16 +122,17 @@ describe('a campaign passes in the sandbox with no sandbox key', () => {
         '.config/go/telemetry/mode': 'off',
       },
       project: {
+        '.gitignore': 'n.go\n',
         'go.mod': 'module app\n\ngo 1.19\n',
-        // With the least of the standard library, which every job compiles anew.
-        'main.go': 'package main\n\nimport answer "example.com/Answer"\n\nfunc main() { println(answer.Value) }\n',
+        // A library with nothing of the standard one, which every job would compile anew.
+        'app.go': 'package app\n\nimport answer "example.com/Answer"\n\ntype Sized [answer.Value]int\n',
       },
     });
     await user.shell(`go mod tidy && rm -rf ~/.cache ${setup ? '~/go' : ''}`);
     requests.length = 0;
     await user.expectCampaignToPass({
       setup,
-      test: '[ "$(go run . 2>&1 | tee /dev/stderr | tail -n 1)" = "$(cat src/n)" ]',
+      test: 'echo "package app; var _ Sized = [$(cat src/n)]int{}" >n.go && go build',
     });
     expect(requests.filter((path) => path.endsWith('.zip'))).toHaveLength(setup ? 1 : 0);
   });

@@ -5,12 +5,16 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { findProgram } from '../../adapters/processes/find-program.ts';
-import { fingerprint } from '../adapters/git/fixture.js';
+import { createWorkspaces } from '../../adapters/workspaces/pool.ts';
+import { fingerprint, openCampaign } from '../adapters/git/fixture.js';
+import { never, scratchJobs } from '../adapters/jobs/harness.js';
 import { standIn } from '../support/campaigns.js';
 import { campaignBin, createRepository, git, scratchFolder, writeFiles } from '../support/scratch.js';
 
 export const TOKEN = 'made-up-7c1e5b90';
 export const RUSTUP = { RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup') };
+
+const NOT_SETTINGS = /^(project|\.local\/state)$/;
 
 export function programAt(name) {
   const path = findProgram(name, process.env.PATH);
@@ -50,7 +54,7 @@ export function createUser({ programs = [], env: extra = () => ({}), home: setti
     mkdirSync(dirname(agent));
     const carried = `#!/bin/sh\nSTAND_IN_WORK='${work.replaceAll("'", `'\\''`)}'\n`;
     writeFileSync(agent, carried + readFileSync(standIn, 'utf8'), { mode: 0o755 });
-    const before = fingerprint(home, /^(project|\.local\/state)$/);
+    const before = fingerprint(home, NOT_SETTINGS);
 
     const run = `'${process.execPath}' '${campaignBin}' run --plan '${root}/plan.json' --state '${state}' --allow commit,tag --calls 40`;
     const logs = () => shell(`find '${state}' -name 'std*' -size +0 | head -n 12 | xargs tail -n 15`);
@@ -62,8 +66,26 @@ export function createUser({ programs = [], env: extra = () => ({}), home: setti
     const unitLog = await shell(`find '${state}' -path '*generate*' -name stderr_01.log | xargs tail -n 30`);
     expect(unitLog).toContain('UNIT-PASSED');
     expect(await shell(`grep -rlF '${TOKEN}' '${state}' || true`)).toBe('');
-    expect(fingerprint(home, /^(project|\.local\/state)$/)).toEqual(before);
+    expect(fingerprint(home, NOT_SETTINGS)).toEqual(before);
   }
 
-  return { root, home, repo, env, shell, expectCampaignToPass };
+  /** Runs `setup` on the project and then one test, as a campaign would. */
+  async function runTest({ setup: command, test }) {
+    const { base } = await openCampaign({ repo: createRepository({}, repo), state });
+    const { jobs, run } = scratchJobs(env, root);
+    const confinement = { writable: [], readable: [], hidden: [state, repo] };
+    const setup = command && { command, timeoutMs: 300_000, confinement, ownTree: async () => base };
+    const workspaces = createWorkspaces({ state, jobs, setup: () => setup });
+    const lease = await workspaces.lease('a', { input: base, tree: base, without: [], overlays: [] }, never);
+    if (lease.setupFailed) throw new Error(readFileSync(lease.setupFailed.logPath, 'utf8'));
+    const before = fingerprint(home, NOT_SETTINGS);
+    const own = { ...confinement, ...lease.supplies, writable: [lease.path] };
+    const { exitCode, stdout, stderr } = await run(test, { cwd: lease.path, confinement: own });
+    expect(exitCode, stdout + stderr).toBe(0);
+    expect(await shell(`grep -rlF '${TOKEN}' '${state}' || true`)).toBe('');
+    expect(fingerprint(home, NOT_SETTINGS)).toEqual(before);
+    return stdout;
+  }
+
+  return { runTest, root, home, repo, env, shell, expectCampaignToPass };
 }

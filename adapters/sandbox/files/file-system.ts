@@ -57,7 +57,7 @@ export function fileSystemOf(subject: Subject, provisions: Provision[]): FileSys
 /** Whether a path of this machine is kept from the job. It changes nothing on disk. */
 export function hiddenFrom(subject: Subject): (path: string) => boolean {
   const { view, settings, loans } = layoutOf(subject, []);
-  const given = ['/proc', ...loans.borrowed, ...settings.flatMap((file) => (file.isSecret ? [] : file.path))];
+  const given = ['/proc', ...loans.borrowed, ...settings.flatMap((file) => (file.publicText ? file.path : []))];
   return (path) =>
     /hidden|private/.test(view.kindOf(path)) &&
     !given.some((place) => isWithin(path, place) || isWithin(traceAhead(path).path, place));

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { release } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { namesIn, smallText, trace } from '../parts/paths.ts';
@@ -10,6 +11,9 @@ const PREFIX_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'pyv
 // A folder with one of these is an installation from top to bottom: conda, Java, Go, Maven, Flutter.
 const SIGNS_OF_AN_INSTALLATION = ['conda-meta', 'lib/jvm.cfg', 'jre', 'pkg/tool', 'bin/m2.conf', 'bin/cache/dart-sdk'];
 const DISTRIBUTION_FOLDERS = /^\/(usr\/)?s?bin$/;
+// WSL puts all of Windows' PATH on its own. Those programs cannot run in the sandbox, and reading them is slow.
+const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
+const isWsl = /microsoft/i.test(release());
 // Each costs a mount.
 const MOST_ITEMS = 200;
 
@@ -17,6 +21,10 @@ const MOST_ITEMS = 200;
 export interface Installations {
   /** A file, or a folder that belongs to a toolchain. */
   show(path: string): void;
+  /** One entry of a folder. A link to anything but a program leads nowhere. */
+  showItem(path: string): void;
+  /** A file, or a folder less its dotfiles. */
+  showNamed(path: string): void;
   showSearchPath(searchPath: string | undefined): void;
   /** A program that the job is to start, even from a hidden folder. */
   showProgram(path: string): void;
@@ -36,8 +44,19 @@ export function createInstallations(view: SandboxView, home: string, crowded: st
     if (found && !(found.isFolder && isCrowded(found.path))) view.uncover(path);
   }
 
+  function showItem(path: string): void {
+    if (trace(path)?.path === path || isCode(path)) show(path);
+    else view.follow(path);
+  }
+
   function showItems(items: string[]): void {
-    for (const path of items.filter(isUndotted).slice(0, MOST_ITEMS)) show(path);
+    for (const path of items.filter(isUndotted).slice(0, MOST_ITEMS)) showItem(path);
+  }
+
+  function showNamed(path: string): void {
+    const found = trace(path);
+    if (!found?.isFolder) show(path);
+    else if (!isCrowded(found.path)) showFolder(view.follow(path));
   }
 
   /** Dotfiles are where credentials are kept. */
@@ -100,7 +119,7 @@ export function createInstallations(view: SandboxView, home: string, crowded: st
 
   function showSearchPath(searchPath = ''): void {
     for (const entry of new Set(searchPath.split(delimiter).filter((path) => isAbsolute(path)))) {
-      const found = trace(entry);
+      const found = WINDOWS_DRIVE.test(entry) && isWsl ? undefined : trace(entry);
       // A job can leave any link in a folder that it may write.
       if (!found?.isFolder || /hidden|writable/.test(view.kindOf(entry))) continue;
       const folder = view.follow(entry);
@@ -110,5 +129,5 @@ export function createInstallations(view: SandboxView, home: string, crowded: st
     }
   }
 
-  return { show, showSearchPath, showProgram };
+  return { show, showItem, showNamed, showSearchPath, showProgram };
 }

@@ -61,10 +61,11 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
 
   const installations = createInstallations(view, home, [...homes, ...places(...CROWDED).map(real)]);
   const projectFiles = projectFilesIn(cwd);
-  const loans = loansOf({ subject, view, places, projectFiles, show: installations.show });
-  const named = [...places(...INSTALLED), ...pathsInVariables(env), ...settings.flatMap(({ paths }) => paths)];
-  for (const path of [cwd, '/etc/resolv.conf', ...named]) installations.show(path);
+  const loans = loansOf({ subject, view, places, projectFiles, installations });
+  for (const path of [cwd, '/etc/resolv.conf', ...places(...INSTALLED)]) installations.show(path);
   installations.showSearchPath(env.PATH);
+  for (const path of [...pathsInVariables(env), ...settings.flatMap(({ paths }) => paths)])
+    installations.showNamed(path);
   for (const name of [argv[0] ?? '', ...provisions.flatMap((part) => part.programs ?? [])]) {
     const program = findProgram(name, env.PATH, cwd);
     if (program) installations.showProgram(program);

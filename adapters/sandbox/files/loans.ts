@@ -6,6 +6,7 @@ import { downloadsAt } from '../parts/downloads.ts';
 import { namesIn, smallText, trace } from '../parts/paths.ts';
 import type { Places } from '../parts/places.ts';
 import { type Seed, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
+import type { Installations } from './installations.ts';
 import type { ProjectFiles } from './project.ts';
 import { TEMPORARY_FOLDERS } from './system.ts';
 import * as toolchains from './toolchains.ts';
@@ -40,10 +41,10 @@ interface Lender {
   view: SandboxView;
   places: Places;
   projectFiles: ProjectFiles;
-  show(path: string): void;
+  installations: Installations;
 }
 
-export function loansOf({ subject: { confinement }, view, places, projectFiles, show }: Lender): Loans {
+export function loansOf({ subject: { confinement }, view, places, projectFiles, installations }: Lender): Loans {
   const loans: Loans = { seeds: [], links: [], prelude: [], borrowed: [] };
   const { purpose = 'test', downloads = [] } = confinement;
   const isSetup = purpose === 'setup' || purpose === 'own-setup';
@@ -63,6 +64,7 @@ export function loansOf({ subject: { confinement }, view, places, projectFiles, 
   }
 
   function fillShelf(shelf: string): void {
+    const showInstalled = basename(shelf) === 'bin' ? installations.showItem : installations.show;
     const taken = new Set<string>();
     for (const root of [...layers, '/']) {
       for (const name of namesInPlace(join(root, shelf))) {
@@ -70,7 +72,7 @@ export function loansOf({ subject: { confinement }, view, places, projectFiles, 
         if (name.startsWith('.') || taken.has(name) || view.kindOf(to) === 'hidden') continue;
         taken.add(name);
         const target = orUndefined(() => readlinkSync(from));
-        if (root === '/') show(to);
+        if (root === '/') showInstalled(to);
         else if (target) loans.links.push({ path: to, target });
         else loans.seeds.push({ from, to });
       }

@@ -15,7 +15,9 @@ export type Throwaway = ReturnType<typeof createThrowaway>;
 export function createThrowaway({ folder, confinement: { keepsDownloadsIn } }: Subject) {
   const holder = keepsDownloadsIn ?? mkdtempSync(join(folder, PREFIX));
   const { root, stamp, secrets } = downloadsAt(holder);
-  mkdirSync(root, { recursive: true, mode: 0o700 });
+  mkdirSync(root, { recursive: true });
+  // It may hold copies of credentials.
+  chmodSync(holder, 0o700);
 
   function makeFolder(path: string): string {
     mkdirSync(join(root, path), { recursive: true });
@@ -28,7 +30,7 @@ export function createThrowaway({ folder, confinement: { keepsDownloadsIn } }: S
     makeFolder,
     write(path: string, text: string): string {
       makeFolder(dirname(path));
-      writeFileSync(join(root, path), text, { mode: 0o600 });
+      writeFileSync(join(root, path), text);
       return join(root, path);
     },
     link(path: string, target: string): void {

@@ -71,17 +71,20 @@ export function createSandboxView(system: string[], rules: Rules): SandboxView {
   function mounts(own: (path: string) => string): string[] {
     const making: string[] = [];
     const sealing: string[] = [];
+    const owned: string[] = [];
     for (const [path, { kind, isFolder }] of [...governed].sort(([a], [b]) => a.length - b.length)) {
       const around = path === '/' ? 'private' : kindAt(dirname(path));
       const isOverReal = around === 'readable' || around === 'writable';
       // These are mounted over the job's root, and are small.
-      const isInMemory = /^\/(run|dev\/shm)\/./.test(path);
+      const isInMemory = /^\/(run|dev\/shm)\/./.test(path) && !owned.some((folder) => isWithin(path, folder));
       if (kind === around && !(kind === 'private' && isInMemory)) continue;
       if (kind === 'writable') making.push('--bind-try', path, path);
       else if (kind === 'readable') making.push('--ro-bind-try', path, path);
       else if (!isFolder) making.push(...(isOverReal ? ['--ro-bind', '/dev/null', path] : []));
-      else if (kind === 'private') making.push('--bind', own(path), path);
-      else if (isOverReal) {
+      else if (kind === 'private') {
+        making.push('--bind', own(path), path);
+        owned.push(path);
+      } else if (isOverReal) {
         making.push('--size', '1048576', '--tmpfs', path);
         sealing.push('--remount-ro', path);
       }

@@ -48,7 +48,7 @@ describe.skipIf(!hasSandbox)('a confined job', () => {
     const files = { 'home/notes': 'a', 'home/.tool/data': 'b', 'home/.ssh/id': 'secret' };
     const { run, home } = scratchSandbox(files);
     symlinkSync('.ssh', join(home, 'keys'));
-    const script = 'cd; cat notes .tool/data .ssh/id keys/id; mkdir .cache && printf c';
+    const script = 'cd; cat notes .tool/data .ssh/id keys/id; touch .new && printf c';
     expect((await run(script, { readable: [home, join(home, '.tool')] })).stdout).toBe('abc');
   });
 

@@ -35,11 +35,13 @@ interface Dialect {
   separator: string;
   /** A line break that does not end a value. */
   continuation?: RegExp;
+  /** An escape that changes nothing, and would hide an address. */
+  needless?: RegExp;
 }
 
 // Each of these tools has a dialect of its own, and no library reads more than one.
 const lines =
-  ({ setting, separator, continuation }: Dialect): Format =>
+  ({ setting, separator, continuation, needless }: Dialect): Format =>
   (text, visit) => {
     const uncommented = text.replace(/\r\n?/g, '\n').replace(/^[ \t]*[#;!].*\n?/gm, '');
     const written: string[] = [];
@@ -48,7 +50,7 @@ const lines =
       const header = /^\s*\[(.*?)\]/.exec(line);
       const [, key, given = ''] = (!header && setting.exec(line.trim())) || [];
       section = header?.[1] ?? section;
-      const value = key && visit(section ? `${section}.${key}` : key, given);
+      const value = key && visit(section ? `${section}.${key}` : key, needless ? given.replace(needless, '$1') : given);
       if (!key || value === undefined) continue;
       if (section !== writtenSection) written.push(`[${section}]\n`);
       writtenSection = section;
@@ -72,7 +74,12 @@ const netrc: Format = (text, visit) =>
 export const FORMATS = {
   ini: lines({ setting: /^([^=]+?)\s*=\s*("(?:[^"\\]|\\.)*"(?=\s*(?:$|[#;]))|.*?(?=\s+[#;]|$))/, separator: '=' }),
   pip: lines({ setting: /^([^=:]+?)\s*[=:]\s*(.*)$/, separator: ' = ', continuation: /\n[ \t]+(?![\w-]+\s*=|\[)/g }),
-  properties: lines({ setting: /^([^=:\s]+)\s*[=:]?\s*(.*)$/, separator: '=', continuation: /\\\n\s*/g }),
+  properties: lines({
+    setting: /^([^=:\s]+)\s*[=:]?\s*(.*)$/,
+    separator: '=',
+    continuation: /\\\n\s*/g,
+    needless: /(?<!\\)\\([:=])/g,
+  }),
   yarn: lines({ setting: /^("[^"]*"|\S+)\s+(.*)$/, separator: ' ' }),
   netrc,
   toml: tree(toml.parse, toml.stringify),

@@ -51,7 +51,7 @@ export const SOURCES: Source[] = [
   { format: 'ini', paths: ['$GOENV'] },
   {
     format: 'xml',
-    paths: ['$JAVA_USER_HOME/.m2/settings.xml', '$MAVEN_PREFIX/conf/settings.xml'],
+    paths: ['$JAVA_USER_HOME/.m2/settings.xml', '$MAVEN_PREFIX/conf/settings.xml', '$MAVEN_HOME/conf/settings.xml'],
     secret: /^settings\.servers\./,
   },
   { format: 'xml', paths: ['$JAVA_USER_HOME/.m2/settings-security.xml'], secret: EVERY_KEY },

@@ -3,7 +3,14 @@ import { orUndefined } from '../../../errors/or-undefined.ts';
 import { smallText } from '../../parts/paths.ts';
 import { placesOf } from '../../parts/places.ts';
 import type { Subject } from '../../parts/provision.ts';
-import { isCredentialName, isProxyName, secretsIn, withoutCredentials, withoutProxies } from './credentials.ts';
+import {
+  isCredentialName,
+  isProxyName,
+  isSecretName,
+  secretsIn,
+  withoutCredentials,
+  withoutProxies,
+} from './credentials.ts';
 import { FORMATS, type Visit } from './formats.ts';
 import { SOURCES, type Source } from './sources.ts';
 
@@ -26,8 +33,6 @@ export interface SettingsFile {
   settings: Setting[];
   /** The text for jobs that get no credential. Empty if the file is not understood. */
   publicText: string;
-  /** All that it has are credentials. */
-  isSecret: boolean;
   hasNothingToHide: boolean;
   secrets: string[];
   /** What its settings name, such as a bundle of certificates. */
@@ -77,16 +82,17 @@ export function readSettings(path: string, text: string, source: Source, home: s
   const named = settings.filter(({ key, isCredential }) => !isCredential && NAMES_A_PATH.test(key));
   return {
     ...{ path, text, source, settings, publicText: publicText ?? '' },
-    isSecret: settings.length > 0 && settings.every(({ isCredential }) => isCredential),
     // A comment may hold an old token.
     hasNothingToHide: publicText !== undefined && !isChanged && !/^\s*[#;]|<!--|\s[#;]/m.test(text),
-    secrets: settings.flatMap(({ key, value }) =>
-      source.format === 'netrc'
-        ? secretsIn('password', /password (\S+)/.exec(value)?.[1] ?? '')
-        : secretsIn(key, value),
-    ),
+    secrets: settings.flatMap((setting) => secretsOf(setting, source)),
     paths: named.map(({ value }) => pathIn(value, home)).filter((value) => isAbsolute(value)),
   };
+}
+
+function secretsOf({ key, value, isCredential }: Setting, { format }: Source): string[] {
+  if (format === 'netrc') return secretsIn('password', /password (\S+)/.exec(value)?.[1] ?? '');
+  const isLogin = isCredential && !/provider/.test(key) && /^[^\s/:]+:[^\s/]+$/.test(value);
+  return secretsIn(key, value, isLogin || isSecretName(key));
 }
 
 /** The text for a job. With `hosts` it has the credentials, and of a `.netrc` only those for these hosts. */

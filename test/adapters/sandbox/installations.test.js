@@ -1,0 +1,160 @@
+import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { projectsInSystem, restrictedUnder } from '../../../adapters/sandbox/files/system.ts';
+import { hasSandbox } from '../../support/sandbox.js';
+import { scratchFolder, writeFiles } from '../../support/scratch.js';
+import { scratchSandbox } from './harness.js';
+
+const prints = (path) => `#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/${path}"\n`;
+const SECRETS = ['.ssh/id', '.bash_history', 'notes.txt', '.local/share/keyrings/login', '.claude/history.jsonl'];
+
+/** A home with secrets, and with `files`. `-> target` is a link, and `@` in a text stands for the home. */
+function withHome(files, folders, more = () => ({})) {
+  const sandbox = scratchSandbox({}, (root) => ({
+    PATH: [...folders.map((folder) => join(root, 'home', folder)), '/usr/bin', '/bin', process.env.PATH].join(':'),
+    ...more(join(root, 'home')),
+  }));
+  const { home } = sandbox;
+  for (const [name, given] of Object.entries({
+    ...Object.fromEntries(SECRETS.map((name) => [name, 'SECRET'])),
+    ...files,
+  })) {
+    const [path, text] = [join(home, name), given.replaceAll('@', home)];
+    mkdirSync(dirname(path), { recursive: true });
+    if (text.startsWith('-> ')) symlinkSync(text.slice(3), path);
+    else writeFiles(home, { [name]: text });
+    if (text.startsWith('#!')) chmodSync(path, 0o755);
+  }
+  return sandbox;
+}
+
+describe.skipIf(!hasSandbox)('a program in the home folder runs, and shows no secret', () => {
+  test.each([
+    ['in ~/bin', 'bin', { 'bin/tool': prints('data'), 'bin/data': 'ran', 'bin/.env': 'SECRET', 'lib/a': 'SECRET' }],
+    ['in the home itself', '.', { tool: '#!/bin/sh\nprintf ran' }],
+    [
+      "beside cargo's credentials",
+      '.cargo/bin',
+      { '.cargo/bin/tool': '#!/bin/sh\nprintf ran', '.cargo/credentials.toml': '[registry]\ntoken = "SECRET"' },
+    ],
+    [
+      "in nvm's layout",
+      '.nvm/versions/node/v1/bin',
+      {
+        '.nvm/versions/node/v1/bin/tool': '-> ../lib/node_modules/tool/cli',
+        '.nvm/versions/node/v1/lib/node_modules/tool/cli': prints('../other/data'),
+        '.nvm/versions/node/v1/lib/node_modules/other/data': 'ran',
+      },
+    ],
+    [
+      'behind a shim',
+      '.rbenv/shims',
+      {
+        '.rbenv/shims/tool': '#!/bin/sh\nexec "@/.rbenv/libexec/run"',
+        '.rbenv/libexec/run': prints('../version'),
+        '.rbenv/version': 'ran',
+      },
+    ],
+    [
+      'linked from ~/.local/bin, with an interpreter elsewhere',
+      '.local/bin',
+      {
+        '.local/bin/tool': '-> @/.local/share/pipx/venvs/tool/bin/tool',
+        '.local/share/pipx/venvs/tool/bin/tool': '#!@/.local/share/pipx/venvs/tool/bin/python\n',
+        '.local/share/pipx/venvs/tool/bin/python': '-> @/pythons/3/bin/python3',
+        'pythons/3/bin/python3': prints('../lib/data'),
+        'pythons/3/lib/data': 'ran',
+      },
+    ],
+    [
+      "in another project's bin",
+      'other/bin',
+      {
+        'other/bin/tool': prints('../lib/data'),
+        'other/lib/data': 'ran',
+        'other/.env': 'SECRET',
+        'other/keys.json': 'SECRET',
+      },
+    ],
+    [
+      'linked into another checkout',
+      'bin',
+      {
+        'bin/tool': '-> ../src/other/run',
+        'src/other/run': '#!/bin/sh\nprintf ran',
+        'src/other/.git/HEAD': '',
+        'src/other/keys.json': 'SECRET',
+      },
+    ],
+    [
+      'beside links to the home and to a key',
+      'bin',
+      {
+        'bin/tool': '#!/bin/sh\nprintf ran',
+        'bin/home': '-> ..',
+        'bin/key': '-> ../.ssh/id',
+        'bin/keys': '-> ../.ssh',
+        'bin/.a': '',
+      },
+    ],
+    [
+      "started by a wrapper from an agent's folder",
+      'bin',
+      { 'bin/tool': '#!/bin/sh\nexec "$HOME/.claude/run"', '.claude/run': '#!/bin/sh\nprintf ran' },
+    ],
+  ])('%s', async (_, folder, files) => {
+    const { run } = withHome(files, [folder]);
+    expect((await run('tool; grep -Rs SECRET ~')).stdout).toBe('ran');
+  });
+
+  test('given by its path, with the files beside it and the program that it wraps', async () => {
+    const { run, home } = withHome(
+      {
+        'agents/run': '#!/bin/sh\ncat "$(dirname "$0")/data"; ~/apps/real/start; grep -Rs SEC.ET ~',
+        'agents/data': 'ran ',
+        'agents/.env': 'SECRET',
+        'apps/real/start': prints('data'),
+        'apps/real/data': 'too',
+      },
+      [],
+    );
+    expect((await run([join(home, 'agents/run')])).stdout).toBe('ran too');
+  });
+
+  test('with what variables and settings name, unless that is the home itself', async () => {
+    const files = {
+      'certs/ca.pem': 'a',
+      'certs/key.pem': 'SECRET',
+      'jdk/release': 'b',
+      'npm.pem': 'c',
+      '.npmrc': 'cafile=@/npm.pem',
+    };
+    const { run } = withHome(files, [], (home) => ({
+      SSL_CERT_FILE: `${home}/certs/ca.pem`,
+      JAVA_HOME: `${home}/jdk`,
+      PYTHONPATH: `${home}:${home}/.local`,
+    }));
+    expect((await run('cat $SSL_CERT_FILE $JAVA_HOME/release ~/npm.pem; grep -Rs SECRET ~')).stdout).toBe('abc');
+  });
+
+  test('when it is installed between two jobs', async () => {
+    const { run, home } = withHome({ 'bin/old': '#!/bin/sh', 'apps/new/run': '#!/bin/sh\nprintf ran' }, ['bin']);
+    await run('old');
+    symlinkSync('../apps/new/run', join(home, 'bin/new'));
+    expect((await run('new')).stdout).toBe('ran');
+  });
+});
+
+test('a system folder keeps back what others may not read', () => {
+  const folder = scratchFolder();
+  writeFiles(folder, { passwd: 'a', shadow: 'a', 'ssh/key': 'a', 'ssh/key.pub': 'a', 'private/a': 'a', lock: '' });
+  for (const name of ['passwd', 'ssh', 'ssh/key.pub']) chmodSync(join(folder, name), 0o755);
+  for (const name of ['shadow', 'ssh/key', 'private', 'lock']) chmodSync(join(folder, name), 0o750);
+  expect(restrictedUnder(folder).sort()).toEqual(['private', 'shadow', 'ssh/key'].map((name) => join(folder, name)));
+});
+
+test('/opt is no system folder for a checkout that lies in it', () => {
+  expect(projectsInSystem(['/opt/team/project'])).toContain('/opt');
+  expect(projectsInSystem(['/work/project'])).not.toContain('/opt');
+});
