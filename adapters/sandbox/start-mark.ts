@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { JobResult } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { diskFiles } from '../disk/disk-files.ts';
-import { STARTED_FD } from './parts/started-fd.ts';
+import { STARTED_FD } from './parts/descriptors.ts';
 
 // A busy machine can take a few seconds to start one, which a very short limit does not allow.
 const SLOWEST_START_MS = 10_000;

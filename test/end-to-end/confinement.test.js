@@ -64,11 +64,9 @@ describe.skipIf(!hasSandbox)("a wrapper's proxy, whose port only it knows", () =
     const { code } = await runCommand(arena, confined(arena), env);
 
     const generated = moved.requests.filter((request) => request === '/generate');
-    expect([
-      code,
-      generated.length,
-      eventsOf(arena, 'unit.finished').filter(({ status }) => status === 'CRASH'),
-    ]).toEqual([0, 10, []]);
+    expect([code, generated.length, eventsOf(arena, 'unit.scored').filter(({ status }) => status === 'CRASH')]).toEqual(
+      [0, 10, []],
+    );
   });
 
   test('stays within reach of agents whose coordinator was killed', async () => {
@@ -151,7 +149,7 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
 
     await runCommand(arena, confined(arena, plan), wrapper(arena, work));
 
-    const scored = eventsOf(arena, 'unit.finished').filter(({ kind }) => kind === 'generate');
+    const scored = eventsOf(arena, 'unit.scored').filter(({ round }) => round.endsWith('generate'));
     expect(scored).toHaveLength(10);
     expect(
       scored
@@ -180,7 +178,13 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
       execSync(`chmod +x ${arena.root}/tools/bwrap`);
       const finding = JSON.stringify({
         findings: [
-          { claim: 'It is wrong.', severity: 'blocking', reproducer: `sh src/double.sh 1 | grep -qx 2 || ${command}` },
+          {
+            title: 'Wrong',
+            detail: 'It is wrong.',
+            path: 'src/double.sh',
+            line: 1,
+            reproducer: `sh src/double.sh 1 | grep -qx 2 || ${command}`,
+          },
         ],
       });
       const work = `${SOLVE}\n[ $ask != refute ] || [ ${round} != refute ] || answer=${quoted(finding)}`;
@@ -194,7 +198,9 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
       expect(said(stopped)).toContain('The sandbox itself failed: bwrap: No space left on device');
       expect(proxy.requests.filter((request) => /generate|repair/.test(request))).toEqual(Array(10).fill('/generate'));
       expect(
-        new Set(eventsOf(arena, 'unit.finished').flatMap(({ kind, status }) => (kind === 'generate' ? status : []))),
+        new Set(
+          eventsOf(arena, 'unit.scored').flatMap(({ round, status }) => (round.endsWith('generate') ? status : [])),
+        ),
       ).toEqual(new Set(['GREEN']));
     },
   );
@@ -211,7 +217,7 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
     const logs = readdirSync(arena.state, { recursive: true }).filter((name) =>
       /^phases\/triple\/squads.*checks.*stdout$/.test(name),
     );
-    expect([first.code, second.code]).toEqual([3, 0]);
+    expect([first.code, second.code]).toEqual([1, 0]);
     expect(logs.map((name) => readFileSync(join(arena.state, name), 'utf8')).join('')).toContain('flavour: plain');
   });
 });

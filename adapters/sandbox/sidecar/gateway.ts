@@ -16,6 +16,7 @@ import { createProxy, type Gate } from './proxy.ts';
 import type { Turns } from './turns.ts';
 
 const MOST_ALIASES = 60_000;
+const FIRST_WORD_MS = 500;
 
 /** The only way out of a job's network. It serves each socket that the listener hands over. */
 export function createGateway(rules: NetworkRules, turns: Turns): (name: unknown, socket: unknown) => void {
@@ -48,7 +49,7 @@ export function createGateway(rules: NetworkRules, turns: Turns): (name: unknown
     connection.setNoDelay().on('error', () => {});
     const address = canonicalHost(connection.localAddress ?? '');
     const destination = { host: hostAt.get(address) ?? address, port: connection.localPort ?? 0 };
-    if (!(await admit(destination, connection))) return void connection.resetAndDestroy();
+    if (!(await admit(destination, connection))) return turnAway(connection);
     const scheme = ({ 80: 'http', 443: 'https' } as const)[destination.port];
     splice(connection, await dial(destination, scheme && upstreamFor(scheme, destination)));
   }
@@ -60,7 +61,13 @@ export function createGateway(rules: NetworkRules, turns: Turns): (name: unknown
       .on('error', () => {})
       .on('connection', (connection) => {
         if (name === 'proxy') proxy.emit('connection', connection);
-        else relay(connection).catch(() => connection.destroy());
+        else relay(connection).catch(() => turnAway(connection));
       });
   };
+}
+
+/** Not before the client has spoken, if it does: Node's `fetch` never settles on a connection that ends sooner. */
+function turnAway(connection: Socket): void {
+  const reset = (): unknown => connection.destroyed || connection.resetAndDestroy();
+  connection.once('data', reset).setTimeout(FIRST_WORD_MS, reset);
 }

@@ -5,8 +5,7 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { keepLogin } from '../login/keeper.ts';
-import { RUNNING_FD } from '../parts/descriptors.ts';
-import { STARTED_FD } from '../parts/started-fd.ts';
+import { RUNNING_FD, STARTED_FD } from '../parts/descriptors.ts';
 import { ORDERS_VARIABLE, type Orders } from './orders.ts';
 import { createTurns } from './turns.ts';
 
@@ -32,7 +31,7 @@ async function serve([program = '', ...args]: string[]): Promise<void> {
   const emptied = once((sandbox.stdio.at(RUNNING_FD) as Readable).resume(), 'close');
   const [code, signal] = await once(sandbox, 'exit');
   // bubblewrap dies of a signal at once, while the job may still be winding up.
-  if (signal) await Promise.race([emptied, setTimeout(WINDING_UP_MS)]);
+  if (signal || code > 128) await Promise.race([emptied, setTimeout(WINDING_UP_MS)]);
   await finishKeeping?.();
   process.exit(code ?? 128 + constants.signals[signal as NodeJS.Signals]);
 }

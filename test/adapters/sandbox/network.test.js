@@ -177,7 +177,7 @@ describe.skipIf(!hasSandbox)('a job has a network of its own', () => {
     const overrides = { stdinPath: join(root, 'prompt'), env: { NODE_OPTIONS: '--require ./missing.js' } };
 
     const job = await run(
-      'cat; echo $NODE_OPTIONS; env | grep -cE "^(NODE_CHANNEL|CAMPAIGN_(NODE|SIDECAR))"; ls -l /proc/[0-9]*/fd/ | grep -cE "socket|started"; grep CapEff /proc/self/status; exit 7',
+      'cat; echo $NODE_OPTIONS; env | grep -cE "^(NODE_CHANNEL|CAMPAIGN_(NODE|SIDECAR))"; { ls -l /proc/$$/fd/ | grep socket; ls -l /proc/[0-9]*/fd/ | grep started; } | wc -l; grep CapEff /proc/self/status; exit 7',
       { network: ['listed.test'] },
       overrides,
     );
@@ -195,9 +195,13 @@ describe.skipIf(!hasSandbox)('a job has a network of its own', () => {
   test('a job that is being ended has its network until it goes', async () => {
     const { port, requests } = await webServer();
     const sandbox = scratchSandbox();
-    const job = sandbox.describe(`trap 'curl -s localhost:${port}/goodbye; exit' TERM; touch ready; sleep 100 & wait`, {
-      network: [`localhost:${port}`],
-    });
+    const job = sandbox.describe(
+      node(`process.on('SIGTERM', () => setTimeout(() => fetch('http://localhost:${port}/goodbye').then(() => process.exit()), 100));
+        (await import('node:fs')).writeFileSync('ready', ''); setTimeout(() => {}, 100_000)`),
+      {
+        network: [`localhost:${port}`],
+      },
+    );
     await sandbox.jobs.start(job);
     await until(() => existsSync(join(sandbox.workspace, 'ready')));
 
