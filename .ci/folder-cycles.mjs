@@ -6,9 +6,9 @@ const imports = ['machines', 'actors', 'adapters']
   .flatMap((layer) => readdirSync(layer, { recursive: true }).map((path) => join(layer, path)))
   .filter((file) => file.endsWith('.ts'))
   .flatMap((file) =>
-    [...readFileSync(file, 'utf8').matchAll(/(?:from |import[ (])'(\.[^']+\.ts)'/g)].map(([, path]) => ({
+    [...readFileSync(file, 'utf8').matchAll(/(?:from |import[ (])'(\.[^']+)\.[jt]s'/g)].map(([, path]) => ({
       from: file,
-      to: join(dirname(file), path),
+      to: join(dirname(file), `${path}.ts`),
     })),
   );
 

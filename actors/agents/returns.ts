@@ -10,7 +10,8 @@ export const withReturn = (
   running: RunningAgent,
   finish = async (_: AgentResult): Promise<object> => ({}),
 ): RunningAgent<AgentReturn> => ({
-  ...running,
+  startedAt: running.startedAt,
+  hasFinished: running.hasFinished,
   async wait(signal) {
     const { stderrPath, ...result } = await running.wait(signal);
     return { ...result, stderr: stderrPath ? files.tail(stderrPath, STDERR_BYTES) : '', ...(await finish(result)) };

@@ -13,7 +13,7 @@ import { type Models, ROSTERS } from '../../machines/round/roster.ts';
 import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
 import type { Caller } from '../agents/caller.ts';
 import type { Effects } from '../host/effects.ts';
-import type { AgentWorker } from '../ports/worker.ts';
+import type { Worker } from '../ports/worker.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
 import type { Contest } from './contest.ts';
 import { keepRanking, keepResult, keepSignals, promptKey, WARNING } from './round-files.ts';
@@ -23,7 +23,7 @@ export interface RoundTools<Task> {
   effects: Pick<Effects<RoundEvent>, 'task' | 'reporter' | 'alarm' | 'clock'>;
   evidence: EvidenceFolder;
   caller: Caller;
-  worker: Pick<AgentWorker, 'warn'>;
+  worker: Pick<Worker, 'warn'> & Partial<Pick<Worker, 'endAll'>>;
   models: Models;
   contestOf(task: Task): Contest<Task>;
   /** Books a round against the budget, or names the budget that has no room. */
@@ -89,7 +89,7 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
       closeRound: effects.task(async (input: CloseInput, scope) => {
         const { spec, contest } = open(input.spec);
         const ranking = (await contest.close?.(spec, input.ranking, scope)) ?? input.ranking;
-        await signalUnits(input);
+        await Promise.all([signalUnits(input), worker.endAll?.(`${spec.key}/units`)]);
         keepRanking(evidence, spec.key, ranking);
         return { ranking, at: clock.now() };
       }),

@@ -37,6 +37,7 @@ export function offerPlan(state: string, plan: Plan, out?: string): string {
 export function editedOffer(state: string): string | undefined {
   const offer = readOffer(state);
   if (!offer?.planRef || offer.planRef !== waitingPlanRef(state) || !existsSync(offer.path)) return undefined;
+  if (diskFiles.read(offer.path) === formatPlan(offer.plan)) return undefined;
   try {
     return formatPlan(readPlanFile(offer.path)) === formatPlan(requirePlan(offer.plan)) ? undefined : offer.path;
   } catch {

@@ -26,6 +26,10 @@ export async function captureCandidate(
       `It changed ${relevant.length} files of ${bytes} bytes. The limits are ${CANDIDATE_LIMITS.files} files and 64 MiB.`,
     );
   }
+  const displacing = changed.find(({ path }) =>
+    capture.verbatim?.some((file) => isAbove(file, path) || isAbove(path, file)),
+  );
+  if (displacing) return failed('PROTECTED', `${displacing.path} stands where a scope file has to be.`);
   const paths = relevant.map(({ path }) => path);
   const whole = await workspaces.freeze(key, paths);
   const changes = whole === input ? [] : await vault.diff(input, whole);
@@ -52,6 +56,8 @@ export async function captureCandidate(
   const frozen = capture.verbatim ? await workspaces.freeze(key, capture.verbatim) : candidate;
   return { entry: { candidate: frozen, lines }, dropped };
 }
+
+const isAbove = (folder: string, path: string): boolean => path.startsWith(`${folder}/`);
 
 type Manifests = Record<string, { before?: string; after?: string }>;
 

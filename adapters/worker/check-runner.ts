@@ -96,9 +96,11 @@ export function createCheckRunner(
 
   return async (trial, signal) => {
     const name = shortHash(digest(trial.checks));
-    const { job, laterJobs, ...result } = await fairRuns(join(state, trial.key), name, (folder) =>
-      runChecks(trial, folder, trial.bench ?? `${trial.key}/${name}`, signal),
-    );
+    const attempt = (folder: string) => runChecks(trial, folder, trial.bench ?? `${trial.key}/${name}`, signal);
+    const folder = join(state, trial.key);
+    // A bench has no neighbours, except a sample that a version 1 snapshot left running in this very folder.
+    if (trial.bench) await jobs.end(folder);
+    const { job, laterJobs, ...result } = await (trial.bench ? attempt(folder) : fairRuns(folder, name, attempt));
     const { outcome, exitCode, stdoutPath, stderrPath } = job;
     const output = { stdout: endOfLog(stdoutPath), stderr: endOfLog(stderrPath) };
     return { ...result, outcome, exitCode, output, log: relative(state, stdoutPath) };

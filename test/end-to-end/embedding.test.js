@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { createActor, sendTo, setup, toPromise } from 'xstate';
-import { campaignActor, createScriptedAgents } from '../../index.ts';
+import { campaignActor, createScriptedAgents, startCampaign } from '../../index.ts';
 import { phaseOf, planOf, solution } from '../support/arithmetic.js';
 import { createArena, runScripted, solving, startScripted, until } from '../support/campaigns.js';
 import { projectRoot } from '../support/scratch.js';
@@ -73,4 +73,30 @@ test('a parent machine can stop its campaign, and gets a refusal as an error wit
   const options = { repo, state, sandbox: false, ports: { agents: createScriptedAgents(solving) } };
   expect(await outcomeInParent({ ...options, plan: planOf([]) })).toBe('BAD_PLAN');
   expect(await outcomeInParent({ ...options, plan: planOf() })).toBe('stopped');
+});
+
+test("a unit that crashes is called once, also when the port's running agents are instances of a class", async () => {
+  const { repo, state } = createArena();
+  let crashes = 0;
+  const scripted = createScriptedAgents((turn) => {
+    if (turn.round !== 'generate' || turn.unit !== '05' || ++crashes > 3) return solving(turn);
+    return { outcome: { status: 'failed', message: 'Crashed.' } };
+  });
+  class Running {
+    #inner;
+    constructor(inner) {
+      this.#inner = inner;
+    }
+    get startedAt() {
+      return this.#inner.startedAt;
+    }
+    wait(signal) {
+      return this.#inner.wait(signal);
+    }
+  }
+  const agents = { ...scripted, start: async (call) => new Running(await scripted.start(call)) };
+
+  await startCampaign({ repo, state, plan: planOf(), sandbox: false, allow: ['commit'], ports: { agents } }).result;
+
+  expect(crashes).toBe(1);
 });

@@ -140,3 +140,34 @@ test("a fleet takes over neither the user's pending attempt nor commands that re
   await project.begin();
   await project.refuses(() => startOptimizer({ runDir: project.runDir }).result, /is pending/);
 });
+
+test('a unit that puts a folder or a link in the way of a scope file deletes nothing', async () => {
+  const project = numericProject({
+    config: { max_iterations: 1, guard_cmd: 'true', scope_files: ['score.txt', 'lib/other.txt'] },
+  });
+  await project.init();
+  const env = scriptedUnits(
+    project,
+    `01) echo 50 > score.txt; rm lib/other.txt; mkdir lib/other.txt; touch lib/other.txt/inner ;;
+     02) echo 40 > score.txt; mv lib moved; ln -s moved lib ;;`,
+  );
+
+  const { records } = await startOptimizer({ runDir: project.runDir, sandbox: false, env }).result;
+
+  expect(records).toMatchObject([
+    { decision: 'failed', measurement: { reason: expect.stringContaining('2 PROTECTED') } },
+  ]);
+  expect(git(project.root, 'status', '--porcelain')).toBe('');
+});
+
+test('a sample is one run of the metric, whatever it prints', async () => {
+  const project = numericProject();
+  const metric_cmd = `echo sample >> '${project.home}/calls'; echo 'address already in use' >&2; cat score.txt`;
+  await project.init({ config: { ...project.config, metric_cmd, max_iterations: 1 } });
+  const before = project.calls().length;
+  const env = scriptedUnits(project, '01) echo 50 > score.txt ;;');
+
+  const { records } = await startOptimizer({ runDir: project.runDir, sandbox: false, env }).result;
+
+  expect(project.calls().filter((call) => call === 'sample').length - before).toBe(1 + records[0].measurement.samples);
+});

@@ -101,7 +101,10 @@ export const parts = [
   },
   {
     name: 'decisions',
-    inputs: inputs([{}, { closed: true }, { standing: standing(6) }, { state: null }, { generation: 0 }], OPTIONS),
+    inputs: inputs(
+      [{}, { closed: true }, { standing: standing(6) }, { state: null }, { generation: 0 }, { generation: 1 }],
+      OPTIONS,
+    ),
     effects: {
       loadFrontier: frontiers([0, 1, 2, 3].map((unmovedStreak) => ({ unmovedStreak }))),
       resolveReferences: losing('own'),
