@@ -5,6 +5,8 @@ import type { Workspaces } from '../workspaces/workspaces.ts';
 export interface Workplace {
   state: string;
   workspaces: Workspaces;
+  /** What jobs would inherit, when they run in this package's own sandbox. */
+  sandboxedEnv: NodeJS.ProcessEnv | undefined;
   /** The confinement of a job that needs these paths too. */
   confine(purpose: Purpose, writable: string[], readable: string[]): Confinement | undefined;
 }

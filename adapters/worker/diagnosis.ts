@@ -1,0 +1,43 @@
+import { dirname, join } from 'node:path';
+import type { Job, Jobs } from '../../actors/ports/jobs.ts';
+import { type Check, SETUP_FAILED, type Trial } from '../../actors/ports/worker.ts';
+import type { TestRun } from '../../actors/scoring/fair-runs.ts';
+import { subjectOf } from '../jobs/command.ts';
+import { describeWithheld } from '../sandbox/withheld.ts';
+import type { Workspace } from '../workspaces/workspaces.ts';
+import { checkJob, endOfLog, startInTurn } from './check-job.ts';
+import type { Workplace } from './workplace.ts';
+
+// What a hanging command waits for shows early.
+const HANG_WATCH_MS = 60_000;
+
+/** What the sandbox kept from a red run. A test runs once more, to be watched. The user's own `setup` always is. */
+export async function diagnose(
+  workplace: Workplace,
+  jobs: Jobs,
+  { key, input, tree, without }: Trial,
+  { check, job: red, reason }: TestRun & { check: Check },
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { state, workspaces, sandboxedEnv } = workplace;
+  if (!sandboxedEnv) return undefined;
+  const output = [red.stdoutPath, red.stderrPath].map(endOfLog).join('\n');
+  const timeoutMs = red.outcome === 'timeout' ? Math.min(HANG_WATCH_MS, check.timeoutMs) : check.timeoutMs;
+  const jobIn = (folder: string, workspace: Workspace): Job =>
+    checkJob(workplace, 'diagnosis', { ...check, timeoutMs }, folder, workspace);
+  const describe = (job: Job) =>
+    job.confinement && describeWithheld(subjectOf(job, job.confinement, sandboxedEnv), output);
+  const setupFolder = dirname(red.stdoutPath);
+  if (reason === SETUP_FAILED) return describe(jobIn(setupFolder, { path: setupFolder, readable: [] }));
+
+  const ownKey = `${key}/diagnosis`;
+  try {
+    const lease = await workspaces.lease(ownKey, { input, tree, without, overlays: [] }, signal);
+    if ('setupFailed' in lease) return undefined;
+    const job = jobIn(join(state, ownKey), lease);
+    await (await startInTurn(jobs, job, signal)).wait(signal);
+    return await describe(job);
+  } finally {
+    if (!signal.aborted) workspaces.release(ownKey);
+  }
+}
