@@ -14,17 +14,11 @@ const ALWAYS = ['--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL'];
 /** The rest of a command line that tries the isolation, and does nothing. */
 export const TRIAL = '--ro-bind / / --dev /dev --proc /proc -- /bin/sh -c :'.split(' ');
 
-let canNest: boolean | undefined;
+const nesting = new Map<string, boolean>();
 
 /** The start of bubblewrap's command line: the namespaces, and no mounts. */
 export function isolation(bubblewrap: string, { kind, addresses }: Pick<Network, 'kind' | 'addresses'>): string[] {
-  if (kind === 'relayed') {
-    // Some AppArmor profiles forbid it. Ports under 1024 are then reached only through the proxy.
-    canNest ??=
-      spawnSync(bubblewrap, [...nested(bubblewrap, []).slice(1), ...TRIAL], { stdio: 'ignore', timeout: 10_000 })
-        .status === 0;
-    if (canNest) return nested(bubblewrap, addresses);
-  }
+  if (kind === 'relayed' && canNest(bubblewrap)) return nested(bubblewrap, addresses);
   return [
     bubblewrap,
     ...(isPrivileged() ? [] : ['--unshare-user']),
@@ -48,6 +42,14 @@ function nested(bubblewrap: string, addresses: string[]): string[] {
     ...['--', '/bin/sh', '-c', script.join('\n'), 'network'],
     ...[bubblewrap, ...as(process.getuid?.(), process.getgid?.()), ...ALWAYS],
   ];
+}
+
+/** Some AppArmor profiles forbid it. Ports under 1024 are then reached only through the proxy. */
+function canNest(bubblewrap: string): boolean {
+  const trial = [...nested(bubblewrap, []).slice(1), ...TRIAL];
+  const works = nesting.get(bubblewrap) ?? spawnSync(bubblewrap, trial, { stdio: 'ignore' }).status === 0;
+  nesting.set(bubblewrap, works);
+  return works;
 }
 
 /** Root in a container is not, and needs a user namespace like anyone else. */

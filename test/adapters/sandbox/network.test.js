@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readTraffic } from '../../../adapters/sandbox/network/traffic.ts';
 import { hasSandbox } from '../../support/sandbox.js';
+import { scratchFolder } from '../../support/scratch.js';
 import { listen, upstreamProxy, webServer } from '../../support/servers.js';
 import { finish, until } from '../jobs/harness.js';
 import { scratchSandbox } from './harness.js';
@@ -134,6 +135,32 @@ describe.skipIf(!hasSandbox)('a job has a network of its own', () => {
 
     expect(lines(job)).toEqual(['this is listed.test', 'this is a.wild.test', 'failed']);
     expect(readTraffic(folderOf(job), 'blocked')).toEqual(['other.test']);
+  });
+
+  test('and so is a listed address', async () => {
+    const proxy = await upstreamProxy();
+    const { run } = scratchSandbox({}, () => proxy.env);
+
+    const job = await run(fetching('http://192.0.2.1', 'http://192.0.2.2'), { network: ['192.0.2.1'] });
+
+    expect(lines(job)).toEqual(['this is 192.0.2.1', 'failed']);
+  });
+
+  test('where bubblewrap cannot nest, the proxy and the high ports still serve', async () => {
+    const [proxy, { port }] = [await upstreamProxy(), await webServer()];
+    const tools = scratchFolder();
+    const refusing = `case "$*" in *"--cap-add ALL"*) exit 1 ;; esac; PATH=\${PATH#*:}; exec bwrap "$@"`;
+    writeFileSync(join(tools, 'bwrap'), `#!/bin/sh\n${refusing}\n`, { mode: 0o755 });
+    const { run } = scratchSandbox({}, () => ({ ...proxy.env, PATH: `${tools}:${process.env.PATH}` }));
+
+    const job = await run(
+      `curl -s listed.test; echo; curl -s localhost:${port}; echo; curl -s --noproxy '*' listed.test || echo failed`,
+      {
+        network: ['listed.test', `localhost:${port}`],
+      },
+    );
+
+    expect(lines(job)).toEqual(['this is listed.test', 'hello', 'failed']);
   });
 
   test('a probe reaches anything and shows where it went, and an agent then reaches only that', async () => {
