@@ -14,6 +14,8 @@ import type { FrozenPlan } from '../records/records.ts';
 import type { Settings } from '../records/settings.ts';
 
 const NOT_FOUND = 'names a program that is not found. Mend the command, or install the program in "setup".';
+const NO_CONNECTION =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection refused|(not|n't|failed to) (connect|resolve)|name resolution|UnknownHost/i;
 
 export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
   commit: base,
@@ -104,6 +106,19 @@ export async function fitnessProblems(atHead: HeadRunner, frozen: FrozenPlan, ph
 export async function requireSoundFitness(atBase: HeadRunner, frozen: FrozenPlan): Promise<void> {
   const problems = await fitnessProblems(atBase, frozen, frozen.plan.phases);
   if (problems.length > 0) throw new CampaignError('BAD_PLAN', problems.join('\n'));
+}
+
+/** A fitness is meant to be red, perhaps for want of the very server that its phase delivers. So these only warn. */
+export async function cutOffFitness(atBase: HeadRunner, frozen: FrozenPlan): Promise<string[]> {
+  const warnings = frozen.plan.phases.map(async (phase) => {
+    if (phase.harness.length > 0) return [];
+    const { output, check } = await atBase(fitnessCheck(frozen, phase));
+    const { withheld } = NO_CONNECTION.test(output.stdout + output.stderr)
+      ? await atBase(check, { explains: true })
+      : {};
+    return withheld ? `The fitness of phase "${phase.id}" could not connect to something. ${withheld}` : [];
+  });
+  return (await Promise.all(warnings)).flat();
 }
 
 /** Green with nothing to improve, so that any candidate would win. */

@@ -10,7 +10,7 @@ import type { Vault } from '../ports/vault.ts';
 import { derivePrompt } from '../prompts/planning.ts';
 import { gateEvent, heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import { baseOf, requireGreenBase, requireSoundFitness, runnerAt } from './baselines.ts';
+import { baseOf, cutOffFitness, requireGreenBase, requireSoundFitness, runnerAt } from './baselines.ts';
 import { adoptPlan, proposalProblems, takenRefsProblems } from './plans.ts';
 import type { CommanderTools } from './tools.ts';
 
@@ -102,6 +102,8 @@ export async function validatePlan(
   const atBase = runnerAt(checker, head, heldOutFolders(frozen), scope);
   const baseline = await requireGreenBase(atBase, settings.project, evidence);
   if (settings.source.kind === 'plan') await requireSoundFitness(atBase, frozen);
+  for (const message of settings.choices.sandbox ? await cutOffFitness(atBase, frozen) : [])
+    announce({ type: 'campaign.noted', message });
   await confirmUnits(scope);
   announce(gateEvent({ generation: 0 }, 'baseline', baseline));
   return adoptPlan(tools, frozen);

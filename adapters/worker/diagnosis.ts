@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Job, Jobs } from '../../actors/ports/jobs.ts';
 import { type Check, SETUP_FAILED, type Trial } from '../../actors/ports/worker.ts';
+import { digest, shortHash } from '../../actors/records/hash.ts';
 import type { TestRun } from '../../actors/scoring/fair-runs.ts';
 import { subjectOf } from '../jobs/command.ts';
 import { describeWithheld } from '../sandbox/withheld.ts';
@@ -30,9 +31,9 @@ export async function diagnose(
   const setupFolder = dirname(red.stdoutPath);
   if (reason === SETUP_FAILED) return describe(jobIn(setupFolder, { path: setupFolder, readable: [] }));
 
-  const ownKey = `${key}/diagnosis`;
+  const ownKey = `${key}/diagnosis-${shortHash(digest(check))}`;
   try {
-    const lease = await workspaces.lease(ownKey, { input, tree, without, overlays: [] }, signal);
+    const lease = await workspaces.lease(ownKey, { input, tree, without, overlays: check.holdouts }, signal);
     if ('setupFailed' in lease) return undefined;
     const job = jobIn(join(state, ownKey), lease);
     await (await startInTurn(jobs, job, signal)).wait(signal);

@@ -30,6 +30,18 @@ const eventsOf = ({ state }, type) =>
     .split('\n')
     .map((line) => JSON.parse(line))
     .filter((event) => event.type === type);
+const statusesIn = (arena, kind) =>
+  eventsOf(arena, 'unit.scored').flatMap(({ round, status }) => (round.endsWith(kind) ? status : []));
+
+/** A PATH whose bubblewrap fails whenever the condition holds. */
+function withFailingBubblewrap({ root }, condition) {
+  const real = execSync('command -v bwrap', { encoding: 'utf8' }).trim();
+  const failing = `if ${condition}; then echo 'bwrap: No space left on device' >&2; exit 1; fi`;
+  writeFiles(root, { 'tools/bwrap': `#!/bin/sh\n${failing}\nexec ${real} "$@"\n` });
+  execSync(`chmod +x ${root}/tools/bwrap`);
+  return `${root}/tools:${process.env.PATH}`;
+}
+
 const calling = (port) =>
   `curl -sf "http://127.0.0.1:${port}/\${CAMPAIGN_ROUND:-\${CAMPAIGN_QUESTION:-probe}}" >/dev/null || exit 1`;
 
@@ -124,6 +136,19 @@ describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
     expect([refused.code, said(refused)]).toEqual([2, expect.stringContaining('--sandbox-network assets.test')]);
   });
 
+  test('is a warning for a fitness, which is meant to be red', async () => {
+    const { port } = await webServer();
+    const arena = createArena();
+    const plan = planOf([
+      phaseOf('double', ['direct'], { fitness: `curl -sS localhost:${port}; sh test/check.sh double` }),
+    ]);
+
+    const { code } = await runCommand(arena, confined(arena, plan), wrapper(arena));
+
+    const notes = eventsOf(arena, 'campaign.noted').map(({ message }) => message);
+    expect([code, notes]).toEqual([0, [expect.stringContaining(`--sandbox-network localhost:${port}`)]]);
+  });
+
   test('says nothing of a sandbox that is off', async () => {
     const arena = createArena();
     const refused = await runCommand(arena, runArguments(arena, planOf(undefined, { gate: 'false' })));
@@ -172,10 +197,7 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
           for (const path of [broken, `${broken}.once`]) writeFileSync(path, '');
         response.end();
       });
-      const real = execSync('command -v bwrap', { encoding: 'utf8' }).trim();
-      const failing = `[ -e ${broken} ] && case "$*" in *CAMPAIGN_NODE*) ;; *) echo 'bwrap: No space left on device' >&2; exit 1 ;; esac`;
-      writeFiles(arena.root, { 'tools/bwrap': `#!/bin/sh\n${failing}\nexec ${real} "$@"\n` });
-      execSync(`chmod +x ${arena.root}/tools/bwrap`);
+      const PATH = withFailingBubblewrap(arena, `[ -e ${broken} ] && [ -z "$CAMPAIGN_NODE" ]`);
       const finding = JSON.stringify({
         findings: [
           {
@@ -188,7 +210,7 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
         ],
       });
       const work = `${SOLVE}\n[ $ask != refute ] || [ ${round} != refute ] || answer=${quoted(finding)}`;
-      const env = { ...wrapper(arena, work, calling(proxy.port)), PATH: `${arena.root}/tools:${process.env.PATH}` };
+      const env = { ...wrapper(arena, work, calling(proxy.port)), PATH };
 
       const stopped = await runCommand(arena, confined(arena), env);
       rmSync(broken);
@@ -197,13 +219,25 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
       expect([stopped.code, resumed.code]).toEqual([4, 0]);
       expect(said(stopped)).toContain('The sandbox itself failed: bwrap: No space left on device');
       expect(proxy.requests.filter((request) => /generate|repair/.test(request))).toEqual(Array(10).fill('/generate'));
-      expect(
-        new Set(
-          eventsOf(arena, 'unit.scored').flatMap(({ round, status }) => (round.endsWith('generate') ? status : [])),
-        ),
-      ).toEqual(new Set(['GREEN']));
+      expect(statusesIn(arena, 'generate')).toEqual(Array(10).fill('GREEN'));
     },
   );
+
+  test('a sandbox that fails under the units books their calls once, and blames none of them', async () => {
+    const arena = createArena();
+    const broken = join(arena.root, 'broken');
+    writeFileSync(broken, '');
+    const PATH = withFailingBubblewrap(arena, `[ -e ${broken} ] && [ "$CAMPAIGN_ROUND" = generate ]`);
+    const env = { ...wrapper(arena), PATH };
+
+    const stopped = await runCommand(arena, confined(arena), env);
+    rmSync(broken);
+    const resumed = await runCommand(arena, ['resume', '--state', arena.state], env);
+
+    expect([stopped.code, resumed.code]).toEqual([4, 0]);
+    expect(statusesIn(arena, 'generate')).toEqual(Array(10).fill('GREEN'));
+    expect(eventsOf(arena, 'round.started').filter(({ kind }) => kind === 'generate')).toHaveLength(1);
+  });
 
   test("a plan's `sandbox` key can be edited, and the campaign goes on", async () => {
     const arena = createArena({ 'test/named.sh': 'echo "flavour: $SHOP_FLAVOUR"; sh test/check.sh triple\n' });
