@@ -27,14 +27,18 @@ export function createFairRuns<Run extends TestRun>({
   slots,
   files,
   processor,
+  sharesPorts = true,
 }: {
   slots: ScoringSlots;
   files: Files;
   processor: Processor;
+  /** False when each run has a network of its own. */
+  sharesPorts?: boolean;
 }): FairRuns<Run> {
   const underWay = new Map<string, Promise<Run>>();
 
   const lostItsPort = ({ job, laterJobs = [] }: TestRun): boolean =>
+    sharesPorts &&
     [job, ...laterJobs]
       .flatMap(({ stdoutPath, stderrPath }) => [stdoutPath, stderrPath])
       .some((path) => PORT_TAKEN.test(files.tail(path, SEARCHED_BYTES)));

@@ -30,6 +30,18 @@ const eventsOf = ({ state }, type) =>
     .split('\n')
     .map((line) => JSON.parse(line))
     .filter((event) => event.type === type);
+const statusesIn = (arena, kind) =>
+  eventsOf(arena, 'unit.scored').flatMap(({ round, status }) => (round.endsWith(kind) ? status : []));
+
+/** A PATH whose bubblewrap fails whenever the condition holds. */
+function withFailingBubblewrap({ root }, condition) {
+  const real = execSync('command -v bwrap', { encoding: 'utf8' }).trim();
+  const failing = `if ${condition}; then echo 'bwrap: No space left on device' >&2; exit 1; fi`;
+  writeFiles(root, { 'tools/bwrap': `#!/bin/sh\n${failing}\nexec ${real} "$@"\n` });
+  execSync(`chmod +x ${root}/tools/bwrap`);
+  return `${root}/tools:${process.env.PATH}`;
+}
+
 const calling = (port) =>
   `curl -sf "http://127.0.0.1:${port}/\${CAMPAIGN_ROUND:-\${CAMPAIGN_QUESTION:-probe}}" >/dev/null || exit 1`;
 
@@ -64,11 +76,9 @@ describe.skipIf(!hasSandbox)("a wrapper's proxy, whose port only it knows", () =
     const { code } = await runCommand(arena, confined(arena), env);
 
     const generated = moved.requests.filter((request) => request === '/generate');
-    expect([
-      code,
-      generated.length,
-      eventsOf(arena, 'unit.finished').filter(({ status }) => status === 'CRASH'),
-    ]).toEqual([0, 10, []]);
+    expect([code, generated.length, eventsOf(arena, 'unit.scored').filter(({ status }) => status === 'CRASH')]).toEqual(
+      [0, 10, []],
+    );
   });
 
   test('stays within reach of agents whose coordinator was killed', async () => {
@@ -126,6 +136,19 @@ describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
     expect([refused.code, said(refused)]).toEqual([2, expect.stringContaining('--sandbox-network assets.test')]);
   });
 
+  test('is a warning for a fitness, which is meant to be red', async () => {
+    const { port } = await webServer();
+    const arena = createArena();
+    const plan = planOf([
+      phaseOf('double', ['direct'], { fitness: `curl -sS localhost:${port}; sh test/check.sh double` }),
+    ]);
+
+    const { code } = await runCommand(arena, confined(arena, plan), wrapper(arena));
+
+    const notes = eventsOf(arena, 'campaign.noted').map(({ message }) => message);
+    expect([code, notes]).toEqual([0, [expect.stringContaining(`--sandbox-network localhost:${port}`)]]);
+  });
+
   test('says nothing of a sandbox that is off', async () => {
     const arena = createArena();
     const refused = await runCommand(arena, runArguments(arena, planOf(undefined, { gate: 'false' })));
@@ -151,7 +174,7 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
 
     await runCommand(arena, confined(arena, plan), wrapper(arena, work));
 
-    const scored = eventsOf(arena, 'unit.finished').filter(({ kind }) => kind === 'generate');
+    const scored = eventsOf(arena, 'unit.scored').filter(({ round }) => round.endsWith('generate'));
     expect(scored).toHaveLength(10);
     expect(
       scored
@@ -174,17 +197,20 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
           for (const path of [broken, `${broken}.once`]) writeFileSync(path, '');
         response.end();
       });
-      const real = execSync('command -v bwrap', { encoding: 'utf8' }).trim();
-      const failing = `[ -e ${broken} ] && case "$*" in *CAMPAIGN_NODE*) ;; *) echo 'bwrap: No space left on device' >&2; exit 1 ;; esac`;
-      writeFiles(arena.root, { 'tools/bwrap': `#!/bin/sh\n${failing}\nexec ${real} "$@"\n` });
-      execSync(`chmod +x ${arena.root}/tools/bwrap`);
+      const PATH = withFailingBubblewrap(arena, `[ -e ${broken} ] && [ -z "$CAMPAIGN_NODE" ]`);
       const finding = JSON.stringify({
         findings: [
-          { claim: 'It is wrong.', severity: 'blocking', reproducer: `sh src/double.sh 1 | grep -qx 2 || ${command}` },
+          {
+            title: 'Wrong',
+            detail: 'It is wrong.',
+            path: 'src/double.sh',
+            line: 1,
+            reproducer: `sh src/double.sh 1 | grep -qx 2 || ${command}`,
+          },
         ],
       });
       const work = `${SOLVE}\n[ $ask != refute ] || [ ${round} != refute ] || answer=${quoted(finding)}`;
-      const env = { ...wrapper(arena, work, calling(proxy.port)), PATH: `${arena.root}/tools:${process.env.PATH}` };
+      const env = { ...wrapper(arena, work, calling(proxy.port)), PATH };
 
       const stopped = await runCommand(arena, confined(arena), env);
       rmSync(broken);
@@ -193,11 +219,25 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
       expect([stopped.code, resumed.code]).toEqual([4, 0]);
       expect(said(stopped)).toContain('The sandbox itself failed: bwrap: No space left on device');
       expect(proxy.requests.filter((request) => /generate|repair/.test(request))).toEqual(Array(10).fill('/generate'));
-      expect(
-        new Set(eventsOf(arena, 'unit.finished').flatMap(({ kind, status }) => (kind === 'generate' ? status : []))),
-      ).toEqual(new Set(['GREEN']));
+      expect(statusesIn(arena, 'generate')).toEqual(Array(10).fill('GREEN'));
     },
   );
+
+  test('a sandbox that fails under the units books their calls once, and blames none of them', async () => {
+    const arena = createArena();
+    const broken = join(arena.root, 'broken');
+    writeFileSync(broken, '');
+    const PATH = withFailingBubblewrap(arena, `[ -e ${broken} ] && [ "$CAMPAIGN_ROUND" = generate ]`);
+    const env = { ...wrapper(arena), PATH };
+
+    const stopped = await runCommand(arena, confined(arena), env);
+    rmSync(broken);
+    const resumed = await runCommand(arena, ['resume', '--state', arena.state], env);
+
+    expect([stopped.code, resumed.code]).toEqual([4, 0]);
+    expect(statusesIn(arena, 'generate')).toEqual(Array(10).fill('GREEN'));
+    expect(eventsOf(arena, 'round.started').filter(({ kind }) => kind === 'generate')).toHaveLength(1);
+  });
 
   test("a plan's `sandbox` key can be edited, and the campaign goes on", async () => {
     const arena = createArena({ 'test/named.sh': 'echo "flavour: $SHOP_FLAVOUR"; sh test/check.sh triple\n' });
@@ -211,7 +251,7 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
     const logs = readdirSync(arena.state, { recursive: true }).filter((name) =>
       /^phases\/triple\/squads.*checks.*stdout$/.test(name),
     );
-    expect([first.code, second.code]).toEqual([3, 0]);
+    expect([first.code, second.code]).toEqual([1, 0]);
     expect(logs.map((name) => readFileSync(join(arena.state, name), 'utf8')).join('')).toContain('flavour: plain');
   });
 });

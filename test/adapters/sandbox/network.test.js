@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readTraffic } from '../../../adapters/sandbox/network/traffic.ts';
 import { hasSandbox } from '../../support/sandbox.js';
+import { scratchFolder } from '../../support/scratch.js';
 import { listen, upstreamProxy, webServer } from '../../support/servers.js';
 import { finish, until } from '../jobs/harness.js';
 import { scratchSandbox } from './harness.js';
@@ -136,6 +137,32 @@ describe.skipIf(!hasSandbox)('a job has a network of its own', () => {
     expect(readTraffic(folderOf(job), 'blocked')).toEqual(['other.test']);
   });
 
+  test('and so is a listed address', async () => {
+    const proxy = await upstreamProxy();
+    const { run } = scratchSandbox({}, () => proxy.env);
+
+    const job = await run(fetching('http://192.0.2.1', 'http://192.0.2.2'), { network: ['192.0.2.1'] });
+
+    expect(lines(job)).toEqual(['this is 192.0.2.1', 'failed']);
+  });
+
+  test('where bubblewrap cannot nest, the proxy and the high ports still serve', async () => {
+    const [proxy, { port }] = [await upstreamProxy(), await webServer()];
+    const tools = scratchFolder();
+    const refusing = `case "$*" in *"--cap-add ALL"*) exit 1 ;; esac; PATH=\${PATH#*:}; exec bwrap "$@"`;
+    writeFileSync(join(tools, 'bwrap'), `#!/bin/sh\n${refusing}\n`, { mode: 0o755 });
+    const { run } = scratchSandbox({}, () => ({ ...proxy.env, PATH: `${tools}:${process.env.PATH}` }));
+
+    const job = await run(
+      `curl -s listed.test; echo; curl -s localhost:${port}; echo; curl -s --noproxy '*' listed.test || echo failed`,
+      {
+        network: ['listed.test', `localhost:${port}`],
+      },
+    );
+
+    expect(lines(job)).toEqual(['this is listed.test', 'hello', 'failed']);
+  });
+
   test('a probe reaches anything and shows where it went, and an agent then reaches only that', async () => {
     const [backend, database] = [await webServer(), await webServer()];
     const [there, elsewhere] = [backend, database].map(({ port }) => `http://127.0.0.1:${port}`);
@@ -177,7 +204,7 @@ describe.skipIf(!hasSandbox)('a job has a network of its own', () => {
     const overrides = { stdinPath: join(root, 'prompt'), env: { NODE_OPTIONS: '--require ./missing.js' } };
 
     const job = await run(
-      'cat; echo $NODE_OPTIONS; env | grep -cE "^(NODE_CHANNEL|CAMPAIGN_(NODE|SIDECAR))"; ls -l /proc/[0-9]*/fd/ | grep -cE "socket|started"; grep CapEff /proc/self/status; exit 7',
+      'cat; echo $NODE_OPTIONS; env | grep -cE "^(NODE_CHANNEL|CAMPAIGN_(NODE|SIDECAR))"; { ls -l /proc/$$/fd/ | grep socket; ls -l /proc/[0-9]*/fd/ | grep started; } | wc -l; grep CapEff /proc/self/status; exit 7',
       { network: ['listed.test'] },
       overrides,
     );
@@ -195,9 +222,13 @@ describe.skipIf(!hasSandbox)('a job has a network of its own', () => {
   test('a job that is being ended has its network until it goes', async () => {
     const { port, requests } = await webServer();
     const sandbox = scratchSandbox();
-    const job = sandbox.describe(`trap 'curl -s localhost:${port}/goodbye; exit' TERM; touch ready; sleep 100 & wait`, {
-      network: [`localhost:${port}`],
-    });
+    const job = sandbox.describe(
+      node(`process.on('SIGTERM', () => setTimeout(() => fetch('http://localhost:${port}/goodbye').then(() => process.exit()), 100));
+        (await import('node:fs')).writeFileSync('ready', ''); setTimeout(() => {}, 100_000)`),
+      {
+        network: [`localhost:${port}`],
+      },
+    );
     await sandbox.jobs.start(job);
     await until(() => existsSync(join(sandbox.workspace, 'ready')));
 
