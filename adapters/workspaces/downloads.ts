@@ -7,7 +7,9 @@ import type { Slot } from './slot.ts';
 
 // A file that is no newer than the stamp was put there by the sandbox, which gives each later job its own.
 const PRUNE = `find . -type d ! -perm -700 -exec chmod u+rwx {} \\;
-find . ! -type d \\( ! -cnewer "$0" -o ! -type f ! -type l \\) -delete && find . -mindepth 1 -type d -empty -delete
+find . -depth -mindepth 1 -type d ! -cnewer "$0" -print0 >"$0.folders"
+find . ! -type d \\( ! -cnewer "$0" -o ! -type f ! -type l \\) -delete || exit
+xargs -0 rmdir <"$0.folders" 2>/dev/null
 find . -type f ! -perm -400 -exec chmod u+r {} +`;
 
 // Python's ways to point an environment at a project's folder.

@@ -46,9 +46,9 @@ test.skipIf(!hasSandbox).each(['tracked', 'outside'])(
     if (kind === 'outside') writeFiles(join(root, 'outside'), HELD);
     const before = [repo, join(root, 'home')].map(checkoutBytes);
     const holdout = kind === 'tracked' ? 'held' : join(root, 'outside');
-    // The temporary folder is private in any case. Opening it leaves only what the campaign itself hides.
+    // Opening the whole arena leaves only what the campaign itself hides.
     const plan = planOf([phaseOf('double', ['direct'], { fitness: 'sh test/fitness.sh', holdout })], {
-      sandbox: { readable: [root] },
+      sandbox: { readable: [root, join(root, 'home')], env: ['STAND_IN_*', 'ROOT'] },
     });
     const keys = { ANTHROPIC_API_KEY: 'dummy', OPENAI_API_KEY: 'dummy', CLAUDE_CODE_OAUTH_TOKEN: 'dummy' };
     const agents = { CLAUDEX: standIn, CLAUDE: standIn, STAND_IN_WORK: WORK };

@@ -74,7 +74,7 @@ export function createUser({ programs = [], env: extra = () => ({}), home: setti
     const { base } = await openCampaign({ repo: createRepository({}, repo), state });
     const { jobs, run } = scratchJobs(env, root);
     const confinement = { writable: [], readable: [], hidden: [state, repo] };
-    const setup = command && { command, timeoutMs: 300_000, confinement, ownTree: async () => base };
+    const setup = command ? { command, timeoutMs: 300_000, confinement, ownTree: async () => base } : undefined;
     const workspaces = createWorkspaces({ state, jobs, setup: () => setup });
     const lease = await workspaces.lease('a', { input: base, tree: base, without: [], overlays: [] }, never);
     if (lease.setupFailed) throw new Error(readFileSync(lease.setupFailed.logPath, 'utf8'));

@@ -81,9 +81,10 @@ export function loansOf({ subject: { confinement }, view, places, projectFiles, 
 
   function borrowDownloads(layer: string, shelves: string[]): void {
     const unwanted = [...toolchains.LEFTOVERS, ...(isSetup ? [] : toolchains.INSTALLERS_CACHES)];
-    // Go unpacks each module again from the archive in its `cache`.
-    const unpacked = ownPlaces('$GOMODCACHE').flatMap((modules) =>
-      namesInPlace(join(layer, modules)).flatMap((name) => (name === 'cache' ? [] : join(modules, name))),
+    const unpacked = Object.entries(toolchains.ARCHIVES_IN).flatMap(([template, archives]) =>
+      ownPlaces(template).flatMap((cache) =>
+        namesInPlace(join(layer, cache)).flatMap((name) => (name === archives ? [] : join(cache, name))),
+      ),
     );
     const excluded = [...shelves, ...ownPlaces(...unwanted), ...unpacked];
     const temporary = ownPlaces('$TMPDIR', ...TEMPORARY_FOLDERS);
@@ -94,7 +95,7 @@ export function loansOf({ subject: { confinement }, view, places, projectFiles, 
         (folder) => isWithin(path, folder) && !kept.some((inner) => isWithin(inner, folder) && isWithin(path, inner)),
       );
     const parts = partsOf(layer, '/', excluded, [...excluded, ...kept]).filter(
-      (path) => !isTemporary(path) && view.kindOf(path) === 'private',
+      (path) => !isTemporary(path) && view.kindOf(path) === 'private' && holdsFiles(join(layer, path)),
     );
     const lent = parts.length > 0 && lend(layer);
     // Nothing is known of most of these files, and those that tools rewrite are small.
@@ -142,11 +143,15 @@ const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 /** A candidate's `setup` may have left a link anywhere on the way, to have its target mounted. */
 const namesInPlace = (folder: string): string[] => (trace(folder)?.path === folder ? namesIn(folder) : []);
 
+/** A folder that the sandbox made, and that nothing was put in, is not worth three processes. */
+const holdsFiles = (path: string): boolean =>
+  !lstatSync(path).isDirectory() || namesIn(path).some((name) => orUndefined(() => holdsFiles(join(path, name))));
+
 /** The fewest paths that make up a layer without the excluded ones. None of them holds one of `boundaries`. */
 function partsOf(layer: string, path: string, excluded: string[], boundaries: string[]): string[] {
   if (excluded.includes(path)) return [];
   if (path !== '/' && !boundaries.some((inner) => inner !== path && isWithin(inner, path))) return [path];
-  if (!lstatSync(join(layer, path)).isDirectory()) return [];
+  if (!lstatSync(join(layer, path), { throwIfNoEntry: false })?.isDirectory()) return [];
   return namesIn(join(layer, path)).flatMap((name) => partsOf(layer, join(path, name), excluded, boundaries));
 }
 

@@ -61,6 +61,9 @@ export const INSTALLERS_CACHES = [
   ...['$PIP_CACHE_DIR', '$HOME/.bun/install/cache'],
 ];
 
+/** Of these caches only the downloaded part is passed on. The tool makes the rest from it again. */
+export const ARCHIVES_IN = { $GOMODCACHE: 'cache', '$GRADLE_USER_HOME/caches': 'modules-2' };
+
 /** What `setup` leaves that is unpacked again from its archives, or that describes a process which has ended. */
 export const LEFTOVERS = [
   ...['$CARGO_HOME/registry/src', '$CARGO_HOME/git/checkouts', '$GRADLE_USER_HOME/daemon', '$npm_config_cache/_logs'],

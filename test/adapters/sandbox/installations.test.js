@@ -111,7 +111,7 @@ describe.skipIf(!hasSandbox)('a program in the home folder runs, and shows no se
   test('given by its path, with the files beside it and the program that it wraps', async () => {
     const { run, home } = withHome(
       {
-        'agents/run': '#!/bin/sh\ncat "$(dirname "$0")/data"; ~/apps/real/start; grep -Rs SEC.ET ~',
+        'agents/run': '#!/bin/sh\ncat "$(dirname "$0")/data"; ~/apps/real/start; grep -Rs "SECRE[T]" ~',
         'agents/data': 'ran ',
         'agents/.env': 'SECRET',
         'apps/real/start': prints('data'),
