@@ -68,7 +68,9 @@ describe('with no setting and no network', () => {
     const machine = process.arch === 'arm64' ? 'aarch64' : 'x86_64';
     const folder = `.local/share/uv/python/cpython-${version}-linux-${machine}-gnu/bin`;
     const minor = version.replace(/\.\d+$/, '');
-    await user.shell(`mkdir -p ~/${folder} && cp /usr/bin/python3 ~/${folder}/python${minor} && ln -s /usr/lib ~/${folder}/../lib`);
+    await user.shell(
+      `mkdir -p ~/${folder} && cp /usr/bin/python3 ~/${folder}/python${minor} && ln -s /usr/lib ~/${folder}/../lib`,
+    );
     const setup = `uv venv --managed-python --no-python-downloads --python ${minor}`;
     expect(
       await user.runTest({ setup, test: '.venv/bin/python -c "print(42)" && readlink -f .venv/bin/python' }),

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { orUndefined } from '../../errors/or-undefined.ts';
@@ -17,7 +17,11 @@ export function trace(given: string): Trace | undefined {
   const pending = resolve(given).split('/');
   const found: Trace = { path: '/', isFolder: true, links: [] };
   try {
-    if (!lstatSync(given, { throwIfNoEntry: false })) return undefined;
+    const last = lstatSync(given, { throwIfNoEntry: false });
+    if (!last) return undefined;
+    // Most paths have no link, which one call can tell.
+    if (!last.isSymbolicLink() && realpathSync.native(given) === given)
+      return { path: given, isFolder: last.isDirectory(), links: [] };
     for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
       if (!name) continue;
       const path = join(found.path, name);
