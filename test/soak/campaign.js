@@ -17,7 +17,7 @@ export async function driveCampaign(programs, root, scenario, nextFate) {
   const [state, log] = [join(root, 'state'), join(root, 'log')];
   const repo = createRepository(ARITHMETIC, join(root, 'repo'));
   mkdirSync(log);
-  const plan = { ...scenario.plan, sandbox: { writable: [log], readable: [programs.standIn] } };
+  const plan = { ...scenario.plan, sandbox: { writable: [log], readable: [programs.standIn], env: ['STAND_IN_*'] } };
   const options = { repo, state, plan, allow: ['commit', 'tag'], sandbox: scenario.sandbox };
   const env = {
     PATH: process.env.PATH,

@@ -1,14 +1,5 @@
 import { execFile } from 'node:child_process';
-import {
-  chmodSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  rmdirSync,
-  symlinkSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { downloadsAt } from '../parts/downloads.ts';
@@ -17,7 +8,6 @@ import type { Subject } from '../parts/provision.ts';
 import { TEMPORARY_FOLDERS } from './system.ts';
 
 const PREFIX = 'throwaway-';
-const MOST_REMOVED_HERE = 100;
 
 export type Throwaway = ReturnType<typeof createThrowaway>;
 
@@ -59,20 +49,7 @@ export function createThrowaway({ folder, confinement: { keepsDownloadsIn } }: S
 /** Called once nothing of the job in this folder is alive, and maybe again later. */
 export async function discardThrowaways(folder: string): Promise<void> {
   const paths = namesIn(folder).flatMap((name) => (name.startsWith(PREFIX) ? join(folder, name) : []));
-  const budget = { entries: MOST_REMOVED_HERE };
-  await Promise.all(paths.filter((path) => !orUndefined(() => removeSmall(path, budget))).map(remove));
-}
-
-/** Most jobs leave little, and removing that takes less time than starting `rm`. False if some is left. */
-function removeSmall(folder: string, budget: { entries: number }): boolean {
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const path = join(folder, entry.name);
-    if (--budget.entries < 0) return false;
-    if (!entry.isDirectory()) unlinkSync(path);
-    else if (!removeSmall(path, budget)) return false;
-  }
-  rmdirSync(folder);
-  return true;
+  await Promise.all(paths.map(remove));
 }
 
 /** Go's module cache is read-only, and a job can nest folders deeper than a path can name. A failure fails no job. */
