@@ -18,7 +18,7 @@ export interface Confinement {
   /** `test` by default, which gets the least. */
   purpose?: Purpose;
   /** Which agent program's login the job needs. Commands that run a candidate's code get none. */
-  login?: 'claude' | 'codex';
+  login?: 'claude' | 'claudex' | 'codex';
   /** Where a probe found the agent's backend, as `host:port`. */
   backend?: string[];
 }
