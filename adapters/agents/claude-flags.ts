@@ -1,21 +1,21 @@
 import { readFileSync } from 'node:fs';
 import type { AgentCall } from '../../actors/ports/agents.ts';
-import { type Invocation, schemaText, writeCallFile } from './dialect.ts';
+import { type Invocation, isConfinedProbe, schemaText, writeCallFile } from './dialect.ts';
+import { judgeLogin } from './judge-login.ts';
 
 // Naming the tools keeps out the one that starts sub-agents, which could run on any model.
-const UNIT_TOOLS = 'Bash,Read,Edit,Write,Glob,Grep';
-const JUDGE_TOOLS = 'Read,Grep,Glob';
+const TOOLS = { unit: 'Bash,Read,Edit,Write,Glob,Grep', judge: 'Read,Grep,Glob' };
 
 /** About a quarter of a minute, where the program's own ten take three minutes. */
 const RETRIES = '5';
 
 export function invokeClaude(call: AgentCall, env: NodeJS.ProcessEnv): Invocation {
+  const login = call.role === 'judge' ? judgeLogin(call, env) : undefined;
   const flags = [
     ...['-p', '--model', call.model],
     ...(call.effort ? ['--effort', call.effort] : []),
-    ...(call.role === 'unit'
-      ? unitFlags(call)
-      : ['--tools', JUDGE_TOOLS, '--permission-mode', 'dontAsk', '--restricted']),
+    ...['--tools', isConfinedProbe(call) ? '' : TOOLS[call.role]],
+    ...(login ? ['--permission-mode', 'dontAsk', '--restricted', ...login.flags] : unitFlags(call)),
     ...['--strict-mcp-config', '--no-session-persistence', '--disable-slash-commands'],
     ...['--output-format', 'stream-json', '--verbose'],
     ...(call.schema ? ['--json-schema', schemaText(call.schema)] : []),
@@ -25,6 +25,7 @@ export function invokeClaude(call: AgentCall, env: NodeJS.ProcessEnv): Invocatio
     stdinPath: promptAsText(call),
     files: [],
     env: {
+      ...login?.env,
       CLAUDE_CODE_MAX_RETRIES: call.probe ? '1' : (env.CLAUDE_CODE_MAX_RETRIES ?? RETRIES),
       // Or `@path` in a prompt would inline that file.
       CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
@@ -44,9 +45,10 @@ function promptAsText({ folder, promptPath }: AgentCall): string {
 function unitFlags({ outputFolder }: AgentCall): string[] {
   const hooks = { PostToolUse: warningHook('PostToolUse'), PostToolUseFailure: warningHook('PostToolUseFailure') };
   return [
-    ...['--tools', UNIT_TOOLS, '--allowedTools', 'Bash', '--permission-mode', 'acceptEdits'],
+    ...['--allowedTools', 'Bash', '--permission-mode', 'acceptEdits'],
     ...(outputFolder ? ['--add-dir', outputFolder] : []),
-    // The repository's settings are left out for their hooks. The user's may hold the address of their proxy.
+    // The repository's settings are left out for their hooks. The user's may name their proxy, and in the
+    // sandbox nothing else is left of them.
     ...['--setting-sources', 'user', '--settings', JSON.stringify({ hooks })],
   ];
 }

@@ -1,6 +1,13 @@
 import type { AgentCall } from '../../actors/ports/agents.ts';
 import { asObject, asText, type JsonObject, sumOf } from '../text/json.ts';
-import { type Dialect, type Invocation, schemaText, type Transcript, writeCallFile } from './dialect.ts';
+import {
+  type Dialect,
+  type Invocation,
+  isConfinedProbe,
+  schemaText,
+  type Transcript,
+  writeCallFile,
+} from './dialect.ts';
 import { answerOutcome, errorOutcome } from './outcomes.ts';
 
 const SETTINGS = [
@@ -15,14 +22,22 @@ const SETTINGS = [
   'features.memories=false',
 ];
 
+const NO_TOOLS = [
+  'web_search="disabled"',
+  ...['shell_tool', 'unified_exec', 'view_image', 'image_generation', 'goals', 'sleep_tool'].map(
+    (name) => `features.${name}=false`,
+  ),
+];
+
 /** `codex exec`. */
-export const codex: Dialect = { login: 'codex', invoke, read: readEvents };
+export const codex: Dialect = { invoke, read: readEvents };
 
 function invoke(call: AgentCall): Invocation {
   const files = call.schema ? [writeCallFile(call.folder, 'output-schema.json', schemaText(call.schema))] : [];
   const settings = [
     ...(call.effort ? [`model_reasoning_effort=${call.effort}`] : []),
     ...SETTINGS,
+    ...(isConfinedProbe(call) ? NO_TOOLS : []),
     // In a folder that the user once trusted, the repository's own MCP servers would start.
     `projects={${JSON.stringify(call.cwd)}={trust_level="untrusted"}}`,
   ];

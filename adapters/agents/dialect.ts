@@ -25,11 +25,14 @@ export interface Transcript {
 
 /** How one agent program is called and understood. */
 export interface Dialect {
-  login: 'claude' | 'codex';
   invoke(call: AgentCall, env: NodeJS.ProcessEnv): Invocation;
   /** Undefined when none of the objects is an event of this program. */
   read(objects: JsonObject[], finishedAt: number): Transcript | undefined;
 }
+
+/** Such a call may reach any host, to show where its backend is, so it gets no tools. */
+export const isConfinedProbe = ({ probe, confinement }: AgentCall): boolean =>
+  confinement !== undefined && (probe === true || confinement.purpose === 'probe');
 
 /** The `$schema` that zod names is a draft that `claude` does not know. */
 export const schemaText = (schema: object): string => JSON.stringify({ ...schema, $schema: undefined });

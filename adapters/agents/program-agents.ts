@@ -50,7 +50,7 @@ export function createProgramAgents({ jobs, units, env }: ProgramAgentsOptions):
       confinement: call.confinement && {
         ...call.confinement,
         readable: [...call.confinement.readable, ...invocation.files],
-        login: dialect.login,
+        login: program,
       },
     });
     return watchOver(job, program);

@@ -1,64 +1,66 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { accessSync, constants, statSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
 import type { Confinement } from '../../../actors/ports/jobs.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
-import { namesIn } from '../parts/paths.ts';
-import { type Provision, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
-import type { Keeping } from './keeper.ts';
-
-// `needed` is an allow-list (settings, key helpers, the program itself): the rest is transcripts and history.
-const PROGRAMS = {
-  claude: {
-    variable: 'CLAUDE_CONFIG_DIR',
-    tokens: '.credentials.json',
-    needed: /^(settings.*\.json|.*\.(sh|py|[cm]?js)|bin|hooks|local)$/,
-  },
-  codex: { variable: 'CODEX_HOME', tokens: 'auth.json', needed: /^(.*config\.toml|\.env|.*\.sh|bin|packages)$/ },
-};
-
-const ACCOUNT_KEYS = [
-  'oauthAccount',
-  'primaryApiKey',
-  'customApiKeyResponses',
-  'hasCompletedOnboarding',
-  'userID',
-  'env',
-];
+import type { Provision, Subject } from '../parts/provision.ts';
+import { claudeGrants } from './claude/grants.ts';
+import { codexGrants } from './codex/grants.ts';
+import { type Keeping, TOKENS_NAME } from './keeping/keeping.ts';
+import { LOAN_PREFIX } from './keeping/loan-folder.ts';
+import { type Grant, LOAN_FOLDER, pick, type Variables } from './parts/grant.ts';
 
 export interface Login extends Provision {
-  /** What the program connects to beside what a probe shows, as `host:port`, such as its token server. */
+  /** What the program connects to beside what a probe shows, as `host:port`. */
   hosts: string[];
   /** Work for the job's sidecar. */
   keeping?: Keeping;
 }
 
-/**
- * A throwaway home for the agent program. Only its token file is the real one: a refresh token works once, so a
- * refresh that was lost with the sandbox would log the user out.
- */
-export function loginOf(program: NonNullable<Confinement['login']>, { command: { env }, home }: Subject): Login {
-  const { variable, tokens, needed } = PROGRAMS[program];
-  const real = env[variable] || join(home, `.${program}`);
-  const folder = join(THROWAWAY_ROOT, program);
-  const parts = namesIn(real).filter((name) => name === tokens || needed.test(name));
-  const login = {
-    env: { [variable]: folder } as Record<string, string>,
-    seeds: parts.map((name) => ({ from: join(real, name), to: join(folder, name), isWritable: name === tokens })),
-    prelude: [] as string[],
-    readable: parts.map((name) => join(real, name)),
-    hosts: [],
+/** What an agent program needs to reach its backend, and nothing else of the user's. No part of it is writable. */
+export function loginOf(program: NonNullable<Confinement['login']>, subject: Subject): Login {
+  const { grants, outside } = program === 'codex' ? codexGrants(subject) : claudeGrants(program, subject);
+  const variables: Variables = Object.assign({}, ...grants.map((grant) => grant.variables));
+  const files = grants.flatMap((grant) => Object.entries(grant.files ?? {}));
+  const links = grants.flatMap(({ tokens }) => (tokens ? `ln -s ${LOAN_FOLDER}/${TOKENS_NAME} ${tokens.shownAt}` : []));
+  const keeping = keepingOf(grants, outside, subject.folder);
+  return {
+    // A file may hold a key, so it travels in the environment and never reaches a disk or a command line.
+    env: { ...variables, ...Object.fromEntries(files.map(([, text], index) => [carrierOf(index), text])) },
+    prelude: [...writing(files.map(([path]) => path)), ...links],
+    seeds: keeping ? [{ from: keeping.folder, to: LOAN_FOLDER }] : [],
+    readable: [...grants.flatMap((grant) => grant.readable ?? []), ...Object.values(variables)].filter(isFile),
+    programs: grants.flatMap((grant) => grant.programs ?? []),
+    hosts: [...new Set(grants.flatMap((grant) => grant.urls ?? []).flatMap(hostOf))],
+    keeping,
   };
-  const account = program === 'claude' && readAccount(join(env[variable] || home, '.claude.json'));
-  if (account) {
-    // It may hold a key, so it travels in the environment and never reaches a disk or a command line.
-    login.env.CAMPAIGN_ACCOUNT = account;
-    login.prelude.push(`printf %s "$CAMPAIGN_ACCOUNT" >${folder}/.claude.json`, 'unset CAMPAIGN_ACCOUNT');
-  }
-  return login;
 }
 
-/** The same file holds past prompts and the secrets of other servers, which stay behind. */
-function readAccount(path: string): string | undefined {
-  const state: Record<string, unknown> | undefined = orUndefined(() => JSON.parse(readFileSync(path, 'utf8')));
-  return state && JSON.stringify(Object.fromEntries(ACCOUNT_KEYS.map((key) => [key, state[key]])));
+function keepingOf(grants: Grant[], outside: NodeJS.ProcessEnv, jobFolder: string): Keeping | undefined {
+  const renewal = grants.find((grant) => grant.tokens)?.tokens;
+  const helpers = grants.flatMap((grant) => grant.helpers ?? []);
+  if (!renewal && helpers.length === 0) return undefined;
+  // Every job has its own of both, so none sees another's folder. The first is in memory.
+  const parent = orUndefined(() => accessSync('/dev/shm', constants.W_OK) ?? '/dev/shm') ?? '/tmp';
+  return {
+    folder: join(parent, LOAN_PREFIX + randomUUID()),
+    outputPath: join(jobFolder, 'stdout'),
+    env: pick(outside, (name) => !name.startsWith('CAMPAIGN_')),
+    helpers,
+    renewal,
+  };
+}
+
+const carrierOf = (index: number): string => `CAMPAIGN_LOGIN_FILE_${index}`;
+
+const writing = (paths: string[]): string[] => [
+  `mkdir -p ${[...new Set(paths.map(dirname))].join(' ')}`,
+  ...paths.map((path, index) => `printf %s "$${carrierOf(index)}" >${path}; unset ${carrierOf(index)}`),
+];
+
+const isFile = (path: string): boolean => isAbsolute(path) && orUndefined(() => statSync(path).isFile()) === true;
+
+function hostOf(text = ''): string[] {
+  const url = orUndefined(() => new URL(text));
+  return url?.hostname ? [`${url.hostname}:${url.port || (url.protocol === 'http:' ? 80 : 443)}`] : [];
 }

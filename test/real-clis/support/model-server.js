@@ -16,6 +16,7 @@ import { responsesApi } from './responses-api.js';
  *   tools     the names of the tools on offer
  *   turn      how many replies this conversation has had
  *   results   the text of each tool result so far
+ *   key       the token or key that it came with
  *   text      the whole request as JSON, to search in
  *
  * It returns one of:
@@ -33,7 +34,8 @@ export async function startModelServer(script, finished = onTestFinished) {
     const api = [messagesApi, responsesApi].find(({ path }) => incoming.url.split('?')[0].endsWith(path));
     if (!api || incoming.method !== 'POST') return response.writeHead(404).end();
     const body = await json(incoming);
-    const request = { ...api.read(body), model: body.model, text: JSON.stringify(body) };
+    const key = incoming.headers.authorization?.replace('Bearer ', '') ?? incoming.headers['x-api-key'];
+    const request = { ...api.read(body), model: body.model, key, text: JSON.stringify(body) };
     const id = requests.push(request);
     const reply = await script(request);
     if (reply.status) {

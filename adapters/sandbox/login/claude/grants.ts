@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { findProgram } from '../../../processes/find-program.ts';
+import { namesIn, trace } from '../../parts/paths.ts';
+import type { Subject } from '../../parts/provision.ts';
+import { QUIET_CLAUDE } from '../keeping/idle-calls.ts';
+import { type Grant, type Grants, matching, named, pick } from '../parts/grant.ts';
+import { readWrapper, type Wrapper } from '../parts/wrapper.ts';
+import { type Backend, keyGrant, ownLogin, routingGrant } from './own-login.ts';
+import { CLAUDE_FOLDER, CLAUDE_SETTINGS_PATH, isTuning, readClaudeSettings } from './settings.ts';
+
+const KEYS = /^(ANTHROPIC_(AUTH_TOKEN|API_KEY)|CLAUDE_CODE_OAUTH_TOKEN)$/;
+const WRAPPER_FOLDERS = ['.claudex', '.config/claudex'];
+
+/** What `claude`, or a wrapper around it, gets. */
+export function claudeGrants(program: 'claude' | 'claudex', subject: Subject): Grants {
+  const { command, home } = subject;
+  const [path = ''] = command.argv;
+  const user = readClaudeSettings(command.env, home);
+  const env = { ...command.env, ...user.variables };
+  const wrapper = readWrapper(path);
+  const common: Grant = {
+    variables: {
+      ...pick(env, isTuning),
+      ...named(env, ...wrapper.reads),
+      ...QUIET_CLAUDE,
+      CLAUDE_CONFIG_DIR: CLAUDE_FOLDER,
+    },
+    files: { [CLAUDE_SETTINGS_PATH]: '{}' },
+    programs: ['claude', join(user.folder, 'local/claude')],
+  };
+  const isOwn = program === 'claude' || isJudgesProgram(path, subject);
+  const login = loginGrants({ ...user, env, home, program: path }, wrapper, isOwn);
+  return { grants: [common, ...login, program === 'claudex' ? claudexGrant(env, home) : {}], outside: env };
+}
+
+/** A wrapper may set its key where that cannot be seen, so it is never given the user's on the chance that it has none. */
+function loginGrants(backend: Backend, { sets }: Wrapper, isOwn: boolean): Grant[] {
+  const { env } = backend;
+  const hasKey = sets.some((name) => KEYS.test(name));
+  const hasAddress = sets.includes('ANTHROPIC_BASE_URL');
+  if (hasKey) return hasAddress ? [] : [routingGrant(env)];
+  if (isOwn) return ownLogin(backend);
+  if (hasAddress) return [{ variables: named(env, 'ANTHROPIC_AUTH_TOKEN') }];
+  const hasProxy = env.ANTHROPIC_BASE_URL && !/^https:\/\/api\.anthropic\.com\b/.test(env.ANTHROPIC_BASE_URL);
+  return hasProxy ? [routingGrant(env), keyGrant(backend) ?? {}] : [];
+}
+
+function isJudgesProgram(path: string, { inherited }: Subject): boolean {
+  const judges = ['claude', inherited.CLAUDE].flatMap((name) => (name && findProgram(name, inherited.PATH)) || []);
+  return judges.some((other) => trace(other)?.path === trace(path)?.path);
+}
+
+/** The proxy keeps its logins beside its settings, and a wrapper's folder may hold a history. */
+function claudexGrant(env: NodeJS.ProcessEnv, home: string): Grant {
+  const filesIn = (folder: string, pattern: RegExp): string[] =>
+    namesIn(join(home, folder)).flatMap((name) => (pattern.test(name) ? join(home, folder, name) : []));
+  return {
+    variables: matching(env, /^CLAUDEX_/),
+    readable: [
+      ...filesIn('.cli-proxy-api', /\.ya?ml$/),
+      ...filesIn('', /^\.claudex/),
+      ...WRAPPER_FOLDERS.flatMap((folder) => filesIn(folder, /^(settings.*\.json|config\.json|(?!.*\.jsonl?\b).*)$/)),
+    ],
+  };
+}

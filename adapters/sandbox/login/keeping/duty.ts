@@ -1,0 +1,5 @@
+/** Keeps one credential of a job up to date. `wasRefused` means that the backend has just turned the job away. */
+export type Duty = (wasRefused: boolean) => Promise<void>;
+
+/** It goes to the job's log, which a failed call quotes. */
+export const complain = (message: string): void => void process.stderr.write(`campaign: ${message}\n`);

@@ -1,0 +1,44 @@
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { orUndefined } from '../../../errors/or-undefined.ts';
+import { namesIn } from '../../parts/paths.ts';
+
+export const LOAN_PREFIX = 'campaign-login-';
+const OWNER = '.owner';
+
+export function makeLoanFolder(folder: string): void {
+  removeAbandoned(dirname(folder));
+  mkdirSync(folder, { mode: 0o700 });
+  symlinkSync(`${processSpace()} ${process.pid}`, join(folder, OWNER));
+}
+
+export function lend(folder: string, name: string, content: string): void {
+  const draft = join(folder, `.${name}`);
+  writeFileSync(draft, content, { mode: 0o600 });
+  renameSync(draft, join(folder, name));
+}
+
+export const removeLoanFolder = (folder: string): void => rmSync(folder, { recursive: true, force: true });
+
+/** Those of sidecars that were killed. */
+function removeAbandoned(parent: string): void {
+  for (const folder of namesIn(parent).flatMap((name) => (name.startsWith(LOAN_PREFIX) ? join(parent, name) : []))) {
+    orUndefined(() => {
+      const [space, pid] = readlinkSync(join(folder, OWNER)).split(' ');
+      const isOurs = lstatSync(folder).uid === process.getuid?.() && space === processSpace();
+      if (isOurs && !existsSync(`/proc/${pid}`)) removeLoanFolder(folder);
+    });
+  }
+}
+
+/** Containers may share a folder and not their process ids. */
+const processSpace = (): string => readlinkSync('/proc/self/ns/pid');

@@ -1,0 +1,104 @@
+import { readFileSync, statSync } from 'node:fs';
+import { execa } from 'execa';
+import { describe, expect, test } from 'vitest';
+import { until } from '../support/campaigns.js';
+import { campaignBin } from '../support/scratch.js';
+import { inTurns } from './support/model-server.js';
+import { prepareSubscriber } from './support/subscription.js';
+
+const DONE = { say: 'Done.' };
+const ANSWERED = { status: 'answered', text: 'Done.' };
+const EXPIRED = -60;
+
+describe.each([
+  ['claudex', '"$CLAUDE_CONFIG_DIR/.credentials.json"', 'auth logout'],
+  ['codex', '"$CODEX_HOME/auth.json"', 'logout'],
+])('a subscription behind %s', (units, tokenFile, logout) => {
+  test('is refreshed once by ten units at a time, and the plain program is still logged in', async () => {
+    const { call, tokens, runByHand, tokenPath } = await prepareSubscriber(units, inTurns(DONE), EXPIRED);
+    expect(await Promise.all(Array.from({ length: 10 }, () => call()))).toMatchObject(Array(10).fill(ANSWERED));
+    expect(await runByHand()).toBe('Done.');
+    expect(tokens).toMatchObject({ refreshes: 1, reuses: 0 });
+    expect(statSync(tokenPath).mode & 0o777).toBe(0o600);
+    expect(readFileSync(tokenPath, 'utf8').includes('made-up-mcp-token')).toBe(units === 'claudex');
+  });
+
+  test.each([120, 330])('is refreshed ahead of time, with %i seconds left', async (seconds) => {
+    const { call, tokens } = await prepareSubscriber(units, inTurns(DONE), seconds);
+    expect(await Promise.all([call(), call()])).toMatchObject([ANSWERED, ANSWERED]);
+    expect(tokens).toMatchObject({ refreshes: 1, reuses: 0 });
+  });
+
+  test('is refreshed while a call is under way', async () => {
+    const awaitRefresh = () => until(() => user.tokens.refreshes > 0).then(() => ({ run: 'true' }));
+    const user = await prepareSubscriber(units, inTurns(awaitRefresh, DONE), 363);
+    expect(await user.call()).toMatchObject(ANSWERED);
+    expect(user.tokens).toMatchObject({ refreshes: 1, reuses: 0 });
+  });
+
+  test('has a probe reach nothing but the backend', async () => {
+    const { call, tokens } = await prepareSubscriber(units, inTurns(DONE));
+    expect(await call({ probe: true })).toMatchObject(ANSWERED);
+    expect(tokens.elsewhere).toEqual([]);
+  });
+
+  test('is still logged in after doctor', async () => {
+    const { env, cwd, tokens, runByHand } = await prepareSubscriber(units, inTurns(DONE), EXPIRED);
+    const options = { cwd, env, extendEnv: false, reject: false };
+    const { stdout } = await execa(process.execPath, [campaignBin, 'doctor', '--units', units], options);
+    expect(stdout).toMatch(/gpt-\S+ answers through/);
+    expect(await runByHand()).toBe('Done.');
+    expect(tokens).toMatchObject({ refreshes: 1, reuses: 0 });
+  });
+
+  test('survives a job that is killed while the token server answers', async () => {
+    const { start, endAll, tokens, runByHand, tokenPath } = await prepareSubscriber(units, inTurns(DONE), EXPIRED);
+    tokens.beforeAnswer = endAll;
+    await start();
+    await until(() => readFileSync(tokenPath, 'utf8').includes('made-up-refresh-2'));
+    expect(await runByHand()).toBe('Done.');
+    expect(tokens).toMatchObject({ refreshes: 1, reuses: 0 });
+  });
+
+  test('is refreshed when its token is revoked in mid-call', async () => {
+    const revoke = () => user.tokens.revokeAccess() && { run: 'true' };
+    const user = await prepareSubscriber(units, inTurns(revoke, DONE));
+    expect(await user.call()).toMatchObject(ANSWERED);
+    expect(user.tokens).toMatchObject({ refreshes: 1, reuses: 0 });
+  });
+
+  test('is refreshed for a probe when its token was revoked before', async () => {
+    const { call, tokens } = await prepareSubscriber(units, inTurns(DONE));
+    tokens.revokeAccess();
+    expect(await call({ probe: true })).toMatchObject(ANSWERED);
+    expect(tokens).toMatchObject({ refreshes: 1, reuses: 0 });
+  });
+
+  test('follows the user, who logs in again in mid-call', async () => {
+    const logIn = () => user.logIn() ?? { run: 'true' };
+    const user = await prepareSubscriber(units, inTurns(logIn, DONE));
+    expect(await user.call()).toMatchObject(ANSWERED);
+    expect(user.tokens).toMatchObject({ refreshes: 0, reuses: 0 });
+  });
+
+  test('shows a unit no refresh token, and outlasts its logout', async () => {
+    const look = () => ({ run: `cat ${tokenFile}; env; '${user.env[units.toUpperCase()]}' ${logout}` });
+    const user = await prepareSubscriber(units, inTurns(look, DONE));
+    const before = readFileSync(user.tokenPath, 'utf8');
+    await user.call(); console.log(user.server.requests[0].prompt);
+    const [seen] = user.server.requests[1].results;
+    expect(seen).toContain(user.server.requests[0].key);
+    expect(seen).toMatch(/logged out|logging out|log out/i);
+    expect(seen).not.toContain('made-up');
+    expect(readFileSync(user.tokenPath, 'utf8')).toBe(before);
+    expect(await user.call()).toMatchObject(ANSWERED);
+  });
+
+  test('that has ended fails the call, and says what to do', async () => {
+    const { call, tokens } = await prepareSubscriber(units, inTurns(DONE), EXPIRED);
+    tokens.issue();
+    const result = await call({ probe: true });
+    expect(result.status).toBe('failed');
+    expect(readFileSync(result.stderrPath, 'utf8')).toContain('log in again');
+  });
+});
