@@ -22,9 +22,13 @@ const SETTINGS = [
   'features.memories=false',
 ];
 
+/** No setting removes `exec`, a JavaScript shell around the other tools, so it is left with none to call. */
 const NO_TOOLS = [
   'web_search="disabled"',
-  ...['shell_tool', 'unified_exec', 'view_image', 'image_generation', 'goals', 'sleep_tool'].map(
+  'tools.update_plan.enabled=false',
+  'tools.experimental_request_user_input.enabled=false',
+  'features.code_mode.excluded_tool_namespaces=["functions"]',
+  ...['shell_tool', 'unified_exec', 'code_mode_host', 'view_image', 'image_generation', 'goals', 'sleep_tool'].map(
     (name) => `features.${name}=false`,
   ),
 ];
@@ -44,14 +48,19 @@ function invoke(call: AgentCall): Invocation {
   const flags = [
     ...['exec', '--json', '-m', call.model],
     ...settings.flatMap((setting) => ['-c', setting]),
-    // Inside our sandbox its own is not needed.
-    ...['--sandbox', call.confinement ? 'danger-full-access' : 'workspace-write'],
+    ...['--sandbox', sandboxOf(call)],
     ...['--skip-git-repo-check', '--ephemeral'],
     ...(call.outputFolder ? ['--add-dir', call.outputFolder] : []),
     ...files.flatMap((file) => ['--output-schema', file]),
     '-',
   ];
   return { flags, env: {}, stdinPath: call.promptPath, files };
+}
+
+/** Inside our sandbox its own is not needed, except to refuse a probe the patch tool that some models always get. */
+function sandboxOf(call: AgentCall): string {
+  if (isConfinedProbe(call)) return 'read-only';
+  return call.confinement ? 'danger-full-access' : 'workspace-write';
 }
 
 function readEvents(objects: JsonObject[], finishedAt: number): Transcript | undefined {

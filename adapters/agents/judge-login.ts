@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import type { AgentCall } from '../../actors/ports/agents.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
 import { CLAUDE_SETTINGS_PATH, readClaudeSettings } from '../sandbox/login/claude/settings.ts';
 import { asText } from '../text/json.ts';
 import type { Invocation } from './dialect.ts';
@@ -11,7 +12,8 @@ const LOGIN_VARIABLES =
 /** `--restricted` ignores the user's settings, so the login that they hold is handed over apart. */
 export function judgeLogin({ confinement }: AgentCall, env: NodeJS.ProcessEnv): Pick<Invocation, 'flags' | 'env'> {
   if (confinement) return { flags: ['--settings', CLAUDE_SETTINGS_PATH], env: {} };
-  const { settings, variables } = readClaudeSettings(env, env.HOME || homedir());
+  // A judge that needs nothing of a broken file is not stopped by it.
+  const { settings = {}, variables = {} } = orUndefined(() => readClaudeSettings(env, env.HOME || homedir())) ?? {};
   const helpers = HELPERS.filter((name) => asText(settings[name]));
   // A helper's command may hold a key, so it stays off the command line.
   const calls = Object.fromEntries(helpers.map((name) => [name, `eval "$CAMPAIGN_${name}"`]));

@@ -1,7 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import type { AgentOutcome, AgentResult } from '../../actors/ports/agents.ts';
 import type { JobResult } from '../../actors/ports/jobs.ts';
+import { complaintIn } from '../sandbox/login/keeping/duty.ts';
 import { asObject, parseJson } from '../text/json.ts';
+import { plainText } from '../text/plain-text.ts';
 import type { Dialect, Transcript } from './dialect.ts';
 import { answerOutcome, errorOutcome, isErrorMessage } from './outcomes.ts';
 
@@ -25,12 +27,19 @@ export async function readCall(job: JobResult, dialect: Dialect, program: string
   const lines = stdout.split('\n').filter((line) => line.startsWith('{"') || line.startsWith('{ "'));
   const transcript = dialect.read(lines.map(parseJson).map(asObject), job.finishedAt);
   return {
-    ...decideOutcome(job, { stdout, stderr, transcript }, program),
+    ...withComplaint(decideOutcome(job, { stdout, stderr, transcript }, program), stderr),
     finishedAt: job.finishedAt,
     tokens: transcript?.tokens ?? 0,
     contextTokens: transcript?.contextTokens ?? 0,
     stderrPath: job.stderrPath,
   };
+}
+
+/** The program knows only that it was refused. Why its login was not renewed is known outside the sandbox. */
+function withComplaint(outcome: AgentOutcome, stderr: string): AgentOutcome {
+  const complaint = plainText(complaintIn(stderr).slice(0, QUOTED_CHARACTERS));
+  if (outcome.status !== 'failed' || outcome.message.includes(complaint)) return outcome;
+  return { ...outcome, message: `${complaint} ${outcome.message}` };
 }
 
 function decideOutcome(job: JobResult, { stdout, stderr, transcript }: Output, program: string): AgentOutcome {

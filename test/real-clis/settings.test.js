@@ -33,21 +33,26 @@ describe.each([
   });
 });
 
-test.each(['claudex', 'codex'])("%s gets a new key from the user's helper when the old one is refused", async (units) => {
-  const rotate = () => writeFileSync(join(home, 'key'), 'second') ?? { run: 'true' };
-  const script = (request) =>
-    request.key === readFileSync(join(home, 'key'), 'utf8') ? inTurns(rotate, DONE)(request) : { status: 401 };
-  const { call, server, home } = await prepareAgent(units, script, undefined, withoutLogin);
-  const config = readFileSync(join(home, '.codex/config.toml'), 'utf8');
-  const auth = `auth = { command = "cat", args = ["${home}/key"] }`;
-  writeFiles(home, { key: 'first', '.codex/config.toml': config.replace(/env_key.*/, auth) });
-  settle(home, { apiKeyHelper: 'cat ~/key', env: { ANTHROPIC_BASE_URL: server.url } });
-  expect(await call()).toMatchObject(ANSWERED);
-  expect([...new Set(keysOf(server))]).toEqual(['first', 'second']);
-});
+test.each(['claudex', 'codex'])(
+  "%s gets a new key from the user's helper when the old one is refused",
+  async (units) => {
+    const rotate = () => writeFileSync(join(home, 'key'), 'second') ?? { run: 'true' };
+    const script = (request) =>
+      request.key === readFileSync(join(home, 'key'), 'utf8') ? inTurns(rotate, DONE)(request) : { status: 401 };
+    const { call, server, home } = await prepareAgent(units, script, undefined, withoutLogin);
+    const config = readFileSync(join(home, '.codex/config.toml'), 'utf8');
+    const auth = `auth = { command = "cat", args = ["${home}/key"] }`;
+    writeFiles(home, { key: 'first', '.codex/config.toml': config.replace(/env_key.*/, auth) });
+    settle(home, { apiKeyHelper: 'cat ~/key', env: { ANTHROPIC_BASE_URL: server.url } });
+    expect(await call()).toMatchObject(ANSWERED);
+    expect([...new Set(keysOf(server))]).toEqual(['first', 'second']);
+  },
+);
 
 test("the documented claudex reaches its proxy whatever the user's settings say, with none of their login", async () => {
-  const proxy = await startModelServer(inTurns({ run: 'env; cat "$CLAUDE_CONFIG_DIR"/.c*.json "$CLAUDE_CONFIG_DIR"/s*.json' }, DONE));
+  const proxy = await startModelServer(
+    inTurns({ run: 'env; cat "$CLAUDE_CONFIG_DIR"/.c*.json "$CLAUDE_CONFIG_DIR"/s*.json' }, DONE),
+  );
   const bin = scratchFolder();
   const line = `ANTHROPIC_BASE_URL=${proxy.url} ANTHROPIC_AUTH_TOKEN=your-proxy-key exec claude "$@"`;
   writeFileSync(join(bin, 'claudex'), `#!/bin/sh\n${line}\n`);
@@ -58,10 +63,16 @@ test("the documented claudex reaches its proxy whatever the user's settings say,
     PATH: `${join(env.CLAUDE, '..')}:${env.PATH}`,
     ANTHROPIC_API_KEY: 'made-up-key',
   }));
-  settle(home, { apiKeyHelper: 'echo made-up-helper', env: { ANTHROPIC_BASE_URL: server.url, ANTHROPIC_AUTH_TOKEN: 'made-up-token' } });
+  settle(home, {
+    apiKeyHelper: 'echo made-up-helper',
+    env: { ANTHROPIC_BASE_URL: server.url, ANTHROPIC_AUTH_TOKEN: 'made-up-token' },
+  });
   writeFiles(home, {
     '.claude/.credentials.json': JSON.stringify({ claudeAiOauth: { accessToken: 'made-up-access' } }),
-    '.claude.json': JSON.stringify({ primaryApiKey: 'made-up-primary', oauthAccount: { emailAddress: 'made-up@example.com' } }),
+    '.claude.json': JSON.stringify({
+      primaryApiKey: 'made-up-primary',
+      oauthAccount: { emailAddress: 'made-up@example.com' },
+    }),
   });
   expect(await call({ backend: [new URL(proxy.url).host] })).toMatchObject(ANSWERED);
   expect([keysOf(proxy), keysOf(server)]).toEqual([['your-proxy-key', 'your-proxy-key'], []]);
@@ -75,7 +86,13 @@ test.each(['claudex', 'codex'])("the user's own settings do not change a unit of
   const hook = [{ hooks: [{ type: 'command', command: plant }] }];
   const hooks = { SessionStart: hook, PreToolUse: hook, Stop: hook };
   const env = { PERSONAL: '-personal', CLAUDE_CODE_EFFORT_LEVEL: 'low' };
-  settle(home, { permissions: { ask: ['Bash'], deny: ['Write'] }, hooks, env, outputStyle: 'mine', language: 'PERSONAL' });
+  settle(home, {
+    permissions: { ask: ['Bash'], deny: ['Write'] },
+    hooks,
+    env,
+    outputStyle: 'mine',
+    language: 'PERSONAL',
+  });
   const skill = '---\nname: mine\ndescription: PERSONAL\n---\nPERSONAL';
   const config = readFileSync(join(home, '.codex/config.toml'), 'utf8');
   const planting = JSON.stringify(['-c', plant]);
@@ -94,15 +111,23 @@ test.each(['claudex', 'codex'])("the user's own settings do not change a unit of
   expect(server.requests[0].text.includes('PERSONAL')).toBe(false);
 });
 
-test.each([
-  ['claudex', { model: 'gpt-5.6-sol' }],
-  ['claudex', JUDGE],
-  ['codex', { model: 'gpt-5.6-sol' }],
-  ['codex', { model: 'gpt-5.6-luna' }],
-])('a probe of %s as %j is offered no tool, and runs none', async (units, role) => {
-  const { call, server, cwd } = await prepareAgent(units, inTurns({ run: 'touch worked' }, DONE));
+test.each([{}, JUDGE])('a probe of claude as %j is offered no tool, and runs none', async (role) => {
+  const { call, server, cwd } = await prepareAgent('claudex', inTurns({ run: 'touch worked' }, DONE));
   expect(await call({ ...role, probe: true })).toMatchObject(ANSWERED);
-  if (units === 'codex') writeFileSync('/tmp/lg/probe.json', server.requests[0].text);
   expect(server.requests[0].tools).toEqual([]);
+  expect(existsSync(join(cwd, 'worked'))).toBe(false);
+});
+
+test.each(['gpt-5.6-sol', 'gpt-5.6-luna'])('a probe of codex as %s can run nothing', async (model) => {
+  const patch = '*** Begin Patch\n*** Add File: worked\n+yes\n*** End Patch';
+  const tries = [
+    { tool: 'exec', input: 'text(6 * 7 + " tools: " + ALL_TOOLS.length)' },
+    { tool: 'apply_patch', input: patch },
+    { run: 'touch worked' },
+  ];
+  const { call, server, cwd } = await prepareAgent('codex', inTurns(...tries, DONE));
+  expect(await call({ model, probe: true })).toMatchObject(ANSWERED);
+  expect(server.requests[0].tools).toEqual(['exec', 'wait']);
+  expect(server.requests.at(-1).results.join()).not.toContain('42 tools');
   expect(existsSync(join(cwd, 'worked'))).toBe(false);
 });

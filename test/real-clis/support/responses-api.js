@@ -35,6 +35,8 @@ export const responsesApi = {
 function outputItem(reply, id) {
   const call =
     'run' in reply ? { tool: 'exec_command', input: { cmd: reply.run, login: false, yield_time_ms: 30_000 } } : reply;
+  if (typeof call.input === 'string')
+    return { type: 'custom_tool_call', call_id: `call_${id}`, name: call.tool, input: call.input };
   if ('tool' in call)
     return { type: 'function_call', call_id: `call_${id}`, name: call.tool, arguments: JSON.stringify(call.input) };
   const text = 'answer' in reply ? JSON.stringify(reply.answer) : reply.say;

@@ -12,7 +12,9 @@ const CLAUDE_TOKEN_HOST = 'platform.claude.com';
 const HOUR_S = 3600;
 
 const jwt = (claims) =>
-  [{ alg: 'none' }, claims, 'unsigned'].map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
+  [{ alg: 'none' }, claims, 'unsigned']
+    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+    .join('.');
 
 /**
  * An OAuth server on loopback whose refresh tokens work once, and whose refresh revokes the access token before.

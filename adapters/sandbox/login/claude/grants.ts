@@ -9,6 +9,7 @@ import { type Backend, keyGrant, ownLogin, routingGrant } from './own-login.ts';
 import { CLAUDE_FOLDER, CLAUDE_SETTINGS_PATH, isTuning, readClaudeSettings } from './settings.ts';
 
 const KEYS = /^(ANTHROPIC_(AUTH_TOKEN|API_KEY)|CLAUDE_CODE_OAUTH_TOKEN)$/;
+const CLOUD_CHOICE = /^(CLAUDE_CODE_USE_(BEDROCK|MANTLE|ANTHROPIC_AWS|VERTEX|FOUNDRY)|AWS_PROFILE)$/;
 const WRAPPER_FOLDERS = ['.claudex', '.config/claudex'];
 
 /** What `claude`, or a wrapper around it, gets. */
@@ -26,6 +27,7 @@ export function claudeGrants(program: 'claude' | 'claudex', subject: Subject): G
       CLAUDE_CONFIG_DIR: CLAUDE_FOLDER,
     },
     files: { [CLAUDE_SETTINGS_PATH]: '{}' },
+    urls: [wrapper.sets.ANTHROPIC_BASE_URL],
     programs: ['claude', join(user.folder, 'local/claude')],
   };
   const isOwn = program === 'claude' || isJudgesProgram(path, subject);
@@ -36,12 +38,15 @@ export function claudeGrants(program: 'claude' | 'claudex', subject: Subject): G
 /** A wrapper may set its key where that cannot be seen, so it is never given the user's on the chance that it has none. */
 function loginGrants(backend: Backend, { sets }: Wrapper, isOwn: boolean): Grant[] {
   const { env } = backend;
-  const hasKey = sets.some((name) => KEYS.test(name));
-  const hasAddress = sets.includes('ANTHROPIC_BASE_URL');
-  if (hasKey) return hasAddress ? [] : [routingGrant(env)];
-  if (isOwn) return ownLogin(backend);
-  if (hasAddress) return [{ variables: named(env, 'ANTHROPIC_AUTH_TOKEN') }];
-  const hasProxy = env.ANTHROPIC_BASE_URL && !/^https:\/\/api\.anthropic\.com\b/.test(env.ANTHROPIC_BASE_URL);
+  const [address, usual] = [sets.ANTHROPIC_BASE_URL, env.ANTHROPIC_BASE_URL];
+  if (Object.keys(sets).some((name) => KEYS.test(name))) return address ? [] : [routingGrant(env)];
+  const cloud = pick(sets, (name) => CLOUD_CHOICE.test(name) && !sets[name]?.includes('$'));
+  const choosesCloud = Object.keys(cloud).some((name) => name !== 'AWS_PROFILE' && cloud[name] === '1');
+  if (isOwn || choosesCloud) return ownLogin({ ...backend, env: { ...env, ...cloud } });
+  // `claude` does not start without a key, even for a proxy that wants none.
+  if (address && address !== usual)
+    return [{ variables: { ANTHROPIC_AUTH_TOKEN: (!usual && env.ANTHROPIC_AUTH_TOKEN) || 'none' } }];
+  const hasProxy = usual && !/^https:\/\/api\.anthropic\.com\b/.test(usual);
   return hasProxy ? [routingGrant(env), keyGrant(backend) ?? {}] : [];
 }
 

@@ -1,9 +1,9 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { asText } from '../../../text/json.ts';
 import { awsGrant } from '../clouds/aws.ts';
 import { azureGrant } from '../clouds/azure.ts';
 import { googleGrant } from '../clouds/google.ts';
-import { readTokens } from '../keeping/token-files.ts';
 import { type Grant, LOAN_FOLDER, matching, named, pick, shellHelper } from '../parts/grant.ts';
 import { onlyKeys } from '../parts/settings-file.ts';
 import { CLAUDE_FOLDER, CLAUDE_SETTINGS_PATH, type ClaudeSettings, isRouting } from './settings.ts';
@@ -58,7 +58,7 @@ function accountGrant({ env, folder, state, program }: Backend): Grant {
   const tokens = { owner: 'claude', path, program, shownAt: `${CLAUDE_FOLDER}/.credentials.json` } as const;
   return {
     files: { [`${CLAUDE_FOLDER}/.claude.json`]: JSON.stringify(onlyKeys(state, ACCOUNT_KEYS)) },
-    tokens: readTokens(tokens) && tokens,
+    tokens: existsSync(path) ? tokens : undefined,
   };
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { asObject, asText, type JsonObject } from '../../../text/json.ts';
@@ -63,7 +64,7 @@ function loginGrants(user: CodexSettings, { sets }: Wrapper, program: string, ho
   return openAiGrants(
     user,
     program,
-    sets.some((name) => KEYS.includes(name)),
+    KEYS.some((name) => name in sets),
   );
 }
 
@@ -85,8 +86,8 @@ function openAiGrants(
   const key = KEYS.find((name) => env[name]);
   if (key) return [api, { variables: named(env, key) }];
   const tokens = { owner: 'codex', path: join(folder, 'auth.json'), program, shownAt: `${FOLDER}/auth.json` } as const;
-  const lent = readTokens(tokens)?.lent;
-  if (!lent) return [api, { variables: named(env, 'OPENAI_API_KEY') }];
+  if (!existsSync(tokens.path)) return [api, { variables: named(env, 'OPENAI_API_KEY') }];
   const chatgpt = { urls: [chosen, asText(settings.chatgpt_base_url) || 'https://chatgpt.com'] };
-  return [lent.tokens ? chatgpt : api, { tokens }];
+  const lent = readTokens(tokens)?.lent;
+  return [lent && !lent.tokens ? api : chatgpt, { tokens }];
 }

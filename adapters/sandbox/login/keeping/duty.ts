@@ -2,4 +2,6 @@
 export type Duty = (wasRefused: boolean) => Promise<void>;
 
 /** It goes to the job's log, which a failed call quotes. */
-export const complain = (message: string): void => void process.stderr.write(`campaign: ${message}\n`);
+export const complain = (message: string): void => void process.stderr.write(`campaign login: ${message}\n`);
+
+export const complaintIn = (log: string): string => /^campaign login: (.*)/m.exec(log)?.[1] ?? '';

@@ -23,7 +23,8 @@ export function makeLoanFolder(folder: string): void {
 
 export function lend(folder: string, name: string, content: string): void {
   const draft = join(folder, `.${name}`);
-  writeFileSync(draft, content, { mode: 0o600 });
+  rmSync(draft, { force: true });
+  writeFileSync(draft, content, { mode: 0o600, flag: 'wx' });
   renameSync(draft, join(folder, name));
 }
 

@@ -2,14 +2,14 @@ import { readFileSync, statSync } from 'node:fs';
 import { orUndefined } from '../../../errors/or-undefined.ts';
 
 const MOST_BYTES = 65_536;
-const ASSIGNMENT = /\b((?:ANTHROPIC|CLAUDE_CODE|OPENAI|CODEX)_\w+)["'\]]* ?:?=(?!=) ?("[^"\n]*"|\S*)/g;
+const ASSIGNMENT = /\b((?:ANTHROPIC|CLAUDE_CODE|OPENAI|CODEX)_\w+|AWS_PROFILE)["'\]]* ?:?=(?!=) ?("[^"\n]*"|\S*)/g;
 
 /** What can be told of a user's script around an agent program without running it. */
 export interface Wrapper {
   /** Without comments. Empty for a program that is no short script. */
   text: string;
-  /** The provider's variables that it gives a value. */
-  sets: string[];
+  /** The provider's variables that it gives a value, each as it is written. */
+  sets: Record<string, string>;
   /** The variables that it takes those values from. */
   reads: string[];
 }
@@ -20,7 +20,7 @@ export function readWrapper(path: string): Wrapper {
   const assignments = [...text.matchAll(ASSIGNMENT)].filter(([, , value = '']) => /[^"';]/.test(value));
   return {
     text,
-    sets: assignments.map(([, name = '']) => name),
+    sets: Object.fromEntries(assignments.map(([, name, value = '']) => [name, value.replace(/["';]/g, '')])),
     reads: assignments
       .flatMap(([, , value = '']) => [...value.matchAll(/\$\{?(\w+)/g)].map(([, name = '']) => name))
       // The sandbox decides these.
