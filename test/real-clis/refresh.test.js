@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { until } from '../support/campaigns.js';
-import { campaignBin } from '../support/scratch.js';
+import { campaignBin, writeFiles } from '../support/scratch.js';
 import { inTurns } from './support/model-server.js';
 import { prepareSubscriber } from './support/subscription.js';
 
@@ -106,4 +106,16 @@ describe.each([
     const message = expect.stringMatching(/could not refresh the login in .* log in again/);
     expect(await call({ probe: true })).toMatchObject({ status: 'failed', message });
   });
+});
+
+test("the proxy in claude's settings.json carries a refresh, and the call", async () => {
+  const { call, tokens, home, env } = await prepareSubscriber('claudex', inTurns(DONE), EXPIRED);
+  const settle = (variables) => writeFiles(home, { '.claude/settings.json': JSON.stringify({ env: variables }) });
+  settle(tokens.env);
+  for (const name of Object.keys(tokens.env)) delete env[name];
+  expect(await call()).toMatchObject(ANSWERED);
+  settle({ ...tokens.env, ANTHROPIC_BASE_URL: 'https://backend.invalid' });
+  await call({ probe: true });
+  expect(tokens.elsewhere).toContain('backend.invalid:443');
+  expect(tokens).toMatchObject({ refreshes: 1, reuses: 0 });
 });

@@ -8,11 +8,13 @@ import { claudeGrants } from './claude/grants.ts';
 import { codexGrants } from './codex/grants.ts';
 import { type Keeping, TOKENS_NAME } from './keeping/keeping.ts';
 import { LOAN_PREFIX } from './keeping/loan-folder.ts';
-import { type Grant, LOAN_FOLDER, pick, type Variables } from './parts/grant.ts';
+import { type Grant, LOAN_FOLDER, matching, pick, type Variables } from './parts/grant.ts';
 
 export interface Login extends Provision {
   /** What the program connects to beside what a probe shows, as `host:port`. */
   hosts: string[];
+  /** The proxy variables that the program would use, which its settings may give. */
+  proxies: Variables;
   /** Work for the job's sidecar. */
   keeping?: Keeping;
 }
@@ -23,15 +25,21 @@ export function loginOf(program: NonNullable<Confinement['login']>, subject: Sub
   const variables: Variables = Object.assign({}, ...grants.map((grant) => grant.variables));
   const files = grants.flatMap((grant) => Object.entries(grant.files ?? {}));
   const links = grants.flatMap(({ tokens }) => (tokens ? `ln -s ${LOAN_FOLDER}/${TOKENS_NAME} ${tokens.shownAt}` : []));
+  const pointers = grants.flatMap((grant) => Object.entries(grant.fileVariables ?? {}));
   const keeping = keepingOf(grants, outside, subject.folder);
   return {
     // A file may hold a key, so it travels in the environment and never reaches a disk or a command line.
     env: { ...variables, ...Object.fromEntries(files.map(([, text], index) => [carrierOf(index), text])) },
-    prelude: [...writing(files.map(([path]) => path)), ...links],
+    prelude: [
+      ...writing(files.map(([path]) => path)),
+      ...links,
+      ...pointers.map(([name, path]) => `export ${name}=${path}`),
+    ],
     seeds: keeping ? [{ from: keeping.folder, to: LOAN_FOLDER }] : [],
     readable: [...grants.flatMap((grant) => grant.readable ?? []), ...Object.values(variables)].filter(isFile),
     programs: grants.flatMap((grant) => grant.programs ?? []),
     hosts: [...new Set(grants.flatMap((grant) => grant.urls ?? []).flatMap(hostOf))],
+    proxies: matching(outside, /^(https?|all|no)_proxy$/i),
     keeping,
   };
 }

@@ -29,9 +29,9 @@ export function awsGrant(env: NodeJS.ProcessEnv, home: string, chosen = env.AWS_
       variables: {
         ...matching(env, PLACE),
         ...(chosen && { AWS_PROFILE: chosen }),
-        AWS_CONFIG_FILE: CONFIG_PATH,
         ...more.variables,
       },
+      fileVariables: { AWS_CONFIG_FILE: CONFIG_PATH },
       files: { [CONFIG_PATH]: config },
       readable: [profile.ca_bundle ?? '', ...(more.readable ?? [])],
       urls: [...endpoints, ...(more.urls ?? [])],

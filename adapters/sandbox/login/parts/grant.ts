@@ -12,6 +12,8 @@ export interface Grant {
   variables?: Variables;
   /** Written for this job alone: the text for each path in the sandbox. */
   files?: Record<string, string>;
+  /** Variables that name one of `files`. Among the others, such a path would be made a folder. */
+  fileVariables?: Variables;
   readable?: string[];
   programs?: string[];
   /** What the program connects to. */
