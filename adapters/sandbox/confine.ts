@@ -21,7 +21,7 @@ export function confine(subject: Subject, own: Record<string, string> = {}): Pro
   if (!bubblewrap) throw brokenSandbox('bwrap is no longer on PATH.');
 
   const login = confinement.login && loginOf(confinement.login, subject);
-  const network = networkOf(subject, login?.hosts ?? []);
+  const network = networkOf({ ...subject, inherited: { ...inherited, ...login?.proxies } }, login?.hosts ?? []);
   const provisions = [login ?? {}, readOnlyInput(command)];
   const files = fileSystemOf(subject, [network, ...provisions]);
   const parts: Provision[] = [network, files, ...provisions];
