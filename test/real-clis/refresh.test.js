@@ -85,6 +85,34 @@ describe.each([
     expect(user.tokens).toMatchObject({ refreshes: 0, reuses: 0 });
   });
 
+  test('follows the plain program, which refreshes in mid-call', async () => {
+    const refresh = async () => {
+      script = inTurns(DONE);
+      user.tokens.revokeAccess();
+      await user.runByHand();
+      return { run: 'true' };
+    };
+    let script = refresh;
+    const user = await prepareSubscriber(units, (request) => script(request));
+    expect(await user.call()).toMatchObject(ANSWERED);
+    expect(user.tokens).toMatchObject({ refreshes: 1, reuses: 0 });
+  });
+
+  test('survives a coordinator that is killed while the token server answers', async () => {
+    const { env, cwd, tokens, runByHand, tokenPath } = await prepareSubscriber(units, inTurns(DONE), EXPIRED);
+    const doctor = execa(process.execPath, [campaignBin, 'doctor', '--units', units], {
+      cwd,
+      env,
+      extendEnv: false,
+      reject: false,
+    });
+    tokens.beforeAnswer = () => doctor.kill('SIGKILL') && doctor;
+    expect((await doctor).signal).toBe('SIGKILL');
+    await until(() => readFileSync(tokenPath, 'utf8').includes('made-up-refresh-2'));
+    expect(await runByHand()).toBe('Done.');
+    expect(tokens).toMatchObject({ refreshes: 1, reuses: 0 });
+  });
+
   test('shows a unit no refresh token, and outlasts its logout', async () => {
     const logOut = () => ({ run: `'${user.env[units.toUpperCase()]}' ${logout}; touch tried` });
     let script = inTurns({ run: `cat ${tokenFile}; env` }, logOut, DONE);

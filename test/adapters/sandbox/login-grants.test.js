@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { hasSandbox } from '../../support/sandbox.js';
 import { scratchUser, secretsIn } from './login-harness.js';
 
-const LOOK = `env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; find -L "$HOME" /run/campaign -type f -not -path '*/bin/*' -exec cat {} +`;
+const LOOK = `env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; find -L "$HOME" /run/campaign -type f -not -path '*/bin/*' -exec awk 1 {} +`;
 const script = (line) => `#!/bin/sh\n${line}\neval "$1"\n`;
 const provider = (lines) => ({
   '.codex/config.toml': `model_provider = "mine"\n[model_providers.mine]\n${lines}\n[model_providers.other]\nexperimental_bearer_token = "SECRET-other"\n`,

@@ -28,6 +28,8 @@ export function awsGrant(env: NodeJS.ProcessEnv, home: string, chosen = env.AWS_
       ...more,
       variables: {
         ...matching(env, PLACE),
+        // A job's network has no way there.
+        AWS_EC2_METADATA_DISABLED: 'true',
         ...(chosen && { AWS_PROFILE: chosen }),
         ...more.variables,
       },
