@@ -36,11 +36,17 @@ interface LocalWorkerOptions {
 export function createLocalWorker(options: LocalWorkerOptions): Worker {
   const { state, jobs, agents, vault, confinement, env, routesAgents, setup, scoring } = options;
   const { network = [] } = confinement ?? {};
+  const sandboxedEnv = confinement && env;
   const services = servicesIn(network);
   const routes = confinement && routesAgents && !network.includes(OPEN) ? createRoutes(state) : undefined;
   const processor = systemProcessor();
   const slots = createScoringSlots(services.length > 0 ? 1 : (scoring ?? processor.cores));
-  const fairRuns = createFairRuns<CheckRun>({ slots, processor, files: diskFiles });
+  const fairRuns = createFairRuns<CheckRun>({
+    slots,
+    processor,
+    files: diskFiles,
+    sharesPorts: !sandboxedEnv || network.includes(OPEN),
+  });
   const workspaces = createWorkspaces({ state, jobs, setup: () => setup && { ...setup, confinement } });
   const confine: Workplace['confine'] = (purpose, writable, readable) =>
     confinement && {
@@ -49,9 +55,10 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
       writable: [...confinement.writable, ...writable],
       readable: [...confinement.readable, ...readable],
     };
+  const workplace = { state, workspaces, confine, sandboxedEnv };
   return {
-    ...createAgentRunner({ state, workspaces, confine }, agents, vault, routes),
-    runChecks: createCheckRunner({ state, workspaces, confine }, jobs, fairRuns, env),
+    ...createAgentRunner(workplace, agents, vault, routes),
+    runChecks: createCheckRunner(workplace, jobs, fairRuns),
     hasQueue: slots.hasQueue,
     async endAll(key) {
       await jobs.endAll(join(state, key));

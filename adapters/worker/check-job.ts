@@ -1,0 +1,50 @@
+import { dirname, join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { Job, Jobs, Purpose, RunningJob } from '../../actors/ports/jobs.ts';
+import type { Check } from '../../actors/ports/worker.ts';
+import { lastLines } from '../../actors/prompts/markdown.ts';
+import { servicesIn } from '../../machines/commander/destinations.ts';
+import { diskFiles } from '../disk/disk-files.ts';
+import { untilFree } from '../sandbox/network/services.ts';
+import type { Workspace } from '../workspaces/workspaces.ts';
+import type { Workplace } from './workplace.ts';
+
+const OUTPUT_BYTES = 16_000;
+
+/** The folder that a command ran in. It is long, and its reader has the same files elsewhere. */
+const WORKSPACE_PATH = /(?<![^\s("'=])[^\s("'=]*\/workspaces\/slots\/\w+\/work\//g;
+
+export const junitPathIn = (folder: string): string => join(folder, 'reports/junit.xml');
+
+export const checkJob = (
+  { confine }: Workplace,
+  purpose: Purpose,
+  { command, timeoutMs }: Check,
+  folder: string,
+  workspace: Workspace,
+): Job => ({
+  folder,
+  argv: ['sh', '-c', command],
+  cwd: workspace.path,
+  env: { CAMPAIGN_JUNIT_PATH: junitPathIn(folder) },
+  credentials: false,
+  timeoutMs,
+  confinement: confine(purpose, [workspace.path, dirname(junitPathIn(folder))], workspace.readable),
+});
+
+/** Waits for shared services here, where that does not count against the job's time. */
+export async function startInTurn(jobs: Jobs, job: Job, signal: AbortSignal): Promise<RunningJob> {
+  const reports = dirname(junitPathIn(job.folder));
+  diskFiles.remove(reports);
+  diskFiles.makeFolder(reports);
+  await untilFree(servicesIn(job.confinement?.network), signal);
+  signal.throwIfAborted();
+  return jobs.start(job);
+}
+
+/** What a command printed, without colours and with paths from the repository's root. */
+export const readable = (output: string): string => stripVTControlCharacters(output).replace(WORKSPACE_PATH, '');
+
+/** One byte more is read, to tell whether the first line is whole. */
+export const endOfLog = (path: string): string =>
+  readable(lastLines(diskFiles.tail(path, OUTPUT_BYTES + 1), OUTPUT_BYTES));
