@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { scratchJobs } from '../adapters/jobs/harness.js';
 import { until } from '../support/campaigns.js';
 import { campaignBin, writeFiles } from '../support/scratch.js';
 import { inTurns } from './support/model-server.js';
@@ -100,12 +101,9 @@ describe.each([
 
   test('survives a coordinator that is killed while the token server answers', async () => {
     const { env, cwd, tokens, runByHand, tokenPath } = await prepareSubscriber(units, inTurns(DONE), EXPIRED);
-    const doctor = execa(process.execPath, [campaignBin, 'doctor', '--units', units], {
-      cwd,
-      env,
-      extendEnv: false,
-      reject: false,
-    });
+    const { root } = scratchJobs(env);
+    const options = { cwd, env: { ...env, TMPDIR: root }, extendEnv: false, reject: false };
+    const doctor = execa(process.execPath, [campaignBin, 'doctor', '--units', units], options);
     tokens.beforeAnswer = () => doctor.kill('SIGKILL') && doctor;
     expect((await doctor).signal).toBe('SIGKILL');
     await until(() => readFileSync(tokenPath, 'utf8').includes('made-up-refresh-2'));
