@@ -49,36 +49,42 @@ test.each(['claudex', 'codex'])(
   },
 );
 
-test("the documented claudex reaches its proxy whatever the user's settings say, with none of their login", async () => {
-  const proxy = await startModelServer(
-    inTurns({ run: 'env; cat "$CLAUDE_CONFIG_DIR"/.c*.json "$CLAUDE_CONFIG_DIR"/s*.json' }, DONE),
-  );
-  const bin = scratchFolder();
-  const line = `ANTHROPIC_BASE_URL=${proxy.url} ANTHROPIC_AUTH_TOKEN=your-proxy-key exec claude "$@"`;
-  writeFileSync(join(bin, 'claudex'), `#!/bin/sh\n${line}\n`);
-  chmodSync(join(bin, 'claudex'), 0o755);
-  const { call, server, home } = await prepareAgent('claudex', inTurns(DONE), undefined, (env) => ({
-    ...env,
-    CLAUDEX: join(bin, 'claudex'),
-    PATH: `${join(env.CLAUDE, '..')}:${env.PATH}`,
-    ANTHROPIC_API_KEY: 'made-up-key',
-  }));
-  settle(home, {
-    apiKeyHelper: 'echo made-up-helper',
-    env: { ANTHROPIC_BASE_URL: server.url, ANTHROPIC_AUTH_TOKEN: 'made-up-token' },
-  });
-  writeFiles(home, {
-    '.claude/.credentials.json': JSON.stringify({ claudeAiOauth: { accessToken: 'made-up-access' } }),
-    '.claude.json': JSON.stringify({
-      primaryApiKey: 'made-up-primary',
-      oauthAccount: { emailAddress: 'made-up@example.com' },
-    }),
-  });
-  expect(await call({ backend: [new URL(proxy.url).host] })).toMatchObject(ANSWERED);
-  expect([keysOf(proxy), keysOf(server)]).toEqual([['your-proxy-key', 'your-proxy-key'], []]);
-  expect(proxy.requests[1].results[0]).toContain('CAMPAIGN_UNIT=01');
-  expect(proxy.requests[1].text).not.toContain('made-up');
-});
+test.each([
+  ['as documented', 'ANTHROPIC_AUTH_TOKEN=your-proxy-key', 'your-proxy-key'],
+  ['with no key', '', 'none'],
+])(
+  "a claudex %s reaches its proxy whatever the user's settings say, with none of their login",
+  async (_, setsKey, key) => {
+    const proxy = await startModelServer(
+      inTurns({ run: 'env; cat "$CLAUDE_CONFIG_DIR"/.c*.json "$CLAUDE_CONFIG_DIR"/s*.json' }, DONE),
+    );
+    const bin = scratchFolder();
+    const line = `ANTHROPIC_BASE_URL=${proxy.url} ${setsKey} exec claude "$@"`;
+    writeFileSync(join(bin, 'claudex'), `#!/bin/sh\n${line}\n`);
+    chmodSync(join(bin, 'claudex'), 0o755);
+    const { call, server, home } = await prepareAgent('claudex', inTurns(DONE), undefined, (env) => ({
+      ...env,
+      CLAUDEX: join(bin, 'claudex'),
+      PATH: `${join(env.CLAUDE, '..')}:${env.PATH}`,
+      ANTHROPIC_API_KEY: 'made-up-key',
+    }));
+    settle(home, {
+      apiKeyHelper: 'echo made-up-helper',
+      env: { ANTHROPIC_BASE_URL: server.url, ANTHROPIC_AUTH_TOKEN: 'made-up-token' },
+    });
+    writeFiles(home, {
+      '.claude/.credentials.json': JSON.stringify({ claudeAiOauth: { accessToken: 'made-up-access' } }),
+      '.claude.json': JSON.stringify({
+        primaryApiKey: 'made-up-primary',
+        oauthAccount: { emailAddress: 'made-up@example.com' },
+      }),
+    });
+    expect(await call({ backend: [new URL(proxy.url).host] })).toMatchObject(ANSWERED);
+    expect([keysOf(proxy), keysOf(server)]).toEqual([[key, key], []]);
+    expect(proxy.requests[1].results[0]).toContain('CAMPAIGN_UNIT=01');
+    expect(proxy.requests[1].text).not.toContain('made-up');
+  },
+);
 
 test.each(['claudex', 'codex'])("the user's own settings do not change a unit of %s", async (units) => {
   const { call, server, home, cwd } = await prepareAgent(units, inTurns({ run: 'touch "worked$PERSONAL"' }, DONE));

@@ -10,6 +10,7 @@ import { CLAUDE_FOLDER, CLAUDE_SETTINGS_PATH, isTuning, readClaudeSettings } fro
 
 const KEYS = /^(ANTHROPIC_(AUTH_TOKEN|API_KEY)|CLAUDE_CODE_OAUTH_TOKEN)$/;
 const CLOUD_CHOICE = /^(CLAUDE_CODE_USE_(BEDROCK|MANTLE|ANTHROPIC_AWS|VERTEX|FOUNDRY)|AWS_PROFILE)$/;
+const LOADS_MORE = /(^|[\s;])(\.|source|eval)\s|--settings|CLAUDE_CONFIG_DIR/;
 const WRAPPER_FOLDERS = ['.claudex', '.config/claudex'];
 
 /** What `claude`, or a wrapper around it, gets. */
@@ -36,23 +37,27 @@ export function claudeGrants(program: 'claude' | 'claudex', subject: Subject): G
 }
 
 /** A wrapper may set its key where that cannot be seen, so it is never given the user's on the chance that it has none. */
-function loginGrants(backend: Backend, { sets }: Wrapper, isOwn: boolean): Grant[] {
+function loginGrants(backend: Backend, { sets, text }: Wrapper, isOwn: boolean): Grant[] {
   const { env } = backend;
   const [address, usual] = [sets.ANTHROPIC_BASE_URL, env.ANTHROPIC_BASE_URL];
   if (Object.keys(sets).some((name) => KEYS.test(name))) return address ? [] : [routingGrant(env)];
   const cloud = pick(sets, (name) => CLOUD_CHOICE.test(name) && !sets[name]?.includes('$'));
   const choosesCloud = Object.keys(cloud).some((name) => name !== 'AWS_PROFILE' && cloud[name] === '1');
   if (isOwn || choosesCloud) return ownLogin({ ...backend, env: { ...env, ...cloud } });
-  // `claude` does not start without a key, even for a proxy that wants none.
-  if (address && address !== usual)
-    return [{ variables: { ANTHROPIC_AUTH_TOKEN: (!usual && env.ANTHROPIC_AUTH_TOKEN) || 'none' } }];
+  if (address && address !== usual) {
+    // `claude` does not start without a key, even for a proxy that wants none.
+    const key = (!usual && env.ANTHROPIC_AUTH_TOKEN) || 'none';
+    return LOADS_MORE.test(text) ? [] : [{ variables: { ANTHROPIC_AUTH_TOKEN: key } }];
+  }
   const hasProxy = usual && !/^https:\/\/api\.anthropic\.com\b/.test(usual);
   return hasProxy ? [routingGrant(env), keyGrant(backend) ?? {}] : [];
 }
 
 function isJudgesProgram(path: string, { inherited }: Subject): boolean {
   const judges = ['claude', inherited.CLAUDE].flatMap((name) => (name && findProgram(name, inherited.PATH)) || []);
-  return judges.some((other) => trace(other)?.path === trace(path)?.path);
+  const real = trace(path)?.path ?? '';
+  // A version manager's shims all lead to one file too, which is the manager.
+  return judges.some((other) => other === path || (real.includes('claude') && trace(other)?.path === real));
 }
 
 /** The proxy keeps its logins beside its settings, and a wrapper's folder may hold a history. */
