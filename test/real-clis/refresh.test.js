@@ -31,10 +31,10 @@ describe.each([
     expect(tokens).toMatchObject({ refreshes: 1, reuses: 0 });
   });
 
-  test('is refreshed while a call is under way', async () => {
+  test('is refreshed once while ten calls are under way', async () => {
     const awaitRefresh = () => until(() => user.tokens.refreshes > 0).then(() => ({ run: 'true' }));
-    const user = await prepareSubscriber(units, inTurns(awaitRefresh, DONE), 363);
-    expect(await user.call()).toMatchObject(ANSWERED);
+    const user = await prepareSubscriber(units, inTurns(awaitRefresh, DONE), 368);
+    expect(await Promise.all(Array.from({ length: 10 }, () => user.call()))).toMatchObject(Array(10).fill(ANSWERED));
     expect(user.tokens).toMatchObject({ refreshes: 1, reuses: 0 });
   });
 
