@@ -1,6 +1,13 @@
 import type { AgentCall } from '../../actors/ports/agents.ts';
 import { asObject, asText, type JsonObject, sumOf } from '../text/json.ts';
-import { type Dialect, type Invocation, schemaText, type Transcript, writeCallFile } from './dialect.ts';
+import {
+  type Dialect,
+  type Invocation,
+  isConfinedProbe,
+  schemaText,
+  type Transcript,
+  writeCallFile,
+} from './dialect.ts';
 import { answerOutcome, errorOutcome } from './outcomes.ts';
 
 const SETTINGS = [
@@ -15,28 +22,45 @@ const SETTINGS = [
   'features.memories=false',
 ];
 
+/** No setting removes `exec`, a JavaScript shell around the other tools, so it is left with none to call. */
+const NO_TOOLS = [
+  'web_search="disabled"',
+  'tools.update_plan.enabled=false',
+  'tools.experimental_request_user_input.enabled=false',
+  'features.code_mode.excluded_tool_namespaces=["functions"]',
+  ...['shell_tool', 'unified_exec', 'code_mode_host', 'view_image', 'image_generation', 'goals', 'sleep_tool'].map(
+    (name) => `features.${name}=false`,
+  ),
+];
+
 /** `codex exec`. */
-export const codex: Dialect = { login: 'codex', invoke, read: readEvents };
+export const codex: Dialect = { invoke, read: readEvents };
 
 function invoke(call: AgentCall): Invocation {
   const files = call.schema ? [writeCallFile(call.folder, 'output-schema.json', schemaText(call.schema))] : [];
   const settings = [
     ...(call.effort ? [`model_reasoning_effort=${call.effort}`] : []),
     ...SETTINGS,
+    ...(isConfinedProbe(call) ? NO_TOOLS : []),
     // In a folder that the user once trusted, the repository's own MCP servers would start.
     `projects={${JSON.stringify(call.cwd)}={trust_level="untrusted"}}`,
   ];
   const flags = [
     ...['exec', '--json', '-m', call.model],
     ...settings.flatMap((setting) => ['-c', setting]),
-    // Inside our sandbox its own is not needed.
-    ...['--sandbox', call.confinement ? 'danger-full-access' : 'workspace-write'],
+    ...['--sandbox', sandboxOf(call)],
     ...['--skip-git-repo-check', '--ephemeral'],
     ...(call.outputFolder ? ['--add-dir', call.outputFolder] : []),
     ...files.flatMap((file) => ['--output-schema', file]),
     '-',
   ];
   return { flags, env: {}, stdinPath: call.promptPath, files };
+}
+
+/** Inside our sandbox its own is not needed, except to refuse a probe the patch tool that some models always get. */
+function sandboxOf(call: AgentCall): string {
+  if (isConfinedProbe(call)) return 'read-only';
+  return call.confinement ? 'danger-full-access' : 'workspace-write';
 }
 
 function readEvents(objects: JsonObject[], finishedAt: number): Transcript | undefined {
