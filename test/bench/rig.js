@@ -102,7 +102,7 @@ export function startCommand(args, env, { cwd, onEvent = () => {} } = {}) {
 export function startPlan(plan, repo, env, { flags = [], onEvent } = {}) {
   const folder = newFolder();
   const state = join(folder, 'state');
-  writeFileSync(join(folder, 'plan.json'), JSON.stringify(plan));
+  writeFileSync(join(folder, 'plan.json'), JSON.stringify({ ...plan, sandbox: { env: ['STAND_IN_*'] } }));
   const args = [
     'run',
     '--plan',

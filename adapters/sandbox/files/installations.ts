@@ -105,7 +105,7 @@ export function createInstallations(view: SandboxView, home: string, crowded: st
 
   function showProgram(path: string): void {
     const real = trace(path)?.path;
-    if (!real || !isNew(`program ${real}`)) return;
+    if (!real || !view.revealFile(path) || view.kindOf(real) === 'writable' || !isNew(`program ${real}`)) return;
     const folder = dirname(real);
     const isToolsOwn = isInHomeItself(folder) && !isUndotted(folder);
     if (!showInstallation(folder) && !isToolsOwn) showFolder(folder);
@@ -113,7 +113,6 @@ export function createInstallations(view: SandboxView, home: string, crowded: st
     // A package that was linked or cloned, not installed.
     const root = dirname(folder);
     if (existsSync(join(root, 'package.json')) && !isCrowded(root)) showFolder(root);
-    if (!view.revealFile(path) || view.kindOf(folder) === 'writable') return;
     for (const next of programsNamedIn(real, home, /./)) showLead(next);
   }
 

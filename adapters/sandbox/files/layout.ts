@@ -16,6 +16,7 @@ import { inEveryWorktree } from './worktrees.ts';
 
 // Links to places that are private anyway, or into them.
 const SYSTEM_LINKS = ['/var/run', '/var/lock'];
+const ALWAYS_OWN = ['/dev', '/proc', '/run', '/tmp'];
 const CROWDED = [
   ...['/home', '/root', '/mnt', '/media', '/srv', '/run', '/var/lib', '/dev/shm', ...TEMPORARY_FOLDERS, '$TMPDIR'],
   ...['$HOME/.local', '$XDG_CACHE_HOME', '$XDG_CONFIG_HOME', '$XDG_DATA_HOME', '$XDG_STATE_HOME'],
@@ -47,7 +48,7 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
   const view = createSandboxView(SYSTEM_FOLDERS, {
     private: [...homes, ...projectsInSystem(confinement.hidden)],
     hidden: [...systemSecrets(), ...sockets, ...inEveryWorktree([subject.folder, ...confinement.hidden])],
-    readable: readable.flatMap((path) => (homes.includes(real(path)) ? undottedIn(real(path)) : path)),
+    readable: readable.flatMap((path) => partsToShow(path, homes)),
     writable: confinement.writable,
   });
 
@@ -75,16 +76,19 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
     view,
     places,
     projectFiles,
-    folders: view.kindOf(cwd) === 'private' ? [...folders, view.follow(cwd)] : folders,
+    folders: /private|hidden/.test(view.kindOf(cwd)) ? [...folders, view.follow(cwd)] : folders,
     // A file that was listed by name is given as it is.
     settings: settings.filter(({ path }) => !granted.includes(real(path)) && view.kindOf(dirname(path)) !== 'hidden'),
     loans,
   };
 }
 
-/** A home that is listed stays writable for tools, and its dotfiles stay hidden unless they are listed by name. */
-const undottedIn = (home: string): string[] =>
-  namesIn(home).flatMap((name) => {
-    const path = join(home, name);
-    return name.startsWith('.') || trace(path)?.path !== path ? [] : path;
-  });
+/** A listed home stays writable for tools, and keeps its dotfiles back. A listed `/` leaves the job its own folders. */
+function partsToShow(listed: string, homes: string[]): string[] {
+  const folder = traceAhead(listed).path;
+  if (folder !== '/' && !homes.includes(folder)) return [listed];
+  return namesIn(folder)
+    .filter((name) => !name.startsWith('.'))
+    .map((name) => join(folder, name))
+    .filter((path) => trace(path)?.path === path && ![...homes, ...ALWAYS_OWN].includes(path));
+}

@@ -11,7 +11,8 @@ import { finish, hasProc, isAlive, processesUnder, scratchJobs, until, wrapperPi
 
 const outfile = join(scratchFolder(afterAll), 'coordinator.mjs');
 const entryPoints = [join(projectRoot, 'test/adapters/jobs/coordinator.js')];
-buildSync({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm' });
+const banner = { js: "const require = (await import('node:module')).createRequire(import.meta.url);" };
+buildSync({ entryPoints, outfile, banner, bundle: true, platform: 'node', format: 'esm' });
 
 const coordinatorArgv = (fate, job) => [process.execPath, outfile, fate, JSON.stringify(job)];
 

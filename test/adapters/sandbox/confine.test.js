@@ -52,6 +52,20 @@ describe.skipIf(!hasSandbox)('a confined job', () => {
     expect((await run(script, { readable: [home, join(home, '.tool')] })).stdout).toBe('abc');
   });
 
+  test('keeps its own home and devices when all of the machine is listed', async () => {
+    const { run } = scratchSandbox({ 'home/notes': 'secret' });
+    const script = `cat ~/notes; touch ~/a /tmp/a && echo >/dev/null && test -d /var/log && echo listed`;
+    expect((await run(script, { readable: ['/'] })).stdout).toBe('listed\n');
+  });
+
+  test("gains nothing from a link in its workspace that takes a program's name", async () => {
+    const files = { 'home/other/deep/run': '#!/bin/sh\n', 'home/other/deep/keys': 'secret' };
+    const { subject, home, workspace } = scratchSandbox(files, () => ({ PATH: `.:${process.env.PATH}` }));
+    chmodSync(join(home, 'other/deep/run'), 0o755);
+    symlinkSync(join(home, 'other/deep/run'), join(workspace, 'sh'));
+    expect(hiddenFrom(subject())(join(home, 'other/deep/keys'))).toBe(true);
+  });
+
   test('changes only what was listed', async () => {
     const files = { 'home/.bashrc': 'old', 'state/note': 'old', 'state/mine/fixed': 'old', 'checkout/a': 'old' };
     const { run, root, read } = scratchSandbox(files);

@@ -108,6 +108,11 @@ test('variables name registries, and so does an index that cargo has read', () =
   expect(addedRegistries(files, env)).toEqual(['127.0.0.1:4873', 'corepack.example:80', ...hosts]);
 });
 
+test('a registry may be named like a proxy or a credential', () => {
+  const config = '[registries.rsproxy]\nindex = "https://a.example"\n[registries.secret]\nindex = "https://b.example"';
+  expect(addedRegistries(inHome({ '.cargo/config.toml': config }))).toEqual(['a.example:443', 'b.example:443']);
+});
+
 test('a workspace names no registry', () => {
   expect(addedRegistries({ 'state/mine/.npmrc': 'registry=https://candidate.example' })).toEqual([]);
 });

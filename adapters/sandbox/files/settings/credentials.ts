@@ -3,7 +3,7 @@ import { orUndefined } from '../../../errors/or-undefined.ts';
 const CREDENTIAL_NAME =
   /token|passw|passphrase|secret|credential|_auth(?!or)|auth_?ident|authorization|username|header|(api|access|private|signing)[-_]?key|client[-_]?(cert|key)|(^|[._:-])(key|keyfile|certfile|otp|pass|pwd|pat|auth|user|login)"?$/i;
 const SECRET_NAME = /(token|passw(or)?d|pass|passphrase|secret|_auth|authident|key|pat|pwd)"?$/i;
-const PROXY_NAME = /(?<!^GO|^GONO)proxy(?!.*registry)|(^|\.)proxies\b/i;
+const PROXY_NAME = /(?<!^GO|^GONO)proxy[-_]?(hosts?|port|user|password|url)?"?$|(^|\.)(proxies|proxy_servers)\./i;
 
 // Each captures a credential, and is replaced by nothing. `git@` before an SSH host is no secret.
 const EMBEDDED = [
