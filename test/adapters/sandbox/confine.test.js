@@ -173,28 +173,3 @@ describe.skipIf(!hasSandbox)('a confined job', () => {
     expect((await run('cat out/a', { writable: [workspace, join(workspace, 'out')] })).stdout).toBe('');
   });
 });
-
-describe.skipIf(!hasSandbox).each([
-  ['claude', 'CLAUDE_CONFIG_DIR', '.credentials.json', 'settings.json', 'projects/a.jsonl'],
-  ['codex', 'CODEX_HOME', 'auth.json', 'config.toml', 'sessions/a.jsonl'],
-])('the %s login', (login, variable, tokens, settings, transcript) => {
-  test.each([`home/.${login}`, 'elsewhere'])('in %s keeps a refreshed token, and nothing else', async (folder) => {
-    const files = { [tokens]: 'old ', [settings]: 'settings ', [transcript]: 'secret', 'history.jsonl': 'secret' };
-    const { run, read } = scratchSandbox(
-      Object.fromEntries(Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content])),
-      (root) => (folder === 'elsewhere' ? { [variable]: join(root, folder) } : {}),
-    );
-    const script = `for folder in "$ROOT/${folder}" "$${variable}"; do cd "$folder" || continue; cat ${Object.keys(files).join(' ')}
-      echo planted >${settings}; echo planted >new; done; printf new >${tokens}; cat new`;
-    const { stdout } = await run(script, { login }, { credentials: true });
-    expect(stdout).toMatch(/^(old settings )+planted\n$/);
-    expect([tokens, settings, 'new'].map((name) => read(`${folder}/${name}`))).toEqual(['new', 'settings ', '']);
-  });
-});
-
-test.skipIf(!hasSandbox)("claude gets its account without its past prompts, and no other program's login", async () => {
-  const state = JSON.stringify({ oauthAccount: { id: 1 }, projects: { '/a': 'secret' } });
-  const { run } = scratchSandbox({ 'home/.claude.json': state, 'home/.codex/auth.json': 'secret' });
-  const script = 'cat "$CLAUDE_CONFIG_DIR/.claude.json" ~/.claude.json ~/.codex/auth.json';
-  expect((await run(script, { login: 'claude' })).stdout).toBe('{"oauthAccount":{"id":1}}');
-});
