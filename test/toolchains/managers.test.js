@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { serveMaven } from '../support/registries.js';
 import { createUser, programAt, TOKEN } from './projects.js';
@@ -8,13 +9,16 @@ const SOURCES = [
 ];
 
 describe('with no setting and no network', () => {
-  test.each(SOURCES)('Maven has a parent %s, and takes its mirror from the settings', async (_, hasSetup) => {
+  test.each([
+    ...SOURCES.map(([source, hasSetup]) => [source, hasSetup, '/usr/bin/mvn']),
+    ["that is in the user's cache, from 3.9 on", false, process.env.NEWER_MAVEN ?? 'mvn'],
+  ])('Maven has a parent %s', async (_, hasSetup, mvn) => {
     const { origin, requests } = await serveMaven(TOKEN);
     const server = `<servers><server><id>own</id><username>me</username><password>${TOKEN}</password></server></servers>`;
     const mirror = `<mirrors><mirror><id>own</id><url>${origin}</url><mirrorOf>*</mirrorOf></mirror></mirrors>`;
     const parent = '<parent><groupId>example</groupId><artifactId>parent</artifactId><version>1</version></parent>';
     const user = createUser({
-      programs: ['mvn'],
+      env: (_, path) => ({ PATH: `${dirname(programAt(mvn))}:${path}` }),
       home: { '.m2/settings.xml': `<settings>${server}${mirror}</settings>` },
       project: {
         'pom.xml': `<project><modelVersion>4.0.0</modelVersion>${parent}<artifactId>app</artifactId></project>`,

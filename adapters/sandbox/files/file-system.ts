@@ -49,7 +49,7 @@ export function fileSystemOf(subject: Subject, provisions: Provision[]): FileSys
       // It is in memory too, and takes no size.
       ...['--remount-ro', '/dev'],
     ],
-    env: variablesFor(subject, layout),
+    env: { ...variablesFor(subject, layout), ...loans.env },
     prelude: own.flatMap((part) => part.prelude ?? []),
   };
 }

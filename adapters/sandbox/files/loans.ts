@@ -8,6 +8,7 @@ import type { Places } from '../parts/places.ts';
 import { type Seed, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
 import type { Installations } from './installations.ts';
 import type { ProjectFiles } from './project.ts';
+import { asSecondCache } from './second-caches.ts';
 import { TEMPORARY_FOLDERS } from './system.ts';
 import * as toolchains from './toolchains.ts';
 import type { SandboxView } from './view.ts';
@@ -29,6 +30,7 @@ cp -Rsn "$_from/$_name" "$_to"
 
 /** What a job may use and cannot change: the user's caches, and what `setup` downloaded. */
 export interface Loans {
+  env: Record<string, string>;
   seeds: Seed[];
   links: { path: string; target: string }[];
   prelude: string[];
@@ -44,8 +46,14 @@ interface Lender {
   installations: Installations;
 }
 
-export function loansOf({ subject: { confinement }, view, places, projectFiles, installations }: Lender): Loans {
-  const loans: Loans = { seeds: [], links: [], prelude: [], borrowed: [] };
+export function loansOf({
+  subject: { command, confinement },
+  view,
+  places,
+  projectFiles,
+  installations,
+}: Lender): Loans {
+  const loans: Loans = { env: {}, seeds: [], links: [], prelude: [], borrowed: [] };
   const { purpose = 'test', downloads = [] } = confinement;
   const isSetup = purpose === 'setup' || purpose === 'own-setup';
   const runsCode = purpose !== 'judge' && purpose !== 'probe';
@@ -106,7 +114,9 @@ export function loansOf({ subject: { confinement }, view, places, projectFiles, 
     const from = `${LENT}/${loans.seeds.length}/${basename(cache)}`;
     loans.seeds.push({ from: cache, to: from });
     loans.borrowed.push(cache);
-    borrow(from, cache, REWRITTEN);
+    const variables = asSecondCache(cache, from, { places, projectFiles, env: command.env });
+    if (variables) Object.assign(loans.env, variables);
+    else borrow(from, cache, REWRITTEN);
   }
 
   /** A module cache holds every version that was ever used, so only those in `go.sum` are linked. */

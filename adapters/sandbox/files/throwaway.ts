@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { chmodSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { downloadsAt } from '../parts/downloads.ts';
 import { namesIn } from '../parts/paths.ts';
@@ -8,6 +9,7 @@ import type { Subject } from '../parts/provision.ts';
 import { TEMPORARY_FOLDERS } from './system.ts';
 
 const PREFIX = 'throwaway-';
+const PATIENCE_MS = 1000;
 
 export type Throwaway = ReturnType<typeof createThrowaway>;
 
@@ -49,7 +51,9 @@ export function createThrowaway({ folder, confinement: { keepsDownloadsIn } }: S
 /** Called once nothing of the job in this folder is alive, and maybe again later. */
 export async function discardThrowaways(folder: string): Promise<void> {
   const paths = namesIn(folder).flatMap((name) => (name.startsWith(PREFIX) ? join(folder, name) : []));
-  await Promise.all(paths.map(remove));
+  if (paths.length === 0) return;
+  // A large tree goes on being removed, and holds up no verdict.
+  await Promise.race([Promise.all(paths.map(remove)), setTimeout(PATIENCE_MS, undefined, { ref: false })]);
 }
 
 /** Go's module cache is read-only, and a job can nest folders deeper than a path can name. A failure fails no job. */

@@ -86,7 +86,8 @@ describe.skipIf(!hasSandbox)('a confined job', () => {
     expect(existsSync(join(job.folder, kept()[0], 'root', home, 'go/mod/a'))).toBe(true);
     writeFileSync(join(workspace, 'go'), '');
     expect(await finish(running)).toMatchObject({ exitCode: 0, stderr: '' });
-    expect([kept(), readdirSync(home)]).toEqual([[], []]);
+    await until(() => kept().length === 0);
+    expect(readdirSync(home)).toEqual([]);
   });
 
   test('can fill only a small part of memory with files', async () => {
