@@ -113,6 +113,19 @@ test('a registry may be named like a proxy or a credential', () => {
   expect(addedRegistries(inHome({ '.cargo/config.toml': config }))).toEqual(['a.example:443', 'b.example:443']);
 });
 
+test("Gradle's init scripts name mirrors, and one that mentions a credential is kept back", () => {
+  const scripts = {
+    '.gradle/init.gradle': "allprojects { repositories { maven { url 'https://a.example/maven' } } }",
+    '.gradle/init.d/own.gradle': `maven { url 'https://b.example'; credentials { password '${SECRET}' } }`,
+  };
+  expect(addedRegistries(inHome(scripts))).toEqual(['a.example:443', 'b.example:443']);
+  const sandbox = scratchSandbox(inHome(scripts));
+  expect(Object.keys(scripts).map((name) => copyOf(fileIn(sandbox, name)))).toEqual([
+    scripts['.gradle/init.gradle'],
+    '',
+  ]);
+});
+
 test('a workspace names no registry', () => {
   expect(addedRegistries({ 'state/mine/.npmrc': 'registry=https://candidate.example' })).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { XMLBuilder, XMLParser } from 'fast-xml-parser';
 import * as toml from 'smol-toml';
 import * as yaml from 'yaml';
+import { isCredentialName } from './credentials.ts';
 
 /** Gives a setting's new value, or undefined to leave it out. The parts of a nested key are joined by dots. */
 export type Visit = (key: string, value: string) => string | undefined;
@@ -71,7 +72,12 @@ const netrc: Format = (text, visit) =>
     })
     .join('');
 
+/** A program cannot be taken apart, so it is one setting: a credential if it so much as mentions one. */
+const script: Format = (text, visit) =>
+  visit(isCredentialName(text) ? 'repositories-with-credentials' : 'repositories', text) ?? '';
+
 export const FORMATS = {
+  script,
   ini: lines({ setting: /^([^=]+?)\s*=\s*("(?:[^"\\]|\\.)*"(?=\s*(?:$|[#;]))|.*?(?=\s+[#;]|$))/, separator: '=' }),
   pip: lines({ setting: /^([^=:]+?)\s*[=:]\s*(.*)$/, separator: ' = ', continuation: /\n[ \t]+(?![\w-]+\s*=|\[)/g }),
   properties: lines({

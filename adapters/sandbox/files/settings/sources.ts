@@ -3,7 +3,7 @@ import type { FORMATS } from './formats.ts';
 /** A kind of file in which the user configures a toolchain. */
 export interface Source {
   format: keyof typeof FORMATS;
-  /** Templates for `Places`. */
+  /** Templates for `Places`. A last part of `*` stands for each file. */
   paths: string[];
   /** No job gets any other key. */
   only?: RegExp;
@@ -61,6 +61,10 @@ export const SOURCES: Source[] = [
     // People name their own properties as they like.
     secret: /^(?!org\.gradle\.(?!project\.)|kotlin\.|android\.|.*(url|uri|version|enabled)$)/i,
     keepsNames: true,
+  },
+  {
+    format: 'script',
+    paths: ['$GRADLE_USER_HOME/init.gradle', '$GRADLE_USER_HOME/init.gradle.kts', '$GRADLE_USER_HOME/init.d/*'],
   },
   { format: 'yaml', paths: ['$HOME/.gemrc'] },
   // Bundler names a credential after its host.

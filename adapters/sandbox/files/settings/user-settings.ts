@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { orUndefined } from '../../../errors/or-undefined.ts';
-import { smallText } from '../../parts/paths.ts';
+import { namesIn, smallText } from '../../parts/paths.ts';
 import { placesOf } from '../../parts/places.ts';
 import type { Subject } from '../../parts/provision.ts';
 import {
@@ -51,9 +51,12 @@ export function settingsOf(subject: Subject): SettingsFile[] {
     for (const { key, value } of file.settings)
       if (key === 'include.path') add(resolve(dirname(path), pathIn(value, subject.home)), source);
   }
-  for (const source of SOURCES) for (const path of places(...source.paths)) add(path, source);
+  for (const source of SOURCES) for (const path of places(...source.paths).flatMap(filesAt)) add(path, source);
   return [...files.values()];
 }
+
+const filesAt = (path: string): string[] =>
+  path.endsWith('/*') ? namesIn(dirname(path)).map((name) => join(dirname(path), name)) : [path];
 
 const parsed = new Map<string, SettingsFile>();
 
