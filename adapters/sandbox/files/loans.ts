@@ -14,6 +14,9 @@ import * as toolchains from './toolchains.ts';
 import type { SandboxView } from './view.ts';
 
 const LENT = `${THROWAWAY_ROOT}/lent`;
+// A command line has a limit, and what a candidate's `setup` leaves must not keep a sandbox from starting.
+const MOST_ON_A_SHELF = 200;
+const MOST_PARTS = 40;
 const LARGEST_GO_SUM_BYTES = 2 ** 23;
 
 /**
@@ -74,8 +77,8 @@ export function loansOf({
   function fillShelf(shelf: string): void {
     const showInstalled = basename(shelf) === 'bin' ? installations.showItem : installations.show;
     const taken = new Set<string>();
-    for (const root of [...layers, '/']) {
-      for (const name of namesInPlace(join(root, shelf))) {
+    for (const root of ['/', ...layers]) {
+      for (const name of namesInPlace(join(root, shelf)).slice(0, MOST_ON_A_SHELF)) {
         const [from, to] = [join(root, shelf, name), join(shelf, name)];
         if (name.startsWith('.') || taken.has(name) || view.kindOf(to) === 'hidden') continue;
         taken.add(name);
@@ -107,7 +110,9 @@ export function loansOf({
     );
     const lent = parts.length > 0 && lend(layer);
     // Nothing is known of most of these files, and those that tools rewrite are small.
-    if (lent) for (const path of parts) borrow(join(lent, path), path, ['-size', '-257k', '-o', ...REWRITTEN]);
+    if (lent)
+      for (const path of parts.slice(0, MOST_PARTS))
+        borrow(join(lent, path), path, ['-size', '-257k', '-o', ...REWRITTEN]);
   }
 
   function borrowCache(cache: string): void {
@@ -155,13 +160,14 @@ const namesInPlace = (folder: string): string[] => (trace(folder)?.path === fold
 
 /** A folder that the sandbox made, and that nothing was put in, is not worth three processes. */
 const holdsFiles = (path: string): boolean =>
-  !lstatSync(path).isDirectory() || namesIn(path).some((name) => orUndefined(() => holdsFiles(join(path, name))));
+  orUndefined(() => !lstatSync(path).isDirectory() || namesIn(path).some((name) => holdsFiles(join(path, name)))) ??
+  false;
 
 /** The fewest paths that make up a layer without the excluded ones. None of them holds one of `boundaries`. */
 function partsOf(layer: string, path: string, excluded: string[], boundaries: string[]): string[] {
   if (excluded.includes(path)) return [];
   if (path !== '/' && !boundaries.some((inner) => inner !== path && isWithin(inner, path))) return [path];
-  if (!lstatSync(join(layer, path), { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (!orUndefined(() => lstatSync(join(layer, path)).isDirectory())) return [];
   return namesIn(join(layer, path)).flatMap((name) => partsOf(layer, join(path, name), excluded, boundaries));
 }
 

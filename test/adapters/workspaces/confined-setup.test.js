@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createWorkspaces } from '../../../adapters/workspaces/pool.ts';
@@ -105,6 +105,14 @@ describe.skipIf(!hasSandbox)('setup in the sandbox', () => {
       rm -rf .cache/ms-playwright; ln -s ~/keys .cache/ms-playwright`);
     execFileSync('sh', ['-c', 'mkdir keys; echo SECRET >keys/id'], { cwd: home });
     expect(await runIn(await lease('a'), `grep -Rs SECRET '${root}' /run/campaign; echo looked`)).toBe('looked\n');
+  });
+
+  test('cannot keep a later job from starting with what it leaves', async () => {
+    const { lease, runIn, home } =
+      await withSetup(`cd; ln -sfn elsewhere .local/bin/linked; touch "it's" ./-n "$(printf 'a\\377\\nb')"
+      for number in $(seq 500); do echo >"z$(printf %0200d $number)"; done`);
+    symlinkSync('/bin/true', join(home, '.local/bin/linked'));
+    expect(await runIn(await lease('a'), `cd; linked && ls "it's" ./-n`)).toBe("./-n\nit's\n");
   });
 
   test('runs again for each workspace when an environment outside it points there', async () => {
