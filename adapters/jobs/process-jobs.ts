@@ -34,7 +34,9 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
 
   async function clearAway(record: JobRecord, isRunning = false): Promise<JobRecord> {
     const last = await sweep(table, record, isRunning);
-    await discardThrowaways(record.folder);
+    // A job that has taken this one's place has its own there.
+    const { token } = readRecord(record.folder) ?? record;
+    if (token === record.token) await discardThrowaways(record.folder);
     return last;
   }
 
