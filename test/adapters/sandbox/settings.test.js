@@ -126,6 +126,13 @@ test("Gradle's init scripts name mirrors, and one that mentions a credential is 
   ]);
 });
 
+test("a user's name or a plain word is not taken for a secret to overwrite", () => {
+  const sandbox = scratchSandbox(
+    inHome({ '.npmrc': 'registry=https://acme2024@a.example\n_password=password\nauth-type=web' }),
+  );
+  expect(fileIn(sandbox, '.npmrc').secrets).toEqual([]);
+});
+
 test('a workspace names no registry', () => {
   expect(addedRegistries({ 'state/mine/.npmrc': 'registry=https://candidate.example' })).toEqual([]);
 });

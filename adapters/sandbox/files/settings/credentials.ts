@@ -36,7 +36,9 @@ export function secretsIn(name: string, value: string, isSecret = isSecretName(n
     [...`${name} ${value}`.matchAll(pattern)].map(([, part = '']) => part),
   );
   const whole = isSecret ? [value.replace(/^(["'])(.*)\1$/, '$2').replace(/^(Bearer|Basic) /, '')] : [];
-  return [...embedded, ...whole]
+  // A short word before the `@` of an address is a user's name, which packages may well contain.
+  const isUser = (part: string): boolean => /^[^:]{1,15}$/.test(part) && value.includes(`//${part}@`);
+  return [...embedded.filter((part) => !isUser(part)), ...whole]
     .flatMap((secret) => [secret, orUndefined(() => decodeURIComponent(secret)) ?? secret])
     .flatMap((secret) =>
       secret.includes(':') ? [secret, secret.slice(secret.indexOf(':') + 1), base64(secret)] : secret,
