@@ -41,6 +41,13 @@ test.each([
     'https://a.example,https://b.example|direct',
   ],
   ['UV_INDEX', 'own=https://a.example/simple?token=made-up', 'own=https://a.example/simple'],
+  ['PIP_INDEX_URL', 'https://a.example/madeUp0Token1Here2/own/simple/', 'https://a.example/own/simple/'],
+  ['PIP_INDEX_URL', 'https://a.example/priv/made-up-token/own/simple/', 'https://a.example/own/simple/'],
+  [
+    'PIP_INDEX_URL',
+    'https://a.example/repository/pypi3-mirror-2024/simple/',
+    'https://a.example/repository/pypi3-mirror-2024/simple/',
+  ],
   ['CONDA_CHANNELS', 'https://a.example/t/made-up-token/own', 'https://a.example/own'],
   ['MAVEN_OPTS', '-Xmx1g -Down.password=made-up', '-Xmx1g '],
   ['npm_config_registry', 'https://a.example/@scope/', 'https://a.example/@scope/'],

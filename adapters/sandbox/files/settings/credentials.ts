@@ -10,8 +10,10 @@ const EMBEDDED = [
   /(?<=https?:\/\/)([^\s/"']+)@/gi,
   /(?<=[a-z]:\/\/)([^\s/:"']*:[^\s/"']+)@/gi,
   /(?<=:\/\/\S*)[?&][\w-]*(?:token|key|secret|passw\w*|sig\w*|auth)=([^\s&"',]+)/gi,
-  // conda's form.
-  /(?<=:\/\/[^\s/]+)\/t\/([\w-]{8,})/g,
+  // In a path: as conda, packagecloud and MyGet mark one, or a long run of digits and both cases, as Cloudsmith's is.
+  /(?<=:\/\/[^\s/]+)\/(?:t|priv)\/([\w-]{8,})/g,
+  /(?<=:\/\/\S+)\/auth\/([\da-f-]{32,})/g,
+  /(?<=:\/\/\S+)\/((?=[a-zA-Z]*\d)(?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])[a-zA-Z\d]{16,})(?=\/)/g,
   // Options for Java, Node and the like.
   /(?<!\S)-[\w.-]*(?:token|passw|secret|api[-_.]?key)[\w.-]*=(\S+)/gi,
 ];
