@@ -9,6 +9,7 @@ import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Timed } from '../../machines/time.ts';
 import { createCommanderActor } from '../commander/commander-actor.ts';
 import { createMeter } from '../commander/meter.ts';
+import { provingSandbox, sandboxOf } from '../commander/sandbox-proofs.ts';
 import { type Blueprint, type Preparation, type Run, type RunOptions, type RunPorts, startRun } from '../host/run.ts';
 import { SNAPSHOT_VERSION } from '../migrations/saved-state.ts';
 import type { Repository } from '../ports/repository.ts';
@@ -99,8 +100,12 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const stores = { records, evidence, arms, vault: withPatches(vault, evidence) };
     const concluding = { records, settings, repository, state, announce };
     const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
+    const { plan, head } = snapshot?.context ?? {};
+    // With no plan in force, the base has yet to be proved.
+    if (!plan) extras.provenSandbox = sandboxOf(settings);
+    const scorer = plan && head ? provingSandbox(worker, extras, head, records.get('plan', plan.ref)) : worker;
     return {
-      machine: createCommanderActor(effects, worker, stores, { repository, settings, meter }),
+      machine: createCommanderActor(effects, scorer, stores, { repository, settings, meter }),
       snapshot,
       input: { planRef: source.kind === 'plan' ? source.ref : null, choices } satisfies CommanderInput,
       events: [{ type: 'AUTHORIZE', choices }, { type: 'RESUME' }],

@@ -5,7 +5,7 @@ import { CampaignError } from '../../machines/errors.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { EffectScope } from '../host/effects.ts';
-import { type Check, SETUP_FAILED, type TrialResult } from '../ports/worker.ts';
+import { type Check, SETUP_FAILED, type Trial, type TrialResult } from '../ports/worker.ts';
 import { lastLines } from '../prompts/markdown.ts';
 import type { Checker } from '../proving/checker.ts';
 import { fitnessCheck, gateCheck } from '../proving/checks.ts';
@@ -14,8 +14,6 @@ import type { FrozenPlan } from '../records/records.ts';
 import type { Settings } from '../records/settings.ts';
 
 const NOT_FOUND = 'names a program that is not found. Mend the command, or install the program in "setup".';
-const NO_CONNECTION =
-  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection refused|(not|n't|failed to) (connect|resolve)|name resolution|UnknownHost/i;
 
 export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
   commit: base,
@@ -24,7 +22,10 @@ export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
 });
 
 /** Runs one command on a proven commit. What the gate of that commit has run is not run again, unless `afresh`. */
-export type HeadRunner = (check: Check, how?: { afresh?: boolean; explains?: boolean }) => Promise<TrialResult>;
+export type HeadRunner = (
+  check: Check,
+  how?: { afresh?: boolean; explains?: Trial['explains'] },
+) => Promise<TrialResult>;
 
 export const runnerAt =
   (checker: Checker, { tree, gateKey }: Head, without: string[], scope: EffectScope): HeadRunner =>
@@ -46,7 +47,7 @@ export async function requireGreenBase(
   project: Project,
   evidence: EvidenceFolder,
 ): Promise<TrialResult> {
-  const run = await atBase(gateCheck(project), { explains: true });
+  const run = await atBase(gateCheck(project), { explains: 'fully' });
   const { setup, finalGate } = project;
   if (run.status === 'GREEN') {
     const final = finalGate && (await atBase(gateCheck(project, finalGate)));
@@ -72,13 +73,16 @@ export async function requireGreenBase(
 /** A part of the gate, which was green when the head was committed. */
 export async function requireStillGreen(atHead: HeadRunner, head: Head, check: Check): Promise<TrialResult> {
   const known = await atHead(check);
-  const run = known.status === 'GREEN' ? known : await atHead(check, { afresh: true, explains: true });
+  const run = known.status === 'GREEN' ? known : await atHead(check, { afresh: true, explains: 'fully' });
   if (run.status === 'GREEN') return run;
-  throw new CampaignError(
-    'INFRASTRUCTURE_FAILED',
-    `This was green at ${head.commit} and is not now: ${check.command}\n${run.reason}\n${withheldFrom(run)}Mend the cause, then resume.`,
-  );
+  throw noLongerGreen(head, run);
 }
+
+export const noLongerGreen = ({ commit }: Head, run: TrialResult): CampaignError =>
+  new CampaignError(
+    'INFRASTRUCTURE_FAILED',
+    `This was green at ${commit} and is not now: ${run.check.command}\n${run.reason}\n${withheldFrom(run)}Mend the cause, then resume.`,
+  );
 
 /** What is wrong with the fitness of these phases, judged by running it before anything is paid. */
 export async function fitnessProblems(atHead: HeadRunner, frozen: FrozenPlan, phases: Phase[]): Promise<string[]> {
@@ -108,15 +112,18 @@ export async function requireSoundFitness(atBase: HeadRunner, frozen: FrozenPlan
   if (problems.length > 0) throw new CampaignError('BAD_PLAN', problems.join('\n'));
 }
 
-/** A fitness is meant to be red, perhaps for want of the very server that its phase delivers. So these only warn. */
-export async function cutOffFitness(atBase: HeadRunner, frozen: FrozenPlan): Promise<string[]> {
-  const warnings = frozen.plan.phases.map(async (phase) => {
-    if (phase.harness.length > 0) return [];
-    const { output, check } = await atBase(fitnessCheck(frozen, phase));
-    const { withheld } = NO_CONNECTION.test(output.stdout + output.stderr)
-      ? await atBase(check, { explains: true })
-      : {};
-    return withheld ? `The fitness of phase "${phase.id}" could not connect to something. ${withheld}` : [];
+/** These are meant to be red, perhaps for want of the very server that a phase delivers. So this only warns. */
+export async function sandboxWarnings(atBase: HeadRunner, frozen: FrozenPlan): Promise<string[]> {
+  const { phases, finalGate } = frozen.plan;
+  const checks = new Map(
+    phases.flatMap((phase) =>
+      phase.harness.length > 0 ? [] : [[`The fitness of phase "${phase.id}"`, fitnessCheck(frozen, phase)] as const],
+    ),
+  ) as Map<string, Check>;
+  if (finalGate) checks.set('The final gate', gateCheck(frozen.plan, finalGate));
+  const warnings = [...checks].map(async ([name, check]) => {
+    const { withheld } = await atBase(check, { explains: 'suspects' });
+    return withheld ? `${name} may stay red whatever the units do. ${withheld}` : [];
   });
   return (await Promise.all(warnings)).flat();
 }

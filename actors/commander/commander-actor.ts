@@ -50,7 +50,8 @@ export function createCommanderActor(
   const round = createRoundActor({ effects, evidence, caller, worker, models, contestOf, admit: meter.admit });
   const proving = createProvingActors(shared, effects, round);
 
-  const tools: CommanderTools = { ...shared, repository, settings, meter, confirmUnits };
+  const withholdsCredentials = worker.withholdsCredentials?.() ?? false;
+  const tools: CommanderTools = { ...shared, repository, settings, meter, confirmUnits, withholdsCredentials };
   const task = <Input, Output>(
     work: (tools: CommanderTools, input: Input, scope: EffectScope) => Output | Promise<Output>,
   ): PromiseActorLogic<Output, Input> => effects.task(async (input: Input, scope) => work(tools, input, scope));

@@ -10,8 +10,9 @@ import type { Vault } from '../ports/vault.ts';
 import { derivePrompt } from '../prompts/planning.ts';
 import { gateEvent, heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import { baseOf, cutOffFitness, requireGreenBase, requireSoundFitness, runnerAt } from './baselines.ts';
+import { baseOf, requireGreenBase, requireSoundFitness, runnerAt, sandboxWarnings } from './baselines.ts';
 import { adoptPlan, proposalProblems, takenRefsProblems } from './plans.ts';
+import { rehearseSetup } from './sandbox-proofs.ts';
 import type { CommanderTools } from './tools.ts';
 
 const texts = z.array(z.string());
@@ -101,8 +102,9 @@ export async function validatePlan(
   if (taken.length > 0) throw new CampaignError('REF_EXISTS', taken.join('\n'));
   const atBase = runnerAt(checker, head, heldOutFolders(frozen), scope);
   const baseline = await requireGreenBase(atBase, settings.project, evidence);
+  if (tools.withholdsCredentials) await rehearseSetup(tools, head, heldOutFolders(frozen), scope);
   if (settings.source.kind === 'plan') await requireSoundFitness(atBase, frozen);
-  for (const message of settings.choices.sandbox ? await cutOffFitness(atBase, frozen) : [])
+  for (const message of settings.choices.sandbox ? await sandboxWarnings(atBase, frozen) : [])
     announce({ type: 'campaign.noted', message });
   await confirmUnits(scope);
   announce(gateEvent({ generation: 0 }, 'baseline', baseline));

@@ -10,5 +10,6 @@ export interface CommanderTools extends ProvingTools {
   repository: Repository;
   meter: Meter;
   /** Proves that the units' backend answers. */
+  withholdsCredentials: boolean;
   confirmUnits(scope: EffectScope): Promise<void>;
 }

@@ -75,8 +75,11 @@ export interface Trial extends TreeLayout {
   checks: Check[];
   /** Trials that give the same name run in the same place, cleaned, so that their times can be compared. */
   bench?: string;
-  /** If it is red, the user is to be told what the sandbox kept from it. That may take one more run. */
-  explains?: boolean;
+  /**
+   * If it is red, the user is to be told what the sandbox kept from it, which may take one more run. For checks that are
+   * meant to be red, `suspects` tells only of what their output points to.
+   */
+  explains?: 'fully' | 'suspects';
 }
 
 /** The run that decided: the first red one, or else the first. The tally is always the first check's. */
@@ -104,6 +107,8 @@ export const setupError = (log: string, output: string): CampaignError =>
  */
 export interface Worker extends AgentWorker {
   runChecks(trial: Trial, signal: AbortSignal): Promise<TrialResult>;
+  /** Whether `setup` has credentials on the user's own commit that it lacks on a model's work. */
+  withholdsCredentials?(): boolean;
   /** Whether checks are waiting for their turn. */
   hasQueue(): boolean;
   /** Ends every job under a key, and drops the work that they left unfrozen. */

@@ -5,6 +5,9 @@ import type { Place } from '../../machines/round/result.ts';
 import type { Check, Trial, TrialResult } from '../ports/worker.ts';
 import type { Contract, FrozenPlan, Records } from '../records/records.ts';
 
+/** Runs only what it takes to lay a tree out. */
+export const NOTHING: Check = { command: ':', timeoutMs: 60_000, expect: {}, holdouts: [] };
+
 export function gateCheck(project: Project, command = project.gate): Check {
   return { command, timeoutMs: project.limits.gateTimeout * 1000, expect: {}, holdouts: [] };
 }

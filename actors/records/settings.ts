@@ -31,4 +31,6 @@ export interface CampaignExtras {
   wasRefused: boolean;
   /** The worst case of the first plan, which bounds the calls unless the user gave a total. */
   defaultCalls: number | null;
+  /** The sandbox in which the gate was last found green. */
+  provenSandbox?: string;
 }

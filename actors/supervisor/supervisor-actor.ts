@@ -3,14 +3,12 @@ import type { provingEffects, StepInput } from '../../machines/proving/setup.ts'
 import { needsMedianRule } from '../../machines/round/ranking.ts';
 import { supervisorMachine } from '../../machines/supervisor/machine.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
-import { type Check, SETUP_FAILED, setupError } from '../ports/worker.ts';
+import { SETUP_FAILED, setupError } from '../ports/worker.ts';
 import { lastLines } from '../prompts/markdown.ts';
-import { trialOf } from '../proving/checks.ts';
+import { NOTHING, trialOf } from '../proving/checks.ts';
 import { timedTasks } from '../proving/tools.ts';
 import { diagnose, type SquadTools, selectChampion, writeBrief } from './decisions.ts';
 import { writeReport } from './squad-report.ts';
-
-const NOTHING: Check = { command: ':', timeoutMs: 60_000, expect: {}, holdouts: [] };
 
 /** The supervisor machine with its effects. */
 export function createSupervisorActor(

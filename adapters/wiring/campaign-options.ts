@@ -13,6 +13,7 @@ import {
   type PlanInput,
   type Project,
   projectSchema,
+  sandboxSchema,
 } from '../../machines/commander/plan.ts';
 import { problemsOf } from '../../machines/commander/plan-checks.ts';
 import { CampaignError } from '../../machines/errors.ts';
@@ -38,7 +39,7 @@ export interface CampaignOptions extends z.input<typeof choicesSchema>, Campaign
 export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
   requirePosix();
   const repo = resolve(options.repo ?? '.');
-  const choices = { ...parse(choicesSchema, options), open: openingsOf(options) };
+  const choices = { ...parse(choicesSchema.omit({ open: true }), options), open: openingsOf(options) };
   const source = sourceOf({ ...options, open: choices.open }, findCheckoutRoot(repo) ?? repo);
   const holdouts = source && 'plan' in source ? source.plan.phases.flatMap(({ holdout }) => holdout ?? []) : [];
   return {
@@ -92,8 +93,13 @@ function stateFolderOf(options: CampaignOptions, repo: string, source: PlanSourc
 
 /** What the options open, checked. Their paths start from the working folder. */
 export function openingsOf(options: Pick<CampaignOptions, 'open'>): Openings | undefined {
-  const { open } = parse(choicesSchema.pick({ open: true }), options);
-  return open && withFullOpenings(open, '.');
+  const { data, error } = sandboxSchema.optional().safeParse(options.open);
+  const [problem] = error?.issues ?? [];
+  if (!problem) return data && withFullOpenings(data, '.');
+  const [key = '', index = 0] = problem.path as [string?, number?];
+  const given = [(options.open as Record<string, unknown>)[key]].flat()[index];
+  const name = key ? `--sandbox-${key} ${JSON.stringify(given)}` : 'open';
+  throw new CampaignError('BAD_INPUT', `${name} ${problem.message}.`);
 }
 
 /** A relative path is in the repository, unless it is only beside the plan file. */

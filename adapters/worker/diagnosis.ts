@@ -11,25 +11,29 @@ import type { Workplace } from './workplace.ts';
 
 // What a hanging command waits for shows early.
 const HANG_WATCH_MS = 60_000;
+const NO_CONNECTION =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection refused|(not|n't|failed to) (connect|resolve)|name resolution|UnknownHost/i;
 
 /** What the sandbox kept from a red run. A test runs once more, to be watched. The user's own `setup` always is. */
 export async function diagnose(
   workplace: Workplace,
   jobs: Jobs,
-  { key, input, tree, without }: Trial,
+  { key, input, tree, without, explains }: Trial,
   { check, job: red, reason }: TestRun & { check: Check },
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const { state, workspaces, sandboxedEnv } = workplace;
   if (!sandboxedEnv) return undefined;
   const output = [red.stdoutPath, red.stderrPath].map(endOfLog).join('\n');
+  const isThorough = explains === 'fully';
   const timeoutMs = red.outcome === 'timeout' ? Math.min(HANG_WATCH_MS, check.timeoutMs) : check.timeoutMs;
   const jobIn = (folder: string, workspace: Workspace): Job =>
     checkJob(workplace, 'diagnosis', { ...check, timeoutMs }, folder, workspace);
   const describe = (job: Job) =>
-    job.confinement && describeWithheld(subjectOf(job, job.confinement, sandboxedEnv), output);
-  const setupFolder = dirname(red.stdoutPath);
-  if (reason === SETUP_FAILED) return describe(jobIn(setupFolder, { path: setupFolder, readable: [] }));
+    job.confinement && describeWithheld(subjectOf(job, job.confinement, sandboxedEnv), { output, state, isThorough });
+  const redFolder = dirname(red.stdoutPath);
+  if (reason === SETUP_FAILED || !(isThorough || NO_CONNECTION.test(output)))
+    return describe(jobIn(redFolder, { path: redFolder, readable: [] }));
 
   const ownKey = `${key}/diagnosis-${shortHash(digest(check))}`;
   try {

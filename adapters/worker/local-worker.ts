@@ -1,13 +1,18 @@
 import { join } from 'node:path';
 import type { Agents } from '../../actors/ports/agents.ts';
-import type { Confinement, Jobs } from '../../actors/ports/jobs.ts';
+import type { Confinement, Job, Jobs } from '../../actors/ports/jobs.ts';
 import type { Vault } from '../../actors/ports/vault.ts';
 import type { Worker } from '../../actors/ports/worker.ts';
 import { createFairRuns } from '../../actors/scoring/fair-runs.ts';
 import { createScoringSlots } from '../../actors/scoring/scoring-slots.ts';
 import { OPEN, servicesIn } from '../../machines/commander/destinations.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
 import { diskFiles } from '../disk/disk-files.ts';
+import { subjectOf } from '../jobs/command.ts';
+import { socketPaths } from '../sandbox/files/system.ts';
+import { trace } from '../sandbox/parts/paths.ts';
+import { describeCredentials } from '../sandbox/withheld.ts';
 import { createWorkspaces } from '../workspaces/pool.ts';
 import type { Setup } from '../workspaces/setup-recipes.ts';
 import { createAgentRunner } from './agent-runner.ts';
@@ -32,22 +37,24 @@ interface LocalWorkerOptions {
   scoring?: number;
 }
 
+const ANY_JOB: Job = { folder: '/', argv: ['sh'], cwd: '/', credentials: false, timeoutMs: 0 };
+
 /** Serves the seam on this machine, from a pool of workspaces. */
 export function createLocalWorker(options: LocalWorkerOptions): Worker {
   const { state, jobs, agents, vault, confinement, env, routesAgents, setup, scoring } = options;
   const { network = [] } = confinement ?? {};
   const sandboxedEnv = confinement && env;
-  const services = servicesIn(network);
   const routes = confinement && routesAgents && !network.includes(OPEN) ? createRoutes(state) : undefined;
   const processor = systemProcessor();
-  const slots = createScoringSlots(services.length > 0 ? 1 : (scoring ?? processor.cores));
+  const slots = createScoringSlots(confinement && sharesService(confinement) ? 1 : (scoring ?? processor.cores));
   const fairRuns = createFairRuns<CheckRun>({
     slots,
     processor,
     files: diskFiles,
     sharesPorts: !sandboxedEnv || network.includes(OPEN),
   });
-  const workspaces = createWorkspaces({ state, jobs, setup: () => setup && { ...setup, confinement } });
+  const withheld = setup && confinement && env && describeCredentials(subjectOf(ANY_JOB, confinement, env));
+  const workspaces = createWorkspaces({ state, jobs, setup: () => setup && { ...setup, confinement, withheld } });
   const confine: Workplace['confine'] = (purpose, writable, readable, supplies) =>
     confinement && {
       ...confinement,
@@ -61,9 +68,20 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
     ...createAgentRunner(workplace, agents, vault, routes),
     runChecks: createCheckRunner(workplace, jobs, fairRuns),
     hasQueue: slots.hasQueue,
+    withholdsCredentials: () => Boolean(withheld),
     async endAll(key) {
       await jobs.endAll(join(state, key));
       workspaces.release(key);
     },
   };
+}
+
+/** A port on loopback, or a Unix socket among the listed paths. */
+function sharesService({ network, readable, writable }: Confinement): boolean {
+  const listed = [...readable, ...writable].flatMap((path) => trace(path)?.path ?? []);
+  const isListed = (socket: string): boolean => listed.some((path) => isWithin(trace(socket)?.path ?? socket, path));
+  return (
+    servicesIn(network).length > 0 ||
+    (listed.length > 0 && process.platform === 'linux' && socketPaths().some(isListed))
+  );
 }

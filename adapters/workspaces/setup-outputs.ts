@@ -165,7 +165,8 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       throw new CampaignError('INFRASTRUCTURE_FAILED', '`setup` was stopped from outside. Resume to run it again.');
     }
     const ending = outcome === 'timeout' ? `timed out after ${timeoutMs / 1000} s` : `exited with ${exitCode}`;
-    appendFileSync(stdoutPath, `${diskFiles.read(stderrPath) ?? ''}\nsetup ${ending}\n`);
+    const note = !isOwn && recipe.setup.withheld ? `${recipe.setup.withheld}\n` : '';
+    appendFileSync(stdoutPath, `${diskFiles.read(stderrPath) ?? ''}\nsetup ${ending}\n${note}`);
     return { setupFailed: { logPath: stdoutPath } };
   }
 

@@ -19,6 +19,8 @@ export interface Setup {
   confinement?: Confinement;
   /** The user's own tree, with no model's work in it. Only there may `setup` have their registry credentials. */
   ownTree?(): Promise<string | undefined>;
+  /** Ends the log when it fails on any other tree. */
+  withheld?: string;
 }
 
 /** How to get the output of `setup` for one lease. Leases with the same key share it. */

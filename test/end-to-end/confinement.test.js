@@ -149,6 +149,78 @@ describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
     expect([code, notes]).toEqual([0, [expect.stringContaining(`--sandbox-network localhost:${port}`)]]);
   });
 
+  test.each([
+    [
+      'a name with spaces and accents',
+      'cat "$HOME/Mes données/rows"',
+      {},
+      (home) => `--sandbox-readable '${home}/Mes données/rows'`,
+    ],
+    ['a folder that it may only read', 'touch "$HOME/shown/new"', {}, (home) => `--sandbox-writable ${home}/shown `],
+    [
+      'a variable that cannot be passed on',
+      '[ "$DISPLAY" ]',
+      { DISPLAY: ':7' },
+      () => 'blocked nothing that it could see',
+    ],
+  ])('gives an option that works, if there is one, for %s', async (_, gate, more, expected) => {
+    const arena = createArena();
+    const env = { ...wrapper(arena), ...more };
+    writeFiles(env.HOME, { 'Mes données/rows': '', 'shown/old': '' });
+
+    const refused = await runCommand(
+      arena,
+      confined(arena, planOf(undefined, { gate }), '--sandbox-readable', '~/shown'),
+      env,
+    );
+
+    expect([refused.code, said(refused)]).toEqual([2, expect.stringContaining(expected(env.HOME))]);
+  });
+
+  test('names an activated environment in the checkout, and never the sources that it links to there', async () => {
+    const arena = createArena({ '.gitignore': '.venv\n' });
+    writeFiles(arena.repo, { '.venv/lib/python3/site-packages/own.pth': `${arena.repo}/src\n` });
+    const env = { ...wrapper(arena), VIRTUAL_ENV: join(arena.repo, '.venv') };
+
+    const refused = await runCommand(arena, confined(arena, planOf(undefined, { gate: 'false' })), env);
+
+    expect(said(refused)).toContain(`--sandbox-readable ${env.VIRTUAL_ENV}`);
+    expect(said(refused)).not.toContain(`${arena.repo}/src`);
+  });
+
+  test('is a warning for a final gate that names a withheld variable', async () => {
+    const arena = createArena();
+    const plan = planOf(undefined, { finalGate: '[ "$SHOP_DATABASE" ]' });
+
+    await runCommand(arena, confined(arena, plan, '--calls', '1'), { ...wrapper(arena), SHOP_DATABASE: 'x' });
+
+    expect(eventsOf(arena, 'campaign.noted').map(({ message }) => message)).toContainEqual(
+      expect.stringMatching(/^The final gate.*--sandbox-env SHOP_DATABASE/s),
+    );
+  });
+
+  test('is refused when `setup` builds, and could not do so again without credentials', async () => {
+    const arena = createArena({ '.gitignore': 'build\n' });
+    const env = wrapper(arena);
+    writeFiles(env.HOME, { '.npmrc': '//packages.test/:_authToken=made-up-0123456789\n' });
+    const plan = planOf(undefined, { setup: 'grep -q _authToken ~/.npmrc && mkdir build && cp src/* build' });
+
+    const refused = await runCommand(arena, confined(arena, plan), env);
+
+    const option = ['--sandbox-readable', join(env.HOME, '.npmrc')];
+    expect([refused.code, said(refused)]).toEqual([2, expect.stringContaining(option.join(' '))]);
+    expect((await runCommand(arena, confined(arena, plan, ...option), env)).code).toBe(0);
+  });
+
+  test('a bad option is named with its value', async () => {
+    const arena = createArena();
+    const refused = await runCommand(arena, confined(arena, planOf(), '--sandbox-network', 'ok.test,https://a.test'));
+    expect([refused.code, said(refused)]).toEqual([
+      2,
+      expect.stringContaining('--sandbox-network "https://a.test" must be a host'),
+    ]);
+  });
+
   test('says nothing of a sandbox that is off', async () => {
     const arena = createArena();
     const refused = await runCommand(arena, runArguments(arena, planOf(undefined, { gate: 'false' })));
@@ -237,6 +309,24 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
     expect([stopped.code, resumed.code]).toEqual([4, 0]);
     expect(statusesIn(arena, 'generate')).toEqual(Array(10).fill('GREEN'));
     expect(eventsOf(arena, 'round.started').filter(({ kind }) => kind === 'generate')).toHaveLength(1);
+  });
+
+  test('a sandbox that is narrower than the one that the gate was green in charges no candidate', async () => {
+    const arena = createArena();
+    const env = { ...wrapper(arena), SHOP_DATABASE: 'x' };
+    const plan = planOf(undefined, { gate: '[ "$SHOP_DATABASE" ]' });
+    await runCommand(arena, [...runArguments(arena, plan), '--allow', 'commit', '--calls', '10'], env);
+    const resume = ['resume', '--state', arena.state, '--sandbox', '--calls', '100'];
+
+    const stopped = await runCommand(arena, resume, env);
+    const opened = await runCommand(arena, [...resume, '--sandbox-env', 'SHOP_DATABASE'], env);
+
+    expect([stopped.code, said(stopped), opened.code]).toEqual([
+      4,
+      expect.stringContaining('--sandbox-env SHOP_DATABASE'),
+      0,
+    ]);
+    expect(statusesIn(arena, 'repair')).toEqual([]);
   });
 
   test("a plan's `sandbox` key can be edited, and the campaign goes on", async () => {

@@ -1,6 +1,6 @@
 // Usage: npm run soak -- [--kills 1000] [--seed 1] [--skip-saves]
 import assert from 'node:assert/strict';
-import { copyFileSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -64,6 +64,7 @@ function randomFates(numRuns, seed) {
 async function copyPrograms() {
   const [coordinator, standIn] = [join(folder, 'coordinator.mjs'), join(folder, 'stand-in.sh')];
   copyFileSync(join(projectRoot, 'test/support/stand-in.sh'), standIn);
+  cpSync(join(projectRoot, 'dist/sandbox'), join(folder, 'dist/sandbox'), { recursive: true });
   symlinkSync(join(projectRoot, 'node_modules'), join(folder, 'node_modules'));
   await build({
     entryPoints: [join(projectRoot, 'test/soak/coordinator.js')],

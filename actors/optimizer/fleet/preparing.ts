@@ -60,7 +60,7 @@ function tryBaseline(
   const key = `${attemptFolder(checkpoint.attempts + 1)}/baseline-${shortHash(tree)}`;
   return startOverAfterRefusal(run.disk, fleet.evidence.pathOf(key), async () => {
     const guard = await fleet.worker.runChecks(
-      { key, tree, input: tree, without: [], checks: [guardCheck(fleet, config, {})], explains: true },
+      { key, tree, input: tree, without: [], checks: [guardCheck(fleet, config, {})], explains: 'fully' },
       scope.signal,
     );
     if (!isGreen(guard))
@@ -68,7 +68,7 @@ function tryBaseline(
     const sample = await sampleTree(
       fleet,
       config.metric_cmd,
-      { key: `${key}/metric`, input: tree, tree, explains: true },
+      { key: `${key}/metric`, input: tree, tree, explains: 'fully' },
       scope,
     );
     if ('failure' in sample) decline(sample.failure, sample.withheld);
