@@ -112,8 +112,10 @@ async function call(
     }
     await backends?.waitUntilFree(order, scope);
     await scope.mayLaunch();
-    if (backends && worker.needsProbe?.(order.role)) {
-      await backends.probe(order, clock.now(), scope.signal);
+    // An earlier probe serves, unless it ran outside the sandbox.
+    for (const since of [0, clock.now()]) {
+      if (!backends || !worker.needsProbe?.(order.role)) break;
+      await backends.probe(order, since, scope.signal);
       await scope.mayLaunch();
     }
     const prompt = inquiry.prompt(attempts.complaint);
