@@ -101,12 +101,9 @@ async function createCommit(
 
 /** Writes a ref only if it is still at `from`, or still absent. */
 async function swapRef(git: UserGit, ref: string, to: string, from = ''): Promise<{ pending: string } | undefined> {
-  try {
-    await git.ask('update-ref', '--no-deref', '-m', 'campaign checkpoint', ref, to, from);
-    return undefined;
-  } catch (error) {
-    const [cause = ''] = (error as Error).message.trim().split('\n');
-    const fix = cause.includes('.lock') ? 'If no Git command is running, delete the lock file' : 'Mend that';
-    return { pending: `Could not write ${ref} (${cause}). ${fix}, then resume.` };
-  }
+  const written = await git.finish('update-ref', '--no-deref', '-m', 'campaign checkpoint', ref, to, from);
+  if ('output' in written) return undefined;
+  const [cause = ''] = written.failure.split('\n');
+  const fix = cause.includes('.lock') ? 'If no Git command is running, delete the lock file' : 'Mend that';
+  return { pending: `Could not write ${ref} (${cause}). ${fix}, then resume.` };
 }

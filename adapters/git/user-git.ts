@@ -14,6 +14,8 @@ const NO_PROMPTS = {
 const GLOBAL_FLAGS = ['--no-optional-locks', '--no-replace-objects'];
 const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.fsync=objects,reference'];
 
+const LONGEST_WRITE_MS = 120_000;
+
 type BoundedResult = { output: string } | { failure: string };
 
 /** Git in the user's repository, with their configuration and none of their hooks. */
@@ -24,6 +26,8 @@ export interface UserGit {
   probe(...args: string[]): Promise<string | undefined>;
   /** For commands that take input, or start a signer or a transport that may hang. */
   bounded(args: string[], options: { timeoutMs: number; input?: string | Uint8Array }): Promise<BoundedResult>;
+  /** For a write that would leave a lock behind if it were cut short. Once begun, it outlives a stop and this process. */
+  finish(...args: string[]): Promise<BoundedResult>;
 }
 
 /** `signal` ends the running commands, and no later one starts. */
@@ -47,6 +51,10 @@ export function openUserGit(folder: string, signal?: AbortSignal): UserGit {
     ask,
     probe: (...args) => ask(...args).catch(() => undefined),
     bounded: (args, options) => runBounded(folder, args, options, signal),
+    async finish(...args) {
+      signal?.throwIfAborted();
+      return runBounded(folder, args, { timeoutMs: LONGEST_WRITE_MS }, undefined);
+    },
   };
 }
 
