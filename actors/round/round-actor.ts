@@ -88,8 +88,9 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
 
       closeRound: effects.task(async (input: CloseInput, scope) => {
         const { spec, contest } = open(input.spec);
-        const ranking = (await contest.close?.(spec, input.ranking, scope)) ?? input.ranking;
+        // First, so that what `close` announces is stored with the round's end or not at all.
         await Promise.all([signalUnits(input), worker.endAll?.(`${spec.key}/units`)]);
+        const ranking = (await contest.close?.(spec, input.ranking, scope)) ?? input.ranking;
         keepRanking(evidence, spec.key, ranking);
         return { ranking, at: clock.now() };
       }),
