@@ -17,6 +17,8 @@ export { discardThrowaways } from './throwaway.ts';
 const IN_MEMORY = { '/run': 1 / 128, '/dev/shm': 1 / 32 };
 const LEAST_BYTES = 64 * 2 ** 20;
 const STAMP_PATH = `${THROWAWAY_ROOT}/stamp`;
+// The job's /run is mounted over this file, so the job cannot fill it.
+const EMPTY_PATH = `${THROWAWAY_ROOT}/empty`;
 
 export interface FileSystem {
   /** bubblewrap's arguments, the root included. */
@@ -43,7 +45,7 @@ export function fileSystemOf(subject: Subject, provisions: Provision[]): FileSys
     mounts: [
       ...['--bind', throwaway.root, '/', '--dev', '/dev', '--proc', '/proc'],
       ...Object.entries(IN_MEMORY).flatMap(([path, share]) => inMemory(path, share)),
-      ...view.mounts(throwaway.makeFolder),
+      ...view.mounts(throwaway.makeFolder, () => throwaway.write(EMPTY_PATH, '')),
       ...[THROWAWAY_ROOT, ...folders].flatMap((folder) => ['--dir', folder]),
       ...seeds.flatMap(({ from, to, isWritable }) => [isWritable ? '--bind-try' : '--ro-bind-try', from, to]),
       // It is in memory too, and takes no size.

@@ -3,19 +3,23 @@ import { release } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { namesIn, smallText, trace } from '../parts/paths.ts';
-import { isCode, leadsFrom, programsNamedIn } from './program-leads.ts';
+import { codeOf, isCode, isProgram, leadsFrom, mentions, programsNamedIn } from './program-leads.ts';
+import { type Survey, surveyOf } from './survey.ts';
 import type { SandboxView } from './view.ts';
 
 // What a `bin` folder needs of its neighbours. The rest of its parent may be anything, such as a project's `.env`.
 const PREFIX_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'pyvenv.cfg'];
 // A folder with one of these is an installation from top to bottom: conda, Java, Go, Maven, Flutter.
 const SIGNS_OF_AN_INSTALLATION = ['conda-meta', 'lib/jvm.cfg', 'jre', 'pkg/tool', 'bin/m2.conf', 'bin/cache/dart-sdk'];
+// A program that is unpacked with its parts around it, and no `bin`: .NET, Zig, PowerShell, pnpm, Android's tools.
+const PART_OF_AN_APPLICATION = /^(lib(64|exec)?|node_modules|host|global|source\.properties|.*\.(dll|so(\.\d+)*))$/;
+const HOLDS_PROGRAMS = /^(s?bin|libexec|shims|condabin)$/;
+const INSTALLED_PACKAGES = /\/(node_modules|(site|dist)-packages)(\/|$)/;
 const DISTRIBUTION_FOLDERS = /^\/(usr\/)?s?bin$/;
 // WSL puts all of Windows' PATH on its own. Those programs cannot run in the sandbox, and reading them is slow.
 const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
 const isWsl = /microsoft/i.test(release());
-// Each costs a mount.
-const MOST_ITEMS = 200;
+const FEW_ITEMS = 24;
 
 /** Shows programs with what they need, and nothing that merely lies near them. */
 export interface Installations {
@@ -25,14 +29,25 @@ export interface Installations {
   showItem(path: string): void;
   /** A file, or a folder less its dotfiles. */
   showNamed(path: string): void;
+  /** The same for a place where code or data is looked up, which is not shown if it is somebody's checkout. */
+  showLookedUp(path: string): void;
   showSearchPath(searchPath: string | undefined): void;
   /** A program that the job is to start, even from a hidden folder. */
   showProgram(path: string): void;
+  /** Whether such a program may need this file. */
+  isOwn(path: string): boolean;
 }
 
-/** A folder that is or holds one of `crowded` has things of every kind in it, and is never shown whole. */
-export function createInstallations(view: SandboxView, home: string, crowded: string[]): Installations {
+/** A folder that is or holds one of `crowded` has things of every kind in it, and is never shown whole. Nothing is shown for the sake of a `withheld` program. */
+export function createInstallations(
+  view: SandboxView,
+  home: string,
+  crowded: string[],
+  withheld: string[] = [],
+): Installations {
   const seen = new Set<string>();
+  const withProgramsOnly = new Set<string>();
+  const ownTests: ((path: string) => boolean)[] = [];
   const isNew = (key: string): boolean => !seen.has(key) && Boolean(seen.add(key));
   const isCrowded = (folder: string): boolean => crowded.some((path) => isWithin(path, folder));
   const isInHomeItself = (folder: string): boolean => crowded.includes(dirname(folder));
@@ -50,7 +65,21 @@ export function createInstallations(view: SandboxView, home: string, crowded: st
   }
 
   function showItems(items: string[]): void {
-    for (const path of items.filter(isUndotted).slice(0, MOST_ITEMS)) showItem(path);
+    for (const path of items.filter(isUndotted)) showItem(path);
+  }
+
+  /** Shows the wanted items: with a mount for each, or if they are many with one over each of the others. */
+  function showOnly(folder: string, isWanted: (path: string) => boolean): void {
+    const items = itemsIn(folder);
+    const wanted = new Set(items.filter((path) => isUndotted(path) && isWanted(path)));
+    const others = items.filter((path) => !wanted.has(path));
+    const isCheaperWhole = others.length === 0 || wanted.size > Math.max(others.length, FEW_ITEMS);
+    if (isCheaperWhole && !isCrowded(folder)) show(folder);
+    if (view.kindOf(folder) !== 'private') for (const path of others) view.cover(path);
+    else {
+      const { secrets = [], closed = [] }: Partial<Survey> = isCrowded(folder) ? {} : surveyOf(folder);
+      showItems([...wanted].filter((path) => !secrets.includes(path) && (!closed.includes(path) || isOwn(path))));
+    }
   }
 
   function showNamed(path: string): void {
@@ -59,25 +88,40 @@ export function createInstallations(view: SandboxView, home: string, crowded: st
     else if (!isCrowded(found.path)) showFolder(view.follow(path));
   }
 
+  function showLookedUp(path: string): void {
+    const found = trace(path);
+    if (!found?.isFolder || INSTALLED_PACKAGES.test(found.path)) showNamed(path);
+    else if (!isCrowded(found.path) && !checkoutAround(found.path) && view.kindOf(found.path) === 'private') {
+      for (const checkout of surveyOf(found.path).checkouts)
+        if (view.kindOf(checkout) === 'private') view.makePrivate(checkout);
+      showNamed(path);
+    } else view.follow(path);
+  }
+
   /** Dotfiles are where credentials are kept. */
   function showFolder(folder: string): void {
-    if (view.kindOf(folder) !== 'private' || !isNew(`folder ${folder}`)) return;
-    const items = itemsIn(folder);
-    if (isCrowded(folder)) showItems(items.filter(isCode));
-    else if (items.every(isUndotted) || items.length > MOST_ITEMS) show(folder);
-    else showItems(items);
+    if (isCrowded(folder)) showPrograms(folder);
+    else if (withProgramsOnly.delete(folder)) showItems(itemsIn(folder));
+    else if (view.kindOf(folder) === 'private' && isNew(`folder ${folder}`)) showOnly(folder, () => true);
+  }
+
+  /** For a folder where programs of all kinds are kept, and often notes and keys too. */
+  function showPrograms(folder: string): void {
+    if (view.kindOf(folder) !== 'private' || seen.has(`folder ${folder}`) || !isNew(`programs ${folder}`)) return;
+    withProgramsOnly.add(folder);
+    showOnly(folder, isProgram);
   }
 
   /** Shows the installation that a folder of programs is part of. False if it is part of none. */
   function showInstallation(folder: string): boolean {
     const modules = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
     const prefix = dirname(folder);
-    if (!modules && !/^(s?bin|libexec|shims|condabin)$/.test(basename(folder))) return false;
+    if (!modules && !HOLDS_PROGRAMS.test(basename(folder))) return false;
     if (!isNew(`installation ${modules ?? folder}`)) return true;
     if (modules) show(modules);
-    else if (isCrowded(prefix) || view.kindOf(prefix) !== 'private') showFolder(folder);
-    else if (basename(folder) === 'shims' || SIGNS_OF_AN_INSTALLATION.some((sign) => existsSync(join(prefix, sign))))
-      for (const path of [prefix, folder]) show(path);
+    else if (isCrowded(prefix)) showPrograms(folder);
+    else if (view.kindOf(prefix) !== 'private') showFolder(folder);
+    else if (isWholeInstallation(folder)) for (const path of [prefix, folder]) show(path);
     else {
       showFolder(folder);
       for (const part of PREFIX_PARTS) if (part !== basename(folder)) show(join(prefix, part));
@@ -90,31 +134,46 @@ export function createInstallations(view: SandboxView, home: string, crowded: st
   /** A program that another one leads to. In a checkout or among the user's own files it is shown alone. */
   function showLead(path: string): void {
     const real = isNew(`lead ${path}`) && trace(path)?.path;
-    if (!real) return;
+    if (!real || withheld.includes(real)) return;
     const folder = dirname(real);
     // A virtual environment is known by where its Python is named, not by where that link leads.
     if (basename(path).startsWith('python')) showInstallation(view.follow(dirname(path)));
-    const isAlone = isCrowded(folder) || isInHomeItself(folder) || isInCheckout(folder);
-    if (!showInstallation(folder) && !isAlone) showFolder(folder);
+    const checkout = checkoutAround(folder);
+    // Tools such as tfenv are installed by cloning them to a dotted folder.
+    const isInProject = checkout && isUndotted(checkout) && !isInstalled(folder);
+    const isAlone = isCrowded(folder) || isInHomeItself(folder) || checkout;
+    if (!isInProject && !showInstallation(folder) && !isAlone) showFolder(folder);
     show(path);
     for (const next of programsNamedIn(real, home, /\bexec\b/)) showLead(next);
   }
 
-  const isInCheckout = (folder: string): boolean =>
-    !isCrowded(folder) && (existsSync(join(folder, '.git')) || isInCheckout(dirname(folder)));
+  function checkoutAround(folder: string): string | undefined {
+    if (isCrowded(folder) || folder === '/') return undefined;
+    return existsSync(join(folder, '.git')) ? folder : checkoutAround(dirname(folder));
+  }
 
   function showProgram(path: string): void {
     const real = trace(path)?.path;
     if (!real || !view.revealFile(path) || view.kindOf(real) === 'writable' || !isNew(`program ${real}`)) return;
     const folder = dirname(real);
+    // In a folder such as ~/bin its own files are those that it names, or that are named after it.
+    const code = codeOf(real);
+    const isShared = isCrowded(folder) || (HOLDS_PROGRAMS.test(basename(folder)) && isCrowded(dirname(folder)));
+    const isNamed = (item: string): boolean => mentions(code, basename(item)) || item.startsWith(`${real}.`);
+    ownTests.push((item) => isNamed(item) || (!isShared && isWithin(item, folder)));
     const isToolsOwn = isInHomeItself(folder) && !isUndotted(folder);
     if (!showInstallation(folder) && !isToolsOwn) showFolder(folder);
     if (isToolsOwn) showItems(itemsIn(folder).filter(isCode));
+    else if (!isCrowded(folder) && (withProgramsOnly.has(folder) || view.kindOf(folder) === 'private'))
+      showItems(itemsIn(folder).filter(isNamed));
     // A package that was linked or cloned, not installed.
     const root = dirname(folder);
     if (existsSync(join(root, 'package.json')) && !isCrowded(root)) showFolder(root);
     for (const next of programsNamedIn(real, home, /./)) showLead(next);
   }
+
+  const isApplication = (folder: string): boolean =>
+    !checkoutAround(folder) && namesIn(folder).some((name) => PART_OF_AN_APPLICATION.test(name));
 
   function showSearchPath(searchPath = ''): void {
     for (const entry of new Set(searchPath.split(delimiter).filter((path) => isAbsolute(path)))) {
@@ -123,10 +182,18 @@ export function createInstallations(view: SandboxView, home: string, crowded: st
       if (!found?.isFolder || /hidden|writable/.test(view.kindOf(entry))) continue;
       const folder = view.follow(entry);
       if (DISTRIBUTION_FOLDERS.test(folder) || !isNew(`entry ${folder}`)) continue;
-      if (!showInstallation(folder)) showFolder(folder);
+      if (!showInstallation(folder)) (isApplication(folder) ? showFolder : showPrograms)(folder);
       for (const path of leadsFrom(folder, home)) showLead(path);
     }
   }
 
-  return { show, showItem, showNamed, showSearchPath, showProgram };
+  const isOwn = (path: string): boolean => ownTests.some((test) => test(path));
+  return { show, showItem, showNamed, showLookedUp, showSearchPath, showProgram, isOwn };
 }
+
+const isWholeInstallation = (programs: string): boolean =>
+  basename(programs) === 'shims' || SIGNS_OF_AN_INSTALLATION.some((sign) => existsSync(join(programs, '..', sign)));
+
+/** What a package manager made is an installation even inside a checkout. */
+const isInstalled = (programs: string): boolean =>
+  INSTALLED_PACKAGES.test(programs) || existsSync(join(programs, '../pyvenv.cfg')) || isWholeInstallation(programs);

@@ -6,13 +6,15 @@ import { type Places, placesOf } from '../parts/places.ts';
 import type { Provision, Subject } from '../parts/provision.ts';
 import { createInstallations } from './installations.ts';
 import { type Loans, loansOf } from './loans.ts';
+import { maskSecrets } from './masks.ts';
 import { type ProjectFiles, projectFilesIn } from './project.ts';
 import { foldersMovedBy, type SettingsFile, settingsOf } from './settings/user-settings.ts';
 import { projectsInSystem, SYSTEM_FOLDERS, socketPaths, systemSecrets, TEMPORARY_FOLDERS } from './system.ts';
 import { INSTALLED, WORKING_FOLDERS } from './toolchains.ts';
-import { pathsInVariables } from './variables.ts';
+import { pathsInVariables, toolchainsInVariables } from './variables.ts';
 import { createSandboxView, type SandboxView } from './view.ts';
 import { inEveryWorktree } from './worktrees.ts';
+import { wrappersKeptFrom } from './wrappers.ts';
 
 // Links to places that are private anyway, or into them.
 const SYSTEM_LINKS = ['/var/run', '/var/lock'];
@@ -60,17 +62,22 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
   for (const path of [...homes, ...places('$TMPDIR', ...TEMPORARY_FOLDERS, ...WORKING_FOLDERS)]) view.makePrivate(path);
   for (const path of SYSTEM_LINKS) view.follow(path);
 
-  const installations = createInstallations(view, home, [...homes, ...places(...CROWDED).map(real)]);
+  const programs = [argv[0] ?? '', ...provisions.flatMap((part) => part.programs ?? [])].flatMap(
+    (name) => findProgram(name, env.PATH, cwd) ?? [],
+  );
+  const wrappers = wrappersKeptFrom(subject, programs);
+  const installations = createInstallations(view, home, [...homes, ...places(...CROWDED).map(real)], wrappers);
   const projectFiles = projectFilesIn(cwd);
   const loans = loansOf({ subject, view, places, projectFiles, installations });
   for (const path of [cwd, '/etc/resolv.conf', ...places(...INSTALLED)]) installations.show(path);
   installations.showSearchPath(env.PATH);
-  for (const path of [...pathsInVariables(env), ...settings.flatMap(({ paths }) => paths)])
+  for (const path of [...toolchainsInVariables(env), ...settings.flatMap(({ paths }) => paths)])
     installations.showNamed(path);
-  for (const name of [argv[0] ?? '', ...provisions.flatMap((part) => part.programs ?? [])]) {
-    const program = findProgram(name, env.PATH, cwd);
-    if (program) installations.showProgram(program);
-  }
+  for (const program of programs) installations.showProgram(program);
+  for (const path of pathsInVariables(env)) installations.showLookedUp(path);
+  for (const path of wrappers) view.withhold(path);
+  const known = new Set(settings.map(({ path }) => real(path)));
+  const found = maskSecrets(view, subject, installations.isOwn).filter(({ path }) => !known.has(path));
   for (const { path } of settings) if (view.kindOf(dirname(path)) === 'private') view.makePrivate(dirname(path));
   return {
     view,
@@ -78,7 +85,9 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
     projectFiles,
     folders: /private|hidden/.test(view.kindOf(cwd)) ? [...folders, view.follow(cwd)] : folders,
     // A file that was listed by name is given as it is.
-    settings: settings.filter(({ path }) => !granted.includes(real(path)) && view.kindOf(dirname(path)) !== 'hidden'),
+    settings: [...settings, ...found].filter(
+      ({ path }) => !granted.includes(real(path)) && view.kindOf(dirname(path)) !== 'hidden',
+    ),
     loans,
   };
 }

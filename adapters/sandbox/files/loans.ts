@@ -7,6 +7,7 @@ import { namesIn, smallText, trace } from '../parts/paths.ts';
 import type { Places } from '../parts/places.ts';
 import { type Seed, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
 import type { Installations } from './installations.ts';
+import { isProgram } from './program-leads.ts';
 import type { ProjectFiles } from './project.ts';
 import { asSecondCache } from './second-caches.ts';
 import { TEMPORARY_FOLDERS } from './system.ts';
@@ -15,7 +16,7 @@ import type { SandboxView } from './view.ts';
 
 const LENT = `${THROWAWAY_ROOT}/lent`;
 // A command line has a limit, and what a candidate's `setup` leaves must not keep a sandbox from starting.
-const MOST_ON_A_SHELF = 200;
+const MOST_MOUNTED = 200;
 const MOST_PARTS = 40;
 const LARGEST_GO_SUM_BYTES = 2 ** 23;
 
@@ -75,19 +76,28 @@ export function loansOf({
   }
 
   function fillShelf(shelf: string): void {
-    const showInstalled = basename(shelf) === 'bin' ? installations.showItem : installations.show;
     const taken = new Set<string>();
     for (const root of ['/', ...layers]) {
-      for (const name of namesInPlace(join(root, shelf)).slice(0, MOST_ON_A_SHELF)) {
+      let lent: string | undefined;
+      for (const [index, name] of namesInPlace(join(root, shelf)).entries()) {
         const [from, to] = [join(root, shelf, name), join(shelf, name)];
         if (name.startsWith('.') || taken.has(name) || view.kindOf(to) === 'hidden') continue;
         taken.add(name);
         const target = orUndefined(() => readlinkSync(from));
         if (root === '/') showInstalled(to);
         else if (target) loans.links.push({ path: to, target });
-        else loans.seeds.push({ from, to });
+        else if (index < MOST_MOUNTED) loans.seeds.push({ from, to });
+        else {
+          lent ??= lend(dirname(from));
+          loans.links.push({ path: to, target: join(lent, name) });
+        }
       }
     }
+  }
+
+  function showInstalled(path: string): void {
+    if (basename(dirname(path)) !== 'bin') installations.show(path);
+    else if (isProgram(path)) installations.showItem(path);
   }
 
   function borrowDownloads(layer: string, shelves: string[]): void {

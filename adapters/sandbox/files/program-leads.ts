@@ -12,6 +12,19 @@ export function isCode(path: string): boolean {
   return Boolean(stats?.isFile() && (stats.mode & 0o111 || CODE.test(path)));
 }
 
+/** Code that is meant to be run. A shell file that only its owner may read, and nobody run, is a list of exports. */
+export function isProgram(path: string): boolean {
+  return isCode(path) && !(path.endsWith('.sh') && ((statOf(path)?.mode ?? 0) & 0o115) === 0);
+}
+
+/** The start of a script, less its comments. Empty for any other file. */
+export const codeOf = (script: string): string =>
+  (orUndefined(() => startOf(script)) ?? '').replace(/^[ \t]*#(?!!).*$/gm, '');
+
+/** Whether code has this name as a word, or as a part of a path. */
+export const mentions = (code: string, name: string): boolean =>
+  code.includes(name) && code.split(/[^\w.@+-]+/).includes(name);
+
 /** The programs that a script names by their full path: on its `#!` line, and on the other lines that match. */
 export function programsNamedIn(script: string, home: string, lines: RegExp): string[] {
   const text = orUndefined(() => startOf(script));

@@ -17,7 +17,7 @@ export const SYSTEM_FOLDERS = [
 export const TEMPORARY_FOLDERS = ['/tmp', '/var/tmp'];
 
 // People keep projects in these, among installed software.
-const MIXED_FOLDERS = ['/opt', '/usr/src', '/usr/local/src'];
+export const MIXED_FOLDERS = ['/opt', '/usr/src', '/usr/local/src'];
 const SIGNS_OF_A_PROJECT = ['.git', '.env'];
 const RESCAN_MS = 60_000;
 

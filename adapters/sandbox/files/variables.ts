@@ -11,38 +11,11 @@ import {
   withoutProxies,
 } from './settings/credentials.ts';
 import { settingsOf } from './settings/user-settings.ts';
+import { FAMILIES, isForToolchain, isPlain, NAMES_PATHS, oneOf } from './settings/variable-names.ts';
 
-const oneOf = (...names: string[]): RegExp => new RegExp(`^(${names.join(' ').replaceAll(' ', '|')})$`);
+export { isForToolchain };
 
-/** These name files and folders that tools read, which are shown too. */
-const NAMES_PATHS = oneOf(
-  'SSL_CERT_(FILE|DIR) NIX_SSL_CERT_FILE NODE_EXTRA_CA_CERTS (CURL|REQUESTS|AWS)_CA_BUNDLE GIT_SSL_CA(INFO|PATH)',
-  'GRPC_DEFAULT_SSL_ROOTS_FILE_PATH HTTPLIB2_CA_CERTS CARGO_HTTP_CAINFO PIP_(CERT|FIND_LINKS|CONSTRAINT) DENO_CERT',
-  'npm_config_cafile NPM_CONFIG_CAFILE UV_(FIND_LINKS|CONSTRAINT) LOCALE_ARCHIVE LOCPATH TZDIR TERMINFO(_DIRS)?',
-  'JAVA_HOME(_\\d+_\\w+)? (JDK|GRAALVM|M2|MAVEN|GRADLE|KOTLIN|SCALA|CUDA|GEM|ANDROID|ANDROID_NDK)_HOME GOROOT',
-  '(DOTNET|ANDROID_SDK|BOOST|FLUTTER|RBENV|NODENV|GOENV|VCPKG)_ROOT (CUDA|ROCM|GEM|NODE)_PATH OPENSSL_(\\w+_)?DIR',
-  '(LD_)?LIBRARY_PATH CPATH C(PLUS)?_INCLUDE_PATH PKG_CONFIG_(PATH|LIBDIR) CMAKE_(PREFIX_PATH|TOOLCHAIN_FILE)',
-  'LIBCLANG_PATH PYTHON(PATH|HOME) PERL5LIB CLASSPATH CONDA_PREFIX ASDF_DIR NODE_OPTIONS',
-  'CHROME_(BIN|PATH) PUPPETEER_EXECUTABLE_PATH',
-);
-
-const PLAIN = oneOf(
-  'PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_[A-Z]+ TZ TERM COLORTERM (NO|FORCE)_COLOR CLICOLOR(_FORCE)? CI',
-  'TMPDIR XDG_(CACHE|CONFIG|DATA|STATE)_HOME XDG_(CONFIG|DATA)_DIRS SOURCE_DATE_EPOCH IS_SANDBOX CAMPAIGN_JOB_\\w+',
-  'CC CXX CPP FC AR AS LD NM RANLIB STRIP (C|CXX|CPP|F|LD|MAKE)FLAGS (A|UB|L|T|M)SAN_OPTIONS \\w+_NUM_THREADS',
-  'OPENBLAS_(CORETYPE|L2_SIZE) CUDA_VISIBLE_DEVICES NIX_(CC|BINTOOLS|CFLAGS|LDFLAGS|LD|PROFILES|STORE)\\w*',
-  'GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL|DATE) EMAIL GIT_CONFIG_(GLOBAL|NOSYSTEM) GIT_(EXEC_PATH|LFS_SKIP_SMUDGE)',
-  'NODE_(ENV|NO_WARNINGS) PNPM_HOME BUN_INSTALL DENO_(DIR|INSTALL) PYTHON[A-Z]* PYTEST_ADDOPTS VIRTUAL_ENV CONDARC',
-  'GO(PATH|BIN|CACHE|MODCACHE|ENV|FLAGS|OS|ARCH|AMD64|ARM|ARM64|DEBUG|EXPERIMENT|MAXPROCS|GC|MEMLIMIT|TOOLCHAIN)',
-  'GO(PROXY|NOPROXY|PRIVATE|SUMDB|NOSUMDB|INSECURE|VCS|111MODULE) RUBY(OPT|_VERSION) MIX_ENV',
-  '_?JAVA_(OPTS|OPTIONS|TOOL_OPTIONS) JDK_JAVA_OPTIONS (MAVEN|GRADLE|SBT)_OPTS MAVEN_ARGS GRADLE_USER_HOME',
-  'PLAYWRIGHT_(BROWSERS_PATH|DOWNLOAD_HOST|SKIP_\\w+) CYPRESS_(CACHE_FOLDER|INSTALL_BINARY|DOWNLOAD_MIRROR)',
-  'PUPPETEER_(CACHE_DIR|SKIP_\\w+) DOTNET_(CLI_\\w+|NOLOGO)',
-);
-
-/** A toolchain's whole family, in which some are credentials. */
-const FAMILIES =
-  /^(npm_config_|NPM_CONFIG_|pnpm_config_|RUST(C|DOC|FLAGS|FMT|UP_|_)|(YARN|COREPACK|BUN_CONFIG|PIP|PIPX|PIPENV|UV|POETRY|PDM|TOX|CONDA|MAMBA|CARGO|CGO|CMAKE|CCACHE|BUNDLE|MVNW|ORG_GRADLE_PROJECT|NVM|FNM|VOLTA|PYENV|RBENV|NODENV|ASDF|MISE|SDKMAN)_)/;
+const NAMES_A_TOOLCHAIN = /(HOME(_\w+)?|ROOT|^ASDF_DIR|^CONDA_PREFIX)$/;
 // Gradle's properties have any name, and Bundler names a credential after its host.
 const UNNAMED_CREDENTIALS = /^(ORG_GRADLE_PROJECT_|BUNDLE_(?!MIRROR__|BUILD__).*__)/;
 const FOR_PUBLISHING = /^(UV_PUBLISH_|CARGO_REGISTRY_TOKEN$|POETRY_PYPI_TOKEN)/;
@@ -86,9 +59,9 @@ export const pathsInVariables = (env: NodeJS.ProcessEnv): string[] =>
     .flatMap(([name, value = '']) => (NAMES_PATHS.test(name) ? [value, ...value.split(/[\s:="]+/)] : []))
     .filter((path) => isAbsolute(path) && !path.startsWith('//'));
 
-export const isForToolchain = (name: string): boolean => isPlain(name) || FAMILIES.test(name);
-
-const isPlain = (name: string): boolean => PLAIN.test(name) || NAMES_PATHS.test(name);
+/** Those of them that are a toolchain's own folder, which is often a clone. */
+export const toolchainsInVariables = (env: NodeJS.ProcessEnv): string[] =>
+  pathsInVariables(Object.fromEntries(Object.entries(env).filter(([name]) => NAMES_A_TOOLCHAIN.test(name))));
 
 function isRegistryCredential(name: string, { secret, plain, inProject }: Referred): boolean {
   if (isPlain(name)) return false;

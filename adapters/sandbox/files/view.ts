@@ -19,14 +19,22 @@ export interface SandboxView {
   kindOf(path: string): Kind;
   /** Makes a private path readable, unless a rule names that very path. What is hidden stays hidden. */
   uncover(path: string): void;
+  /** The folders that `uncover` made readable. */
+  uncoveredFolders(): string[];
+  /** Whether a real path is readable although the user did not list it. */
+  isShownUnasked(path: string): boolean;
+  /** Leaves such a path empty, unless it is uncovered by name, earlier or later. */
+  cover(path: string): void;
+  /** Takes a file back however it came to be shown, unless that very file is listed. */
+  withhold(path: string): void;
   /** Makes one file readable, even in a hidden folder. False if the way to it cannot be trusted. */
   revealFile(path: string): boolean;
   /** Gives the job its own folder at this path, unless the real one is listed. Returns where the path leads. */
   makePrivate(path: string): string | undefined;
   /** Lets the job follow the links in this path, and returns where they lead. */
   follow(path: string): string;
-  /** bubblewrap's arguments, to follow the root's. `own` makes the folder that stands in for a path. */
-  mounts(own: (path: string) => string): string[];
+  /** bubblewrap's arguments, to follow the root's. `own` makes the folder that stands in for a path, and `empty` such a file. */
+  mounts(own: (path: string) => string, empty?: () => string): string[];
 }
 
 /** `system` is readable unless any rule says otherwise. */
@@ -35,6 +43,8 @@ export function createSandboxView(system: string[], rules: Rules): SandboxView {
   const links = new Map<string, string>();
   const workspaces = rules.writable.flatMap((path) => trace(path)?.path ?? []);
   const listed = new Set<string>();
+  const uncovered = new Set<string>();
+  const covered = new Set<string>();
 
   for (const found of system.flatMap((path) => trace(path) ?? [])) add(found, 'readable');
   for (const kind of KINDS) {
@@ -68,7 +78,13 @@ export function createSandboxView(system: string[], rules: Rules): SandboxView {
   /** Whether the machine's own files are at this path. What is hidden is only covered where they are. */
   const isReal = (path: string): boolean => kindAt(path) === 'readable' || kindAt(path) === 'writable';
 
-  function mounts(own: (path: string) => string): string[] {
+  function isShownUnasked(path: string): boolean {
+    if (listed.has(path) || path === '/') return false;
+    const rule = governed.get(path);
+    return rule ? rule.kind === 'readable' : isShownUnasked(dirname(path));
+  }
+
+  function mounts(own: (path: string) => string, empty = () => '/dev/null'): string[] {
     const making: string[] = [];
     const sealing: string[] = [];
     const owned: string[] = [];
@@ -80,7 +96,9 @@ export function createSandboxView(system: string[], rules: Rules): SandboxView {
       if (kind === around && !(kind === 'private' && isInMemory)) continue;
       if (kind === 'writable') making.push('--bind-try', path, path);
       else if (kind === 'readable') making.push('--ro-bind-try', path, path);
-      else if (!isFolder) making.push(...(isOverReal ? ['--ro-bind', '/dev/null', path] : []));
+      // /dev/null cannot be opened there, and a tool may stop at a file that it cannot read.
+      else if (!isFolder)
+        making.push(...(isOverReal ? ['--ro-bind', kind === 'private' ? empty() : '/dev/null', path] : []));
       else if (kind === 'private') {
         making.push('--bind', own(path), path);
         owned.push(path);
@@ -99,12 +117,26 @@ export function createSandboxView(system: string[], rules: Rules): SandboxView {
       const found = traceTrusted(path);
       if (!found || found.path === '/' || kindAt(found.path) === 'hidden') return;
       addLinks(found);
+      uncovered.add(found.path);
+      if (covered.delete(found.path)) governed.delete(found.path);
       if (kindAt(found.path) === 'private' && !governed.has(found.path)) add(found, 'readable');
+    },
+    uncoveredFolders: () => [...uncovered].filter((path) => governed.get(path)?.isFolder && isShownUnasked(path)),
+    isShownUnasked,
+    cover(path) {
+      const found = !uncovered.has(path) && !governed.has(path) && isShownUnasked(path) && trace(path);
+      if (!found || found.path !== path) return;
+      add(found, 'private');
+      covered.add(path);
+    },
+    withhold(path) {
+      if (!listed.has(path) && kindAt(path) === 'readable') governed.set(path, { kind: 'private', isFolder: false });
     },
     revealFile(path) {
       const found = traceTrusted(path);
       if (!found || found.isFolder) return false;
       addLinks(found);
+      uncovered.add(found.path);
       if (!isReal(found.path)) add(found, 'readable');
       return true;
     },

@@ -1,37 +1,24 @@
-import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { projectsInSystem, restrictedUnder } from '../../../adapters/sandbox/files/system.ts';
 import { hasSandbox } from '../../support/sandbox.js';
 import { scratchFolder, writeFiles } from '../../support/scratch.js';
-import { scratchSandbox } from './harness.js';
-
-const prints = (path) => `#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/${path}"\n`;
-const SECRETS = ['.ssh/id', '.bash_history', 'notes.txt', '.local/share/keyrings/login', '.claude/history.jsonl'];
-
-/** A home with secrets, and with `files`. `-> target` is a link, and `@` in a text stands for the home. */
-function withHome(files, folders, more = () => ({})) {
-  const sandbox = scratchSandbox({}, (root) => ({
-    PATH: [...folders.map((folder) => join(root, 'home', folder)), '/usr/bin', '/bin', process.env.PATH].join(':'),
-    ...more(join(root, 'home')),
-  }));
-  const { home } = sandbox;
-  for (const [name, given] of Object.entries({
-    ...Object.fromEntries(SECRETS.map((name) => [name, 'SECRET'])),
-    ...files,
-  })) {
-    const [path, text] = [join(home, name), given.replaceAll('@', home)];
-    mkdirSync(dirname(path), { recursive: true });
-    if (text.startsWith('-> ')) symlinkSync(text.slice(3), path);
-    else writeFiles(home, { [name]: text });
-    if (text.startsWith('#!')) chmodSync(path, 0o755);
-  }
-  return sandbox;
-}
+import { prints, withHome } from './home-harness.js';
 
 describe.skipIf(!hasSandbox)('a program in the home folder runs, and shows no secret', () => {
   test.each([
-    ['in ~/bin', 'bin', { 'bin/tool': prints('data'), 'bin/data': 'ran', 'bin/.env': 'SECRET', 'lib/a': 'SECRET' }],
+    [
+      'in ~/bin',
+      'bin',
+      {
+        'bin/tool': prints('part.sh'),
+        'bin/part.sh': 'ran',
+        'bin/notes': 'SECRET',
+        'bin/.env': 'SECRET',
+        'lib/a': 'SECRET',
+      },
+    ],
     ['in the home itself', '.', { tool: '#!/bin/sh\nprintf ran' }],
     [
       "beside cargo's credentials",

@@ -50,6 +50,11 @@ test.each([
   ],
   ['CONDA_CHANNELS', 'https://a.example/t/made-up-token/own', 'https://a.example/own'],
   ['MAVEN_OPTS', '-Xmx1g -Down.password=made-up', '-Xmx1g '],
+  ['MAVEN_OPTS', '-Ddb.pass=made-up -Dsonar.login=made-up -Duser.language=en', '  -Duser.language=en'],
+  ['PYTEST_ADDOPTS', '--db-password "made up" --no-header tests', ' --no-header tests'],
+  ['NODE_OPTIONS', '--max-http-header-size=16384', '--max-http-header-size=16384'],
+  ['UV_INDEX_URL', 'https://aws:made/up@a.example/simple', 'https://a.example/simple'],
+  ['npm_config_registry', 'http://a.example:4873/@scope/', 'http://a.example:4873/@scope/'],
   ['npm_config_registry', 'https://a.example/@scope/', 'https://a.example/@scope/'],
 ])('%s keeps its address and loses its credential', (name, given, plain) => {
   expect(allowedOf({ [name]: given })).toEqual({ [name]: plain });

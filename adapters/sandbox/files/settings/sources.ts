@@ -11,6 +11,8 @@ export interface Source {
   secret?: RegExp;
   /** A credential is left empty, because a build that names a missing one fails. */
   keepsNames?: boolean;
+  /** Keys that set a variable, whose name it captures. */
+  variables?: RegExp;
 }
 
 const EVERY_KEY = /^/;
@@ -40,7 +42,8 @@ export const SOURCES: Source[] = [
     secret: EVERY_KEY,
   },
   { format: 'yaml', paths: ['$CONDARC', '$HOME/.condarc', '$HOME/.mambarc', '$CONDA_PREFIX/.condarc'] },
-  { format: 'toml', paths: ['$CARGO_HOME/config.toml', '$CARGO_HOME/config', '$RUSTUP_HOME/settings.toml'] },
+  { format: 'toml', paths: ['$CARGO_HOME/config.toml', '$CARGO_HOME/config'], variables: /^env\.([^.]+)/ },
+  { format: 'toml', paths: ['$RUSTUP_HOME/settings.toml'] },
   // The token for crates.io only publishes.
   {
     format: 'toml',
@@ -82,3 +85,16 @@ export const SOURCES: Source[] = [
   { format: 'ini', paths: ['/etc/gitconfig'] },
   { format: 'netrc', paths: ['$NETRC'], secret: EVERY_KEY },
 ];
+
+// Every version and environment has its own, whether or not it is the active one.
+const IN_INSTALLATIONS: [RegExp, Source][] = [
+  [/\/\.?npmrc$/, { format: 'ini', paths: [], secret: /^\/\// }],
+  [/\/pip\.conf$/, { format: 'pip', paths: [] }],
+  [/\/(\.?(conda|mamba)rc|condarc\.d\/[^/]+)$/, { format: 'yaml', paths: [] }],
+  [/\/conda-meta\/state$/, { format: 'json', paths: [], variables: /^env_vars\.(.+)/ }],
+  [/\/conf\/settings\.xml$/, { format: 'xml', paths: [], secret: /^settings\.servers\./ }],
+];
+
+/** The kind of settings that a file in an installation holds, if any. */
+export const sourceInInstallation = (path: string): Source | undefined =>
+  IN_INSTALLATIONS.find(([place]) => place.test(path))?.[1];

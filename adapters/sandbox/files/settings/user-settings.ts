@@ -13,9 +13,13 @@ import {
 } from './credentials.ts';
 import { FORMATS, type Visit } from './formats.ts';
 import { SOURCES, type Source } from './sources.ts';
+import { isForToolchain } from './variable-names.ts';
 
 // Settings that name a file or folder which a tool only reads.
 const NAMES_A_PATH = /(^|[._-])(cafile|cert|cainfo|sslca(info|path)|ssl_verify|find-links|java\.home|linker)$/i;
+// What build scripts read: a compiler or library for one target, and any switch, small number or path.
+const NAME_FOR_BUILDS = /^((TARGET_|HOST_)?(CC|CXX|AR|C(XX)?FLAGS)|PKG_CONFIG|BINDGEN)(_|$)|_(DIR|PATH|TARGET|LOG)$/;
+const VALUE_FOR_BUILDS = /^(true|false|on|off|\d{1,4}|\.{0,2}(\/[\w.@-]{1,24})+\/?)$/;
 const MOST_REMEMBERED = 200;
 
 export interface Setting {
@@ -44,15 +48,19 @@ export function settingsOf(subject: Subject): SettingsFile[] {
   const places = placesOf(subject);
   const files = new Map<string, SettingsFile>();
   function add(path: string, source: Source): void {
-    const text = files.has(path) ? undefined : smallText(path);
-    if (text === undefined) return;
-    const file = remembered(path, text, source, subject.home);
+    const file = !files.has(path) && settingsAt(path, source, subject.home);
+    if (!file) return;
     files.set(path, file);
     for (const { key, value } of file.settings)
       if (key === 'include.path') add(resolve(dirname(path), pathIn(value, subject.home)), source);
   }
   for (const source of SOURCES) for (const path of places(...source.paths).flatMap(filesAt)) add(path, source);
   return [...files.values()];
+}
+
+export function settingsAt(path: string, source: Source, home: string): SettingsFile | undefined {
+  const text = smallText(path);
+  return text === undefined ? undefined : remembered(path, text, source, home);
 }
 
 const filesAt = (path: string): string[] =>
@@ -74,8 +82,8 @@ export function readSettings(path: string, text: string, source: Source, home: s
   const settings: Setting[] = [];
   let isChanged = false;
   const publicText = rewrite(text, source, (key, given) => {
-    const value = withoutProxies(given);
-    const isCredential = isCredentialKey(key, source);
+    const value = valueFor(key, given, source);
+    const isCredential = !source.variables?.test(key) && isCredentialKey(key, source);
     if (isWanted(key, source)) settings.push({ key, value, isCredential });
     const blank = source.keepsNames ? '' : undefined;
     const result = isWanted(key, source) ? (isCredential ? blank : withoutCredentials(value)) : undefined;
@@ -102,7 +110,7 @@ function secretsOf({ key, value, isCredential }: Setting, { format }: Source): s
 export function copyOf({ text, source, publicText }: SettingsFile, hosts?: string[]): string {
   if (!hosts) return publicText;
   const isGiven = (key: string): boolean => (source.format === 'netrc' ? hosts.includes(key) : isWanted(key, source));
-  return rewrite(text, source, (key, value) => (isGiven(key) ? withoutProxies(value) : undefined)) ?? '';
+  return rewrite(text, source, (key, value) => (isGiven(key) ? valueFor(key, value, source) : undefined)) ?? '';
 }
 
 /** The folders that settings move, by their names in `Places`. */
@@ -115,6 +123,14 @@ export function foldersMovedBy(files: SettingsFile[], home: string): NodeJS.Proc
   ]);
   const moves = files.flatMap(({ settings }) => settings).filter(({ key }) => names.has(key));
   return Object.fromEntries(moves.reverse().map(({ key, value }) => [names.get(key), pathIn(value, home)]));
+}
+
+/** A variable that builds have no use for is left empty, for every job. Cargo refuses an entry that has no value. */
+function valueFor(key: string, value: string, { variables }: Source): string {
+  const name = variables?.exec(key)?.[1];
+  if (name === undefined || /\.(force|relative)$/.test(key)) return withoutProxies(value);
+  const isForBuilds = isForToolchain(name) || NAME_FOR_BUILDS.test(name) || VALUE_FOR_BUILDS.test(value);
+  return isForBuilds && !isCredentialName(name) ? withoutProxies(value) : '';
 }
 
 const rewrite = (text: string, { format }: Source, visit: Visit): string | undefined =>

@@ -1,0 +1,37 @@
+import { lstatSync } from 'node:fs';
+import { isWithin } from '../../../machines/paths.ts';
+import { orUndefined } from '../../errors/or-undefined.ts';
+import { namesIn, traceAhead } from '../parts/paths.ts';
+import type { Subject } from '../parts/provision.ts';
+import { sourceInInstallation } from './settings/sources.ts';
+import { type SettingsFile, settingsAt } from './settings/user-settings.ts';
+import { surveyOf } from './survey.ts';
+import { MIXED_FOLDERS } from './system.ts';
+import type { SandboxView } from './view.ts';
+
+/**
+ * Covers the secrets in every folder that is shown whole and that the user did not list. Returns the settings in those
+ * folders, of which the job is to get copies.
+ */
+export function maskSecrets(
+  view: SandboxView,
+  { command, home }: Subject,
+  isOwn: (path: string) => boolean,
+): SettingsFile[] {
+  const mixed = MIXED_FOLDERS.flatMap((folder) => namesIn(folder).map((name) => `${folder}/${name}`));
+  const folders = new Set([...view.uncoveredFolders(), ...mixed.filter(view.isShownUnasked)]);
+  // Each job has a workspace of its own, and all of it is the job's to read.
+  const surveys = [...folders].filter((folder) => !isWithin(folder, traceAhead(command.cwd).path)).map(surveyOf);
+  for (const { secrets, closed } of surveys)
+    for (const path of [...secrets, ...closed.filter((path) => !isOwn(path))]) if (holdsText(path)) view.cover(path);
+  return [...new Set(surveys.flatMap(({ settings }) => settings))].filter(view.isShownUnasked).flatMap((path) => {
+    const source = sourceInInstallation(path);
+    return (source && settingsAt(path, source, home)) ?? [];
+  });
+}
+
+/** A survey may be a minute old, and a mount on a file that has gone keeps the sandbox from starting. */
+function holdsText(path: string): boolean {
+  const stats = orUndefined(() => lstatSync(path));
+  return Boolean(stats?.isFile() && stats.size > 0);
+}
