@@ -19,7 +19,9 @@ const DISTRIBUTION_FOLDERS = /^\/(usr\/)?s?bin$/;
 // WSL puts all of Windows' PATH on its own. Those programs cannot run in the sandbox, and reading them is slow.
 const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
 const isWsl = /microsoft/i.test(release());
+// Each costs a mount, and bubblewrap takes about 3,000.
 const FEW_ITEMS = 24;
+const MOST_ITEMS = 1000;
 
 /** Shows programs with what they need, and nothing that merely lies near them. */
 export interface Installations {
@@ -65,7 +67,7 @@ export function createInstallations(
   }
 
   function showItems(items: string[]): void {
-    for (const path of items.filter(isUndotted)) showItem(path);
+    for (const path of items.filter(isUndotted).slice(0, MOST_ITEMS)) showItem(path);
   }
 
   /** Shows the wanted items: with a mount for each, or if they are many with one over each of the others. */
@@ -76,10 +78,13 @@ export function createInstallations(
     const isCheaperWhole = others.length === 0 || wanted.size > Math.max(others.length, FEW_ITEMS);
     if (isCheaperWhole && !isCrowded(folder)) show(folder);
     if (view.kindOf(folder) !== 'private') for (const path of others) view.cover(path);
-    else {
-      const { secrets = [], closed = [] }: Partial<Survey> = isCrowded(folder) ? {} : surveyOf(folder);
-      showItems([...wanted].filter((path) => !secrets.includes(path) && (!closed.includes(path) || isOwn(path))));
-    }
+    else showUnlessSecret(folder, [...wanted]);
+  }
+
+  /** An item that is shown by name is never masked afterwards. */
+  function showUnlessSecret(folder: string, items: string[]): void {
+    const { secrets = [], closed = [] }: Partial<Survey> = isCrowded(folder) ? {} : surveyOf(folder);
+    showItems(items.filter((path) => !secrets.includes(path) && (!closed.includes(path) || isOwn(path))));
   }
 
   function showNamed(path: string): void {
@@ -101,7 +106,7 @@ export function createInstallations(
   /** Dotfiles are where credentials are kept. */
   function showFolder(folder: string): void {
     if (isCrowded(folder)) showPrograms(folder);
-    else if (withProgramsOnly.delete(folder)) showItems(itemsIn(folder));
+    else if (withProgramsOnly.delete(folder)) showUnlessSecret(folder, itemsIn(folder));
     else if (view.kindOf(folder) === 'private' && isNew(`folder ${folder}`)) showOnly(folder, () => true);
   }
 

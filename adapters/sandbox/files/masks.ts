@@ -1,4 +1,4 @@
-import { lstatSync } from 'node:fs';
+import { accessSync, constants, lstatSync } from 'node:fs';
 import { isWithin } from '../../../machines/paths.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { namesIn, traceAhead } from '../parts/paths.ts';
@@ -8,6 +8,9 @@ import { type SettingsFile, settingsAt } from './settings/user-settings.ts';
 import { surveyOf } from './survey.ts';
 import { MIXED_FOLDERS } from './system.ts';
 import type { SandboxView } from './view.ts';
+
+// Each costs a mount, and too many would keep every job from starting.
+const MOST_MASKS = 500;
 
 /**
  * Covers the secrets in every folder that is shown whole and that the user did not list. Returns the settings in those
@@ -22,8 +25,9 @@ export function maskSecrets(
   const folders = new Set([...view.uncoveredFolders(), ...mixed.filter(view.isShownUnasked)]);
   // Each job has a workspace of its own, and all of it is the job's to read.
   const surveys = [...folders].filter((folder) => !isWithin(folder, traceAhead(command.cwd).path)).map(surveyOf);
-  for (const { secrets, closed } of surveys)
-    for (const path of [...secrets, ...closed.filter((path) => !isOwn(path))]) if (holdsText(path)) view.cover(path);
+  const closed = surveys.flatMap((survey) => survey.closed).filter((path) => !isOwn(path));
+  const masked = new Set([...surveys.flatMap(({ secrets }) => secrets), ...closed].filter(holdsText));
+  for (const path of [...masked].slice(0, MOST_MASKS)) view.cover(path);
   return [...new Set(surveys.flatMap(({ settings }) => settings))].filter(view.isShownUnasked).flatMap((path) => {
     const source = sourceInInstallation(path);
     return (source && settingsAt(path, source, home)) ?? [];
@@ -33,5 +37,5 @@ export function maskSecrets(
 /** A survey may be a minute old, and a mount on a file that has gone keeps the sandbox from starting. */
 function holdsText(path: string): boolean {
   const stats = orUndefined(() => lstatSync(path));
-  return Boolean(stats?.isFile() && stats.size > 0);
+  return Boolean(stats?.isFile() && stats.size > 0 && orUndefined(() => accessSync(path, constants.R_OK) ?? true));
 }

@@ -12,6 +12,8 @@ const HOLDS_INSTALLATIONS = /^(versions|envs|tools|image|installs|candidates)$/;
 // What packages bring is public and large, and a file missing from it breaks the package.
 const PACKAGED = /^(node_modules|(site|dist)-packages|python\d\.\d+t?|pkgs|gems|include|man|docs?|\.git|__pycache__)$/;
 const MOST_ENTRIES = 20_000;
+// More than this in one folder were unpacked that way, and are nobody's keys.
+const MOST_CLOSED = 20;
 const MOST_REMEMBERED = 500;
 const RESURVEY_MS = 60_000;
 
@@ -57,6 +59,7 @@ function walk(root: string): Survey {
     const below = has('bin') || has('conda-meta') ? 1 : level + 1;
     if (has('.git') && folder !== root) survey.checkouts.push(folder);
     budget -= entries.length;
+    const closed: string[] = [];
     for (const entry of entries) {
       const path = `${folder}/${entry.name}`;
       if (entry.isDirectory() && !PACKAGED.test(entry.name) && budget > 0) {
@@ -66,8 +69,9 @@ function walk(root: string): Survey {
       if (!entry.isFile()) continue;
       if (sourceInInstallation(path)) survey.settings.push(path);
       else if (isSecret(path, entry, has)) survey.secrets.push(path);
-      else if (isOpen && budget > 0 && isClosed(path) && !isProgram(path)) survey.closed.push(path);
+      else if (isOpen && budget > 0 && isClosed(path) && !isProgram(path)) closed.push(path);
     }
+    if (closed.length <= MOST_CLOSED) survey.closed.push(...closed);
   }
   return survey;
 }
