@@ -18,7 +18,7 @@ const FOR_REGISTRIES = each(`npm_config__authToken npm_config_//registry.example
   CARGO_REGISTRIES_OWN_TOKEN UV_INDEX_OWN_PASSWORD UV_INDEX_OWN_USERNAME POETRY_HTTP_BASIC_OWN_PASSWORD
   BUNDLE_GEMS__EXAMPLE__COM ORG_GRADLE_PROJECT_own COREPACK_NPM_TOKEN`);
 const FOR_NOBODY = each(`GITHUB_TOKEN AWS_SECRET_ACCESS_KEY DATABASE_URL GOOGLE_API_KEY GOOGLE_APPLICATION_CREDENTIALS
-  NPM_TOKEN RUSTFS_SECRET UV_PUBLISH_TOKEN CARGO_REGISTRY_TOKEN HTTPS_PROXY no_proxy npm_config_https_proxy
+  NPM_TOKEN PYTHONANYWHERETOKEN RUSTFS_SECRET UV_PUBLISH_TOKEN CARGO_REGISTRY_TOKEN HTTPS_PROXY no_proxy npm_config_https_proxy
   CARGO_HTTP_PROXY SSH_AUTH_SOCK DOCKER_HOST GIT_ASKPASS GIT_CONFIG_VALUE_0`);
 const ALL = { ...FOR_TOOLCHAINS, ...FOR_REGISTRIES, ...FOR_NOBODY };
 
@@ -50,6 +50,11 @@ test.each([
   ],
   ['CONDA_CHANNELS', 'https://a.example/t/made-up-token/own', 'https://a.example/own'],
   ['MAVEN_OPTS', '-Xmx1g -Down.password=made-up', '-Xmx1g '],
+  ['MAVEN_OPTS', '-Ddb.pass=made-up -Dsonar.login=made-up -Duser.language=en', '  -Duser.language=en'],
+  ['PYTEST_ADDOPTS', '--db-password "made up" --no-header tests', ' --no-header tests'],
+  ['NODE_OPTIONS', '--max-http-header-size=16384', '--max-http-header-size=16384'],
+  ['UV_INDEX_URL', 'https://aws:made/up@a.example/simple', 'https://a.example/simple'],
+  ['npm_config_registry', 'http://a.example:4873/@scope/', 'http://a.example:4873/@scope/'],
   ['npm_config_registry', 'https://a.example/@scope/', 'https://a.example/@scope/'],
 ])('%s keeps its address and loses its credential', (name, given, plain) => {
   expect(allowedOf({ [name]: given })).toEqual({ [name]: plain });
