@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { namesIn, statOf, traceAhead } from '../parts/paths.ts';
+import { surveyOf } from './survey.ts';
 
 const IN_VAR_LIB = ['alternatives', 'ca-certificates', 'dpkg', 'gems', 'ghc', 'rpm', 'snapd/snap', 'texmf'];
 
@@ -22,14 +23,18 @@ const SIGNS_OF_A_PROJECT = ['.git', '.env'];
 const RESCAN_MS = 60_000;
 
 /** The parts of system folders that hold someone's work. `kept` are the checkout and the like. */
-export function projectsInSystem(kept: string[]): string[] {
+export function projectsInSystem(kept: string[], mixed = MIXED_FOLDERS): string[] {
   const real = kept.map((path) => traceAhead(path).path);
-  return MIXED_FOLDERS.flatMap((folder) =>
+  return mixed.flatMap((folder) =>
     real.some((path) => isWithin(path, folder))
       ? [folder]
       : namesIn(folder)
           .map((name) => join(folder, name))
-          .filter((path) => isRestricted(statOf(path)?.mode) || hasAny(path, SIGNS_OF_A_PROJECT)),
+          .flatMap((path) =>
+            isRestricted(statOf(path)?.mode) || hasAny(path, SIGNS_OF_A_PROJECT)
+              ? path
+              : surveyOf(path).checkouts.filter((checkout) => existsSync(checkout)),
+          ),
   );
 }
 

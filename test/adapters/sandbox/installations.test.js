@@ -145,3 +145,10 @@ test('/opt is no system folder for a checkout that lies in it', () => {
   expect(projectsInSystem(['/opt/team/project'])).toContain('/opt');
   expect(projectsInSystem(['/work/project'])).not.toContain('/opt');
 });
+
+test('a checkout some way below a folder like /opt is hidden, and the software beside it is not', () => {
+  const opt = scratchFolder();
+  writeFiles(opt, { 'acme/apps/shop/.git/HEAD': '', 'acme/tool/bin/run': '' });
+  chmodSync(join(opt, 'acme'), 0o755);
+  expect(projectsInSystem([], [opt])).toEqual([join(opt, 'acme/apps/shop')]);
+});
