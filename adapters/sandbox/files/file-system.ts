@@ -32,7 +32,7 @@ export function fileSystemOf(subject: Subject, provisions: Provision[]): FileSys
   const layout = layoutOf(subject, provisions);
   const { view, loans } = layout;
   const throwaway = createThrowaway(subject);
-  for (const path of layout.folders) throwaway.makeFolder(path);
+  for (const path of [...layout.folders, ...loans.folders]) throwaway.makeFolder(path);
   const settings = copySettings(subject, layout, throwaway);
   for (const { path, target } of loans.links) throwaway.link(path, target);
 

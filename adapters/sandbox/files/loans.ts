@@ -37,6 +37,8 @@ export interface Loans {
   env: Record<string, string>;
   seeds: Seed[];
   links: { path: string; target: string }[];
+  /** To be made empty, for what `setup` installs there. */
+  folders: string[];
   prelude: string[];
   /** The user's folders whose files the job gets. */
   borrowed: string[];
@@ -57,7 +59,7 @@ export function loansOf({
   projectFiles,
   installations,
 }: Lender): Loans {
-  const loans: Loans = { env: {}, seeds: [], links: [], prelude: [], borrowed: [] };
+  const loans: Loans = { env: {}, seeds: [], links: [], folders: [], prelude: [], borrowed: [] };
   const { purpose = 'test', downloads = [] } = confinement;
   const isSetup = purpose === 'setup' || purpose === 'own-setup';
   const runsCode = purpose !== 'judge' && purpose !== 'probe';
@@ -150,6 +152,7 @@ export function loansOf({
   const shelves = [...ownPlaces(...toolchains.SHELVES), ...programShelves].flatMap(
     (shelf) => view.makePrivate(shelf) ?? [],
   );
+  loans.folders = shelves.filter((shelf) => existsSync(shelf));
   for (const shelf of shelves) fillShelf(shelf);
   if (runsCode) {
     for (const layer of layers) borrowDownloads(layer, shelves);

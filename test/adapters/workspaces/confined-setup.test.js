@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createWorkspaces } from '../../../adapters/workspaces/pool.ts';
@@ -83,6 +83,7 @@ describe.skipIf(!hasSandbox)('setup in the sandbox', () => {
     const { lease, runIn, home } = await withSetup(`cd; mkdir -p .tool .cache/ms-playwright/chromium-1
       printf small >.tool/small; { printf large; head -c 300000 /dev/zero; } >.tool/large; printf browser >.cache/ms-playwright/chromium-1/a
       printf '#!/bin/sh\\nprintf program' >.local/bin/new; chmod +x .local/bin/new; chmod -R a-w .tool; echo a >/tmp/a`);
+    chmodSync(join(home, '.local/bin/old'), 0o755);
     const files = '.tool/small .tool/large .cache/ms-playwright/chromium-1/a';
     const look = `cd; head -qc 7 ${files} | tr -d '\\0'; new; ls .local/bin /tmp/a`;
     const spoil = `chmod -R u+w .; for file in ${files} .local/bin/*; do echo spoiled >$file; done; touch .tool/more && echo added`;
@@ -90,6 +91,11 @@ describe.skipIf(!hasSandbox)('setup in the sandbox', () => {
     for (const purpose of ['unit', 'test'])
       expect(await runIn(await lease(purpose), `${look}; ${spoil}`, purpose)).toBe(expected);
     expect([read(home, '.local/bin/old'), existsSync(join(home, '.tool'))]).toEqual(['', false]);
+  });
+
+  test('can install a program into a folder on PATH that has none', async () => {
+    const { lease, runIn } = await withSetup('cp /bin/echo ~/.local/bin/new');
+    expect(await runIn(await lease('a'), 'new ran; ls ~/.local/bin')).toBe('ran\nnew\n');
   });
 
   test("keeps one candidate's downloads from another", async () => {
