@@ -32,7 +32,7 @@ export async function describeWithheld(
   { output, state, isThorough }: Clues,
 ): Promise<string | undefined> {
   const { command, home, folder } = subject;
-  const text = `${command.argv.at(-1)}\n${output}`;
+  const text = `${command.argv.slice(1).join('\n')}\n${output}`;
   const variables = withheldVariables(subject);
   const words = new Set(`${text}\n${isThorough ? await grep(variables, command.cwd) : ''}`.split(/\W+/));
   const mayOpen = (path: string): boolean =>

@@ -5,6 +5,7 @@ import type { Check } from '../../actors/ports/worker.ts';
 import { lastLines } from '../../actors/prompts/markdown.ts';
 import { servicesIn } from '../../machines/commander/destinations.ts';
 import { diskFiles } from '../disk/disk-files.ts';
+import { stepArgv } from '../processes/step-shell.ts';
 import { untilFree } from '../sandbox/network/services.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
 import type { Workplace } from './workplace.ts';
@@ -19,12 +20,13 @@ export const junitPathIn = (folder: string): string => join(folder, 'reports/jun
 export const checkJob = (
   { confine }: Workplace,
   purpose: Purpose,
-  { command, timeoutMs }: Check,
+  { command, timeoutMs, isReproducer }: Check,
   folder: string,
   workspace: Workspace,
 ): Job => ({
   folder,
-  argv: ['sh', '-c', command],
+  // In a model's script, a step that fails on the way reproduces nothing.
+  argv: isReproducer ? ['sh', '-c', command] : stepArgv(command),
   cwd: workspace.path,
   env: { CAMPAIGN_JUNIT_PATH: junitPathIn(folder) },
   credentials: false,

@@ -59,7 +59,11 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
         signal.throwIfAborted();
         // Clean for each check, since the candidate's code could rewrite the tests of the next one.
         const lease = (): Promise<Lease> =>
-          workspaces.lease(leaseKey, { input, tree, without, overlays: check.holdouts, ownBuild }, signal);
+          workspaces.lease(
+            leaseKey,
+            { input, tree, without, overlays: check.holdouts, ownBuild, isCommitted: true },
+            signal,
+          );
         const run = await runCheck(check, join(folder, nameOf(check)), lease, signal);
         const result = { ...run, check };
         if (run.status !== 'GREEN') return { ...result, tally: (passed[0] ?? run).tally };

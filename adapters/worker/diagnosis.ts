@@ -37,7 +37,11 @@ export async function diagnose(
 
   const ownKey = `${key}/diagnosis-${shortHash(digest(check))}`;
   try {
-    const lease = await workspaces.lease(ownKey, { input, tree, without, overlays: check.holdouts }, signal);
+    const lease = await workspaces.lease(
+      ownKey,
+      { input, tree, without, overlays: check.holdouts, isCommitted: true },
+      signal,
+    );
     if ('setupFailed' in lease) return undefined;
     const job = jobIn(join(state, ownKey), lease);
     await (await startInTurn(jobs, job, signal)).wait(signal);

@@ -8,6 +8,7 @@ import type { Jobs } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { type RawPath, splitRecords } from '../git/raw-path.ts';
+import { stepArgv } from '../processes/step-shell.ts';
 import { openDownloads } from './downloads.ts';
 import type { InputCommit } from './input-stores.ts';
 import { copyOutput, copyPaths, findMovableMentions, type SetupOutput } from './output-copies.ts';
@@ -140,7 +141,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     const folder = join(jobsOf(slot), nanoid(8));
     const job = await jobs.start({
       folder,
-      argv: ['sh', '-c', `exec 2>&1\n${command}`],
+      argv: stepArgv(`exec 2>&1; ${command}`),
       cwd: slot.work,
       credentials: false,
       timeoutMs,

@@ -5,6 +5,8 @@ import type { TreeLayout } from '../../actors/ports/worker.ts';
 export interface Layout extends TreeLayout {
   /** Held-out tests to lay over the files, for scoring. */
   overlays: Holdout[];
+  /** The files are a commit, as in a fresh clone, and not uncommitted changes. */
+  isCommitted?: boolean;
   /** If `setup` builds anything, it has to have built it from `tree`, as in a fresh clone. */
   ownBuild?: boolean;
   /** Uses the input's `setup` whatever the files are, so that a candidate that breaks it can be repaired. */

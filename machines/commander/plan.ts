@@ -90,6 +90,7 @@ export const projectSchema = z.strictObject({
   gate: command,
   finalGate: command.optional(),
   setup: command.optional(),
+  include: listOf(text).optional(),
   limits: limitsSchema.prefault({}),
   sandbox: sandboxSchema.prefault({}),
 });
