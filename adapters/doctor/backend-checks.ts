@@ -31,6 +31,6 @@ export async function checkBackend({ role, model, program, probe, env, signal }:
   }
   const cause = result.status === 'failed' ? result.message : 'no answer in time';
   const byHand = program === 'codex' ? `exec --model ${model} -` : `-p --model ${model}`;
-  const fix = `Check its login and network: echo 'reply OK' | ${given} ${byHand}\nIf that answers, try "campaign doctor --no-sandbox" to tell whether the sandbox is in the way.\nIf it is, give the program what it reads or reaches with --sandbox-env NAME, --sandbox-readable PATH or --sandbox-network HOST:PORT.`;
+  const fix = `Check its login and network: echo 'reply OK' | ${given} ${byHand}\nIf that answers, try "campaign doctor --no-sandbox" to tell whether the sandbox is in the way.\nIf it is, give the program what it reads or reaches with --pass-env NAME, --sandbox-readable PATH or --reach HOST:PORT.`;
   return broken(name, `${model} does not answer through ${path}: ${cause}`, fix);
 }

@@ -8,6 +8,7 @@ import { settingsOf } from './files/settings/user-settings.ts';
 import { TEMPORARY_FOLDERS } from './files/system.ts';
 import { allowedVariables, pathsInVariables } from './files/variables.ts';
 import { readTraffic } from './network/traffic.ts';
+import { OPTION_NAMES, type SandboxKey } from './parts/option-names.ts';
 import { namesIn, smallText } from './parts/paths.ts';
 import type { Subject } from './parts/provision.ts';
 
@@ -57,7 +58,7 @@ export async function describeWithheld(
   ].flat();
   if (suspects.length > 0) return ['The sandbox may be the cause.', ...suspects].join('\n');
   if (!isThorough) return undefined;
-  const withheld = variables.length > 0 ? `, and withholds ${some(variables.sort())} (sandbox.env, --sandbox-env)` : '';
+  const withheld = variables.length > 0 ? `, and withholds ${some(variables.sort())} (sandbox.env, --pass-env)` : '';
   return `The sandbox blocked nothing that it could see. It hides your home folder (sandbox.readable, --sandbox-readable)${withheld}.`;
 }
 
@@ -106,11 +107,11 @@ function toolPaths({ command: { env }, confinement }: Subject): string[] {
   return [...environments, ...elsewhere].filter((path) => path.startsWith('/') && existsSync(path));
 }
 
-function opening(what: string, key: string, entries: string[]): string[] {
+function opening(what: string, key: SandboxKey, entries: string[]): string[] {
   const named = entries.slice(0, MOST_NAMED);
   if (named.length === 0) return [];
   const inPlan = `sandbox: { ${key}: [${named.map((entry) => JSON.stringify(entry)).join(', ')}] }`;
-  const options = named.map((entry) => `--sandbox-${key} ${shellWord(entry)}`).join(' ');
+  const options = named.map((entry) => `${OPTION_NAMES[key]} ${shellWord(entry)}`).join(' ');
   return [`- ${what} ${some(entries)}. To allow that, put in the plan ${inPlan}, or pass ${options}`];
 }
 

@@ -22,6 +22,7 @@ import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { realPath } from '../disk/real-path.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
 import { planError, readPlanFile, requirePlan } from '../plans/plan-file.ts';
+import { OPTION_NAMES, type SandboxKey } from '../sandbox/parts/option-names.ts';
 import { type CampaignLocator, campaignsFolder, findCampaign, stateHome } from '../store/state-home.ts';
 import { type PortOptions, requirePosix } from './ports.ts';
 
@@ -98,7 +99,7 @@ export function openingsOf(options: Pick<CampaignOptions, 'open'>): Openings | u
   if (!problem) return data && withFullOpenings(data, '.');
   const [key = '', index = 0] = problem.path as [string?, number?];
   const given = [(options.open as Record<string, unknown>)[key]].flat()[index];
-  const name = key ? `--sandbox-${key} ${JSON.stringify(given)}` : 'open';
+  const name = key ? `${OPTION_NAMES[key as SandboxKey]} ${JSON.stringify(given)}` : 'open';
   throw new CampaignError('BAD_INPUT', `${name} ${problem.message}.`);
 }
 

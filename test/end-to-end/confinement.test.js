@@ -117,9 +117,11 @@ describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
 
     const refused = await runCommand(arena, confined(arena, plan), env);
 
-    const options = [...said(refused).matchAll(/(--sandbox-\w+) (\S+)/g)].flatMap((match) => match.slice(1));
+    const options = [...said(refused).matchAll(/(--reach|--pass-env|--sandbox-\w+) (\S+)/g)].flatMap((match) =>
+      match.slice(1),
+    );
     expect([refused.code, ...options]).toEqual([
-      ...[2, '--sandbox-network', `localhost:${port}`, '--sandbox-env', 'SHOP_DATABASE'],
+      ...[2, '--reach', `localhost:${port}`, '--pass-env', 'SHOP_DATABASE'],
       ...['--sandbox-readable', join(env.HOME, 'fixtures/rows')],
     ]);
     expect(said(refused)).toContain(`sandbox: { network: ["localhost:${port}"] }`);
@@ -133,7 +135,7 @@ describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
 
     const refused = await runCommand(arena, confined(arena, plan), wrapper(arena));
 
-    expect([refused.code, said(refused)]).toEqual([2, expect.stringContaining('--sandbox-network assets.test')]);
+    expect([refused.code, said(refused)]).toEqual([2, expect.stringContaining('--reach assets.test')]);
   });
 
   test('is a warning for a fitness, which is meant to be red', async () => {
@@ -146,7 +148,7 @@ describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
     const { code } = await runCommand(arena, confined(arena, plan), wrapper(arena));
 
     const notes = eventsOf(arena, 'campaign.noted').map(({ message }) => message);
-    expect([code, notes]).toEqual([0, [expect.stringContaining(`--sandbox-network localhost:${port}`)]]);
+    expect([code, notes]).toEqual([0, [expect.stringContaining(`--reach localhost:${port}`)]]);
   });
 
   test.each([
@@ -195,7 +197,7 @@ describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
     await runCommand(arena, confined(arena, plan, '--calls', '1'), { ...wrapper(arena), SHOP_DATABASE: 'x' });
 
     expect(eventsOf(arena, 'campaign.noted').map(({ message }) => message)).toContainEqual(
-      expect.stringMatching(/^The final gate.*--sandbox-env SHOP_DATABASE/s),
+      expect.stringMatching(/^The final gate.*--pass-env SHOP_DATABASE/s),
     );
   });
 
@@ -214,10 +216,10 @@ describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
 
   test('a bad option is named with its value', async () => {
     const arena = createArena();
-    const refused = await runCommand(arena, confined(arena, planOf(), '--sandbox-network', 'ok.test,https://a.test'));
+    const refused = await runCommand(arena, confined(arena, planOf(), '--reach', 'ok.test,https://a.test'));
     expect([refused.code, said(refused)]).toEqual([
       2,
-      expect.stringContaining('--sandbox-network "https://a.test" must be a host'),
+      expect.stringContaining('--reach "https://a.test" must be a host'),
     ]);
   });
 
@@ -319,11 +321,11 @@ describe.skipIf(!hasSandbox)('in mid-campaign', () => {
     const resume = ['resume', '--state', arena.state, '--sandbox', '--calls', '100'];
 
     const stopped = await runCommand(arena, resume, env);
-    const opened = await runCommand(arena, [...resume, '--sandbox-env', 'SHOP_DATABASE'], env);
+    const opened = await runCommand(arena, [...resume, '--pass-env', 'SHOP_DATABASE'], env);
 
     expect([stopped.code, said(stopped), opened.code]).toEqual([
       4,
-      expect.stringContaining('--sandbox-env SHOP_DATABASE'),
+      expect.stringContaining('--pass-env SHOP_DATABASE'),
       0,
     ]);
     expect(statusesIn(arena, 'repair')).toEqual([]);
