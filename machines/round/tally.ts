@@ -8,12 +8,19 @@ export interface Tally {
   format: TallyFormat;
 }
 
+/** The tests of a run, by names that stay the same from run to run. They are too many for a snapshot. */
+export interface TestNames {
+  passed: string[];
+  failed: string[];
+}
+
 /** What a test command reported, before any rule is applied. */
 export interface Reading {
   exitCode: number | null;
   tally: Tally | null;
   /** The first tests that failed, each with what the runner said about it. */
   failures?: string[];
+  names?: TestNames;
   /** Set when the output cannot be believed or has no count, whatever the tally says. */
   fault?: { status: 'BUILD_FAIL' | 'TIMEOUT' | 'CRASH' | 'NO_TALLY'; reason: string; reached?: Tally };
 }
@@ -25,6 +32,8 @@ export interface Expectation {
   /** How the trusted harness reports. A run that counts in another way, or not at all, is not believed. */
   format?: TallyFormat;
   metricAbove?: number;
+  /** Tests that must be among those that passed. */
+  names?: string[];
 }
 
 export interface Verdict {
@@ -33,6 +42,7 @@ export interface Verdict {
   /** What a run with no tally had counted. It is no result, but it shows how the tests report, and their least total. */
   reached?: Tally;
   failures?: Reading['failures'];
+  names?: TestNames;
   /** One line for a person or a model. Empty when green. */
   reason: string;
 }
