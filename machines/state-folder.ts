@@ -20,6 +20,8 @@ export const STATE_FOLDER = {
   htmlReport: area('report.html'),
   arms: area('arms', /(\.frontier|^queue)\.json(\.draft)?$/),
   baseline: area('baseline', ID),
+  outcomes: area('outcomes', ID),
+  dropped: area('dropped', /^[\da-f]{12}\.json/),
   planning: area('planning', ID),
   phases: area('phases', /./, /^(squads|commander)$/),
   final: area('final', /^\d{2,}-[a-z-]+$/),

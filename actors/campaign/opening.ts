@@ -73,7 +73,7 @@ function goesOn(
     new CampaignError('DIFFERENT_PLAN', `${state} holds a campaign ${held}. ${fix}.`);
   if (source && facts.root !== settings.repo)
     throw refusal(`on another repository, ${settings.repo}`, 'Use another state folder');
-  const difference = differenceFrom(settings, launch, records);
+  const difference = differenceFrom(settings, launch, records, spend.calls > 0);
   if (spend.calls === 0) {
     const wouldSpend = plansOnly && (!snapshot.context.needsApproval || settings.choices.approve === 'always');
     return difference === null && !wasRefused && !wouldSpend && (!source || facts.head === settings.base);
@@ -128,16 +128,23 @@ function projectOf(source: PlanSource): Project {
   return project;
 }
 
-function differenceFrom(settings: Settings, { source, choices }: Launch, records: Records): string | null {
+function differenceFrom(
+  settings: Settings,
+  { source, choices }: Launch,
+  records: Records,
+  hasBegun: boolean,
+): string | null {
   const { units } = settings.choices;
   // What the sandbox opens can be mended in mid-campaign.
+  // A campaign that has begun at the top of the checkout goes on from anywhere in it.
+  const free = { sandbox: null, ...(hasBegun && !settings.project.folder && { folder: null }) };
   const isSame = (stored: object, given: object): boolean =>
-    isSamePlan({ ...stored, sandbox: null }, { ...given, sandbox: null }, settings.planDefaults);
+    isSamePlan({ ...stored, ...free }, { ...given, ...free }, settings.planDefaults);
   if ((choices.units ?? units) !== units) return `another program for its units (${units})`;
   if (!source) return null;
   const { kind, ref } = settings.source;
   if ('plan' in source)
     return kind === 'plan' && isSame(records.get('draft', ref), source.plan) ? null : 'a different plan';
   if (kind !== 'mission' || records.get('text', ref) !== source.mission) return 'a different mission';
-  return isSame(settings.project, source.project) ? null : 'a different gate, final gate or setup';
+  return isSame(settings.project, source.project) ? null : 'a different gate, final gate, setup, include or folder';
 }

@@ -32,10 +32,10 @@ const HALT_MESSAGES = {
   detached: 'Detached. Running agents go on, and will be adopted.',
 };
 
-type Concluding = Pick<CommanderTools, 'records' | 'settings'> & { state: string };
+type Concluding = Pick<CommanderTools, 'records' | 'settings' | 'outcomes'> & { state: string };
 
 export function resultOf(
-  { state, records, settings }: Concluding,
+  { state, records, settings, outcomes }: Concluding,
   halt: Halt,
   { status, context }: Commander,
 ): CampaignResult {
@@ -44,7 +44,14 @@ export function resultOf(
   const checkpoint = plan && commit !== settings.base ? { branch: branchOf(plan.name), commit } : null;
   const facts = { state, plan, checkpoint };
   if (halt !== 'settled') return { ...facts, status: halt, message: HALT_MESSAGES[halt], nextStep: 'resume' };
-  if (status !== 'done' && context.wait) return { ...facts, ...endingOf(context.wait) };
+  if (status !== 'done' && context.wait) {
+    const ending = endingOf(context.wait);
+    const flaky = ['not-achieved', 'paused', 'deferred'].includes(ending.status) ? outcomes.flakyCommands() : [];
+    const cause = flaky.map(
+      (command) => `\nResults were flaky, both red and green on the same files, under: ${command}`,
+    );
+    return { ...facts, ...ending, message: ending.message + cause.join('') };
+  }
   const message = `Complete. The branch ${checkpoint?.branch} is at ${commit}, and the full gate is green there.`;
   return { ...facts, status: 'complete', message };
 }

@@ -16,6 +16,7 @@ import type { Repository } from '../ports/repository.ts';
 import type { OwnedState } from '../ports/store.ts';
 import type { Vault } from '../ports/vault.ts';
 import type { Worker } from '../ports/worker.ts';
+import { createOutcomeLog } from '../proving/outcome-log.ts';
 import { createEvidence, withPatches } from '../records/evidence.ts';
 import { createRecords } from '../records/records.ts';
 import type { CampaignExtras, Settings } from '../records/settings.ts';
@@ -97,8 +98,9 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
         (records.find('run', reference) ?? records.find('report', reference))?.arm === arm,
     };
     const repository = openRepository(repo, state);
-    const stores = { records, evidence, arms, vault: withPatches(vault, evidence) };
-    const concluding = { records, settings, repository, state, announce };
+    const outcomes = createOutcomeLog(evidence, settings.id);
+    const stores = { records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
+    const concluding = { records, outcomes, settings, repository, state, announce };
     const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
     const { plan, head } = snapshot?.context ?? {};
     // With no plan in force, the base has yet to be proved.

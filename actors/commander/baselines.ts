@@ -1,69 +1,53 @@
-import { nanoid } from 'nanoid';
 import type { Head } from '../../machines/commander/context.ts';
-import type { Phase, Project } from '../../machines/commander/plan.ts';
+import type { Phase } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { formatTally } from '../../machines/round/tally.ts';
-import { STATE_FOLDER } from '../../machines/state-folder.ts';
-import type { EffectScope } from '../host/effects.ts';
-import { type Check, SETUP_FAILED, type Trial, type TrialResult } from '../ports/worker.ts';
+import { type Check, SETUP_FAILED, type TrialResult } from '../ports/worker.ts';
 import { lastLines } from '../prompts/markdown.ts';
-import type { Checker } from '../proving/checker.ts';
 import { fitnessCheck, gateCheck } from '../proving/checks.ts';
-import type { EvidenceFolder } from '../records/evidence.ts';
+import type { OutcomeLog } from '../proving/outcome-log.ts';
+import { FLAKY } from '../proving/steady-runs.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import type { Settings } from '../records/settings.ts';
+import type { HeadRunner } from './head-runs.ts';
+import { ignoredText } from './ignored-files.ts';
+import type { CommanderTools } from './tools.ts';
 
 const NOT_FOUND = 'names a program that is not found. Mend the command, or install the program in "setup".';
 
-export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
-  commit: base,
-  tree,
-  gateKey: STATE_FOLDER.baseline.key(id),
-});
-
-/** Runs one command on a proven commit. What the gate of that commit has run is not run again, unless `afresh`. */
-export type HeadRunner = (
-  check: Check,
-  how?: { afresh?: boolean; explains?: Trial['explains'] },
-) => Promise<TrialResult>;
-
-export const runnerAt =
-  (checker: Checker, { tree, gateKey }: Head, without: string[], scope: EffectScope): HeadRunner =>
-  (check, { afresh, explains } = {}) =>
-    checker.run(
-      {
-        key: afresh ? `${gateKey}/again-${nanoid(8)}` : gateKey,
-        input: tree,
-        tree,
-        without,
-        checks: [check],
-        explains,
-      },
-      scope,
-    );
-
+/** `warning` tells of a gate that is flaky, but steady enough to go on with. */
 export async function requireGreenBase(
   atBase: HeadRunner,
-  project: Project,
-  evidence: EvidenceFolder,
-): Promise<TrialResult> {
-  const run = await atBase(gateCheck(project), { explains: 'fully' });
+  { evidence, repository, settings: { project } }: Pick<CommanderTools, 'evidence' | 'repository' | 'settings'>,
+): Promise<{ run: TrialResult; warning?: string }> {
+  const gate = gateCheck(project);
+  const { run: sampled, flakiness } = await atBase.sample(gate);
+  if (sampled.status !== 'GREEN' && sampled.reason.startsWith(FLAKY)) {
+    throw new CampaignError(
+      'RED_BASELINE',
+      `The gate is flaky at the base commit: ${gate.command}\n${flakiness}\n${lastOutput(sampled)}\n` +
+        'A winner needs five green runs in a row of a gate that has failed, so right work would lose by chance. ' +
+        'Take the flaky tests out of the gate. To have them mended, name them in a phase\'s "fitness".',
+    );
+  }
+  const run = sampled.status === 'GREEN' ? sampled : await atBase.run(gate, { explains: 'fully' });
   const { setup, finalGate } = project;
   if (run.status === 'GREEN') {
-    const final = finalGate && (await atBase(gateCheck(project, finalGate)));
-    if (!final || !lacksProgram(final)) return run;
+    const final = finalGate && (await atBase.run(gateCheck(project, finalGate)));
+    if (!final || !lacksProgram(final))
+      return { run, warning: flakiness && `The gate is flaky at the base commit. ${flakiness}` };
     throw new CampaignError('BAD_PLAN', `The final gate (${finalGate}) ${NOT_FOUND}\n${lastOutput(final)}`);
   }
+  const ignored = ignoredText(await repository.ignoredPaths(), project, run);
   if (run.reason === SETUP_FAILED) {
     throw new CampaignError(
       'RED_BASELINE',
-      `The setup command failed at the base commit: ${setup}\n${lastOutput(run)}\n${withheldFrom(run)}` +
+      `The setup command failed at the base commit: ${setup}\n${lastOutput(run)}\n${withheldFrom(run)}${ignored}` +
         `It runs in a clean copy, which has only committed files. Its whole output is in ${evidence.pathOf(run.log)}`,
     );
   }
   throw new CampaignError(
     'RED_BASELINE',
-    `The gate is red at the base commit, in a clean copy: ${run.check.command}\n${run.reason}\n${lastOutput(run)}\n${withheldFrom(run)}` +
+    `The gate is red at the base commit, in a clean copy: ${run.check.command}\n${run.reason}\n${lastOutput(run)}\n${withheldFrom(run)}${ignored}` +
       'The gate must be green before the campaign starts. ' +
       (setup ? '' : 'If it needs dependencies, give a setup command (--setup, or "setup" in the plan). ') +
       'Tests that the campaign is to turn green belong in a phase\'s "fitness", or in the final gate (--final-gate, or "finalGate").',
@@ -72,8 +56,8 @@ export async function requireGreenBase(
 
 /** A part of the gate, which was green when the head was committed. */
 export async function requireStillGreen(atHead: HeadRunner, head: Head, check: Check): Promise<TrialResult> {
-  const known = await atHead(check);
-  const run = known.status === 'GREEN' ? known : await atHead(check, { afresh: true, explains: 'fully' });
+  const known = await atHead.run(check);
+  const run = known.status === 'GREEN' ? known : await atHead.run(check, { afresh: true, explains: 'fully' });
   if (run.status === 'GREEN') return run;
   throw noLongerGreen(head, run);
 }
@@ -88,7 +72,7 @@ export const noLongerGreen = ({ commit }: Head, run: TrialResult): CampaignError
 export async function fitnessProblems(atHead: HeadRunner, frozen: FrozenPlan, phases: Phase[]): Promise<string[]> {
   const problems = phases.map(async (phase, index) => {
     if (phase.harness.length > 0) return [];
-    const run = await atHead(fitnessCheck(frozen, phase));
+    const { run } = await atHead.sample(fitnessCheck(frozen, phase));
     const twin = phases
       .slice(0, index)
       .find((other) => other.fitness === phase.fitness && other.holdout === phase.holdout);
@@ -122,8 +106,24 @@ export async function sandboxWarnings(atBase: HeadRunner, frozen: FrozenPlan): P
   ) as Map<string, Check>;
   if (finalGate) checks.set('The final gate', gateCheck(frozen.plan, finalGate));
   const warnings = [...checks].map(async ([name, check]) => {
-    const { withheld } = await atBase(check, { explains: 'suspects' });
+    const { withheld } = await atBase.run(check, { explains: 'suspects' });
     return withheld ? `${name} may stay red whatever the units do. ${withheld}` : [];
+  });
+  return (await Promise.all(warnings)).flat();
+}
+
+/** Mending a flaky test is a fair objective, so this only warns. Its winner will need five greens in a row. */
+export async function flakinessWarnings(
+  atBase: HeadRunner,
+  frozen: FrozenPlan,
+  outcomes: OutcomeLog,
+): Promise<string[]> {
+  const warnings = frozen.plan.phases.map(async (phase) => {
+    const check = fitnessCheck(frozen, phase);
+    const { flakiness } = phase.harness.length > 0 ? { flakiness: undefined } : await atBase.sample(check);
+    if (!flakiness) return [];
+    outcomes.markFlaky(check);
+    return `The fitness of phase "${phase.id}" is flaky at the base commit. ${flakiness}`;
   });
   return (await Promise.all(warnings)).flat();
 }

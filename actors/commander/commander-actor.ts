@@ -33,7 +33,13 @@ import type { CommanderTools } from './tools.ts';
 export function createCommanderActor(
   effects: Effects<CampaignEvent>,
   worker: Worker,
-  { records, evidence, vault, arms }: Pick<SquadTools, 'records' | 'evidence' | 'vault' | 'arms'>,
+  {
+    records,
+    evidence,
+    outcomes,
+    vault,
+    arms,
+  }: Pick<SquadTools, 'records' | 'evidence' | 'outcomes' | 'vault' | 'arms'>,
   { repository, settings, meter }: Pick<CommanderTools, 'repository' | 'settings' | 'meter'>,
 ): typeof commanderMachine {
   const { clock, announce } = effects;
@@ -41,7 +47,8 @@ export function createCommanderActor(
   const { backends, caller, confirmUnits } = reachModels(worker, evidence, effects, models);
   const judges = { supervisor: models.supervisor.model, commander: choices.commander };
   const judge = createJudge({ caller, evidence, clock, announce, models: judges, limits: project.limits });
-  const shared: ProvingTools = { records, evidence, vault, judge, announce, checker: createChecker(worker, evidence) };
+  const checker = createChecker(worker, evidence);
+  const shared: ProvingTools = { records, evidence, vault, judge, announce, checker, outcomes };
 
   const contests = { code: createCodeContest(shared, arms), harness: createHarnessContest(shared) };
   const review = createReviewContest(shared);

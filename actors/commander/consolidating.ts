@@ -10,6 +10,7 @@ import { findingsText, outputText } from '../prompts/history.ts';
 import { causePrompt, choicePrompt } from '../prompts/judges.ts';
 import { bullets, clipped, paragraphs, section } from '../prompts/markdown.ts';
 import { gateEvent, reproducerChecks, trialOf, wholeGate } from '../proving/checks.ts';
+import { type ProofTools, prove } from '../proving/proof.ts';
 import { announceWinner } from '../proving/reviews.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import { shortHash } from '../records/hash.ts';
@@ -20,7 +21,7 @@ import { woundsOf } from '../supervisor/squad-report.ts';
 const MOST_COMPARED = 6;
 
 export async function retestFinalists(
-  { records, checker, announce }: Pick<ProvingTools, 'records' | 'checker' | 'announce'>,
+  { records, announce, ...tools }: ProofTools & Pick<ProvingTools, 'records' | 'announce'>,
   { key, contractRef, place, finalists }: FinalistsInput,
   scope: EffectScope,
 ): Promise<Screening> {
@@ -31,7 +32,8 @@ export async function retestFinalists(
   const retested = await Promise.all(
     ordered.map(async (finalist) => {
       const gate = `${key}/${finalist.lineage}`;
-      const run = await checker.run(trialOf(contract, gate, finalist.champion.tree, wholeGate(contract)), scope);
+      const { tree } = finalist.champion;
+      const run = await prove(tools, { contract, key: gate, tree, checks: wholeGate(contract), stage: 'gate' }, scope);
       return { finalist, gate, run };
     }),
   );

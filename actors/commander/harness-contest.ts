@@ -1,22 +1,26 @@
 import * as z from 'zod';
+import { globsFromTop } from '../../machines/commander/folder.ts';
 import type { HarnessTask } from '../../machines/proving/task.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { TrialResult } from '../ports/worker.ts';
 import { harnessAnswer } from '../prompts/answers.ts';
 import { harnessPrompt } from '../prompts/units.ts';
+import { scoreWithoutByproducts } from '../proving/byproducts.ts';
 import { checksKey } from '../proving/checker.ts';
 import { trialOf } from '../proving/checks.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
-import { type Contest, capturedIn, failed } from '../round/contest.ts';
+import { type Contest, capturedIn, failed, type Score } from '../round/contest.ts';
 
 /** A harness is green when its tests are red on the input, the same way twice. Its tally is the count that it declares. */
 export function createHarnessContest({
   records,
   evidence,
+  vault,
   checker,
-}: Pick<ProvingTools, 'records' | 'evidence' | 'checker'>): Contest<HarnessTask> {
+  outcomes,
+}: Omit<ProvingTools, 'judge' | 'announce'>): Contest<HarnessTask> {
   const schema = z.toJSONSchema(harnessAnswer);
   const declarationKey = (spec: RoundSpec, unit: string): string => `${spec.key}/tests_${unit}.txt`;
 
@@ -24,9 +28,14 @@ export function createHarnessContest({
     prompt: async ({ task, place, clock }) =>
       harnessPrompt(packetOf(records, task.contractRef, place), clock, textOf(records, task.objectionsRef)),
     setting({ task, place }) {
-      const { contract, phase } = packetOf(records, task.contractRef, place);
+      const { contract, plan, phase } = packetOf(records, task.contractRef, place);
       // The commands name the very files that are to be written, so they protect nothing here.
-      const scope = { owns: phase?.harness ?? [], protects: [], commands: [], frozen: contract.without };
+      const scope = {
+        owns: globsFromTop(plan, phase?.harness ?? []),
+        protects: [],
+        commands: [],
+        frozen: contract.without,
+      };
       return { schema, layout: layoutOf(contract), capture: { scope, addsOnly: true } };
     },
     isMalformed: (_, { structured }) => !harnessAnswer.safeParse(structured).success,
@@ -36,28 +45,23 @@ export function createHarnessContest({
       evidence.writeDurably(declarationKey(spec, unit), String(declared.tests));
       return capturedIn(answer);
     },
-    async check(spec, unit, tree, scope) {
+    check(spec, unit, candidate, scope) {
       const contract = records.get('contract', spec.task.contractRef);
-      const run = (name: string): Promise<TrialResult> =>
-        checker.run(
-          trialOf(contract, `${checksKey(spec.key, tree)}/${name}`, tree, [{ ...contract.fitness, expect: {} }]),
-          scope,
-        );
-      const first = await run('first');
-      const fault = faultOf(first, await run('second'));
-      if (fault) return { status: 'RED', reason: fault, tally: null };
-      const seen = first.tally;
-      const declared = Number(evidence.read(declarationKey(spec, unit)));
-      const total = Math.max(declared, seen?.total ?? 1);
-      const { exact } = contract.fitness.expect;
-      // A declared 1 claims nothing: it is what a command with no count reports.
-      if (exact !== undefined && (declared > 1 ? total !== exact : total > exact))
-        return { status: 'RED', reason: `It has ${total} tests, and the plan expects ${exact}.`, tally: null };
-      return {
-        status: 'GREEN',
-        reason: '',
-        tally: { passed: total, total, metric: null, format: seen?.format ?? 'exit' },
-      };
+      return scoreWithoutByproducts(vault, contract, candidate, async (tree, watched) => {
+        const trial = trialOf(contract, checksKey(spec.key, tree), tree, [{ ...contract.fitness, expect: {} }]);
+        async function run(name: string): Promise<TrialResult> {
+          const key = `${trial.key}/${name}`;
+          const result = await checker.run({ ...trial, key, watched }, scope);
+          outcomes.add(tree, contract.fitness, key, result);
+          return result;
+        }
+        const first = await run('first');
+        const declared = Number(evidence.read(declarationKey(spec, unit)));
+        return {
+          ...scoreOf(first, await run('second'), declared, contract.fitness.expect.exact),
+          written: first.written,
+        };
+      });
     },
     // The count is only a claim so far, so a high one must not buy a place among the finalists.
     close: async (_, ranking) => [
@@ -65,6 +69,17 @@ export function createHarnessContest({
       ...ranking.filter((result) => !isGreen(result)),
     ],
   };
+}
+
+function scoreOf(first: TrialResult, second: TrialResult, declared: number, exact: number | undefined): Score {
+  const fault = faultOf(first, second);
+  if (fault) return { status: 'RED', reason: fault, tally: null };
+  const seen = first.tally;
+  const total = Math.max(declared, seen?.total ?? 1);
+  // A declared 1 claims nothing: it is what a command with no count reports.
+  if (exact !== undefined && (declared > 1 ? total !== exact : total > exact))
+    return { status: 'RED', reason: `It has ${total} tests, and the plan expects ${exact}.`, tally: null };
+  return { status: 'GREEN', reason: '', tally: { passed: total, total, metric: null, format: seen?.format ?? 'exit' } };
 }
 
 function faultOf(first: TrialResult, second: TrialResult): string | null {

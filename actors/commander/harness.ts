@@ -10,7 +10,7 @@ import { shortHash } from '../records/hash.ts';
 
 /** Freezes into the contract the best-ranked harness that fewer than half of its reviewers objected to. */
 export function adoptHarness(
-  { records, evidence, announce }: Pick<ProvingTools, 'records' | 'evidence' | 'announce'>,
+  { records, evidence, outcomes, announce }: Pick<ProvingTools, 'records' | 'evidence' | 'outcomes' | 'announce'>,
   { contractRef, place, candidates, reviewRound }: HarnessInput,
 ): HarnessChoice {
   const labels = labelsFor(candidates.length);
@@ -33,7 +33,8 @@ export function adoptHarness(
   }
   const { tree, tally, unit } = candidates[labels.indexOf(chosen)] as Candidate;
   const contract = records.get('contract', contractRef);
-  const expect = { ...contract.fitness.expect, ...expectationFrom(tally), atLeast: tally?.total };
+  const { names } = outcomes.of(tree, contract.fitness);
+  const expect = { ...contract.fitness.expect, ...expectationFrom(tally), atLeast: tally?.total, names };
   announce({
     type: 'campaign.noted',
     place,

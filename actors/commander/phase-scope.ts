@@ -1,3 +1,4 @@
+import { commandFromTop, globsFromTop } from '../../machines/commander/folder.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import { programsBehindScripts } from '../../machines/round/package-scripts.ts';
 import { matchPaths, normalizePath } from '../../machines/round/path-patterns.ts';
@@ -23,30 +24,33 @@ export async function scopeOf(
   begun: Phase[],
 ): Promise<PhaseScope> {
   const { gate, finalGate, setup } = plan;
-  const [files, manifest] = await Promise.all([vault.list(tree), vault.read(tree, 'package.json')]);
+  const [files, manifest] = await Promise.all([
+    vault.list(tree),
+    vault.read(tree, normalizePath(`${plan.folder ?? ''}/package.json`)),
+  ]);
   const commandsOf = (phases: Phase[]): string[] => {
     const tests = [
       ...new Set([gate, finalGate, ...phases.map(({ fitness }) => fitness)].flatMap((command) => command ?? [])),
     ];
-    return [...tests, ...(setup ? [setup] : []), ...programsBehindScripts(tests, scriptsIn(manifest))];
+    return [...tests, ...(setup ? [setup] : []), ...programsBehindScripts(tests, scriptsIn(manifest))].map((command) =>
+      commandFromTop(plan, command),
+    );
   };
-  const owns = [...new Set(open.flatMap((phase) => phase.owns))];
-  // In the final pass, a file that one phase protects and another owns can still be repaired.
-  const protects = [
-    ...new Set(open.flatMap((phase) => phase.protects).filter((glob) => open.length === 1 || !owns.includes(glob))),
+  const globsOf = (phases: Phase[], key: 'owns' | 'protects' | 'harness'): string[] => [
+    ...new Set(phases.flatMap((phase) => globsFromTop(plan, phase[key]))),
   ];
+  const owns = globsOf(open, 'owns');
+  // In the final pass, a file that one phase protects and another owns can still be repaired.
+  const protects = globsOf(open, 'protects').filter((glob) => open.length === 1 || !owns.includes(glob));
   const frozen = [
-    ...new Set([
-      ...begun.flatMap(({ harness }) => harness),
-      ...Object.values(holdouts).flatMap(({ path }) => path || []),
-    ]),
+    ...new Set([...globsOf(begun, 'harness'), ...Object.values(holdouts).flatMap(({ path }) => path || [])]),
   ];
   const scope = { owns, protects, frozen, commands: commandsOf(begun) };
   const guardedBy = (commands: string[]): string[] => files.filter(createScopeRules({ ...scope, commands }).isGuarded);
 
   // What runs a later phase's tests is protected already, unless the plan names it as something to deliver.
   const guarded = guardedBy(scope.commands);
-  const spared = new Set([...guarded, ...plan.phases.flatMap((phase) => phase.owns.map(normalizePath))]);
+  const spared = new Set([...guarded, ...globsOf(plan.phases, 'owns').map(normalizePath)]);
   const ofLaterPhases = guardedBy(commandsOf(plan.phases)).filter((path) => !spared.has(path));
   const namedTests = owns.map(normalizePath).filter(matchPaths(TEST_FILES));
   return {

@@ -2,6 +2,7 @@ import { longestCleanPhaseMs, squadLimitsOf } from '../../machines/commander/bud
 import type { Head, PhaseFacts } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import type { OpenedPhase, PhaseInput } from '../../machines/commander/protocol.ts';
+import { shapesOf } from '../../machines/round/byproducts.ts';
 import { needsMedianRule } from '../../machines/round/ranking.ts';
 import { type Expectation, expectationFrom } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
@@ -9,21 +10,16 @@ import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
 import { distinctChecks, fitnessCheck, gateCheck, heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import {
-  baseOf,
-  crownsAnything,
-  type HeadRunner,
-  requireSoundFitness,
-  requireStillGreen,
-  runnerAt,
-} from './baselines.ts';
+import { crownsAnything, flakinessWarnings, requireSoundFitness, requireStillGreen } from './baselines.ts';
+import { baseOf, type HeadRunner, runnerAt } from './head-runs.ts';
 import type { Meter } from './meter.ts';
 import { scopeOf } from './phase-scope.ts';
+import { mayTry } from './plans.ts';
 import type { CommanderTools } from './tools.ts';
 
 /** Freezes the input and the contract that every squad of the phase is held to. */
 export async function openPhase(
-  { records, vault, checker, settings, meter, announce }: CommanderTools,
+  { records, vault, checker, outcomes, settings, meter, announce }: CommanderTools,
   { planRef, head, index }: PhaseInput,
   scope: EffectScope,
 ): Promise<OpenedPhase> {
@@ -31,16 +27,20 @@ export async function openPhase(
   const { plan } = frozen;
   const phase = plan.phases[index] as Phase;
   const without = heldOutFolders(frozen);
-  const atHead = runnerAt(checker, head, without, scope);
+  const atHead = runnerAt({ checker, outcomes }, head, without, scope);
   // Only now has the user approved the commands of a derived plan.
-  if (index === 0 && settings.source.kind === 'mission') await requireSoundFitness(atHead, frozen);
+  if (index === 0 && settings.source.kind === 'mission') {
+    await requireSoundFitness(atHead, frozen);
+    for (const message of mayTry(settings) ? [] : await flakinessWarnings(atHead, frozen, outcomes))
+      announce({ type: 'campaign.noted', message });
+  }
 
   const gate = await provenGate(atHead, head, frozen, index);
   const needsHarness = phase.harness.length > 0;
   const fitness = fitnessCheck(frozen, phase);
-  const baseline = needsHarness ? null : await atHead(fitness);
-  const atBase = runnerAt(checker, baseOf(settings, frozen.base.tree), without, scope);
-  const expect = expectationOf(phase, baseline, needsHarness ? null : await atBase(fitness));
+  const baseline = needsHarness ? null : (await atHead.sample(fitness)).run;
+  const atBase = runnerAt({ checker, outcomes }, baseOf(settings, frozen.base.tree), without, scope);
+  const expect = expectationOf(phase, baseline, needsHarness ? null : await atBase.run(fitness));
   const isAlreadyMet =
     baseline !== null &&
     crownsAnything(phase, baseline) &&
@@ -52,8 +52,11 @@ export async function openPhase(
     input: head.tree,
     reviewInput: isAlreadyMet ? frozen.base.tree : head.tree,
     without,
-    scope: rules.scope,
-    fitness: { ...fitness, expect },
+    scope: { ...rules.scope, written: await writtenBy(atBase, frozen, baseline && (await atHead.run(fitness))) },
+    fitness: {
+      ...fitness,
+      expect: { ...expect, names: needsHarness || rules.freesTests ? undefined : await atHead.namesOf(fitness) },
+    },
     gate: rules.freesTests ? gate.map((check) => ({ ...check, expect: { format: check.expect.format } })) : gate,
   });
   announce({ type: 'phase.started', phase: phase.id, input: head.commit });
@@ -78,26 +81,30 @@ export async function openPhase(
 }
 
 export async function openFinalization(
-  { records, vault, checker, announce }: Pick<CommanderTools, 'records' | 'vault' | 'checker' | 'announce'>,
+  { records, vault, checker, outcomes, settings, announce }: CommanderTools,
   { planRef, head, index }: PhaseInput,
   scope: EffectScope,
 ): Promise<PhaseFacts> {
   const frozen = records.get('plan', planRef);
   const { plan, holdouts, base } = frozen;
   const without = heldOutFolders(frozen);
-  const atHead = runnerAt(checker, head, without, scope);
+  const atHead = runnerAt({ checker, outcomes }, head, without, scope);
   const gate = await provenGate(atHead, head, frozen, index);
   const finalGate =
     plan.finalGate === undefined ? null : { ...gateCheck(plan, plan.finalGate), holdouts: Object.values(holdouts) };
   // The final gate may still be red, but a repair must not make it count fewer tests.
-  const fitness = finalGate ? { ...finalGate, expect: countedLike(await atHead(finalGate)) } : (gate[0] as Check);
+  const fitness = finalGate
+    ? { ...finalGate, expect: { ...countedLike(await atHead.run(finalGate)), names: await atHead.namesOf(finalGate) } }
+    : (gate[0] as Check);
+  const atBase = runnerAt({ checker, outcomes }, baseOf(settings, base.tree), without, scope);
+  const rules = await scopeOf(vault, frozen, head.tree, plan.phases, plan.phases);
   const contract = {
     planRef,
     phase: null,
     input: head.tree,
     reviewInput: base.tree,
     without,
-    scope: (await scopeOf(vault, frozen, head.tree, plan.phases, plan.phases)).scope,
+    scope: { ...rules.scope, written: await writtenBy(atBase, frozen, null) },
     fitness,
     gate,
   };
@@ -114,7 +121,7 @@ export async function openFinalization(
 
 export const windowMs = (meter: Meter): number => (meter.limits().window ?? Number.POSITIVE_INFINITY) * 1000;
 
-/** The project's gate and the fitness of every earlier phase, each bound to the total that it has at the head. */
+/** The project's gate and the fitness of every earlier phase, each bound to the tests that it runs at the head. */
 function provenGate(atHead: HeadRunner, head: Head, frozen: FrozenPlan, index: number): Promise<Check[]> {
   const checks = distinctChecks([
     gateCheck(frozen.plan),
@@ -123,10 +130,14 @@ function provenGate(atHead: HeadRunner, head: Head, frozen: FrozenPlan, index: n
   return Promise.all(
     checks.map(async (check) => {
       const { tally } = await requireStillGreen(atHead, head, check);
-      return { ...check, expect: expectationFrom(tally) };
+      return { ...check, expect: { ...expectationFrom(tally), names: await atHead.namesOf(check) } };
     }),
   );
 }
+
+/** What the project's gate, and a run of the fitness, leave in a workspace by themselves. */
+const writtenBy = async (atBase: HeadRunner, { plan }: FrozenPlan, fitness: TrialResult | null): Promise<string[]> =>
+  shapesOf([...((await atBase.run(gateCheck(plan))).written ?? []), ...(fitness?.written ?? [])]);
 
 /** The run at the base binds too, or an earlier phase could cut this one's tests short. */
 function expectationOf(phase: Phase, baseline: TrialResult | null, atBase: TrialResult | null): Expectation {

@@ -10,8 +10,9 @@ import type { Vault } from '../ports/vault.ts';
 import { derivePrompt } from '../prompts/planning.ts';
 import { gateEvent, heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import { baseOf, requireGreenBase, requireSoundFitness, runnerAt, sandboxWarnings } from './baselines.ts';
-import { adoptPlan, proposalProblems, takenRefsProblems } from './plans.ts';
+import { flakinessWarnings, requireGreenBase, requireSoundFitness, sandboxWarnings } from './baselines.ts';
+import { baseOf, runnerAt } from './head-runs.ts';
+import { adoptPlan, mayTry, proposalProblems, takenRefsProblems } from './plans.ts';
 import { rehearseSetup } from './sandbox-proofs.ts';
 import type { CommanderTools } from './tools.ts';
 
@@ -49,9 +50,9 @@ export async function proveBase({ vault, settings }: Pick<CommanderTools, 'vault
 }
 
 export async function derivePlan(tools: CommanderTools, head: Head, scope: EffectScope): Promise<string> {
-  const { records, evidence, vault, checker, settings, judge, confirmUnits } = tools;
+  const { records, vault, settings, judge, confirmUnits } = tools;
   const mission = records.get('text', settings.source.ref);
-  await requireGreenBase(runnerAt(checker, head, [], scope), settings.project, evidence);
+  await requireGreenBase(runnerAt(tools, head, [], scope), tools);
   await confirmUnits(scope);
   const planOf = ({ phases, ...rest }: z.infer<typeof derivedPlan>): ReturnType<typeof checkPlan> =>
     checkPlan({
@@ -96,16 +97,20 @@ export async function validatePlan(
   { planRef, head }: PhaseInput,
   scope: EffectScope,
 ): Promise<PlanFacts> {
-  const { records, evidence, vault, repository, checker, settings, confirmUnits, announce } = tools;
+  const { records, vault, repository, outcomes, settings, confirmUnits, announce } = tools;
   const frozen = await freezePlan(vault, records.get('draft', planRef), head);
   const taken = await takenRefsProblems(repository, frozen.plan);
   if (taken.length > 0) throw new CampaignError('REF_EXISTS', taken.join('\n'));
-  const atBase = runnerAt(checker, head, heldOutFolders(frozen), scope);
-  const baseline = await requireGreenBase(atBase, settings.project, evidence);
+  const atBase = runnerAt(tools, head, heldOutFolders(frozen), scope);
+  const { run: baseline, warning } = await requireGreenBase(atBase, tools);
   if (tools.withholdsCredentials) await rehearseSetup(tools, head, heldOutFolders(frozen), scope);
   if (settings.source.kind === 'plan') await requireSoundFitness(atBase, frozen);
-  for (const message of settings.choices.sandbox ? await sandboxWarnings(atBase, frozen) : [])
-    announce({ type: 'campaign.noted', message });
+  const warnings = [
+    ...(warning ? [warning] : []),
+    ...(mayTry(settings) || settings.source.kind === 'plan' ? await flakinessWarnings(atBase, frozen, outcomes) : []),
+    ...(settings.choices.sandbox ? await sandboxWarnings(atBase, frozen) : []),
+  ];
+  for (const message of warnings) announce({ type: 'campaign.noted', message });
   await confirmUnits(scope);
   announce(gateEvent({ generation: 0 }, 'baseline', baseline));
   return adoptPlan(tools, frozen);

@@ -5,7 +5,9 @@ import type { EffectScope } from '../host/effects.ts';
 import type { Repository } from '../ports/repository.ts';
 import { heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan, Records } from '../records/records.ts';
-import { fitnessProblems, runnerAt } from './baselines.ts';
+import type { Settings } from '../records/settings.ts';
+import { fitnessProblems } from './baselines.ts';
+import { runnerAt } from './head-runs.ts';
 import type { CommanderTools } from './tools.ts';
 
 /** `name` is null for a campaign that already has its branch. */
@@ -63,20 +65,21 @@ export async function takenRefsProblems(repository: Repository, proposal: Propos
   );
 }
 
+/** A model's commands run before the user has seen them only where the sandbox confines them. */
+export const mayTry = ({ choices }: Settings): boolean => choices.sandbox || choices.approve === 'always';
+
 /** What is wrong with the phases that a model proposes. */
 export async function proposalProblems(
-  { repository, checker, settings: { choices } }: Pick<CommanderTools, 'repository' | 'checker' | 'settings'>,
+  { repository, settings, ...tools }: Pick<CommanderTools, 'repository' | 'checker' | 'outcomes' | 'settings'>,
   frozen: FrozenPlan,
   proposal: Proposal,
   head: Head,
   scope: EffectScope,
 ): Promise<string[]> {
-  // A model's commands run before the user has seen them only where the sandbox confines them.
-  const mayTry = choices.sandbox || choices.approve === 'always';
   return [
     ...(await takenRefsProblems(repository, proposal)),
-    ...(mayTry
-      ? await fitnessProblems(runnerAt(checker, head, heldOutFolders(frozen), scope), frozen, proposal.phases)
+    ...(mayTry(settings)
+      ? await fitnessProblems(runnerAt(tools, head, heldOutFolders(frozen), scope), frozen, proposal.phases)
       : []),
   ];
 }

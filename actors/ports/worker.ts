@@ -73,6 +73,8 @@ export interface Check {
 export interface Trial extends TreeLayout {
   key: string;
   checks: Check[];
+  /** Asks for `written`. Any of these paths counts as written even if it got the same bytes again. */
+  watched?: string[];
   /** Trials that give the same name run in the same place, cleaned, so that their times can be compared. */
   bench?: string;
   /**
@@ -88,6 +90,10 @@ export interface TrialResult extends Verdict, Pick<JobResult, 'outcome' | 'exitC
   /** The end of what it printed, and the key of the whole. */
   output: { stdout: string; stderr: string };
   log: string;
+  /** How long it ran. */
+  ms: number;
+  /** The paths that the run changed, unless Git ignores them. */
+  written?: string[];
   /** With `explains`, in words for the user. */
   withheld?: string;
 }

@@ -1,4 +1,6 @@
 import type { RoundClock } from '../../machines/arbiter/machine.ts';
+import { commandFromTop } from '../../machines/commander/folder.ts';
+import type { Plan } from '../../machines/commander/plan.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import type { Check } from '../ports/worker.ts';
 import type { Packet } from '../records/packet.ts';
@@ -6,7 +8,7 @@ import { bullets, fenced, paragraphs, section, spoken } from './markdown.ts';
 
 export const purposeOf = ({ plan, phase, lineage }: Packet): string =>
   paragraphs(
-    section('The mission', plan.mission),
+    section('The mission', plan.mission, folderText(plan)),
     phase
       ? section(
           `This phase: ${phase.id}`,
@@ -20,12 +22,17 @@ export const purposeOf = ({ plan, phase, lineage }: Packet): string =>
     lineage && section(`The approach: ${lineage.id}`, lineage.brief),
   );
 
+export const folderText = ({ folder }: Pick<Plan, 'folder'>): string | undefined =>
+  folder && folder !== '.'
+    ? `It was given in the folder ${folder} of the repository, where the paths that it names start.`
+    : undefined;
+
 export function commandText({ command, expect, holdouts }: Check): string {
   const total = expect.exact ?? expect.atLeast;
   const demands = [
     total === undefined
       ? 'It must exit 0 with no failing test.'
-      : `It must exit 0 and pass all of ${expect.exact ? 'exactly' : 'at least'} ${total} tests.`,
+      : `It must exit 0 and pass all of ${expect.exact ? 'exactly' : 'at least'} ${total} tests, beside any that you add.`,
     expect.metricAbove !== undefined && `Its metric must be above ${expect.metricAbove}; higher is better.`,
     command.includes('CAMPAIGN_JUNIT_PATH') &&
       'It may print nothing: the results are in the file that CAMPAIGN_JUNIT_PATH names.',
@@ -37,17 +44,18 @@ export function commandText({ command, expect, holdouts }: Check): string {
 export const scopeText = ({ owns, protects, guarded = [] }: Pick<Scope, 'owns' | 'protects' | 'guarded'>): string =>
   bullets([
     `Only changes to these paths are kept: ${owns.join(', ')}`,
-    `Changing or deleting existing tests, their configuration or the scripts that run them fails the candidate${protects.length > 0 ? `, and so does changing ${protects.join(', ')}` : ''}.`,
+    `You may add tests, also to a test file that exists. Existing tests are run as they stood too, and changing or deleting one (inline tests and doc tests too), their configuration or the scripts that run them fails the candidate${protects.length > 0 ? `, and so does changing ${protects.join(', ')}` : ''}.`,
     guarded.length > 0 &&
       `These files run the tests, so that rule covers them, and lines added to them are not kept: ${guarded.join(', ')}`,
-    'Files that Git ignores, such as build output and installed packages, are not kept.',
+    'A lockfile is kept with its manifest. A candidate that needs any other change outside those paths fails.',
+    'Files that Git ignores or the tests write, such as build output and installed packages, are not kept.',
   ]);
 
 export const setupText = ({ plan }: Packet): string =>
   section(
     'Setup',
     plan.setup &&
-      `This has been run in your folder. Whatever it built may be older than the code there.\n\n${fenced(plan.setup)}`,
+      `This has been run in your folder. Whatever it built may be older than the code there.\n\n${fenced(commandFromTop(plan, plan.setup))}`,
   );
 
 export const deadlineText = ({ timeoutMs, cullAfterMs }: RoundClock): string =>

@@ -33,5 +33,11 @@ export async function exhibitsText(
   return paragraphs(...(await Promise.all(sections)));
 }
 
-export const patchText = async (vault: PatchVault, from: string, to: string): Promise<string> =>
-  fenced(clipped(await vault.readPatch(from, to), INLINE_PATCH_LENGTH));
+export async function patchText(vault: PatchVault, from: string, to: string): Promise<string> {
+  const dropped = vault.droppedFrom(to);
+  return paragraphs(
+    fenced(clipped(await vault.readPatch(from, to), INLINE_PATCH_LENGTH)),
+    dropped.length > 0 &&
+      `Its author also changed these paths. Those changes were dropped, so it has to be whole without them:\n\n${fenced(dropped.join('\n'))}`,
+  );
+}

@@ -5,19 +5,23 @@ import { bullets, fenced, paragraphs, section, spoken } from './markdown.ts';
 const ROLE = `# Your role\n\nYou plan a coding campaign on the repository in your folder. It runs in phases, one after the other. In each, competing squads of coding agents implement the objective, and the runtime tests every candidate and commits the winner. ${READ_ONLY}`;
 
 const FITNESS_RULES = [
-  '"fitness" is one sh command, run from the root. It must be red before the phase and green only once the objective is met. Make it count its tests, by printing TAP or a line "FITNESS pass=X/Y", or by writing JUnit XML to "$CAMPAIGN_JUNIT_PATH", such as `node --test --test-reporter=tap FILE`, `npx vitest run --reporter=junit --outputFile="$CAMPAIGN_JUNIT_PATH" FILE` or `pytest --junitxml="$CAMPAIGN_JUNIT_PATH" FILE`. Use only tools that the repository has.',
+  '"fitness" is one shell command, in which any failing line or pipe stage is a failure. It must be red before the phase and green only once the objective is met. Its tests are counted from the ordinary output of cargo, go, pytest, unittest, jest, vitest, mocha, `node --test`, CTest, Maven and Gradle. Make any other harness print TAP or a line "FITNESS pass=X/Y", or write JUnit XML to "$CAMPAIGN_JUNIT_PATH". Use only tools that the repository has.',
   'Use existing failing tests where they cover the objective. Otherwise list in "harness" the new test files that "fitness" runs. A separate fleet writes them first, from the objective alone, so the objective must name the exact files, functions and signatures.',
 ];
 
-export const derivePrompt = (mission: string, { gate, finalGate, setup }: Project): string =>
+const startText = ({ folder = '.' }: Project): string =>
+  `Commands, paths and globs start at ${folder === '.' ? 'the root' : `the folder ${folder}, and so do those in the mission`}.`;
+
+export const derivePrompt = (mission: string, project: Project): string =>
   paragraphs(
     ROLE,
     section('The mission', mission),
     section(
       'What the user has fixed',
-      `This gate is green now, and must be at every commit:\n\n${fenced(gate)}`,
-      finalGate && `This must be green at the end:\n\n${fenced(finalGate)}`,
-      setup && `This prepares each workspace:\n\n${fenced(setup)}`,
+      startText(project),
+      `This gate is green now, and must be at every commit:\n\n${fenced(project.gate)}`,
+      project.finalGate && `This must be green at the end:\n\n${fenced(project.finalGate)}`,
+      project.setup && `This prepares each workspace:\n\n${fenced(project.setup)}`,
     ),
     section(
       'Your plan',
@@ -46,7 +50,7 @@ export const splitPrompt = (plan: Plan, phase: Phase, worstMs: number, windowMs:
     section(
       'Your decision',
       `If its rounds run to their deadlines it takes ${spoken(worstMs)}, and a budget window is ${spoken(windowMs)}. Small tasks end their rounds early. If this one is large and has a real dependency or verification boundary, give the parts to commit first; the phase itself then runs unchanged, and finishes the rest. Otherwise give no parts, and it will go on across windows.`,
-      bullets(FITNESS_RULES),
+      bullets([startText(plan), ...FITNESS_RULES]),
     ),
   );
 

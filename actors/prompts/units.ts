@@ -1,4 +1,5 @@
 import type { RoundClock } from '../../machines/arbiter/machine.ts';
+import { globsFromTop } from '../../machines/commander/folder.ts';
 import type { Check } from '../ports/worker.ts';
 import type { Packet } from '../records/packet.ts';
 import { commandText, deadlineText, purposeOf, scopeText, setupText, WORKSPACE } from './common.ts';
@@ -69,11 +70,11 @@ export const harnessPrompt = (packet: Packet, clock: RoundClock, objections: str
       'What counts as done',
       `This command has to run your tests:\n\n${fenced(packet.contract.fitness.command)}`,
       bullets([
-        `Only these paths are kept: ${packet.phase?.harness.join(', ')}. Change no line that exists. The implementation will be written later, in ${packet.phase?.owns.join(', ')}.`,
+        `Only these paths are kept: ${globsFromTop(packet.plan, packet.phase?.harness ?? []).join(', ')}. Change no line that exists. The implementation will be written later, in ${packet.contract.scope.owns.join(', ')}.`,
         'It must fail now, because the behaviour is missing, and fail the same way twice. No clock, network or unseeded randomness.',
         'Any correct implementation must pass, so test the public behaviour that the objective states, with its edges and errors, and no internals. A wrong or lazy one must fail.',
         'To be sure of that, write a throwaway implementation, see every test pass, and note the total.',
-        'Answer with that total as "tests". No run that reports fewer will count. The total is read from TAP, a line "FITNESS pass=X/Y", or JUnit XML written to the path in CAMPAIGN_JUNIT_PATH. If the command gives none of these, it counts as 1 test.',
+        'Answer with that total as "tests". No run that reports fewer will count. The total is read from the output of the usual test runners, TAP, a line "FITNESS pass=X/Y", or JUnit XML written to the path in CAMPAIGN_JUNIT_PATH. If the command gives none of these, it counts as 1 test.',
         packet.phase?.expect !== undefined && `The plan fixes that total at exactly ${packet.phase.expect}.`,
         'Your files are frozen once chosen, so with that implementation they must also pass any lint, format or type check in the commands below.',
       ]),
@@ -129,7 +130,7 @@ export const vetHarnessPrompt = (packet: Packet, clock: RoundClock, harnesses: s
       'Your answer',
       'Rank them by how well they tell right from wrong. Object to one only for a fault that you have checked:',
       bullets([
-        'wrong-count: with a correct implementation, the command would not report the declared total. A command that gives no TAP, FITNESS line or JUnit file reports 1.',
+        "wrong-count: with a correct implementation, the command would not report the declared total. A command that gives no test runner's summary, TAP, FITNESS line or JUnit file reports 1.",
         'passes-wrong-code: an implementation that plainly misses the objective would pass.',
         'fails-right-code: a correct implementation could fail it, or its own files fail a command that must stay green.',
       ]),

@@ -10,6 +10,8 @@ import { shortHash } from '../records/hash.ts';
 /** Runs trials, and remembers the last red one of each key for a repair to be shown. */
 export interface Checker {
   run(trial: Trial, scope: EffectScope): Promise<TrialResult>;
+  /** Keeps a failure under a trial's key, in place of any other. */
+  remember(trial: Trial, result: TrialResult): void;
   /** The exact output of a failure, fit for a prompt. It never shows what a held-out test printed. */
   describe(failure: Failure | null, scope: EffectScope): Promise<string>;
 }
@@ -20,10 +22,17 @@ export const checksKey = (round: string, tree: string): string => `${round}/chec
 export function createChecker(worker: Pick<Worker, 'runChecks'>, evidence: EvidenceFolder): Checker {
   const failureKey = (key: string): string => `${key}/failure.json`;
 
+  function remember(trial: Trial, { names: _, check, ...result }: TrialResult): void {
+    const stored = {
+      trial: { ...trial, checks: [], watched: undefined },
+      result: { ...result, check: { ...check, expect: {} } },
+    };
+    evidence.write(failureKey(trial.key), JSON.stringify({ version: versionOf(FORMATS.failure), ...stored }));
+  }
+
   async function run(trial: Trial, { signal }: EffectScope): Promise<TrialResult> {
     const result = await worker.runChecks(trial, signal);
-    const failure = { version: versionOf(FORMATS.failure), trial: { ...trial, checks: [] }, result };
-    if (result.status !== 'GREEN') evidence.write(failureKey(trial.key), JSON.stringify(failure));
+    if (result.status !== 'GREEN') remember(trial, result);
     return result;
   }
 
@@ -48,6 +57,7 @@ export function createChecker(worker: Pick<Worker, 'runChecks'>, evidence: Evide
 
   return {
     run,
+    remember,
     async describe(failure, scope) {
       if (!failure) return '';
       if ('gate' in failure) return section('What failed', await diagnosticsOf(failure.gate, scope));

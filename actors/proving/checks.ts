@@ -1,4 +1,5 @@
 import type { CampaignEvent } from '../../machines/commander/events.ts';
+import { commandFromTop } from '../../machines/commander/folder.ts';
 import type { Phase, Plan, Project } from '../../machines/commander/plan.ts';
 import type { Finding } from '../../machines/proving/work.ts';
 import type { Place } from '../../machines/round/result.ts';
@@ -9,13 +10,18 @@ import type { Contract, FrozenPlan, Records } from '../records/records.ts';
 export const NOTHING: Check = { command: ':', timeoutMs: 60_000, expect: {}, holdouts: [] };
 
 export function gateCheck(project: Project, command = project.gate): Check {
-  return { command, timeoutMs: project.limits.gateTimeout * 1000, expect: {}, holdouts: [] };
+  return {
+    command: commandFromTop(project, command),
+    timeoutMs: project.limits.gateTimeout * 1000,
+    expect: {},
+    holdouts: [],
+  };
 }
 
 export function fitnessCheck({ plan, holdouts }: FrozenPlan, { id, fitness }: Phase): Check {
   const holdout = Object.hasOwn(holdouts, id) ? holdouts[id] : undefined;
   return {
-    command: fitness,
+    command: commandFromTop(plan, fitness),
     timeoutMs: plan.limits.fitnessTimeout * 1000,
     expect: {},
     holdouts: holdout ? [holdout] : [],

@@ -11,14 +11,16 @@ import { type CodeBrief, codePrompt } from '../prompts/units.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
 import { type Contest, capturedIn } from '../round/contest.ts';
 import { type Arms, frontierAt } from '../succession/succession-actor.ts';
+import { scoreWithoutByproducts } from './byproducts.ts';
 import { checksKey } from './checker.ts';
-import { reproducerChecks, trialOf, wholeGate } from './checks.ts';
+import { reproducerChecks, wholeGate } from './checks.ts';
 import { confirmRepairs } from './confirming.ts';
+import { prove } from './proof.ts';
 import type { ProvingTools } from './tools.ts';
 
 /** Generation, repair and integration: a candidate is a tree, and the trusted commands check it. */
 export function createCodeContest(
-  { records, vault, checker, judge, announce }: Omit<ProvingTools, 'evidence'>,
+  { records, vault, checker, outcomes, judge, announce }: Omit<ProvingTools, 'evidence'>,
   arms: Arms,
 ): Contest<CodeTask> {
   const schema = z.toJSONSchema(codeAnswer);
@@ -61,11 +63,18 @@ export function createCodeContest(
       };
     },
     entryOf: async (_spec, _unit, answer) => capturedIn(answer),
-    check: ({ key, task }, _unit, tree, scope) =>
-      checker.run(
-        trialOf(records.get('contract', task.contractRef), checksKey(key, tree), tree, checksOf(task)),
-        scope,
-      ),
+    check({ key, task }, _unit, candidate, scope) {
+      const contract = records.get('contract', task.contractRef);
+      return scoreWithoutByproducts(vault, contract, candidate, (tree, watched, isDoubtful) => {
+        const checks = checksOf({ ...task, gated: task.gated || isDoubtful });
+        const stage = task.gated ? 'gate' : 'scoring';
+        return prove(
+          { vault, checker, outcomes },
+          { contract, key: checksKey(key, tree), tree, checks, stage, watched },
+          scope,
+        );
+      });
+    },
     async close(spec, scored, scope) {
       const { key, place, task } = spec;
       const ranking = await confirmRepairs({ records, vault, judge }, spec, scored, scope);

@@ -3,8 +3,9 @@ import type { GateInput, provingEffects } from '../../machines/proving/setup.ts'
 import type { GateResult } from '../../machines/proving/work.ts';
 import type { roundMachine } from '../../machines/round/machine.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
-import { gateEvent, trialOf, wholeGate } from './checks.ts';
+import { gateEvent, wholeGate } from './checks.ts';
 import { ruleOnFindings, runReproducers } from './findings.ts';
+import { type ProofTools, prove } from './proof.ts';
 import { type ProvingTools, timedTasks } from './tools.ts';
 
 /** The effects of the states that a supervisor and the commander share. */
@@ -23,12 +24,13 @@ export function createProvingActors(
 }
 
 async function runGate(
-  { records, checker, announce }: Pick<ProvingTools, 'records' | 'checker' | 'announce'>,
+  { records, announce, ...tools }: ProofTools & Pick<ProvingTools, 'records' | 'announce'>,
   { key, contractRef, place, tree, purpose }: GateInput,
   scope: EffectScope,
 ): Promise<GateResult> {
   const contract = records.get('contract', contractRef);
-  const run = await checker.run(trialOf(contract, key, tree, wholeGate(contract)), scope);
+  const stage = purpose === 'local' ? 'gate' : 'checkpoint';
+  const run = await prove(tools, { contract, key, tree, checks: wholeGate(contract), stage }, scope);
   announce(gateEvent(place, purpose, run));
   return { key, tree, green: run.status === 'GREEN', tally: run.tally };
 }

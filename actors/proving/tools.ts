@@ -4,6 +4,7 @@ import type { EvidenceFolder, PatchVault } from '../records/evidence.ts';
 import type { Records } from '../records/records.ts';
 import type { Checker } from './checker.ts';
 import type { Judge } from './judge.ts';
+import type { OutcomeLog } from './outcome-log.ts';
 
 export type Announce = (event: CampaignEvent) => void;
 
@@ -13,6 +14,7 @@ export interface ProvingTools {
   vault: PatchVault;
   records: Records;
   checker: Checker;
+  outcomes: OutcomeLog;
   judge: Judge;
   announce: Announce;
 }

@@ -3,6 +3,7 @@ import type { UnitResult } from '../../machines/round/result.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Files } from '../ports/files.ts';
 import type { Vault } from '../ports/vault.ts';
+import { droppedFrom, shortlist } from './dropped.ts';
 import { shortHash } from './hash.ts';
 
 /** The files of a state folder, by key. */
@@ -38,6 +39,7 @@ export interface PatchVault extends Vault {
   /** Gives the patch's key. */
   keepPatch(from: string, to: string): Promise<string>;
   readPatch(from: string, to: string): Promise<string>;
+  droppedFrom(candidate: string): string[];
 }
 
 export function withPatches(vault: Vault, evidence: EvidenceFolder): PatchVault {
@@ -46,5 +48,10 @@ export function withPatches(vault: Vault, evidence: EvidenceFolder): PatchVault 
     if (evidence.size(key) === undefined) await vault.writePatch(from, to, evidence.pathOf(key));
     return key;
   }
-  return { ...vault, keepPatch, readPatch: async (from, to) => evidence.read(await keepPatch(from, to)) ?? '' };
+  return {
+    ...vault,
+    keepPatch,
+    droppedFrom: (candidate) => shortlist(droppedFrom(evidence, candidate)),
+    readPatch: async (from, to) => evidence.read(await keepPatch(from, to)) ?? '',
+  };
 }

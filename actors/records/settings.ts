@@ -9,8 +9,6 @@ export interface Settings {
   id: string;
   repo: string;
   gitFolder: string;
-  /** Where in the checkout it was started, which is where the plan's commands and paths start. Absent at the top. */
-  folder?: string;
   base: string;
   /** The record of the user's plan, or of their mission. */
   source: { kind: 'plan' | 'mission'; ref: string };

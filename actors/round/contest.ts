@@ -6,7 +6,10 @@ import { codeAnswer } from '../prompts/answers.ts';
 
 export type Answer = Extract<AgentReturn, { status: 'answered' }>;
 
-export type Score = Pick<UnitResult, 'status' | 'reason' | 'tally'>;
+export interface Score extends Pick<UnitResult, 'status' | 'reason' | 'tally'> {
+  /** What was scored in place of the candidate, and the paths that it lacks. */
+  trimmed?: { candidate: string; lines: number; dropped: string[] };
+}
 
 /** What a candidate is in one kind of round, and how it is checked. Each method may run again after a restart. */
 export interface Contest<Task> {

@@ -14,8 +14,9 @@ import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
 import type { Caller } from '../agents/caller.ts';
 import type { Effects } from '../host/effects.ts';
 import type { Worker } from '../ports/worker.ts';
+import { keepDropped, shortlist } from '../records/dropped.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
-import type { Contest } from './contest.ts';
+import type { Contest, Score } from './contest.ts';
 import { keepRanking, keepResult, keepSignals, promptKey, WARNING } from './round-files.ts';
 import { runUnit, warningKey } from './unit.ts';
 
@@ -75,11 +76,14 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
       scoreUnit: effects.reporter<ScoreInput, ScoreReport>(async (input, report, scope) => {
         const { spec, contest } = open(input.spec);
         const { unit, entry } = input;
-        const { status, reason, tally } =
+        const { status, reason, tally, trimmed }: Score =
           'failure' in entry
             ? { ...entry, status: entry.failure, tally: null }
             : await contest.check(spec, unit, entry.candidate, scope);
-        const result = { unit, status, reason, tally, ...('failure' in entry ? { candidate: null, lines: 0 } : entry) };
+        const { candidate, lines } = trimmed ?? ('failure' in entry ? { candidate: null, lines: 0 } : entry);
+        const dropped = [...shortlist(trimmed?.dropped ?? []), ...(input.dropped ?? [])];
+        const result = { unit, status, reason, tally, candidate, lines, ...(dropped.length > 0 && { dropped }) };
+        if (candidate && result.dropped) keepDropped(evidence, candidate, dropped);
         keepResult(evidence, spec.key, result);
         report({ type: 'UNIT_SCORED', result, at: clock.now() });
       }),

@@ -5,13 +5,13 @@ import { placeVariables } from '../agents/environment.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { AgentReturn, Frozen } from '../ports/worker.ts';
+import { shortlist } from '../records/dropped.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
 import { type Answer, type Contest, failed } from './contest.ts';
 import { keepResponse, promptKey } from './round-files.ts';
 
 const ASKS_PER_UNIT = 2;
 const LONGEST_REASON = 400;
-const MOST_DROPPED_PATHS = 20;
 
 interface UnitTools<Task> {
   contest: Contest<Task>;
@@ -57,7 +57,7 @@ export async function runUnit<Task>(
     at: result?.finishedAt ?? clock.now(),
     tokens: result?.tokens ?? 0,
     contextTokens: result?.contextTokens ?? 0,
-    dropped: frozen?.dropped?.slice(0, MOST_DROPPED_PATHS) ?? [],
+    dropped: shortlist(frozen?.dropped ?? []),
   });
 }
 

@@ -9,7 +9,8 @@ const PORT_TAKEN = /EADDRINUSE|address already in use|AddrInUse/i;
 const SEARCHED_BYTES = 64_000;
 
 export interface TestRun extends Verdict {
-  job: Pick<JobResult, 'outcome' | 'exitCode' | 'stdoutPath' | 'stderrPath'>;
+  job: Pick<JobResult, 'outcome' | 'exitCode' | 'stdoutPath' | 'stderrPath'> &
+    Partial<Pick<JobResult, 'startedAt' | 'finishedAt'>>;
   /** The other jobs of a green run. */
   laterJobs?: TestRun['job'][];
 }

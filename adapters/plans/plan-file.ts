@@ -8,8 +8,8 @@ import { syntaxFault } from './syntax-faults.ts';
 const MOST_PLAN_BYTES = 2 * 2 ** 20;
 const MOST_PROBLEMS_SHOWN = 10;
 
-/** A YAML or JSON plan, checked. Each problem is named with its line. */
-export function readPlanFile(path: string): Plan {
+/** A YAML or JSON plan, checked. Each problem is named with its line. `folder` serves if it has none. */
+export function readPlanFile(path: string, folder?: string): Plan {
   const lineCounter = new LineCounter();
   const text = readTextFile(path, 'plan file', MOST_PLAN_BYTES);
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
@@ -25,11 +25,11 @@ export function readPlanFile(path: string): Plan {
       `${path}: ${(cause as Error).message}. A glob that starts with * needs quotes.`,
     );
   }
-  return requirePlan(content, (problem) => `${at(offsetOf(document, problem.path))}: `);
+  return requirePlan(content, folder, (problem) => `${at(offsetOf(document, problem.path))}: `);
 }
 
-export function requirePlan(input: unknown, locate: (problem: PlanProblem) => string = () => ''): Plan {
-  const checked = checkPlan(input);
+export function requirePlan(input: unknown, folder?: string, locate?: (problem: PlanProblem) => string): Plan {
+  const checked = checkPlan(folder && input?.constructor === Object ? { folder, ...input } : input);
   if ('plan' in checked) return checked.plan;
   throw planError(checked.problems, locate);
 }

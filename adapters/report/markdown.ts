@@ -2,6 +2,7 @@ import { escaped, fenced, paragraphs, section } from '../../actors/prompts/markd
 import { isReview } from '../../machines/overview/rounds.ts';
 import { counted, grouped, shortCommit } from '../text/figures.ts';
 import { plainText } from '../text/plain-text.ts';
+import { groupUnits } from '../text/unit-groups.ts';
 import type { Dossier } from './dossier.ts';
 import { type Chapter, choiceOf, entriesOf, FINALIZATION, type Lane, roundsOf } from './history.ts';
 import * as say from './phrases.ts';
@@ -10,7 +11,7 @@ import { spendOf, totalOf } from './spend.ts';
 
 /** GitHub takes 65,536 characters in a pull request. Each list has its own share, and the diffs get what is left. */
 const MOST_BYTES = 60_000;
-const SHARES = { checkpoints: 7000, winners: 14_000, findings: 12_000, frontiers: 4000, rounds: 8000 };
+const SHARES = { checkpoints: 7000, winners: 14_000, findings: 10_000, dropped: 3000, frontiers: 4000, rounds: 8000 };
 const DIFF_LINES_PER_FILE = 120;
 
 export function markdownOf(dossier: Dossier): string {
@@ -23,6 +24,7 @@ export function markdownOf(dossier: Dossier): string {
     section('Checkpoints', checkpoints(dossier)),
     section('Winners', within(SHARES.winners, chapters.flatMap(winner), '\n\n')),
     section('Findings', findings(chapters)),
+    section('Dropped changes', dropped(chapters)),
     section('Frontiers', frontiers(dossier)),
     section('Spend', spend(chapters)),
     section('Rounds', rounds(chapters)),
@@ -77,6 +79,22 @@ function findings(chapters: Chapter[]): string {
   return table(SHARES.findings, ['Finding', 'Where', 'Settlement'], rows) || 'None was raised.';
 }
 
+function dropped(chapters: Chapter[]): string {
+  const rows = chapters.flatMap((chapter) =>
+    roundsOf(chapter).flatMap((round) =>
+      groupUnits(rankedUnits(round), (unit) => unit.dropped.join(', ')).map(([paths, units]) => [
+        roundTitle(chapter, round),
+        units.toSorted().join(', '),
+        text(paths, 800),
+      ]),
+    ),
+  );
+  return table(SHARES.dropped, ['Round', 'Units', 'Paths'], rows);
+}
+
+const roundTitle = ({ title }: Chapter, round: RoundLog): string =>
+  text(`${title}/${round.overview.place.lineage ?? 'commander'}: ${say.roundName(round)}`);
+
 function frontiers({ frontiers, frontierFault }: Dossier): string {
   if (frontierFault) return `They cannot be read. ${text(frontierFault)}`;
   const items = frontiers.flatMap((frontier) => [
@@ -96,7 +114,7 @@ function spend(chapters: Chapter[]): string {
 function rounds(chapters: Chapter[]): string {
   const rows = chapters.flatMap((chapter) =>
     roundsOf(chapter).map((round) => [
-      text(`${chapter.title}/${round.overview.place.lineage ?? 'commander'}: ${say.roundName(round)}`),
+      roundTitle(chapter, round),
       say.roundSummary(round),
       round.marks.map((mark) => say.markText(round, mark)).join('; '),
       round.ranking && !isReview(round.overview) ? ranking(round) : '',

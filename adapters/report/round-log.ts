@@ -52,7 +52,8 @@ export function recordInRound(log: RoundLog, event: Timed<RoundProgress>): void 
     const { at, tokens, oversized, dropped } = event;
     Object.assign(unit, { returnedAt: at, tokens: unit.tokens + tokens, oversized, dropped });
   }
-  if (event.type === 'unit.scored' && unit) unit.scoredAt = event.time;
+  if (event.type === 'unit.scored' && unit)
+    Object.assign(unit, { scoredAt: event.time, dropped: event.dropped ?? unit.dropped });
   if (event.type === 'round.armed') log.marks.push({ kind: 'pass', at: event.at, units: [event.unit] });
   if (event.type === 'round.warned') log.marks.push({ kind: 'warning', at: event.time, units: [] });
   if (event.type === 'round.cut')

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import type * as z from 'zod';
 import type { Launch, PlanSource } from '../../actors/campaign/opening.ts';
 import type { RunOptions } from '../../actors/host/run.ts';
@@ -41,7 +41,9 @@ export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
   requirePosix();
   const repo = resolve(options.repo ?? '.');
   const choices = { ...parse(choicesSchema.omit({ open: true }), options), open: openingsOf(options) };
-  const source = sourceOf({ ...options, open: choices.open }, findCheckoutRoot(repo) ?? repo);
+  const root = findCheckoutRoot(repo);
+  const folder = (root && relative(root, realPath(repo))) || undefined;
+  const source = sourceOf({ ...options, open: choices.open }, root ?? repo, folder);
   const holdouts = source && 'plan' in source ? source.plan.phases.flatMap(({ holdout }) => holdout ?? []) : [];
   return {
     repo,
@@ -55,7 +57,11 @@ export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
   };
 }
 
-function sourceOf({ plan, mission, gate, finalGate, setup, open }: CampaignOptions, root: string): PlanSource | null {
+function sourceOf(
+  { plan, mission, gate, finalGate, setup, open }: CampaignOptions,
+  root: string,
+  folder?: string,
+): PlanSource | null {
   const refuse = (message: string): CampaignError => new CampaignError('BAD_INPUT', message);
   if (plan !== undefined && mission !== undefined) throw refuse('Give a mission or a plan, not both.');
   if (mission === undefined && (gate ?? finalGate ?? setup) !== undefined)
@@ -64,13 +70,13 @@ function sourceOf({ plan, mission, gate, finalGate, setup, open }: CampaignOptio
     return {
       plan:
         typeof plan === 'string'
-          ? withFullPaths(readPlanFile(plan), root, dirname(resolve(plan)))
-          : withFullPaths(requirePlan(plan), root, root),
+          ? withFullPaths(readPlanFile(plan, folder), root, dirname(resolve(plan)))
+          : withFullPaths(requirePlan(plan, folder), root, root),
     };
   if (mission === undefined) return null;
   if (gate === undefined)
     throw refuse('A mission needs --gate: a command that is green now and must stay green, such as --gate "npm test".');
-  const project: Project = parse(projectSchema, { gate, finalGate, setup, sandbox: open });
+  const project: Project = parse(projectSchema, { folder, gate, finalGate, setup, sandbox: open });
   return { ...parse(missionSchema, { mission }), project };
 }
 
@@ -103,12 +109,22 @@ export function openingsOf(options: Pick<CampaignOptions, 'open'>): Openings | u
   throw new CampaignError('BAD_INPUT', `${name} ${problem.message}.`);
 }
 
-/** A relative path is in the repository, unless it is only beside the plan file. */
-const withFullPaths = (plan: Plan, ...folders: Folders): Plan => ({
-  ...plan,
-  sandbox: withFullOpenings(plan.sandbox, ...folders),
-  phases: plan.phases.map((phase) => (phase.holdout ? { ...phase, holdout: fullPath(phase.holdout, folders) } : phase)),
-});
+/** A relative path starts at the plan's folder, unless it is only beside the plan file. */
+function withFullPaths(plan: Plan, root: string, besidePlan: string): Plan {
+  const folders: Folders = [join(root, plan.folder ?? ''), besidePlan];
+  if (plan.folder && !statSync(folders[0], { throwIfNoEntry: false })?.isDirectory())
+    throw new CampaignError(
+      'BAD_PLAN',
+      `The plan's "folder" starts at the top of the checkout, and ${folders[0]} is no folder.`,
+    );
+  return {
+    ...plan,
+    sandbox: withFullOpenings(plan.sandbox, ...folders),
+    phases: plan.phases.map((phase) =>
+      phase.holdout ? { ...phase, holdout: fullPath(phase.holdout, folders) } : phase,
+    ),
+  };
+}
 
 type Folders = [first: string, ...others: string[]];
 

@@ -1,12 +1,17 @@
 import type { Vault } from '../../actors/ports/vault.ts';
 import type { Capture, Frozen } from '../../actors/ports/worker.ts';
 import { failed } from '../../actors/round/contest.ts';
-import type { FileChange } from '../../machines/round/change.ts';
+import { type FileChange, linesOf } from '../../machines/round/change.ts';
+import type { ManifestTexts } from '../../machines/round/manifest.ts';
+import { findNeed } from '../../machines/round/needs.ts';
 import { findPlaceholder } from '../../machines/round/placeholders.ts';
-import { createScopeRules, isManifest } from '../../machines/round/scope.ts';
+import { createScopeRules } from '../../machines/round/scope.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 
 const CANDIDATE_LIMITS = { bytes: 64 * 2 ** 20, files: 10_000 } as const;
+
+/** How much of what was dropped is read, to see whether the rest needs it. */
+const READ_DROPS = { bytes: 4 * 2 ** 20, files: 200 } as const;
 
 /** Freezes what a unit changed within its scope, as a tree in the vault. */
 export async function captureCandidate(
@@ -33,11 +38,12 @@ export async function captureCandidate(
   const paths = relevant.map(({ path }) => path);
   const whole = await workspaces.freeze(key, paths);
   const changes = whole === input ? [] : await vault.diff(input, whole);
-  const review = rules.review(changes, await manifestsOf(vault, changes, input, whole));
+  const review = rules.review(changes, await textsOf(vault, changes.filter(rules.readsText), input, whole));
   if (review.violation) return failed('PROTECTED', review.violation);
 
   const isDropped = new Set(review.dropped);
-  const dropped = changed.map(({ path }) => path).filter((path) => isDropped.has(path) || !rules.concerns(path));
+  const isLost = (path: string): boolean => isDropped.has(path) || !rules.concerns(path);
+  const dropped = changed.map(({ path }) => path).filter(isLost);
   const kept = changes.filter(({ path }) => !isDropped.has(path));
   const rewritten =
     capture.addsOnly && kept.find((change) => change.kind !== 'added' && (change.opaque || change.removedCount > 0));
@@ -52,24 +58,48 @@ export async function captureCandidate(
     const placeholder = findPlaceholder(path, addedLines);
     if (placeholder) return { ...failed('PLACEHOLDER', placeholder), dropped };
   }
-  const lines = kept.reduce((total, change) => total + change.addedLines.length + change.removedCount, 0);
+  const lost = changed.filter(({ path }) => isLost(path) && !rules.isByproduct(path));
+  const need = lost.length > 0 && (await findLostNeed({ workspaces, vault }, key, { input, candidate, kept, lost }));
+  if (need) return { ...failed('INCOMPLETE', need), dropped };
+  const lines = kept.reduce((total, change) => total + linesOf(change), 0);
   const frozen = capture.verbatim ? await workspaces.freeze(key, capture.verbatim) : candidate;
   return { entry: { candidate: frozen, lines }, dropped };
 }
 
 const isAbove = (folder: string, path: string): boolean => path.startsWith(`${folder}/`);
 
-type Manifests = Record<string, { before?: string; after?: string }>;
+async function findLostNeed(
+  { workspaces, vault }: { workspaces: Workspaces; vault: Vault },
+  key: string,
+  parts: { input: string; candidate: string; kept: FileChange[]; lost: { path: string; bytes: number }[] },
+): Promise<string | undefined> {
+  const { input, candidate, kept, lost } = parts;
+  const files = await vault.list(candidate);
+  const existing = new Set(files);
+  const edited = lost.filter(({ path, bytes }) => existing.has(path) && bytes <= READ_DROPS.bytes);
+  const paths = edited.slice(0, READ_DROPS.files).map(({ path }) => path);
+  const edits = paths.length > 0 ? await vault.diff(input, await workspaces.freeze(key, paths)) : [];
+  const modified = edits.filter(({ path, kind }) => paths.includes(path) && kind === 'modified');
+  const added = lost.flatMap(({ path }): FileChange[] =>
+    existing.has(path) ? [] : [{ path, kind: 'added', opaque: false, addedLines: [], removedCount: 0 }],
+  );
+  const texts = modified.length > 0 ? await textsOf(vault, [...kept, ...modified], input) : {};
+  return findNeed({ kept, dropped: [...modified, ...added], files, texts });
+}
 
-async function manifestsOf(vault: Vault, changes: FileChange[], from: string, to: string): Promise<Manifests> {
-  const text = async (tree: string, path: string): Promise<string | undefined> => {
-    const bytes = await vault.read(tree, path);
-    return bytes && new TextDecoder().decode(bytes);
+async function textsOf(
+  vault: Vault,
+  changes: FileChange[],
+  from: string,
+  to?: string,
+): Promise<Record<string, ManifestTexts>> {
+  const text = async (tree: string | undefined, path: string): Promise<string | undefined> => {
+    const bytes = tree && (await vault.read(tree, path));
+    return bytes ? new TextDecoder().decode(bytes) : undefined;
   };
-  const manifests = changes.filter(({ path }) => isManifest(path));
   return Object.fromEntries(
     await Promise.all(
-      manifests.map(async ({ path }) => [path, { before: await text(from, path), after: await text(to, path) }]),
+      changes.map(async ({ path }) => [path, { before: await text(from, path), after: await text(to, path) }]),
     ),
   );
 }

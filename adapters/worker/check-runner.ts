@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
 import type { JobResult, Jobs } from '../../actors/ports/jobs.ts';
+import type { TrialResult } from '../../actors/ports/worker.ts';
 import { type Check, SETUP_FAILED, type Trial, type Worker } from '../../actors/ports/worker.ts';
 import { digest, shortHash } from '../../actors/records/hash.ts';
 import type { FairRuns, TestRun } from '../../actors/scoring/fair-runs.ts';
@@ -10,8 +11,9 @@ import type { Lease } from '../workspaces/workspaces.ts';
 import { checkJob, endOfLog, junitPathIn, readable, startInTurn } from './check-job.ts';
 import { diagnose } from './diagnosis.ts';
 import type { Workplace } from './workplace.ts';
+import { watchWrites } from './writes.ts';
 
-export type CheckRun = TestRun & { check: Check };
+export type CheckRun = TestRun & Pick<TrialResult, 'check' | 'written'>;
 
 /** Runs trusted commands on a frozen tree, in a clean workspace, as durable jobs. */
 export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: FairRuns<CheckRun>): Worker['runChecks'] {
@@ -58,14 +60,19 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
       for (const check of trial.checks) {
         signal.throwIfAborted();
         // Clean for each check, since the candidate's code could rewrite the tests of the next one.
-        const lease = (): Promise<Lease> =>
-          workspaces.lease(
+        const jobFolder = join(folder, nameOf(check));
+        const writes = trial.watched && watchWrites(workspaces, leaseKey, jobFolder, trial.watched);
+        const lease = async (): Promise<Lease> => {
+          const leased = await workspaces.lease(
             leaseKey,
             { input, tree, without, overlays: check.holdouts, ownBuild, isCommitted: true },
             signal,
           );
-        const run = await runCheck(check, join(folder, nameOf(check)), lease, signal);
-        const result = { ...run, check };
+          if ('path' in leased) writes?.begin(leased.path);
+          return leased;
+        };
+        const run = await runCheck(check, jobFolder, lease, signal);
+        const result = { ...run, check, written: await writes?.written() };
         if (run.status !== 'GREEN') return { ...result, tally: (passed[0] ?? run).tally };
         passed.push(result);
       }
@@ -87,9 +94,17 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
     const { job, laterJobs, ...result } = run;
     const withheld =
       trial.explains && run.status !== 'GREEN' ? await diagnose(workplace, jobs, trial, run, signal) : undefined;
-    const { outcome, exitCode, stdoutPath, stderrPath } = job;
+    const { outcome, exitCode, stdoutPath, stderrPath, startedAt = 0, finishedAt = 0 } = job;
     const output = { stdout: endOfLog(stdoutPath), stderr: endOfLog(stderrPath) };
-    return { ...result, outcome, exitCode, output, withheld, log: relative(state, stdoutPath) };
+    return {
+      ...result,
+      outcome,
+      exitCode,
+      ms: finishedAt - startedAt,
+      output,
+      withheld,
+      log: relative(state, stdoutPath),
+    };
   };
 }
 

@@ -1,7 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
-import { type Phase, type Plan, planSchema } from './plan.ts';
+import { leavesRepository } from './folder.ts';
+import { INSIDE_REPOSITORY, type Phase, type Plan, planSchema } from './plan.ts';
 
 export interface PlanProblem {
   path: PropertyKey[];
@@ -16,7 +17,7 @@ export function checkPlan(input: unknown): { plan: Plan } | { problems: PlanProb
   const parsed = planSchema.safeParse(input, { reportInput: true });
   if (!parsed.success) return { problems: problemsOf(parsed.error) };
   const plan = parsed.data;
-  const problems = [...duplicateIds(plan), ...unknownNeeds(plan), ...coverageGaps(plan), ...harnessClashes(plan)];
+  const problems = [strayPaths, duplicateIds, unknownNeeds, coverageGaps, harnessClashes].flatMap((find) => find(plan));
   if (problems.length > 0) return { problems };
   const { ordered, stuck } = orderPhases(plan.phases);
   if (stuck.length === 0) return { plan: { ...plan, phases: ordered } };
@@ -68,6 +69,15 @@ function nearestOf(word: string, known: string[]): string | undefined {
   const typed = word.slice(0, 60).toLowerCase();
   return known.toSorted((a, b) => distance(typed, a.toLowerCase()) - distance(typed, b.toLowerCase()))[0];
 }
+
+const strayPaths = (plan: Plan): PlanProblem[] =>
+  plan.phases.flatMap((phase, index) =>
+    (['owns', 'protects', 'harness'] as const).flatMap((key) =>
+      phase[key].flatMap((glob, nth) =>
+        leavesRepository(plan, glob) ? { path: ['phases', index, key, nth], message: INSIDE_REPOSITORY } : [],
+      ),
+    ),
+  );
 
 function duplicateIds({ name, phases }: Plan): PlanProblem[] {
   // Folders and refs that differ only in case are the same on some systems.

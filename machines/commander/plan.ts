@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { DURATION_RULE, LONGEST_SECONDS, parseSeconds, SECONDS_IN } from '../time.ts';
 import { destinationsOf, OPEN } from './destinations.ts';
+import { leavesRepository } from './folder.ts';
+
+export const INSIDE_REPOSITORY = 'must be a path inside the repository';
 
 const duration = z
   .union([z.number(), z.string()], DURATION_RULE)
@@ -21,10 +24,6 @@ const LONGEST_TEXT = 100_000;
 const text = z.string().trim().min(1, 'cannot be empty').max(LONGEST_TEXT, `is longer than ${LONGEST_TEXT} characters`);
 // YAML reads the commands `true` and `false` as booleans.
 const command = z.union([text, z.boolean().transform(String)], 'must be a shell command');
-const glob = text.refine(
-  (value) => !value.startsWith('/') && !value.split('/').includes('..'),
-  'must be a path inside the repository',
-);
 const listOf = <Item extends z.ZodType>(item: Item) =>
   z.preprocess(
     (value: z.input<Item>[] | string | null) => (typeof value === 'string' ? [value] : (value ?? [])),
@@ -38,11 +37,11 @@ const phaseSchema = z.strictObject({
   objective: text,
   needs: listOf(id).default([]),
   covers: listOf(text).default([]),
-  owns: listOf(glob).refine((globs) => globs.length > 0, 'must list at least one path or glob that units may change'),
-  protects: listOf(glob).default([]),
+  owns: listOf(text).refine((globs) => globs.length > 0, 'must list at least one path or glob that units may change'),
+  protects: listOf(text).default([]),
   fitness: command,
   expect: z.int().positive().optional(),
-  harness: listOf(glob).default([]),
+  harness: listOf(text).default([]),
   refactor: z.boolean().default(false),
   holdout: text.optional(),
   advisors: z.boolean().default(false),
@@ -87,6 +86,7 @@ export const sandboxSchema = z.strictObject({
 
 /** The part of a plan that only the user decides. */
 export const projectSchema = z.strictObject({
+  folder: text.refine((path) => !leavesRepository({}, path), INSIDE_REPOSITORY).optional(),
   gate: command,
   finalGate: command.optional(),
   setup: command.optional(),

@@ -6,3 +6,5 @@ export interface FileChange {
   addedLines: string[];
   removedCount: number;
 }
+
+export const linesOf = ({ addedLines, removedCount }: FileChange): number => addedLines.length + removedCount;

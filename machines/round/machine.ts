@@ -82,7 +82,7 @@ export const roundMachine = setup({
       enqueue.emit({ type: 'unit.returned', round: spec.key, unit, at, tokens, oversized, dropped });
       enqueue.spawnChild('scoreUnit', {
         id: `score-${unit}`,
-        input: { spec, unit, entry: entryInTime(context, event) },
+        input: { spec, unit, entry: entryInTime(context, event), dropped },
       });
     }),
     recordScore: enqueueActions(({ context, event, enqueue }) => {

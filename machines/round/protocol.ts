@@ -13,6 +13,7 @@ export interface ScoreInput<Task = unknown> {
   spec: RoundSpec<Task>;
   unit: string;
   entry: Entry;
+  dropped?: string[];
 }
 
 export interface SignalInput<Task = unknown> {

@@ -15,6 +15,7 @@ export type UnitStatus =
   | 'NO_OUTPUT'
   | 'PLACEHOLDER'
   | 'PROTECTED'
+  | 'INCOMPLETE'
   | 'TOO_LARGE'
   | 'IMPOSSIBLE'
   | 'MALFORMED'
@@ -30,6 +31,8 @@ export interface UnitResult {
   candidate: string | null;
   /** Lines added and removed, or the length of a single file. */
   lines: number;
+  /** Changed paths that are no part of the candidate, if there are any. */
+  dropped?: string[];
 }
 
 /** A tally is shown only where it tells the truth: a full one must mean green. */

@@ -1,10 +1,12 @@
+import { mayHoldInlineTests, onlyAdds, reviewInlineTests } from '../../index.ts';
+import { shapeOf } from './byproducts.ts';
 import type { FileChange } from './change.ts';
 import { readCommands } from './command-files.ts';
+import { isDependencyList, isLockfile, lockedBy } from './lockfiles.ts';
 import { compareManifests, isManifest, type ManifestTexts } from './manifest.ts';
 import { matchPaths, normalizePath } from './path-patterns.ts';
+import { isSource } from './references.ts';
 import { RUNNER_CONFIGURATION, TEST_FILES } from './test-conventions.ts';
-
-export { isManifest };
 
 export interface Scope {
   owns: string[];
@@ -15,6 +17,8 @@ export interface Scope {
   frozen: string[];
   /** Only for prompts: files that `owns` matches, and that are protected for running the tests. */
   guarded?: string[];
+  /** The shapes of the paths that the tests write on the input. */
+  written?: string[];
 }
 
 export interface ScopeReview {
@@ -30,7 +34,15 @@ export interface ScopeRules {
   owns(path: string): boolean;
   /** Whether a path is protected although a reader of `owns` would take it for free, and it is no test. */
   isGuarded(path: string): boolean;
-  review(changes: FileChange[], manifests: Record<string, ManifestTexts>): ScopeReview;
+  /** A file of tests, to which a unit may only add. */
+  isProtectedTest(path: string): boolean;
+  /** Naming a file in `owns` frees its tests only if it is a file of tests. */
+  guardsInlineTests(path: string): boolean;
+  /** Written by the tests or by a package manager. */
+  isByproduct(path: string): boolean;
+  /** Whether `review` needs a file's text from before and after. */
+  readsText(change: FileChange): boolean;
+  review(changes: FileChange[], texts: Record<string, ManifestTexts>): ScopeReview;
 }
 
 type Protection = 'file' | 'test' | 'manifest' | 'none';
@@ -65,11 +77,34 @@ export function createScopeRules(scope: Scope): ScopeRules {
     return isManifest(path) ? 'manifest' : 'none';
   }
 
+  const written = new Set(scope.written);
+  const isWritten = (path: string) => written.has(shapeOf(path));
+  const guardsInlineTests = (path: string) => !isTest(path);
+  const holdsInlineTests = (path: string) => mayHoldInlineTests(path) && guardsInlineTests(path);
+
+  /** A lockfile shares the fate of its manifest, unless the plan protects it. */
+  function ruleOnLockfile({ path, kind }: FileChange, rulings: Map<FileChange, Ruling>): Ruling | undefined {
+    if (!isLockfile(path) || isFrozen(path) || isListed(path) || isTest(path) || isInstalled(path)) return undefined;
+    const manifests = [...rulings].filter(([manifest]) => lockedBy(path, manifest.path));
+    if (manifests.length === 0) return undefined;
+    // A project that commits no lockfile does not gain one, but Go cannot build without it.
+    const isWanted = (manifest: FileChange) =>
+      kind !== 'added' || manifest.kind === 'added' || owns(path) || path.endsWith('.sum');
+    return manifests.some(([manifest, ruling]) => ruling === 'keep' && isWanted(manifest)) ? 'keep' : 'drop';
+  }
+
   function rule(change: FileChange, texts: ManifestTexts | undefined): Ruling {
     const { path, kind } = change;
     const ifOwned = owns(path) ? 'keep' : 'drop';
     const protection = protectionOf(path);
-    if (protection === 'none') return ifOwned;
+    if (protection === 'none') {
+      const inline =
+        ifOwned === 'keep' &&
+        texts?.before !== undefined &&
+        holdsInlineTests(path) &&
+        reviewInlineTests(path, texts.before, texts.after);
+      return inline && 'violation' in inline ? inline : ifOwned;
+    }
     if (protection === 'manifest' && texts && kind !== 'deleted') {
       const difference = compareManifests(path, texts, kind === 'added' && isOwnPackage(path));
       if (difference === 'same') return ifOwned;
@@ -77,7 +112,15 @@ export function createScopeRules(scope: Scope): ScopeRules {
     }
     // A new manifest among the tests could configure their runner.
     if (kind === 'added') return protection === 'test' && !configuresRunner(path, texts) ? ifOwned : 'drop';
+    if (isWritten(path) && !isSource(path)) return 'drop';
     if (kind === 'deleted') return { violation: `${path} was deleted` };
+    if (
+      protection === 'test' &&
+      !change.opaque &&
+      !isDependencyList(path) &&
+      onlyAdds(path, texts?.before ?? '', texts?.after ?? '')
+    )
+      return ifOwned;
     return change.opaque || change.removedCount > 0 ? { violation: `${path} was changed` } : 'drop';
   }
 
@@ -85,12 +128,17 @@ export function createScopeRules(scope: Scope): ScopeRules {
     owns,
     isGuarded: (path) =>
       owns(path) && !isTest(path) && !isListed(path) && !isFrozen(path) && protectionOf(path) === 'file',
-    concerns: (path) => owns(path) || protectionOf(path) !== 'none',
-    review(changes, manifests) {
+    concerns: (path) => owns(path) || protectionOf(path) !== 'none' || (isLockfile(path) && !isInstalled(path)),
+    isProtectedTest: (path) => protectionOf(path) === 'test',
+    guardsInlineTests,
+    isByproduct: (path) => isInstalled(path) || (isWritten(path) && !isLockfile(path)),
+    readsText: ({ path, kind }) => isManifest(path) || (kind !== 'added' && (isTest(path) || holdsInlineTests(path))),
+    review(changes, texts) {
+      const rulings = new Map(changes.map((change) => [change, rule(change, texts[change.path])]));
       const violations: string[] = [];
       const dropped: string[] = [];
-      for (const change of changes) {
-        const ruling = rule(change, manifests[change.path]);
+      for (const [change, ownRuling] of rulings) {
+        const ruling = ruleOnLockfile(change, rulings) ?? ownRuling;
         if (ruling === 'drop') dropped.push(change.path);
         else if (ruling !== 'keep') violations.push(ruling.violation);
       }

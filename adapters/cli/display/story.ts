@@ -10,6 +10,7 @@ import {
   type UnitResult,
 } from '../../../index.ts';
 import { counted, shortCommit } from '../../text/figures.ts';
+import { groupUnits } from '../../text/unit-groups.ts';
 import type { Tone } from './output.ts';
 import { inline, moment, placeName, tallied, timeOfDay } from './words.ts';
 
@@ -26,6 +27,7 @@ const LOSSES: Partial<Record<UnitResult['status'], string>> = {
   PROTECTED: 'caught changing a protected file',
   PLACEHOLDER: 'caught leaving a placeholder',
   WRONG_TOTAL: 'caught with the wrong test total',
+  INCOMPLETE: 'not whole',
   NO_OUTPUT: 'gave nothing',
   IMPOSSIBLE: 'called the task impossible',
 };
@@ -138,24 +140,27 @@ function roundStory(event: RoundEvent, round: RoundOverview): StoryLine[] {
       const green = event.ranking.filter(({ status }) => status === 'GREEN');
       const best = green[0] && !isReview(round) ? `; best is ${green[0].unit}${tallied(green[0].tally)}` : '';
       const verdict = `${green.length} of ${event.ranking.length} ${isReview(round) ? 'reviews count' : 'green'}`;
-      return [...at(place, green[0] ? 'plain' : 'bad', `${kind}: ${verdict}${best}`), ...losers(event.ranking)];
+      return [
+        ...at(place, green[0] ? 'plain' : 'bad', `${kind}: ${verdict}${best}`),
+        ...losers(event.ranking),
+        ...drops(event.ranking),
+      ];
     }
     default:
       return [];
   }
 }
 
-/** Units that lost in the same way share a line. The culled have had theirs. */
-function losers(ranking: UnitResult[]): StoryLine[] {
-  const groups = new Map<string, string[]>();
-  for (const result of ranking.filter(({ status }) => status !== 'GREEN' && status !== 'CULLED')) {
-    const named = result.status === 'RED' ? 'lost' : `lost with ${result.status}`;
-    const loss = `${LOSSES[result.status] ?? named}${because(result.reason)}`;
-    groups.set(loss, [...(groups.get(loss) ?? []), result.unit]);
-  }
-  return [...groups].map(([loss, units]) =>
-    detail(loss.startsWith('caught') ? 'bad' : 'plain', `${unitNames(units)} ${loss}`),
+/** The culled have had their line. */
+const losers = (ranking: UnitResult[]): StoryLine[] =>
+  groupUnits(ranking, ({ status, reason }) => {
+    if (status === 'GREEN' || status === 'CULLED') return undefined;
+    return `${LOSSES[status] ?? (status === 'RED' ? 'lost' : `lost with ${status}`)}${because(reason)}`;
+  }).map(([loss, units]) => detail(loss.startsWith('caught') ? 'bad' : 'plain', `${unitNames(units)} ${loss}`));
+
+const drops = (ranking: UnitResult[]): StoryLine[] =>
+  groupUnits(ranking, ({ dropped }) => dropped?.join(', ')).map(([paths, units]) =>
+    detail('warning', `dropped from ${unitNames(units)}: ${inline(paths, 1000)}`),
   );
-}
 
 const unitNames = (units: string[]): string => `unit${units.length > 1 ? 's' : ''} ${units.toSorted().join(', ')}`;

@@ -48,8 +48,7 @@ export function roundTimeline(round: RoundLog, isOpen: boolean): Markup {
     const notes = [
       result?.reason.slice(0, 400),
       unit.oversized && 'It passed 200k tokens.',
-      unit.dropped.length > 0 &&
-        `Dropped: ${unit.dropped.slice(0, 5).join(', ')}${unit.dropped.length > 5 ? ', …' : ''}`,
+      unit.dropped.length > 0 && `Dropped: ${unit.dropped.join(', ')}`,
     ];
     const note = notes.filter(Boolean).join(' ');
     const cells = [

@@ -1,0 +1,69 @@
+import { nanoid } from 'nanoid';
+import type { Head } from '../../machines/commander/context.ts';
+import { describeFlakiness, isMixed } from '../../machines/round/outcomes.ts';
+import { STATE_FOLDER } from '../../machines/state-folder.ts';
+import type { EffectScope } from '../host/effects.ts';
+import { type Check, SETUP_FAILED, type Trial, type TrialResult } from '../ports/worker.ts';
+import { runSteadily } from '../proving/steady-runs.ts';
+import type { ProvingTools } from '../proving/tools.ts';
+import type { Settings } from '../records/settings.ts';
+
+/** A command runs at least twice at the base, and more often while that takes no time. */
+const SAMPLES = { least: 2, most: 4, withinMs: 10_000 } as const;
+
+export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
+  commit: base,
+  tree,
+  gateKey: STATE_FOLDER.baseline.key(id),
+});
+
+/** Runs commands on a proven commit. What the gate of that commit has run is not run again, unless `afresh`. */
+export interface HeadRunner {
+  run(check: Check, how?: { afresh?: boolean; explains?: Trial['explains'] }): Promise<TrialResult>;
+  /** Runs it a few times. If it is both red and green, the result is green only after five greens in a row. */
+  sample(check: Check): Promise<{ run: TrialResult; flakiness?: string }>;
+  /** The tests that it names in two runs alike. */
+  namesOf(check: Check): Promise<string[] | undefined>;
+}
+
+export function runnerAt(
+  { checker, outcomes }: Pick<ProvingTools, 'checker' | 'outcomes'>,
+  { tree, gateKey }: Head,
+  without: string[],
+  scope: EffectScope,
+): HeadRunner {
+  const layout = { input: tree, tree, without };
+  async function runAt(key: string, check: Check, options?: Partial<Trial>): Promise<TrialResult> {
+    const result = await checker.run({ ...layout, ...options, key, checks: [check] }, scope);
+    outcomes.add(tree, check, key, result);
+    return result;
+  }
+  const run: HeadRunner['run'] = (check, { afresh, explains } = {}) =>
+    runAt(afresh ? `${gateKey}/again-${nanoid(8)}` : gateKey, check, { explains, watched: [] });
+  const again = (nth: number, check: Check) => runAt(`${gateKey}/again-${nth}`, check);
+
+  return {
+    run,
+    async sample(check) {
+      const first = await run(check);
+      const isHopeless = first.status === 'TIMEOUT' || first.reason === SETUP_FAILED || first.exitCode === 127;
+      const affordable = Math.min(Math.floor(SAMPLES.withinMs / first.ms), SAMPLES.most);
+      for (let nth = 1; !isHopeless && nth < Math.max(SAMPLES.least, affordable); nth++) await again(nth, check);
+      const settled = isMixed(outcomes.of(tree, check))
+        ? await runSteadily(
+            { checker, outcomes },
+            { ...layout, key: `${gateKey}/again-${SAMPLES.most}`, check },
+            1,
+            scope,
+          )
+        : first;
+      return { run: settled, flakiness: describeFlakiness(outcomes.of(tree, check), true) };
+    },
+    async namesOf(check) {
+      if (outcomes.of(tree, check).runs.length === 0) await run(check);
+      const { runs, names } = outcomes.of(tree, check);
+      if (names && runs.length < 2) await again(1, check);
+      return outcomes.of(tree, check).names;
+    },
+  };
+}

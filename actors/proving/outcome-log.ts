@@ -1,0 +1,40 @@
+import { type Outcomes, withRun } from '../../machines/round/outcomes.ts';
+import { STATE_FOLDER } from '../../machines/state-folder.ts';
+import type { Check, TrialResult } from '../ports/worker.ts';
+import type { EvidenceFolder } from '../records/evidence.ts';
+import { digest, shortHash } from '../records/hash.ts';
+
+/** How each tree has fared under each command, in whichever squad or step it ran. */
+export interface OutcomeLog {
+  /** For runs that belong to no one step. */
+  folder: string;
+  of(tree: string, check: Check): Outcomes;
+  add(tree: string, check: Check, key: string, run: TrialResult): Outcomes;
+  /** Remembers that some tree was flaky under a command. */
+  markFlaky(check: Check): void;
+  wasFlaky(check: Check): boolean;
+  flakyCommands(): string[];
+}
+
+export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string): OutcomeLog {
+  const folder = STATE_FOLDER.outcomes.key(campaignId);
+  const keyOf = (tree: string, check: Check): string => `${folder}/${shortHash(tree)}-${nameOf(check)}.json`;
+  const markOf = (check: Check): string => `${folder}/flaky/${nameOf(check)}`;
+  const of: OutcomeLog['of'] = (tree, check) => JSON.parse(evidence.read(keyOf(tree, check)) || '{"runs":[]}');
+  return {
+    folder,
+    of,
+    add(tree, check, key, run) {
+      const known = of(tree, check);
+      const outcomes = withRun(known, key, run);
+      if (outcomes !== known) evidence.write(keyOf(tree, check), JSON.stringify(outcomes));
+      return outcomes;
+    },
+    markFlaky: (check) => evidence.write(markOf(check), check.command),
+    wasFlaky: (check) => evidence.size(markOf(check)) !== undefined,
+    flakyCommands: () =>
+      evidence.list(`${folder}/flaky`).flatMap((name) => evidence.read(`${folder}/flaky/${name}`) ?? []),
+  };
+}
+
+const nameOf = ({ command, holdouts }: Check): string => shortHash(digest([command, holdouts]));

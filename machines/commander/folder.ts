@@ -1,0 +1,26 @@
+import { normalizePath } from '../round/path-patterns.ts';
+
+/** Where a plan's commands and paths start, from the top of the checkout. All else in a campaign starts at the top. */
+interface Placed {
+  folder?: string;
+}
+
+export function commandFromTop({ folder = '' }: Placed, command: string): string {
+  const path = normalizePath(folder);
+  if (!path) return command;
+  return `cd ./${/^[\w./@-]+$/.test(path) ? path : `'${path.replaceAll("'", String.raw`'\''`)}'`}; ${command}`;
+}
+
+export function globsFromTop({ folder = '' }: Placed, globs: string[]): string[] {
+  if (!normalizePath(folder)) return globs;
+  return globs.map((glob) => {
+    const [, negation = '', pattern = ''] = /^(!(?!\())?(.*)$/s.exec(glob) ?? [];
+    // A name alone is also matched as it is, so only a glob needs the folder escaped.
+    const start = /[*?{]/.test(pattern) ? folder.replace(/[()[\]{}*?]/g, '\\$&') : folder;
+    const path = normalizePath(`${start}/${pattern}`) || '.';
+    return negation + (path.startsWith('!') ? `./${path}` : path);
+  });
+}
+
+export const leavesRepository = ({ folder = '' }: Placed, glob: string): boolean =>
+  glob.startsWith('/') || normalizePath(`${folder}/${glob}`).split('/').includes('..');

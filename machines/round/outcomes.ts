@@ -1,0 +1,51 @@
+import type { Verdict } from './tally.ts';
+
+/** What a tree needs once it has been both red and green under one command. */
+export const GREENS_IN_A_ROW = 5;
+const KEPT_FAILURES = 200;
+const NAMED_TESTS = 5;
+
+/** Every run of one command on one tree, in order. */
+export interface Outcomes {
+  runs: { key: string; isGreen: boolean; passed?: number; failed: string[] }[];
+  /** The tests that all runs named, which leaves out a name with a time or a random number in it. */
+  names?: string[];
+}
+
+/** A run is green here if its tests passed, whatever total a phase demands. Adding it twice changes nothing. */
+export function withRun(outcomes: Outcomes, key: string, run: Verdict & { exitCode: number | null }): Outcomes {
+  if (outcomes.runs.some((known) => known.key === key)) return outcomes;
+  const { exitCode, tally, names } = run;
+  const isGreen = exitCode === 0 && tally !== null && tally.passed === tally.total;
+  const named = names && new Set([...names.passed, ...names.failed]);
+  return {
+    runs: [
+      ...outcomes.runs,
+      { key, isGreen, passed: tally?.passed, failed: names?.failed.slice(0, KEPT_FAILURES) ?? [] },
+    ],
+    names: named ? (outcomes.names ?? [...named]).filter((name) => named.has(name)) : outcomes.names,
+  };
+}
+
+export const isMixed = ({ runs }: Outcomes): boolean => new Set(runs.map(({ isGreen }) => isGreen)).size > 1;
+
+export const greenStreak = ({ runs }: Outcomes): number =>
+  runs.length - 1 - runs.findLastIndex(({ isGreen }) => !isGreen);
+
+/** How the runs disagree, if they do. Red runs can too, in which tests fail. */
+export function describeFlakiness(outcomes: Outcomes, mayName: boolean): string | undefined {
+  const { runs, names = [] } = outcomes;
+  const failedIn = (name: string): number => runs.filter(({ failed }) => failed.includes(name)).length;
+  const tests = [...new Set(runs.flatMap(({ failed }) => failed))].filter(
+    (name) => failedIn(name) < runs.length && (isMixed(outcomes) || names.includes(name)),
+  );
+  const counts = new Set(runs.flatMap(({ passed }) => passed ?? []));
+  if (!isMixed(outcomes) && tests.length === 0 && counts.size < 2) return undefined;
+  const greens = runs.filter(({ isGreen }) => isGreen).length;
+  const summary = isMixed(outcomes)
+    ? `${greens} of ${runs.length} runs on the same files were green.`
+    : `${runs.length} runs on the same files had different results.`;
+  if (!mayName || tests.length === 0) return summary;
+  const named = tests.slice(0, NAMED_TESTS).map((name) => name.slice(0, 150));
+  return `${summary} These tests both passed and failed: ${named.join('; ')}${tests.length > NAMED_TESTS ? '; and more' : ''}.`;
+}
