@@ -1,0 +1,94 @@
+import { outline } from './reading/outline.ts';
+import { INDENTED, itemsOf, type Part } from './reading/part.ts';
+import { syntaxOf } from './reading/syntax.ts';
+import { definedName, isDisarming, isDisarmingDecorator } from './switch-offs.ts';
+
+/** Where a group may gain items. Nothing inside an assertion may, and a new argument must not displace an old one. */
+type Room = 'anywhere' | 'at the end' | 'none';
+
+const ASSERTION =
+  /^(assert(?!All$)\w*|debug_assert\w*|Assert|XCTAssert\w*|[Ee]xpect|(EXPECT|ASSERT)_\w+|REQUIRE|CHECK|shouldBe|eql|(deep|strict|deepStrict)?[Ee]qual)$/;
+const LISTS_ITS_ARGUMENTS = /^(of|asList|\w+Of|each|Values|assertAll|DescribeTable|const|var|in)$/;
+
+/**
+ * Whether a file of tests was only added to. Each old statement, row and argument must still be there whole, in order and
+ * in the block that it was in, and nothing new may switch it off. Comments, imports and formatting are free.
+ */
+export function onlyAdds(path: string, before: string, after: string): boolean {
+  const syntax = syntaxOf(path);
+  return before === after || holds(outline(before, syntax), outline(after, syntax), 'anywhere');
+}
+
+/** Each new item is tried once, against the first old one that is still missing, so the time is linear. */
+function holds(old: Part[], now: Part[], room: Room, disarms = isDisarming): boolean {
+  const added: Part[][] = [];
+  let [found, at] = [0, 0];
+  while (at < now.length) {
+    const { length, isWhole } = commonRun(old, found, now, at, room);
+    const start = at;
+    at += length;
+    if (isWhole) found += length;
+    else if (room === 'none' || (room === 'at the end' && found < old.length)) return false;
+    else {
+      while (at === start || (at < now.length && !now[at]?.opens)) at++;
+      added.push(now.slice(start, at));
+    }
+  }
+  if (found < old.length) return false;
+  const names = new Set(added.length > 0 ? itemsOf(old).flatMap((item) => definedName(item) ?? []) : []);
+  return !added.some((item) => disarms(item) || names.has(definedName(item) ?? ''));
+}
+
+/** The parts that agree, up to where an item ends on both sides: a formatter may have joined or split lines. */
+function commonRun(
+  old: Part[],
+  from: number,
+  now: Part[],
+  at: number,
+  room: Room,
+): { length: number; isWhole: boolean } {
+  let isAssertion = false;
+  for (let length = 0; ; length++) {
+    const [was, is] = [old[from + length], now[at + length]];
+    if (length > 0 && (!was || was.opens) && (!is || is.opens)) return { length, isWhole: true };
+    if (!was || !is) return { length, isWhole: false };
+    const last = length > 0 ? old[from + length - 1] : undefined;
+    const movesComma = last && (was.opens === 'comma' || is.opens === 'comma');
+    const inner = room === 'none' || (isAssertion && !isBody(was, last)) ? 'none' : roomIn(old, from + length, last);
+    if (movesComma || !isKept(was, is, inner)) return { length, isWhole: false };
+    isAssertion ||= ASSERTION.test(was.text);
+  }
+}
+
+function isKept(was: Part, is: Part, room: Room): boolean {
+  if (was.text !== is.text) return room !== 'none' && gainsLines(was, is);
+  if (
+    (was.decorators || is.decorators) &&
+    !holds(was.decorators ?? [], is.decorators ?? [], 'anywhere', isDisarmingDecorator)
+  )
+    return false;
+  return !was.inside || holds(was.inside, is.inside ?? [], room);
+}
+
+const isBody = ({ text }: Part, last: Part | undefined): boolean =>
+  text === INDENTED || (text === '{' && last?.text === '(');
+
+function roomIn(parts: Part[], index: number, last: Part | undefined): Room {
+  if (!last) return isRow(parts, index) ? 'at the end' : 'anywhere';
+  return parts[index]?.text === '(' && last.kind === 'word' && !LISTS_ITS_ARGUMENTS.test(last.text)
+    ? 'at the end'
+    : 'anywhere';
+}
+
+/** Bare values beside another group of their kind. */
+const isRow = (parts: Part[], index: number): boolean =>
+  parts[index]?.inside?.every(({ text, inside }) => text !== ':' && !inside) === true &&
+  [index - 1, index + 1].some((beside) => parts[beside]?.opens && parts[beside].text === parts[index]?.text);
+
+/** A table may be written as one string. */
+function gainsLines(was: Part, is: Part): boolean {
+  if (was.kind !== 'string' || is.kind !== 'string' || !was.text.includes('\n')) return false;
+  const linesOf = ({ text }: Part): string[] => text.split('\n').map((line) => line.trim().replace(/\s+/g, ' '));
+  const old = linesOf(was);
+  return linesOf(is).reduce((found, line) => (line === old[found] ? found + 1 : found), 0) === old.length;
+}
