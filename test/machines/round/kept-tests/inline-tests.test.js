@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { mayHoldInlineTests, reviewInlineTests } from '../../../../machines/round/kept-tests/inline-tests.ts';
+import { mayHoldInlineTests, reviewInlineTests } from '../../../../machines/round/kept-tests/inline/review.ts';
 
 const FILES = {
   'lib.rs': `use std::collections::{BTreeMap, HashMap};

@@ -1,11 +1,11 @@
-import { elixirDoctests, pythonDoctests } from './inline/doctests.ts';
-import { pairTests, placedTests } from './inline/pairing.ts';
-import type { Region } from './inline/region.ts';
-import { restoreRegions } from './inline/restoring.ts';
-import { rustShadows } from './inline/rust-names.ts';
-import { rustTests } from './inline/rust-tests.ts';
-import { testBlocks } from './inline/test-blocks.ts';
-import { extensionOf } from './reading/syntax.ts';
+import { extensionOf } from '../reading/syntax.ts';
+import { elixirDoctests, pythonDoctests } from './doctests.ts';
+import { pairTests, placedTests } from './pairing.ts';
+import type { Region } from './region.ts';
+import { restoreRegions } from './restoring.ts';
+import { rustShadows } from './rust-names.ts';
+import { rustTests } from './rust-tests.ts';
+import { testBlocks } from './test-blocks.ts';
 
 export type InlineReview = { violation: string } | { asItStood: string | undefined };
 
