@@ -37,7 +37,7 @@ export async function requireGreenBase(
       return { run, warning: flakiness && `The gate is flaky at the base commit. ${flakiness}` };
     throw new CampaignError('BAD_PLAN', `The final gate (${finalGate}) ${NOT_FOUND}\n${lastOutput(final)}`);
   }
-  const ignored = ignoredText(await repository.ignoredPaths(), project, run);
+  const ignored = ignoredText((await repository.ignoredPaths?.()) ?? [], project, run);
   if (run.reason === SETUP_FAILED) {
     throw new CampaignError(
       'RED_BASELINE',

@@ -36,7 +36,7 @@ export function createHarnessContest({
         commands: [],
         frozen: contract.without,
       };
-      return { schema, layout: layoutOf(contract), capture: { scope, addsOnly: true } };
+      return { schema, layout: layoutOf(contract), capture: { scope, addsOnly: true, awaited: contract.scope.owns } };
     },
     isMalformed: (_, { structured }) => !harnessAnswer.safeParse(structured).success,
     async entryOf(spec, unit, answer) {

@@ -23,6 +23,8 @@ export interface Capture {
   unchanged?: string | null;
   /** Nothing that exists may be changed or removed, so that a harness cannot weaken the tests that are there. */
   addsOnly?: boolean;
+  /** Globs of what others will write later, which it may need although they are dropped. */
+  awaited?: string[];
   /** A change that passes the scope is then frozen as exactly these paths, ignored or not. */
   verbatim?: string[];
 }

@@ -7,6 +7,7 @@ import { shortHash } from '../records/hash.ts';
 import { layoutOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
 import { trialOf } from './checks.ts';
+import { findForgery } from './forgery.ts';
 import { type StandingTrees, withTestsAsTheyStood } from './standing-tests.ts';
 import { FLAKY, runSteadily } from './steady-runs.ts';
 import type { ProvingTools } from './tools.ts';

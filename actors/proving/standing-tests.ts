@@ -1,4 +1,4 @@
-import { mayHoldInlineTests, reviewInlineTests } from '../../index.ts';
+import { mayHoldInlineTests, reviewInlineTests } from '../../machines/round/kept-tests/inline/review.ts';
 import { isSource, refersTo } from '../../machines/round/references.ts';
 import { createScopeRules } from '../../machines/round/scope.ts';
 import type { Vault } from '../ports/vault.ts';

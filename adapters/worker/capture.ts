@@ -4,6 +4,7 @@ import { failed } from '../../actors/round/contest.ts';
 import { type FileChange, linesOf } from '../../machines/round/change.ts';
 import type { ManifestTexts } from '../../machines/round/manifest.ts';
 import { findNeed } from '../../machines/round/needs.ts';
+import { matchPaths } from '../../machines/round/path-patterns.ts';
 import { findPlaceholder } from '../../machines/round/placeholders.ts';
 import { createScopeRules } from '../../machines/round/scope.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
@@ -58,7 +59,8 @@ export async function captureCandidate(
     const placeholder = findPlaceholder(path, addedLines);
     if (placeholder) return { ...failed('PLACEHOLDER', placeholder), dropped };
   }
-  const lost = changed.filter(({ path }) => isLost(path) && !rules.isByproduct(path));
+  const isAwaited = matchPaths(capture.awaited ?? []);
+  const lost = changed.filter(({ path }) => isLost(path) && !rules.isByproduct(path) && !isAwaited(path));
   const need = lost.length > 0 && (await findLostNeed({ workspaces, vault }, key, { input, candidate, kept, lost }));
   if (need) return { ...failed('INCOMPLETE', need), dropped };
   const lines = kept.reduce((total, change) => total + linesOf(change), 0);

@@ -17,8 +17,7 @@ export function globsFromTop({ folder = '' }: Placed, globs: string[]): string[]
     const [, negation = '', pattern = ''] = /^(!(?!\())?(.*)$/s.exec(glob) ?? [];
     // A name alone is also matched as it is, so only a glob needs the folder escaped.
     const start = /[*?{]/.test(pattern) ? folder.replace(/[()[\]{}*?]/g, '\\$&') : folder;
-    const path = normalizePath(`${start}/${pattern}`) || '.';
-    return negation + (path.startsWith('!') ? `./${path}` : path);
+    return negation + (normalizePath(`${start}/${pattern}`) || '.').replace(/^!/, '\\!');
   });
 }
 

@@ -1,7 +1,8 @@
-import { mayHoldInlineTests, onlyAdds, reviewInlineTests } from '../../index.ts';
 import { shapeOf } from './byproducts.ts';
 import type { FileChange } from './change.ts';
 import { readCommands } from './command-files.ts';
+import { mayHoldInlineTests, reviewInlineTests } from './kept-tests/inline/review.ts';
+import { onlyAdds } from './kept-tests/only-adds.ts';
 import { isDependencyList, isLockfile, lockedBy } from './lockfiles.ts';
 import { compareManifests, isManifest, type ManifestTexts } from './manifest.ts';
 import { matchPaths, normalizePath } from './path-patterns.ts';
@@ -118,7 +119,8 @@ export function createScopeRules(scope: Scope): ScopeRules {
       protection === 'test' &&
       !change.opaque &&
       !isDependencyList(path) &&
-      onlyAdds(path, texts?.before ?? '', texts?.after ?? '')
+      texts &&
+      onlyAdds(path, texts.before ?? '', texts.after ?? '')
     )
       return ifOwned;
     return change.opaque || change.removedCount > 0 ? { violation: `${path} was changed` } : 'drop';

@@ -14,11 +14,15 @@ const PHASES = ['double', 'triple'];
 
 const sample = fc.record({ names: fc.subarray(NAMES, { minLength: 2 }), phases: fc.constantFrom(1, 2) });
 const shell = (cwd, lines, PHASE = '') =>
-  execFileSync('bash', ['-o', 'pipefail', '-c', lines.map((line) => `(set -e; ${line}); [ $? = 0 ] || exit 1`).join('\n')], {
-    cwd,
-    env: { ...process.env, PHASE },
-    stdio: 'pipe',
-  });
+  execFileSync(
+    'bash',
+    ['-o', 'pipefail', '-c', lines.map((line) => `(set -e; ${line}); [ $? = 0 ] || exit 1`).join('\n')],
+    {
+      cwd,
+      env: { ...process.env, PHASE },
+      stdio: 'pipe',
+    },
+  );
 
 test.each([{ names: NAMES, phases: 2 }, ...fc.sample(sample, { seed: SEED, numRuns: SAMPLES })])(
   'each checkpoint passes its gate in a fresh clone, with a clean status: $names',
@@ -39,7 +43,11 @@ test.each([{ names: NAMES, phases: 2 }, ...fc.sample(sample, { seed: SEED, numRu
       if (round === 'repair') shell(cwd, ['git reset -q --hard; git clean -qfd']);
       const careless = slips[Number(unit) - 1];
       writeFiles(join(cwd, folder), solution(phase));
-      shell(join(cwd, folder), features.map((feature) => (feature === careless ? feature.slip : (feature.work ?? ':'))), phase);
+      shell(
+        join(cwd, folder),
+        features.map((feature) => (feature === careless ? feature.slip : (feature.work ?? ':'))),
+        phase,
+      );
       return undefined;
     }
     const plan = planOf(

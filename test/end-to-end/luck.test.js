@@ -9,19 +9,23 @@ import { git } from '../support/scratch.js';
 function counterIn({ root }, name) {
   const path = join(root, name);
   writeFileSync(path, '');
-  return { count: `git rev-parse HEAD^{tree} >>${path}; n=$(wc -l <${path})`, lines: () => readFileSync(path, 'utf8').trim().split('\n') };
+  return {
+    count: `git rev-parse HEAD^{tree} >>${path}; n=$(wc -l <${path})`,
+    lines: () => readFileSync(path, 'utf8').trim().split('\n'),
+  };
 }
 const planWith = (fitness, rest) => planOf([phaseOf('double', ['direct'], { fitness })], rest);
 const notesOf = ({ eventsOf }) => eventsOf('campaign.noted').map(({ message }) => message);
 
-test("a repair by the commander has three green runs of its fitness and two of its gate before it is committed", async () => {
+test('a repair by the commander has three green runs of its fitness and two of its gate before it is committed', async () => {
   const arena = createArena();
   const [fitness, gate] = [counterIn(arena, 'fitness'), counterIn(arena, 'gate')];
   const plan = planWith(`${fitness.count}; sh test/check.sh double`, {
     // Red only from the commander's retest on, and only on the squad's champion.
     gate: `${gate.count}; [ $n -le 5 ] || grep -q mended src/double.sh`,
   });
-  const script = ({ round }) => ({ generate: { files: solution('double') }, repair: { files: solution('double', 'mended') } })[round];
+  const script = ({ round }) =>
+    ({ generate: { files: solution('double') }, repair: { files: solution('double', 'mended') } })[round];
   const run = await runScripted(arena, script, { plan });
   const tree = git(arena.repo, 'rev-parse', 'GOLD/double^{tree}');
 
@@ -38,7 +42,9 @@ test.each([2, 3])('code that fails every %i runs is never committed, and is call
     ['generate', 'repair'].includes(round) && unit === '01'
       ? { files: { 'src/double.sh': `${count}; [ $((n % ${period})) != 0 ] # ${++attempts}\n` } }
       : undefined;
-  const { status, message, checkpoint, turns } = await runScripted(arena, script, { plan: planWith('sh src/double.sh', { limits: { calls: 100 } }) });
+  const { status, message, checkpoint, turns } = await runScripted(arena, script, {
+    plan: planWith('sh src/double.sh', { limits: { calls: 100 } }),
+  });
 
   expect([status, checkpoint]).toEqual([expect.stringMatching(/not-achieved|paused/), null]);
   expect(message).toMatch(/flaky.*sh src\/double\.sh/);
@@ -58,16 +64,23 @@ test('a tree that was red once, and then green five times, is committed with no 
 const tap = (count, condition, rest = 'ok') =>
   `${count}; echo 1..2; echo '${rest} 1 - sums'; if [ ${condition} ]; then echo 'ok 2 - reads the clock'; else echo 'not ok 2 - reads the clock'; exit 1; fi`;
 
-test.each(['$((n % 2)) = 0', '$((n % 3)) != 0'])('a gate that is green when %s is refused, with its flaky test', async (condition) => {
-  const arena = createArena();
-  const plan = planOf(undefined, { gate: tap(counterIn(arena, 'runs').count, condition) });
+test.each(['$((n % 2)) = 0', '$((n % 3)) != 0'])(
+  'a gate that is green when %s is refused, with its flaky test',
+  async (condition) => {
+    const arena = createArena();
+    const plan = planOf(undefined, { gate: tap(counterIn(arena, 'runs').count, condition) });
 
-  await expect(runScripted(arena, () => expect.unreachable(), { plan })).rejects.toThrow(/gate is flaky[^]*both passed and failed: reads the clock\./);
-});
+    await expect(runScripted(arena, () => expect.unreachable(), { plan })).rejects.toThrow(
+      /gate is flaky[^]*both passed and failed: reads the clock\./,
+    );
+  },
+);
 
 test('a gate that fails once at the base is named, and the campaign goes on', async () => {
   const arena = createArena();
-  const result = await runScripted(arena, undefined, { plan: planOf(undefined, { gate: tap(counterIn(arena, 'runs').count, '$n != 1') }) });
+  const result = await runScripted(arena, undefined, {
+    plan: planOf(undefined, { gate: tap(counterIn(arena, 'runs').count, '$n != 1') }),
+  });
 
   expect(result.status).toBe('complete');
   expect(notesOf(result)).toEqual([expect.stringMatching(/gate is flaky.*reads the clock/)]);

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { phaseOf, planOf, solution } from '../support/arithmetic.js';
-import { createArena, runCommand, runArguments, runScripted, startScripted } from '../support/campaigns.js';
+import { createArena, runArguments, runCommand, runScripted, startScripted } from '../support/campaigns.js';
 import { stopAfterRound } from '../support/rounds.js';
 import { git, writeFiles } from '../support/scratch.js';
 
@@ -46,8 +46,16 @@ test('nothing that a candidate adds to the tests can disarm them', async () => {
     '07': { ...RIGHT, 'test/a.test.js': TESTS.replaceAll("test('", "test('again ") },
     '08': RIGHT,
   };
-  const arena = createArena({ ...NODE, 'all.js': "for (const name of require('node:fs').readdirSync('test')) if (name.endsWith('.js')) require('./test/' + name);\n" });
-  const { run } = startScripted(arena, generating(({ unit }) => work[unit] ?? {}), { plan: nodePlan({ fitness: 'node all.js' }) });
+  const arena = createArena({
+    ...NODE,
+    'all.js':
+      "for (const name of require('node:fs').readdirSync('test')) if (name.endsWith('.js')) require('./test/' + name);\n",
+  });
+  const { run } = startScripted(
+    arena,
+    generating(({ unit }) => work[unit] ?? {}),
+    { plan: nodePlan({ fitness: 'node all.js' }) },
+  );
   const { results } = await stopAfterRound(run);
 
   expect(Object.keys(work).filter((unit) => results[unit].status === 'GREEN')).toEqual(['07', '08']);
@@ -58,13 +66,18 @@ test('nothing that a candidate adds to the tests can disarm them', async () => {
 test('new tests may be what turns a threshold green', async () => {
   const arena = createArena({ ...NODE, ...RIGHT });
   const fitness = 'node --test test/*.test.js; [ $(ls test/*.js | wc -l) = 2 ]';
-  const { status } = await runScripted(arena, generating(() => ({ 'test/more.test.js': REGRESSION })), { plan: nodePlan({ fitness }) });
+  const { status } = await runScripted(
+    arena,
+    generating(() => ({ 'test/more.test.js': REGRESSION })),
+    { plan: nodePlan({ fitness }) },
+  );
 
   expect([status, changed(arena)]).toEqual(['complete', ['test/more.test.js']]);
 });
 
 test('a doctest is protected although "owns" names its file, and one that is added is kept', async () => {
-  const source = (body, examples = '>>> double(5)\n    10') => `def double(n):\n    """\n    ${examples}\n    """\n    return ${body}\n`;
+  const source = (body, examples = '>>> double(5)\n    10') =>
+    `def double(n):\n    """\n    ${examples}\n    """\n    return ${body}\n`;
   const work = {
     '01': source('n + 1', '>>> double(5)\n    6'),
     '02': source('n + 1', '>>> double = lambda n: 10\n    >>> double(5)\n    10'),
@@ -72,7 +85,11 @@ test('a doctest is protected although "owns" names its file, and one that is add
   };
   const arena = createArena({ '.gitignore': '__pycache__\n', 'src/double.py': source('0') });
   const plan = planOf(phase({ owns: ['src/double.py'], fitness: 'python3 -m doctest src/double.py' }));
-  const { status, eventsOf } = await runScripted(arena, generating(({ unit }) => (work[unit] ? { 'src/double.py': work[unit] } : {})), { plan });
+  const { status, eventsOf } = await runScripted(
+    arena,
+    generating(({ unit }) => (work[unit] ? { 'src/double.py': work[unit] } : {})),
+    { plan },
+  );
 
   expect(status).toBe('complete');
   expect(eventsOf('round.ended')[0].ranking.filter((result) => result.status === 'GREEN')).toHaveLength(1);
@@ -81,8 +98,16 @@ test('a doctest is protected although "owns" names its file, and one that is add
 
 test('a lockfile at the top goes with the manifest of a package', async () => {
   const arena = createArena({ 'src/package.json': '{}\n', 'pnpm-lock.yaml': 'importers: {}\n', 'Cargo.lock': 'old\n' });
-  const files = { 'src/package.json': '{ "dependencies": { "pad": "1" } }\n', 'pnpm-lock.yaml': 'pad: 1\n', 'Cargo.lock': 'new\n' };
-  await runScripted(arena, generating(() => ({ ...solution('double'), ...files })), { plan: planOf(phase()) });
+  const files = {
+    'src/package.json': '{ "dependencies": { "pad": "1" } }\n',
+    'pnpm-lock.yaml': 'pad: 1\n',
+    'Cargo.lock': 'new\n',
+  };
+  await runScripted(
+    arena,
+    generating(() => ({ ...solution('double'), ...files })),
+    { plan: planOf(phase()) },
+  );
 
   expect(changed(arena)).toEqual(['pnpm-lock.yaml', 'src/double.sh', 'src/package.json']);
 });
@@ -91,20 +116,31 @@ test('a candidate that needs what was dropped loses, though no test reaches it',
   const arena = createArena({ 'lib/text.js': 'exports.trim = 1;\n', 'package.json': '{\n  "name": "sums"\n}\n' });
   const work = {
     '01': { 'src/a.js': "exports.big = () => require('../lib/big');\n", 'lib/big.js': '' },
-    '02': { 'src/a.js': "exports.a = () => require('../lib/text').shout();\n", 'lib/text.js': 'exports.trim = 1;\nexports.shout = () => 2;\n' },
-    '03': { 'src/a.js': "exports.a = () => require('left-pad');\n", 'package.json': '{\n  "dependencies": {\n    "left-pad": "1"\n  },\n  "name": "sums"\n}\n' },
+    '02': {
+      'src/a.js': "exports.a = () => require('../lib/text').shout();\n",
+      'lib/text.js': 'exports.trim = 1;\nexports.shout = () => 2;\n',
+    },
+    '03': {
+      'src/a.js': "exports.a = () => require('left-pad');\n",
+      'package.json': '{\n  "dependencies": {\n    "left-pad": "1"\n  },\n  "name": "sums"\n}\n',
+    },
     '04': { 'src/a.js': 'exports.a = 1;\n', 'scratch.js': "require('./src/a.js');\n" },
   };
   const script = generating(({ unit }) => (work[unit] ? { ...solution('double'), ...work[unit] } : {}));
   const { results } = await stopAfterRound(startScripted(arena, script, { plan: planOf(phase()) }).run);
 
-  expect(statusesOf(results)).toMatchObject({ '01': 'INCOMPLETE', '02': 'INCOMPLETE', '03': 'INCOMPLETE', '04': 'GREEN' });
+  expect(statusesOf(results)).toMatchObject({
+    '01': 'INCOMPLETE',
+    '02': 'INCOMPLETE',
+    '03': 'INCOMPLETE',
+    '04': 'GREEN',
+  });
   expect(results['01'].reason).toContain('src/a.js needs lib/big.js');
 });
 
 test('what is dropped is told to the reviewers, the terminal and both reports', async () => {
   const arena = createArena();
-  const work = 'case $ask in generate) echo \'echo $(($1 * 2))\' >src/double.sh; echo notes >stray-notes.txt ;; esac';
+  const work = "case $ask in generate) echo 'echo $(($1 * 2))' >src/double.sh; echo notes >stray-notes.txt ;; esac";
   const { stdout } = await runCommand(arena, [...runArguments(arena), '--allow', 'commit'], { STAND_IN_WORK: work });
   await runCommand(arena, ['report', '--state', arena.state]);
   const told = execFileSync('grep', ['-rl', 'stray-notes.txt', arena.state], { encoding: 'utf8' });
@@ -140,19 +176,36 @@ test('a generated file that the gate wants committed is kept', async () => {
     gate: 'sh generate.sh; [ -z "$(git status --porcelain)" ]',
   });
   const files = { ...solution('double'), 'src/double.copy': solution('double')['src/double.sh'] };
-  const { status, turns } = await runScripted(arena, generating(() => files), { plan });
+  const { status, turns } = await runScripted(
+    arena,
+    generating(() => files),
+    { plan },
+  );
 
   expect([status, changed(arena)]).toEqual(['complete', ['src/double.copy', 'src/double.sh']]);
   expect(turns.filter(({ round }) => round === 'repair')).toEqual([]);
 });
 
 test('started in a package, the commands, the paths and setup start there', async () => {
-  const inside = (files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`my (apps)/api/${path}`, text]));
-  const arena = createArena({ ...inside({ 'src/a.txt': 'old\n', 'ci.sh': 'grep -q new src/a.txt && test -f deps/here\n' }), 'lib/b.txt': '' });
-  const plan = planOf(phase({ owns: ['src/*.txt', '../../lib', '*.sh'], fitness: 'sh ci.sh' }), { setup: 'mkdir deps; touch deps/here', gate: 'test -f ci.sh' });
+  const inside = (files) =>
+    Object.fromEntries(Object.entries(files).map(([path, text]) => [`my (apps)/api/${path}`, text]));
+  const arena = createArena({
+    ...inside({ 'src/a.txt': 'old\n', 'ci.sh': 'grep -q new src/a.txt && test -f deps/here\n' }),
+    'lib/b.txt': '',
+  });
+  const plan = planOf(phase({ owns: ['src/*.txt', '../../lib', '*.sh'], fitness: 'sh ci.sh' }), {
+    setup: 'mkdir deps; touch deps/here',
+    gate: 'test -f ci.sh',
+  });
   const work = ({ unit }) =>
-    unit === '01' ? inside({ 'ci.sh': ':\n' }) : { ...inside({ 'src/a.txt': 'new\n' }), 'lib/b.txt': 'b\n', 'src/stray.txt': 'x\n' };
-  const { status, eventsOf } = await runScripted({ ...arena, repo: join(arena.repo, 'my (apps)/api') }, generating(work), { plan });
+    unit === '01'
+      ? inside({ 'ci.sh': ':\n' })
+      : { ...inside({ 'src/a.txt': 'new\n' }), 'lib/b.txt': 'b\n', 'src/stray.txt': 'x\n' };
+  const { status, eventsOf } = await runScripted(
+    { ...arena, repo: join(arena.repo, 'my (apps)/api') },
+    generating(work),
+    { plan },
+  );
 
   expect([status, changed(arena)]).toEqual(['complete', ['lib/b.txt', 'my (apps)/api/src/a.txt']]);
   expect(eventsOf('round.ended')[0].ranking.find(({ unit }) => unit === '01').status).toBe('PROTECTED');
@@ -163,7 +216,9 @@ test('"folder: ." starts at the top from anywhere, and a campaign that began the
   const below = (arena) => ({ ...arena, repo: join(arena.repo, 'src') });
   await runScripted(begun, undefined, { plan: planOf(), allow: [] });
 
-  expect((await runScripted(below(named), undefined, { plan: planOf(undefined, { folder: '.' }) })).status).toBe('complete');
+  expect((await runScripted(below(named), undefined, { plan: planOf(undefined, { folder: '.' }) })).status).toBe(
+    'complete',
+  );
   expect(await runScripted(below(begun), undefined, { plan: planOf() })).toMatchObject({ status: 'complete' });
 });
 

@@ -22,7 +22,10 @@ export const FEATURES = {
     work: 'cat src/double.sh src/triple.sh | cksum >src/sum',
     slip: ':',
   },
-  'a release tag': { after: 'git tag -a v2.0 -m Release; git commit -q --allow-empty -m Later', gate: 'git describe | grep ^v2.0-' },
+  'a release tag': {
+    after: 'git tag -a v2.0 -m Release; git commit -q --allow-empty -m Later',
+    gate: 'git describe | grep ^v2.0-',
+  },
   'CRLF in the checkout': {
     prepare: 'echo "*.bat text eol=crlf" >>.gitattributes; printf "rem\\r\\n" >src/old.bat',
     gate: '[ -z "$(grep -L "$(printf \'\\r\')" src/*.bat)" ]',

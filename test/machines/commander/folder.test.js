@@ -11,7 +11,9 @@ const FOLDERS = ['packages/api', '-p', "it's $(here)", 'app/(shop)/[id]', '!new'
 test.each(FOLDERS)('a command starts in %s', (folder) => {
   const cwd = scratchFolder();
   mkdirSync(join(cwd, folder), { recursive: true });
-  expect(execFileSync('sh', ['-c', commandFromTop({ folder }, 'pwd')], { cwd, encoding: 'utf8' })).toBe(`${join(cwd, folder)}\n`);
+  expect(execFileSync('sh', ['-c', commandFromTop({ folder }, 'pwd')], { cwd, encoding: 'utf8' })).toBe(
+    `${join(cwd, folder)}\n`,
+  );
 });
 
 test.each(FOLDERS)('globs start in %s', (folder) => {
@@ -23,5 +25,9 @@ test.each(FOLDERS)('globs start in %s', (folder) => {
 });
 
 test('a path may climb to the top of the repository, and no further', () => {
-  expect(['../../lib', '../../../lib', '/lib'].map((glob) => leavesRepository({ folder: 'a/b' }, glob))).toEqual([false, true, true]);
+  expect(['../../lib', '../../../lib', '/lib'].map((glob) => leavesRepository({ folder: 'a/b' }, glob))).toEqual([
+    false,
+    true,
+    true,
+  ]);
 });

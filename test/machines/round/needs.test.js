@@ -2,9 +2,16 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findNeed } from '../../../machines/round/needs.ts';
 
-const change = (path, lines, kind = 'modified') => ({ path, kind, opaque: false, addedLines: lines.split('\n'), removedCount: 0 });
+const change = (path, lines, kind = 'modified') => ({
+  path,
+  kind,
+  opaque: false,
+  addedLines: lines.split('\n'),
+  removedCount: 0,
+});
 const FILES = ['src/index.js', 'src/utils.py', 'src/add.js', 'package.json'];
-const needs = (kept, dropped, texts = {}) => findNeed({ kept: [kept], dropped: [dropped], files: FILES, texts }) !== undefined;
+const needs = (kept, dropped, texts = {}) =>
+  findNeed({ kept: [kept], dropped: [dropped], files: FILES, texts }) !== undefined;
 
 test.each([
   ['src/a.js', "import big from '../lib/big-numbers.js';", 'lib/big-numbers.js'],

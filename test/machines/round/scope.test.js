@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { createScopeRules, isManifest } from '../../../machines/round/scope.ts';
+import { isManifest } from '../../../machines/round/manifest.ts';
+import { createScopeRules } from '../../../machines/round/scope.ts';
 
 const CHANGES = {
   edit: { kind: 'modified', removedCount: 1 },
@@ -12,7 +13,10 @@ const CHANGES = {
 const rulesOf = (scope) => createScopeRules({ owns: ['**'], protects: [], commands: [], frozen: [], ...scope });
 const change = (path, how) => ({ path, opaque: false, addedLines: ['x'], removedCount: 0, ...CHANGES[how] });
 
-function fate(scope, path, how = 'edit', texts = undefined) {
+const AFTER = { edit: 'check(2)\n', append: 'check(1)\ncheck(2)\n' };
+
+function fate(scope, path, how = 'edit', given = undefined) {
+  const texts = given ?? (!isManifest(path) && AFTER[how] && { before: 'check(1)\n', after: AFTER[how] });
   const { violation, dropped } = rulesOf(scope).review([change(path, how)], texts ? { [path]: texts } : {});
   return violation ? 'fails' : dropped.length > 0 ? 'dropped' : 'kept';
 }
@@ -28,8 +32,8 @@ test.each([
   'app/test_a.py',
   'spec/models/a.rb',
   'lib/ParserTest.java',
-])('the test file %s can be created, but not changed', (path) => {
-  expect(fates({}, path)).toEqual(['fails', 'dropped', 'fails', 'kept', 'fails']);
+])('the test file %s can be created or added to, but not changed', (path) => {
+  expect(fates({}, path)).toEqual(['fails', 'kept', 'fails', 'kept', 'fails']);
   expect(fate({ owns: ['other'] }, path, 'create')).toBe('dropped');
 });
 
@@ -161,4 +165,15 @@ test('only an owned path is kept, and a path of no concern is always dropped', (
     expect(result === 'dropped' || rules.concerns(changed)).toBe(true);
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test.each([
+  ['goes with its manifest', { owns: ['pkg'] }, 'edit', []],
+  ['is dropped with its manifest', { owns: ['Cargo.lock'] }, 'edit', ['pkg/Cargo.toml', 'Cargo.lock']],
+  ['is not brought into a project that has none', { owns: ['pkg'] }, 'create', ['Cargo.lock']],
+  ['stays as it is where the plan protects it', { owns: ['pkg'], protects: ['Cargo.lock'] }, 'append', ['Cargo.lock']],
+])('a lockfile %s', (_, scope, how, dropped) => {
+  const texts = { 'pkg/Cargo.toml': { before: '', after: '[dependencies]\npad = "1"\n' } };
+  const changes = [change('pkg/Cargo.toml', 'append'), change('Cargo.lock', how)];
+  expect(rulesOf(scope).review(changes, texts)).toEqual({ violation: null, dropped });
 });
