@@ -13,6 +13,8 @@ const LAST_LINE_BYTES = 4096;
 export interface Bench {
   jobs: Jobs;
   files: Files;
+  /** The program and arguments that run a command. */
+  shellArgv(command: string): string[];
   timeoutMs: number;
   signal: AbortSignal;
 }
@@ -72,7 +74,7 @@ async function runOnce(bench: Bench, folder: string, command: string, site: Site
     job = await jobs.start({
       ...place,
       folder,
-      argv: [...launcher, 'sh', '-c', command],
+      argv: [...launcher, ...bench.shellArgv(command)],
       credentials: false,
       timeoutMs,
     });

@@ -27,6 +27,7 @@ import { createProcessJobs } from '../jobs/process-jobs.ts';
 import { diskCheckout } from '../ledger/disk-checkout.ts';
 import { ledgerDisk } from '../ledger/ledger-disk.ts';
 import { readUserJson } from '../ledger/user-json.ts';
+import { stepArgv } from '../processes/step-shell.ts';
 
 export interface LedgerOptions {
   /** The folder of the campaign's files. */
@@ -140,6 +141,8 @@ export const checkOptions = <Shape extends z.ZodRawShape>(
 const benchOf = (options: LedgerOptions & MeasureOptions): Bench => ({
   jobs: options.ports?.jobs ?? createProcessJobs(),
   files: ledgerDisk,
+  // On native Windows, the `bash` on the path may be WSL's, which sees another file system.
+  shellArgv: process.platform === 'win32' ? (command) => ['sh', '-c', command] : stepArgv,
   timeoutMs: timeoutOf(options),
   signal: options.signal ?? new AbortController().signal,
 });

@@ -63,14 +63,28 @@ function* compareExact(question: Question, field: Field): Sampling<Comparison | 
   const [winner] = rank(objective, field, [...field.keys()]);
   if (winner === undefined) return undefined;
   const after = field.get(winner)?.[0] as number;
-  const isBetter = isImprovement(objective, best, after);
-  // A win is always repeated. A loss is too until the metric is known to be exact, or noise could hide a gain.
-  for (let runs = 2; runs <= AGREEING_RUNS && (isBetter || question.noise === 'unknown'); runs++) {
-    yield* sampleUpTo(runs, [winner], field);
-    if (!field.has(winner)) return undefined;
-    if (field.get(winner)?.at(-1) !== after) return 'noisy';
+  const exact = { winner, after, noise: 'exact', interval: null } as const;
+  if (!isImprovement(objective, best, after)) {
+    // A loss is repeated until the metric is known to be exact, or noise could hide a gain.
+    for (let runs = 2; runs <= AGREEING_RUNS && question.noise === 'unknown'; runs++) {
+      yield* sampleUpTo(runs, [winner], field);
+      if (!field.has(winner)) return undefined;
+      if (field.get(winner)?.at(-1) !== after) return 'noisy';
+    }
+    return { ...exact, decision: 'reverted', pairs: [] };
   }
-  return { winner, decision: isBetter ? 'kept' : 'reverted', after, noise: 'exact', pairs: [], interval: null };
+  // A rounded timing repeats too, for as long as the machine's load does. So the baseline must also repeat, now.
+  const pairs: Pair[] = [];
+  while (pairs.length < AGREEING_RUNS) {
+    const pair = yield* samplePair(winner, pairs.length);
+    if (!pair) {
+      field.delete(winner);
+      return undefined;
+    }
+    if (pair.baseline !== best || pair.candidate !== after) return 'noisy';
+    pairs.push(pair);
+  }
+  return { ...exact, decision: 'kept', pairs };
 }
 
 /** Successive halving picks one candidate. Only fresh samples then count, since it may have won by luck. */
@@ -92,15 +106,8 @@ function* confirm({ objective, best }: Question, winner: string): Sampling<Compa
   let comparison: Comparison | undefined;
   for (const look of LOOKS) {
     while (pairs.length < look.pairs) {
-      const pair = { baseline: 0, candidate: 0 };
-      // The order alternates, so that going first or a steady drift favours neither side.
-      for (const side of pairs.length % 2
-        ? (['candidate', 'baseline'] as const)
-        : (['baseline', 'candidate'] as const)) {
-        const value = yield { subject: side === 'baseline' ? BASELINE : winner, paired: true };
-        if (value === null) return undefined;
-        pair[side] = value;
-      }
+      const pair = yield* samplePair(winner, pairs.length);
+      if (!pair) return undefined;
       pairs.push(pair);
     }
     const effect = estimate(best, pairs, look.t);
@@ -109,6 +116,17 @@ function* confirm({ objective, best }: Question, winner: string): Sampling<Compa
     if (decision) break;
   }
   return comparison;
+}
+
+/** The order alternates, so that going first or a steady drift favours neither side. */
+function* samplePair(candidate: string, earlierPairs: number): Sampling<Pair | undefined> {
+  const pair = { baseline: 0, candidate: 0 };
+  for (const side of earlierPairs % 2 ? (['candidate', 'baseline'] as const) : (['baseline', 'candidate'] as const)) {
+    const value = yield { subject: side === 'baseline' ? BASELINE : candidate, paired: true };
+    if (value === null) return undefined;
+    pair[side] = value;
+  }
+  return pair;
 }
 
 /** Takes turns, so that a slow minute of the machine falls on all alike. */

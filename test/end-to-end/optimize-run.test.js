@@ -171,3 +171,13 @@ test('a sample is one run of the metric, whatever it prints', async () => {
 
   expect(project.calls().filter((call) => call === 'sample').length - before).toBe(1 + records[0].measurement.samples);
 });
+
+test('a comment is not kept because the machine was slow until the units had worked', async () => {
+  const project = numericProject({ config: { max_iterations: 1 } });
+  const metric_cmd = `if test -e '${project.home}/fast'; then echo 2; else echo 3; fi`;
+  await project.init({ baseline: undefined, config: { ...project.config, metric_cmd } });
+  const env = scriptedUnits(project, `01) touch '${project.home}/fast'; echo '# faster?' >> tool.sh ;;`);
+  const { status, records } = await startOptimizer({ runDir: project.runDir, sandbox: false, env }).result;
+  expect(records).toMatchObject([{ decision: 'reverted', metric_after: 3 }]);
+  expect(status).toBe('not-achieved');
+});

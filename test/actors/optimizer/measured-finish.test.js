@@ -23,6 +23,32 @@ test('a better metric is kept, and a failing guard is not', async () => {
   expect(project.read('score.txt')).toBe('90\n');
 });
 
+test('a comment is not kept because the machine was slow at init', async () => {
+  const project = numericProject();
+  const metric_cmd = `if test -e '${project.home}/fast'; then echo 2; else echo 3; fi`;
+  await project.init({ baseline: undefined, config: { ...project.config, metric_cmd } });
+  writeFiles(project.home, { fast: '' });
+  await project.begin();
+  project.edit({ 'tool.sh': '# faster?\n' });
+  expect((await project.measure()).record).toMatchObject({ decision: 'reverted', measurement: { noise: 'noisy' } });
+});
+
+test.each(['test ! -e new/added.txt\ntrue', 'test ! -e new/added.txt | cat'])(
+  'the guard %j fails with its first part',
+  async (guard_cmd) => {
+    const project = await begun({ guard_cmd });
+    project.edit({ 'score.txt': '90\n', 'new/added.txt': '' });
+    expect((await project.measure()).record).toMatchObject({ decision: 'reverted', guard: 'fail' });
+  },
+);
+
+test('a number from a pipe whose first stage failed is no metric', async () => {
+  const project = await begun({ metric_cmd: 'cat score.txt | wc -c' });
+  project.edit({ 'tool.sh': '' });
+  rmSync(join(project.root, 'score.txt'));
+  await expect(project.measure()).rejects.toThrow(/stays pending.*exit code 1/);
+});
+
 test("a rejected attempt is restored byte for byte around the user's own edits, and kept as a patch", async () => {
   const project = await begun({}, ({ edit, root }) => {
     edit({ 'score.txt': 'uncommitted\r\n100\r\n', 'lib/other.txt': 'dirty', 'notes.txt': 'untracked' });
@@ -82,9 +108,9 @@ test('a noisy metric is compared in copies that have the ignored files and their
   await project.begin('Halve it', { runDir });
   project.edit({ 'score.txt': '50\n' });
   const { record } = await project.measure({ runDir });
-  expect(record).toMatchObject({ decision: 'kept', measurement: { noise: 'noisy', samples: 10 } });
+  expect(record).toMatchObject({ decision: 'kept', measurement: { noise: 'noisy', samples: 11 } });
   expect(record.metric_after).toBeCloseTo(50, 0);
-  expect(project.calls().join(' ')).toBe('50 50 100 50 50 100 100 50 50 100');
+  expect(project.calls().join(' ')).toBe('50 100 50 100 50 50 100 100 50 50 100');
   expect(existsSync(join(runDir, 'attempts/1/copies'))).toBe(false);
 });
 

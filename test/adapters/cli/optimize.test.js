@@ -95,7 +95,7 @@ test('a measurement that outlives its killed command is adopted', async () => {
   });
   await project.init();
   await project.begin();
-  project.edit({ 'score.txt': '90\n' });
+  project.edit({ 'score.txt': '120\n' });
   const first = spawn(process.execPath, argv(project, ['finish', '--measure']));
   await vi.waitFor(() => expect(project.calls()).toEqual(['guard']), 60_000);
   await expect(optimizeValidate(project)).rejects.toThrow(`in use by process ${first.pid}`);
@@ -103,6 +103,6 @@ test('a measurement that outlives its killed command is adopted', async () => {
   await once(first, 'exit');
   const second = project.measure();
   writeFiles(project.home, { go: '' });
-  expect((await second).decision).toBe('kept');
+  expect((await second).decision).toBe('reverted');
   expect(project.calls()).toEqual(['guard']);
 });

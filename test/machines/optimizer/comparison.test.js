@@ -67,15 +67,29 @@ describe('with 5% noise, at most 5% of changes that do nothing are kept, and at 
   });
 });
 
-test('an exact metric pays one run for a loss and three for a win, and never runs the baseline', () => {
+test('an exact metric pays one run for a loss, and three pairs with the baseline more for a win', () => {
   expect(decide({}, () => 100)).toMatchObject({ decision: 'reverted', requests: ['a'] });
-  expect(decide({}, () => 99.9)).toMatchObject({ decision: 'kept', after: 99.9, requests: ['a', 'a', 'a'] });
+  expect(decide({}, (subject) => (subject === 'a' ? 99.9 : 100))).toMatchObject({
+    decision: 'kept',
+    after: 99.9,
+    noise: 'exact',
+    requests: ['a', 'baseline', 'a', 'a', 'baseline', 'baseline', 'a'],
+  });
 });
 
-test('a win that does not repeat sends an exact metric to interleaved pairs', () => {
-  const found = decide({}, (_, run) => (run === 1 ? 50 : 100));
-  expect(found).toMatchObject({ decision: 'reverted', noise: 'noisy' });
-  expect(found.requests.slice(2, 6)).toEqual(['baseline', 'a', 'a', 'baseline']);
+test('a win that does not repeat makes an exact metric noisy', () => {
+  expect(decide({}, (_, run) => (run === 1 ? 50 : 100))).toMatchObject({ decision: 'reverted', noise: 'noisy' });
+});
+
+test.each(['exact', 'unknown'])('with %s noise, a baseline that has moved is what a candidate must beat', (noise) => {
+  expect(decide({ noise }, () => 80)).toMatchObject({ decision: 'reverted', noise: 'noisy' });
+  expect(decide({ noise }, (subject) => (subject === 'a' ? 40 : 80))).toMatchObject({ decision: 'kept', after: 50 });
+});
+
+test.each([2, 2.4, 2.5, 2.6])('a timing near %d that was rounded to 3 at init rarely keeps an idle change', (level) => {
+  const normal = seededNormal(1);
+  const isKept = () => decide({ best: 3 }, () => Math.round(level * (1 + 0.05 * normal()))).decision === 'kept';
+  expect(mean(Array.from({ length: TRIALS }, () => Number(isKept())))).toBeLessThanOrEqual(0.03);
 });
 
 test('a gain that the noise hides is inconclusive after twenty pairs', () => {
