@@ -1,23 +1,42 @@
-import { itemsOf, type Part } from './part.ts';
+import { itemsOf, type Part, spell } from './part.ts';
 import { RUST, type Syntax } from './syntax.ts';
+import type { Token } from './tokens.ts';
 
-const BEFORE_WHOLE_EXPRESSION = /^([=,:]|=>|assert|return|in|if|async|await)$/;
-const AFTER_WHOLE_EXPRESSION = /^([,:]|=>)$/;
+/** After anything else, parentheses are those of a call. */
+const BEFORE_EXPRESSION = /^([-+*/%&|^<=,:?]|=>|assert|return|yield|await|throw|in|is|not|and|or|elif|else|with)$/;
 
-/** Takes away the brackets that formatters add and remove: around a whole expression, a closure's body or a match arm's. */
-export const withoutOptionalBrackets = (parts: Part[], syntax: Syntax): Part[] =>
-  parts.flatMap((part, index) => {
-    const { inside, opens, indent } = part;
-    if (!inside || !isOptional(part, parts[index - 1], parts[index + 1], syntax)) return part;
-    if (itemsOf(inside).length !== 1) return part;
-    return inside.map((inner, at) => (at ? { ...inner, indent: undefined } : { ...inner, opens, indent }));
-  });
+/** The bracket that a formatter would write, where it may choose. */
+export function usualBracket(tokens: Token[], index: number, syntax: Syntax): string {
+  const [lead, last, group] = [tokens[index - 2], tokens[index - 1], tokens[index]];
+  if (syntax !== RUST || group?.text !== '(') return group?.text ?? '';
+  if (lead?.text === 'vec' && last?.text === '!') return '[';
+  return last?.text === '=>' && lead?.inside && /^$|\$/.test(spell(lead.inside)) ? '{' : '(';
+}
 
-function isOptional(group: Part, last: Part | undefined, next: Part | undefined, syntax: Syntax): boolean {
-  if (group.text === '{') return syntax === RUST && (last?.text === '=>' || last?.text === '|');
-  return (
-    group.text === '(' &&
-    (group.opens !== undefined || BEFORE_WHOLE_EXPRESSION.test(last?.text ?? '')) &&
-    (!next || next.opens !== undefined || AFTER_WHOLE_EXPRESSION.test(next.text))
-  );
+/** Gives a part without the brackets that formatters add and remove, or with those of an arrow function's parameter. */
+export function withUsualBrackets(
+  part: Part,
+  token: Token,
+  last: Part | undefined,
+  next: string,
+  syntax: Syntax,
+): Part[] {
+  const { inside, opens, indent } = part;
+  if (next === '=>' && syntax !== RUST)
+    return inside ? [part] : [{ kind: 'sign', text: '(', opens, indent, inside: [{ ...part, opens: 'statement' }] }];
+  if (!inside?.length) return [part];
+  const has = (sign: string): boolean => token.inside?.some(({ text }) => text === sign) === true;
+  const isExpression =
+    opens !== undefined ||
+    BEFORE_EXPRESSION.test(last?.text ?? '') ||
+    (syntax.layout === 'indented' && /^(if|while)$/.test(last?.text ?? ''));
+  const isArm = syntax === RUST && (last?.text === '=>' || last?.text === '|');
+  const isOptional =
+    part.text === '('
+      ? syntax.comment !== undefined && isExpression && !has(',') && !has(';')
+      : part.text === '{' &&
+        isArm &&
+        (!has(';') || (itemsOf(inside).length === 1 && /^(return|break|continue)$/.test(inside[0]?.text ?? '')));
+  if (!isOptional) return [part];
+  return inside.map((inner, at) => ({ ...inner, opens: at ? undefined : opens, indent: at ? undefined : indent }));
 }

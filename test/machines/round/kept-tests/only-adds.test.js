@@ -177,6 +177,18 @@ test('tests may be added anywhere, and none of them hides an edited value', () =
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
+test.each([
+  ['a.py', 'if a: f(f"{a} " "b")', 'if a:\n  f(f"{a} b")'],
+  ['a.py', 'ROWS = ((1, 2),)', 'ROWS = ((1, 2), (3, 4))'],
+  ['a.py', 'if a and b or c:\n  f()', 'if (\n  (a and b)\n  or c\n):\n  f()'],
+  ['a.js', "test(`${f('a')}`, () => {})", 'test(`${f("a")}`, (t) => {})'],
+  ['a.rs', 'let a = vec!(1);', 'let a = vec![1];'],
+  ['a.rs', 'macro_rules! m { ($a:expr) => (f($a); g();) }', 'macro_rules! m { ($a:expr) => { f($a); g(); }; }'],
+  ['a.rs', 'match a { &A => f(), &B => return, }', 'match a {\n&A => { f() }\n&B => { return; }\n}'],
+])('%s: the brackets and quotes of %j may be those of %j', (path, before, after) => {
+  expect(onlyAdds(path, before, after)).toBe(true);
+});
+
 test('any text, however broken, may gain a blank line', () => {
   const pieces = fc.constantFrom(...'()[]{},;@#.=|:'.split(''), '\n', '\n  ', 'a', 'if', 'import ', '"b"', '=>');
   const texts = fc.array(pieces, { maxLength: 40 }).map((parts) => parts.join(''));
