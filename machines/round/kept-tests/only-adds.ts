@@ -16,8 +16,10 @@ const LISTS_ITS_ARGUMENTS = /^(of|asList|\w+Of|each|Values|assertAll|DescribeTab
  */
 export function onlyAdds(path: string, before: string, after: string): boolean {
   const syntax = syntaxOf(path);
-  return before === after || holds(outline(before, syntax), outline(after, syntax), 'anywhere');
+  return before === after || growsFrom(outline(before, syntax), outline(after, syntax));
 }
+
+export const growsFrom = (old: Part[], now: Part[]): boolean => holds(old, now, 'anywhere');
 
 /** Each new item is tried once, against the first old one that is still missing, so the time is linear. */
 function holds(old: Part[], now: Part[], room: Room, disarms = isDisarming): boolean {
@@ -56,7 +58,7 @@ function commonRun(
     const movesComma = last && (was.opens === 'comma' || is.opens === 'comma');
     const inner = room === 'none' || (isAssertion && !isBody(was, last)) ? 'none' : roomIn(old, from + length, last);
     if (movesComma || !isKept(was, is, inner)) return { length, isWhole: false };
-    isAssertion ||= ASSERTION.test(was.text);
+    isAssertion ||= ASSERTION.test(was.text) && old[from + length + 1]?.text !== 'in';
   }
 }
 

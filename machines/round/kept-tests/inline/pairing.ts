@@ -1,4 +1,7 @@
-import { onlyAdds } from '../only-adds.ts';
+import { growsFrom } from '../only-adds.ts';
+import { outline } from '../reading/outline.ts';
+import type { Part } from '../reading/part.ts';
+import { syntaxOf } from '../reading/syntax.ts';
 import type { InlineTest, Region } from './region.ts';
 
 export interface Placed {
@@ -23,6 +26,12 @@ const wordsOf = ({ code }: InlineTest): string => code.replace(/\W+/g, '');
 /** Gives each old test the region that it is in now, unless it is gone or weakened. */
 export function pairTests(path: string, old: Placed[], now: Placed[]): Map<InlineTest, Region> {
   const homes = new Map<InlineTest, Region>();
+  const outlines = new Map<InlineTest, Part[]>();
+  const outlineOf = ({ test }: Placed): Part[] => {
+    const parts = outlines.get(test) ?? outline(test.code, syntaxOf(path));
+    outlines.set(test, parts);
+    return parts;
+  };
   const free = new Set(now);
   for (const likeness of LIKENESSES) {
     const keyOf = (placed: Placed): string => JSON.stringify([placed.test.name, placed.test.terms, likeness(placed)]);
@@ -31,7 +40,7 @@ export function pairTests(path: string, old: Placed[], now: Placed[]): Map<Inlin
     for (const was of old.filter(({ test }) => !homes.has(test))) {
       const others = alike.get(keyOf(was)) ?? new Set();
       for (const is of others) {
-        if (!keeps(path, was.test.code, is.test.code)) continue;
+        if (was.test.code !== is.test.code && !keeps(outlineOf(was), outlineOf(is))) continue;
         homes.set(was.test, is.region);
         free.delete(is);
         others.delete(is);
@@ -43,5 +52,4 @@ export function pairTests(path: string, old: Placed[], now: Placed[]): Map<Inlin
 }
 
 /** Any code adds to an example that only imports, but only another such example is its new version. */
-const keeps = (path: string, before: string, after: string): boolean =>
-  onlyAdds(path, before, after) && (!onlyAdds(path, before, '') || onlyAdds(path, after, ''));
+const keeps = (old: Part[], now: Part[]): boolean => (old.length === 0 ? now.length === 0 : growsFrom(old, now));

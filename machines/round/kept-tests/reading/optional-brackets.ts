@@ -29,7 +29,7 @@ export function withUsualBrackets(
   const isExpression =
     opens !== undefined ||
     BEFORE_EXPRESSION.test(last?.text ?? '') ||
-    (syntax.layout === 'indented' && /^(if|while)$/.test(last?.text ?? ''));
+    (syntax.layout === 'indented' && /^(if|while|for|except|del)$/.test(last?.text ?? ''));
   const isArm = syntax === RUST && (last?.text === '=>' || last?.text === '|');
   const isOptional =
     part.text === '('

@@ -179,13 +179,14 @@ test('tests may be added anywhere, and none of them hides an edited value', () =
 
 test.each([
   ['a.py', 'if a: f(f"{a} " "b")', 'if a:\n  f(f"{a} b")'],
+  ['a.py', 'for n, expect in [(1, 2)]:\n  f()', 'for n, expect in [(1, 2), (3, 4)]:\n  f()'],
   ['a.py', 'ROWS = ((1, 2),)', 'ROWS = ((1, 2), (3, 4))'],
   ['a.py', 'if a and b or c:\n  f()', 'if (\n  (a and b)\n  or c\n):\n  f()'],
   ['a.js', "test(`${f('a')}`, () => {})", 'test(`${f("a")}`, (t) => {})'],
   ['a.rs', 'let a = vec!(1);', 'let a = vec![1];'],
   ['a.rs', 'macro_rules! m { ($a:expr) => (f($a); g();) }', 'macro_rules! m { ($a:expr) => { f($a); g(); }; }'],
   ['a.rs', 'match a { &A => f(), &B => return, }', 'match a {\n&A => { f() }\n&B => { return; }\n}'],
-])('%s: the brackets and quotes of %j may be those of %j', (path, before, after) => {
+])('%s: %j may become %j', (path, before, after) => {
   expect(onlyAdds(path, before, after)).toBe(true);
 });
 
