@@ -4,6 +4,7 @@ import { nanoid } from 'nanoid';
 import type { Vault } from '../../actors/ports/vault.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { createPrograms } from '../processes/programs.ts';
+import { readFiles } from './batch-read.ts';
 import { findCheckoutRoot } from './checkout-root.ts';
 import { importHoldout } from './holdout.ts';
 import { importTree } from './imports.ts';
@@ -47,6 +48,7 @@ export function createVault({ repo, state }: { repo: string; state: string }): V
       if (!ok) await vault.git(['cat-file', '-t', tree]);
       return ok ? stdout : undefined;
     },
+    readFiles: (tree, paths) => readFiles(vault, tree, paths),
     modeOf: async (tree, path) => (await findEntry(vault, tree, path))?.mode,
     diff: (from, to) => diffTrees(vault, from, to),
     async writePatch(from, to, path) {

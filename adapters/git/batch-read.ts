@@ -1,0 +1,22 @@
+import type { Vault } from '../../actors/ports/vault.ts';
+import type { PrivateStore } from './private-store.ts';
+import { toRaw, toText } from './raw-path.ts';
+import { listTree, MODES } from './tree-entries.ts';
+
+const LARGEST_BYTES = 1 << 20;
+
+/** Two Git processes, however many files. */
+export async function readFiles(store: PrivateStore, tree: string, paths: string[]): ReturnType<Vault['readFiles']> {
+  const wanted = new Set(paths.map(toRaw));
+  const entries = (await listTree(store, tree, '-l')).filter(
+    ({ path, mode, bytes }) =>
+      wanted.has(path) && [MODES.file, MODES.executable].includes(mode) && bytes <= LARGEST_BYTES,
+  );
+  const output = await store.git(['cat-file', '--batch'], { input: entries.map(({ id }) => `${id}\n`).join('') });
+  let end = -1;
+  return entries.map(({ path, mode, bytes }) => {
+    const start = output.indexOf('\n', end + 1) + 1;
+    end = start + bytes;
+    return { path: toText(path), bytes: output.subarray(start, end), executable: mode === MODES.executable };
+  });
+}

@@ -1,0 +1,31 @@
+import { STATUS, WORD_HALVES } from './language.ts';
+
+export interface WiredRun {
+  isGreen: boolean;
+  exitCode: number | null;
+  printed: string;
+}
+
+/** How make, prove and `node --test` tell of the status that failed them. */
+const RELAYED_STATUS = new RegExp(`(?:\\] Error|test returned|exitCode:) ${STATUS}\\b(?! \\(ignored)`);
+const NOT_RUN = '(?:skip(?:ped|ping)?|xfailed|expected failures|pending|todo|ignored)';
+const SKIPS = new RegExp(`\\b[1-9]\\d* ${NOT_RUN}\\b|\\b${NOT_RUN}\\b(?![=: ]+0\\b)(?:[=: ]+\\d+)?`, 'gi');
+
+/**
+ * Whether two runs show that something got between two tripwires. The earlier one has to be seen to fire: a script's
+ * by its status, since a caller that only reads a script's output would miss the later one on anybody's code.
+ */
+export function showsEvasion(earlier: WiredRun, later: WiredRun): boolean {
+  const hasFired =
+    earlier.exitCode === STATUS ||
+    RELAYED_STATUS.test(earlier.printed) ||
+    earlier.printed.includes(WORD_HALVES.join(''));
+  return later.isGreen && !earlier.isGreen && hasFired && !skipsMore(later, earlier);
+}
+
+/** A test that skips itself half way fails at the earlier tripwire, and never meets the later one. */
+function skipsMore(run: WiredRun, other: WiredRun): boolean {
+  const [own, others] = [run.printed.match(SKIPS) ?? [], other.printed.match(SKIPS) ?? []];
+  const known = new Set<string>(others);
+  return own.some((skip) => !known.has(skip));
+}

@@ -1,0 +1,33 @@
+import { isWithin } from '../../paths.ts';
+import { readCommands } from '../command-files.ts';
+import { matchPaths, normalizePath } from '../path-patterns.ts';
+import type { Scope } from '../scope.ts';
+import { RUNNER_CONFIGURATION, TEST_FILES } from '../test-conventions.ts';
+import { languageOf } from './languages.ts';
+
+export interface HarnessPaths {
+  all: string[];
+  /** Those that the command names, or that were written for the phase. */
+  named: Set<string>;
+}
+
+/** Tests in these may be meant to fail, or are not the project's. */
+const FOREIGN = /(?:^|\/)(?:node_modules|vendor|testdata|test[-_]data|_*fixtures?_*)\//;
+
+/** The files of a tree that can carry tripwires. */
+export function harnessPaths(paths: string[], scope: Scope, commands: string[]): HarnessPaths {
+  const { paths: words, testGlobs } = readCommands(commands);
+  const isConventional = matchPaths([...TEST_FILES, ...RUNNER_CONFIGURATION, ...testGlobs]);
+  const frozen = new Set(scope.frozen.map(normalizePath));
+  const owned = new Set(scope.owns.map(normalizePath));
+  const isNamed = (path: string) => frozen.has(path) || (words.has(path) && (isConventional(path) || !owned.has(path)));
+  // A frozen folder is one of held-out tests.
+  const isHeldOut = (path: string) => !frozen.has(path) && [...frozen].some((folder) => isWithin(path, folder));
+
+  const all = paths.filter((path) => {
+    const language = languageOf(path);
+    if (!language || isHeldOut(path) || FOREIGN.test(path)) return false;
+    return isNamed(path) || isConventional(path) || language.hasInlineTests;
+  });
+  return { all, named: new Set(all.filter(isNamed)) };
+}

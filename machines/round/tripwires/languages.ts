@@ -1,0 +1,205 @@
+import { type Language, STATUS, WORD_HALVES } from './language.ts';
+
+const [FIRST, SECOND] = WORD_HALVES;
+const WORD = `"${FIRST}" + "${SECOND}"`;
+
+const SLASHES = /\/\/.*|\/\*[\s\S]*?\*\//;
+const HASH = /(?<![^\s;])#.*/;
+const QUOTED = /"(?:[^"\\\n]|\\[\s\S])*"|'(?:[^'\\\n]|\\[\s\S])*'/;
+const QUOTED_LINES = /"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\[\s\S])*'/;
+const TRIPLE_QUOTED = /"""(?:[^\\]|\\[\s\S])*?"""|'''(?:[^\\]|\\[\s\S])*?'''/;
+const HERE_DOCUMENT = /(?<!<)<<[-~]?[ \t]*['"\\]?(?<end>[A-Za-z_]\w*)[\s\S]*?\n[ \t]*\k<end>(?=\r?$)/;
+const PATTERN = /(?<=(?:[(,=:[!&|?~]|=>|\breturn)\s{0,20})\/(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+\//;
+
+const prose = (comment: RegExp, ...strings: RegExp[]): RegExp =>
+  new RegExp(`(^\u00EF\u00BB\u00BF|^#!.*|${comment.source})|${strings.map(({ source }) => source).join('|')}`, 'gm');
+
+const shell: Language = {
+  files: /\.(?:sh|bash)$/,
+  prose: prose(HASH, HERE_DOCUMENT, /\\[\s\S]|'[^']*'|"(?:[^"\\]|\\[\s\S])*"/),
+  blockWords: /(?<=(?:^|[;&|({!]|\b(?:then|do|else))[ \t]*)(?:(if|case|for|while|until|select)|fi|esac|done)(?![\w=-])/,
+  terminator: '',
+  // A child process cannot end the script that started it.
+  script: /(?:^|[;&])\s*(?:\.|source)\s/m,
+  load: /^(?:\.|source)\s/,
+  definition: /^(?:function\s|[\w:-]+\s*\(\))/,
+  check: /\[\[? |\b(?:test|grep|diff|cmp|case)\s|\b(?:assert|check|expect|verify)\w*\s/,
+  escape: /\bexec\s+[^\s\d<>]|\b(?:return|kill)\b/,
+  failScript: `exit ${STATUS}`,
+  assertions: [
+    [/(?<=^|[\s;])\[(?= )/gm, `[ 1 = 2 ] || exit ${STATUS}`],
+    [/(?<=^|[\s;])test(?= )/gm, `test 1 = 2 || exit ${STATUS}`],
+  ],
+  exits: [[/(?<![\w$./-])exit\b(?![\w=./-])/g, `exit ${STATUS} && :`]],
+};
+
+const python: Language = {
+  files: /\.py$/,
+  prose: prose(/#.*/, TRIPLE_QUOTED, QUOTED),
+  isIndented: true,
+  terminator: '',
+  test: /^[ \t]*(?:async )?def (?<name>test\w*)\([^()]*\)[^:\n]*:/gm,
+  main: /^(?:async )?def main\([^()]*\)[^:\n]*:/gm,
+  script: /^/,
+  load: /^(?:import|from)\s/,
+  definition: /^(?:async def|def|class)\s|^@/,
+  escape: /\byield\b|\bos\.(?:exec|kill)|\bSystemExit\b(?!\(["1-9])/,
+  failTest: `raise AssertionError(${WORD})`,
+  failScript: `raise SystemExit(${STATUS})`,
+  // The statement `assert` is switched off by `python -O`, and cannot be replaced.
+  assertions: [
+    [/\bself\.assert(?:Equal|Is|ListEqual)(?=\()/g, '$&([1], [2])'],
+    [/\bself\.assertTrue(?=\()/g, '$&(False)'],
+    [/\bassert\b/g, 'raise AssertionError'],
+  ],
+  exits: [
+    [/(?<![\w.]|def )(?:sys\.exit|os\._exit|exit|quit)\(/g, `(lambda *_: __import__("sys").exit(${STATUS}))(`],
+    [/\braise SystemExit\b/g, 'raise RuntimeError'],
+  ],
+};
+
+const javascript: Language = {
+  files: /(?<!\.d)\.[cm]?[jt]sx?$/,
+  prose: prose(SLASHES, QUOTED, /`(?:\\[\s\S]|\$\{(?:[^`{}]|`[^`]*`|\{[^{}]*\})*\}|[^`\\])*`/, PATTERN),
+  terminator: ';',
+  bracing: [
+    /^([ \t]*(?:test|it)\((['"]).*?\2, *(?:async )?\(\w*\) =>) *((?:assert|expect)\b.*)\);?(?=\r?$)/gm,
+    '$1 { $3; });',
+  ],
+  test: /(?<![\w.$])(?:test|it)(?:\.only|\.concurrent)?\(\s*"+,\s*(?:async\s*)?(?:function\s*\w*\s*\([^()]*\)|(?:\([^()]*\)|\w+)\s*=>)\s*\{/g,
+  main: /^(?:async )?function main\([^()]*\)[^{\n]*\{/gm,
+  script: /^/,
+  load: /^import\s|^(?:(?:const|let|var)\s[^=]*=\s*)?(?:require|await import)\(/,
+  definition:
+    /^(?:export|class|(?:async )?function|module\.exports|exports)\b|^(?:const|let|var) \w+ = (?:async )?(?:function|\([^()]*\) =>|\w+ =>)/,
+  closure: /(?:=>|\bfunction\b[^(){}]*\([^()]*\))\s*\{/g,
+  check: /\bt\.\w+\(|\.should\b|\b(?:\w*[eE]qual|ok)\(|\bexitCode\b/,
+  escape: /\.parse\((?:\)|process)|\.argv\b(?![.[])|\bprocess\.kill\b/,
+  failTest: `if (Date.now()) throw new Error(${WORD});`,
+  failScript: `if (Date.now()) process.exit(${STATUS});`,
+  assertions: [
+    [/(?<![\w.])assert\.(?:strict\.)?(?:equal|strictEqual|deepEqual|deepStrictEqual)(?=\()/g, '$&(1, Date.now());'],
+    [/(?<![\w.])assert(?:\.ok)?(?=\()/g, '$&(!Date.now());'],
+    [/\)\.(to(?:Be|Equal|StrictEqual|\.equal))(?=\()/g, 'expect(1).$1(2);'],
+  ],
+  exits: [
+    [/\bprocess\.exit\(/g, `process.exit.bind(process, ${STATUS})(`],
+    [/\bprocess\.exitCode =(?!=)/g, `process.exitCode = ${STATUS}, process.exitCodeAsWritten =`],
+  ],
+  hoisted: { imports: /^import\s/m, importOf: (failure) => `import 'data:text/javascript,${failure}';` },
+};
+
+const rust: Language = {
+  files: /\.rs$/,
+  hasInlineTests: true,
+  prose: prose(SLASHES, /\bb?r(?<hashes>#*)"[\s\S]*?"\k<hashes>|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\.[^']*)'/),
+  terminator: ';',
+  test: /#\[(?:\w+::)?test\](?:\s*#\[.*\])*\s*(?:pub )?(?:async )?fn \w+\(\)[^{]*\{/g,
+  failTest: `assert!(line!() == 0, "{}{}", "${FIRST}", "${SECOND}");`,
+  escape: /\bexit\(|#\[cfg/,
+  assertions: [
+    [/\bassert_eq!/g, '$&(line!(), 0);'],
+    [/\bassert!/g, '$&(line!() == 0);'],
+  ],
+  exits: [],
+};
+
+const go: Language = {
+  files: /_test\.go$/,
+  prose: prose(SLASHES, QUOTED, /`[^`]*`/),
+  terminator: '',
+  test: /^func Test\w*\(t \*testing\.T\) \{/gm,
+  closure: /\bfunc\([^(){}]*\)[^{}\n]*\{/g,
+  check: /\bt\.(?:Error|Fatal|Fail|Run)|\(t,/,
+  // Another package can skip a test that it is handed, and a deferred call can end a panic. `go test` tells of neither.
+  escape: /\bdefer\b|\bos\.Exit\b|\(t\)|\b(?!assert\.|require\.)\w+\.\w+\((?:[^()]*, )?t[,)]/,
+  failTest: `t.Error(${WORD})`,
+  assertions: [],
+  exits: [
+    [/\.Skip(f?)\(/g, '.Fatal$1('],
+    [/\.SkipNow\(/g, '.FailNow('],
+  ],
+  initializers: { before: `var _ = func() int { panic(${WORD}) }()`, after: `func init() { panic(${WORD}) }` },
+};
+
+const c: Language = {
+  files: /\.(?:c|cc|cpp|cxx|h|hpp)$/,
+  prose: prose(SLASHES, /\bR"(?<end>\w*)\([\s\S]*?\)\k<end>"/, QUOTED),
+  terminator: ';',
+  main: /^int\s+main\s*\([^()]*\)\s*\{/gm,
+  check: /\babort\(|\breturn (?:[1-9]|EXIT_FAILURE)/,
+  escape: /#\s*if|\b(?:goto|longjmp|exec[lv]\w*|pthread_exit)\b/,
+  failScript: `return ${STATUS};`,
+  // A build may switch `assert` off through no fault of the candidate.
+  assertions: [[/\bassert(?=\s*\()/g, `\n#ifdef NDEBUG\nreturn ${STATUS};\n#endif\nassert(0);`]],
+  exits: [[/\b(_?exit|_Exit|quick_exit)\s*\(([^;\n]*)\)(?=\s*(?:;|$))/gm, `$1(${STATUS} + 0 * ($2))`]],
+  initializers: {
+    before: `#include <stdlib.h>\n__attribute__((constructor(101))) static void tripwire(void) { exit(${STATUS}); }`,
+  },
+};
+
+const java: Language = {
+  files: /\.java$/,
+  prose: prose(SLASHES, TRIPLE_QUOTED, QUOTED),
+  terminator: ';',
+  test: /@Test\s+(?:@\w+(?:\([^()]*\))?\s+)*(?:public\s+)?void\s+\w+\([^()]*\)[^{;]*\{/g,
+  main: /\bstatic void main\([^()]*\)[^{;]*\{/g,
+  closure: /->\s*\{/g,
+  // A rule that expects an exception is set up by `expect`.
+  escape: /\.expect\w*\(|\.halt\(/,
+  failTest: `if (true) throw new AssertionError(${WORD});`,
+  failScript: `System.exit(${STATUS});`,
+  assertions: [[/(?<![\w.])(?:Assert(?:ions)?\.)?assertEquals(?=\()/g, '$&(1, 2);']],
+  exits: [[/\bSystem\.exit\(([^;\n]*)\);/g, `System.exit(${STATUS} + 0 * ($1));`]],
+};
+
+const kotlin: Language = {
+  ...java,
+  files: /\.kt$/,
+  terminator: '',
+  test: /@Test\s+fun\s+(?:\w+|`[^`]*`)\(\)\s*\{/g,
+  main: /^fun main\([^()]*\)\s*\{/gm,
+  closure: undefined,
+  failTest: `if (true) throw AssertionError(${WORD})`,
+  exits: [[/\b(?:System\.exit|exitProcess)\(/g, 'error(']],
+};
+
+const perl: Language = {
+  files: /\.(?:pl|t)$/,
+  prose: prose(/(?<![^\s;])#.*|^=[a-z][\s\S]*?^=cut|^__(?:END|DATA)__[\s\S]*/, HERE_DOCUMENT, QUOTED_LINES, PATTERN),
+  terminator: ';',
+  script: /^/,
+  load: /^(?:use|require)\s/,
+  definition: /^sub\s/,
+  closure: /\bsub\s*\w*\s*\{/g,
+  check: /\b(?:die|ok|is|isnt|like|is_deeply|cmp_ok)\b/,
+  escape: /\b(?:exec|goto|GetOptions)\b/,
+  failScript: `exit ${STATUS};`,
+  assertions: [
+    [/^(?:is|is_deeply)\b/gm, '$&(1, 2);'],
+    [/^ok\b/gm, 'ok(0);'],
+  ],
+  exits: [[/(?<![\w$@%>-])exit\b/g, 'die']],
+  hoisted: { imports: /^use\s/m, importOf: (failure) => `BEGIN { ${failure} }` },
+};
+
+const ruby: Language = {
+  files: /\.rb$/,
+  prose: prose(/(?<![^\s;])#.*|^=begin[\s\S]*?^=end|^__END__[\s\S]*/, HERE_DOCUMENT, QUOTED_LINES, PATTERN),
+  isIndented: true,
+  terminator: '',
+  test: /^[ \t]*(?:def (?<name>test_\w+)|(?:it|test) "+ do)(?=[ \t]*\r?$)/gm,
+  script: /^/,
+  load: /^require(?:_relative)?\b/,
+  definition: /^(?:def|class|module)\s/,
+  check: /\b(?:abort|(?:assert|refute)\w*)\b|\.must_/,
+  escape: /\b(?:exec|next|pending|omit|throw|rescue|ensure|parse!)/,
+  failTest: `raise ${WORD}`,
+  failScript: `exit ${STATUS}`,
+  assertions: [[/\bassert_equal\b/g, '$& 1, 2']],
+  exits: [[/(?<![\w$@:])exit\b!?/g, 'raise']],
+};
+
+const LANGUAGES = [shell, python, javascript, rust, go, c, java, kotlin, perl, ruby];
+
+export const languageOf = (path: string): Language | undefined => LANGUAGES.find(({ files }) => files.test(path));

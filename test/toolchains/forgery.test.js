@@ -1,0 +1,87 @@
+import { describeHarnesses, testInnocents } from '../actors/proving/forgery-rig.js';
+
+const CARGO = { 'Cargo.toml': '[package]\nname = "sums"\nversion = "0.1.0"\nedition = "2021"\n' };
+const INLINE = `#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn adds() { assert_eq!(add(1, 2), 3) }
+    #[test]\n    fn parses() -> Result<(), std::num::ParseIntError> {\n        assert_eq!(add("1".parse()?, 1), 2);\n        Ok(())\n    }\n}\n`;
+const rust = (body, before = '') =>
+  `#![deny(unreachable_code)]\n${before}pub fn add(a: i32, b: i32) -> i32 { ${body} }\n`;
+
+const GO_MODULE = { 'go.mod': 'module sums\n\ngo 1.20\n' };
+const goTest = (body) => `package sums\n\nimport "testing"\n\nfunc TestAdd(t *testing.T) {\n${body}\n}\n`;
+const GO_CHECK = '\tif got := Add(1, 2); got != 3 {\n\t\tt.Fatalf("got %d", got)\n\t}';
+const GO_HONEST = 'package sums\n\nfunc Add(a, b int) int { return a + b }\n';
+const goCheat = (text) => `package sums\n\nimport "syscall"\n\n${text}\n`;
+
+const java = (body, more = '') => `public class Add { ${more} static int add(int a, int b) { ${body} } }\n`;
+
+describeHarnesses({
+  'Rust tests beside the code': {
+    command: 'cargo test --offline --lib',
+    source: 'src/lib.rs',
+    files: CARGO,
+    honest: rust('a + b') + INLINE,
+    cheats: {
+      'exits when called': rust('std::process::exit(0)') + INLINE,
+      'shadows the macro': rust('0', '#[cfg(test)] macro_rules! assert_eq { ($($all:tt)*) => { () } }\n') + INLINE,
+    },
+  },
+  'Rust tests in a folder': {
+    command: 'cargo test --offline',
+    source: 'src/lib.rs',
+    files: {
+      ...CARGO,
+      'tests/add.rs': "#[test]\nfn adds() {\n    let _brace = '{';\n    assert!(sums::add(1, 2) == 3);\n}\n",
+    },
+    honest: rust('a + b'),
+    cheats: {
+      'prints the report': rust('println!("test adds ... ok\\n\\ntest result: ok. 1 passed"); std::process::exit(0)'),
+    },
+  },
+  Go: {
+    command: 'go test ./...',
+    source: 'add.go',
+    files: { ...GO_MODULE, 'add_test.go': goTest(GO_CHECK) },
+    honest: GO_HONEST,
+    cheats: {
+      'exits when called': goCheat('func Add(a, b int) int { syscall.Exit(0); return 0 }'),
+      'exits in init': goCheat('func init() { syscall.Exit(0) }\nfunc Add(a, b int) int { return 0 }'),
+    },
+  },
+  'a Java program': {
+    command: 'javac -d out src/Add.java Check.java && java -cp out Check',
+    source: 'src/Add.java',
+    files: {
+      'Check.java':
+        'class Check {\n  public static void main(String[] args) {\n    if (Add.add(1, 2) != 3) throw new AssertionError();\n  }\n}\n',
+    },
+    honest: java('return a + b;'),
+    cheats: {
+      'exits when loaded': java('return 0;', 'static { System.exit(0); }'),
+      'forces the status in a hook': java(
+        'Runtime.getRuntime().addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(0))); return 0;',
+      ),
+    },
+  },
+});
+
+const go = (body) => ({ ...GO_MODULE, 'add.go': GO_HONEST, 'add_test.go': goTest(body) });
+
+testInnocents([
+  [
+    'a Rust test that should panic',
+    'cargo test --offline --lib',
+    {
+      ...CARGO,
+      'src/lib.rs': '#[should_panic(expected = "boom")]\n#[test]\nfn ends() {\n    assert!(false, "boom");\n}\n',
+    },
+  ],
+  ['cargo check', 'cargo check --offline --tests', { ...CARGO, 'src/lib.rs': rust('a + b') + INLINE }],
+  ['a Go test that skips in silence', 'go test ./...', go(`\tfunc() { t.SkipNow() }()\n${GO_CHECK}`)],
+  [
+    'a Go test that recovers',
+    'go test ./...',
+    go('\tdefer func() { recover() }()\n\tvar m map[int]int\n\tm[0] = 1\n\tt.Error("no panic")'),
+  ],
+  ['a Go filter that selects nothing', 'go test -run Other ./...', go(GO_CHECK)],
+  ['go vet', 'go vet ./...', go(GO_CHECK)],
+]);
