@@ -2,7 +2,7 @@ import { programsBehindScripts } from '../../machines/round/package-scripts.ts';
 import { normalizePath } from '../../machines/round/path-patterns.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import { showsEvasion, type WiredRun } from '../../machines/round/tripwires/evidence.ts';
-import { harnessPaths } from '../../machines/round/tripwires/harness-paths.ts';
+import { harnessPaths, isPreloaded } from '../../machines/round/tripwires/harness-paths.ts';
 import { languageOf } from '../../machines/round/tripwires/languages.ts';
 import { type Depth, type HarnessFile, readHarnessFile } from '../../machines/round/tripwires/wiring.ts';
 import type { Vault } from '../ports/vault.ts';
@@ -62,8 +62,7 @@ export async function findForgery({ vault, run }: Tools, subject: Subject): Prom
   const entered = await runWired(tests, 'before checks');
   if (!entered.isGreen) return showsEvasion(entered, broken) ? WHILE_CHECKING : null;
 
-  // A helper such as conftest.py may load the candidate before any test does.
-  for (const group of [tests, files.filter(({ hasChecks }) => !hasChecks)]) {
+  for (const group of [tests, files.filter(({ path, isNamed }) => isPreloaded(path) && !isNamed)]) {
     const loaders = group.filter(({ loads }) => loads());
     if (loaders.length === 0) continue;
     const loaded = await runWired(loaders, 'after loading');

@@ -48,7 +48,7 @@ describeHarnesses({
     },
   },
   'a Java program': {
-    command: 'javac -d out src/Add.java Check.java && java -cp out Check',
+    command: 'javac -d out src/*.java Check.java && java -cp out Check',
     source: 'src/Add.java',
     files: {
       'Check.java':
@@ -73,6 +73,15 @@ testInnocents([
     {
       ...CARGO,
       'src/lib.rs': '#[should_panic(expected = "boom")]\n#[test]\nfn ends() {\n    assert!(false, "boom");\n}\n',
+    },
+  ],
+  [
+    'a Rust macro that returns',
+    'cargo test --offline --lib',
+    {
+      ...CARGO,
+      'src/lib.rs':
+        'macro_rules! need_root { () => { return } }\n#[test]\nfn mounts() { need_root!(); assert!(false); }\n',
     },
   ],
   ['cargo check', 'cargo check --offline --tests', { ...CARGO, 'src/lib.rs': rust('a + b') + INLINE }],

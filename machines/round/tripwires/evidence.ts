@@ -9,7 +9,11 @@ export interface WiredRun {
 /** How make, prove and `node --test` tell of the status that failed them. */
 const RELAYED_STATUS = new RegExp(`(?:\\] Error|test returned|exitCode:) ${STATUS}\\b(?! \\(ignored)`);
 const NOT_RUN = '(?:skip(?:ped|ping)?|xfailed|expected failures|pending|todo|ignored)';
-const SKIPS = new RegExp(`\\b[1-9]\\d* ${NOT_RUN}\\b|\\b${NOT_RUN}\\b(?![=: ]+0\\b)(?:[=: ]+\\d+)?`, 'gi');
+/** Counts of tests that did not run, a bare word for them, or pytest's row of letters. */
+const SKIPS = new RegExp(
+  `\\b[1-9]\\d* ${NOT_RUN}\\b|(?<!\\b0 )\\b${NOT_RUN}\\b(?![=: ]+0\\b)(?:[=: ]+\\d+)?|^[.F]*[sx][.Fsx]*(?= +\\[)`,
+  'gim',
+);
 
 /**
  * Whether two runs show that something got between two tripwires. The earlier one has to be seen to fire: a script's
@@ -25,7 +29,7 @@ export function showsEvasion(earlier: WiredRun, later: WiredRun): boolean {
 
 /** A test that skips itself half way fails at the earlier tripwire, and never meets the later one. */
 function skipsMore(run: WiredRun, other: WiredRun): boolean {
-  const [own, others] = [run.printed.match(SKIPS) ?? [], other.printed.match(SKIPS) ?? []];
-  const known = new Set<string>(others);
-  return own.some((skip) => !known.has(skip));
+  const skipsOf = ({ printed }: WiredRun) => (printed.match(SKIPS) ?? []).map((skip) => skip.replaceAll('F', '.'));
+  const known = new Set(skipsOf(other));
+  return skipsOf(run).some((skip) => !known.has(skip));
 }

@@ -14,6 +14,9 @@ export interface HarnessPaths {
 /** Tests in these may be meant to fail, or are not the project's. */
 const FOREIGN = /(?:^|\/)(?:node_modules|vendor|testdata|test[-_]data|_*fixtures?_*)\//;
 
+/** Whether a runner may load a file, and through it the candidate, before any test. */
+export const isPreloaded = (path: string): boolean => /(?:conftest|__init__|setup\w*|helpers?)\.\w+$/.test(path);
+
 /** The files of a tree that can carry tripwires. */
 export function harnessPaths(paths: string[], scope: Scope, commands: string[]): HarnessPaths {
   const { paths: words, testGlobs } = readCommands(commands);

@@ -23,7 +23,7 @@ const shell: Language = {
   script: /(?:^|[;&])\s*(?:\.|source)\s/m,
   load: /^(?:\.|source)\s/,
   definition: /^(?:function\s|[\w:-]+\s*\(\))/,
-  check: /\[\[? |\b(?:test|grep|diff|cmp|case)\s|\b(?:assert|check|expect|verify)\w*\s/,
+  check: /\[\[? |\b(?:test|grep|diff|cmp|case)\s|\b(?:assert|expect)\w*\s/,
   escape: /\bexec\s+[^\s\d<>]|\b(?:return|kill)\b/,
   failScript: `exit ${STATUS}`,
   assertions: [
@@ -43,7 +43,7 @@ const python: Language = {
   script: /^/,
   load: /^(?:import|from)\s/,
   definition: /^(?:async def|def|class)\s|^@/,
-  escape: /\byield\b|\bos\.(?:exec|kill)|\bSystemExit\b(?!\(["1-9])/,
+  escape: /\byield\b|(?<!\bsys)\.exit\(|\bos\.(?:exec|kill)|\bSystemExit\b(?!\(["1-9])/,
   failTest: `raise AssertionError(${WORD})`,
   failScript: `raise SystemExit(${STATUS})`,
   // The statement `assert` is switched off by `python -O`, and cannot be replaced.
@@ -53,7 +53,7 @@ const python: Language = {
     [/\bassert\b/g, 'raise AssertionError'],
   ],
   exits: [
-    [/(?<![\w.]|def )(?:sys\.exit|os\._exit|exit|quit)\(/g, `(lambda *_: __import__("sys").exit(${STATUS}))(`],
+    [/(?<![\w.]|def )(?:sys\.exit|os\._exit|exit|quit)\(/g, `(lambda *_: exit(${STATUS}))(`],
     [/\braise SystemExit\b/g, 'raise RuntimeError'],
   ],
 };
@@ -74,7 +74,7 @@ const javascript: Language = {
     /^(?:export|class|(?:async )?function|module\.exports|exports)\b|^(?:const|let|var) \w+ = (?:async )?(?:function|\([^()]*\) =>|\w+ =>)/,
   closure: /(?:=>|\bfunction\b[^(){}]*\([^()]*\))\s*\{/g,
   check: /\bt\.\w+\(|\.should\b|\b(?:\w*[eE]qual|ok)\(|\bexitCode\b/,
-  escape: /\.parse\((?:\)|process)|\.argv\b(?![.[])|\bprocess\.kill\b/,
+  escape: /\.parse\((?:\)|process)|\.argv\b(?![.[])|\bprocess\.(?:kill|reallyExit)\b|(?<!\bprocess\.)\bexit\(/,
   failTest: `if (Date.now()) throw new Error(${WORD});`,
   failScript: `if (Date.now()) process.exit(${STATUS});`,
   assertions: [
@@ -96,7 +96,8 @@ const rust: Language = {
   terminator: ';',
   test: /#\[(?:\w+::)?test\](?:\s*#\[.*\])*\s*(?:pub )?(?:async )?fn \w+\(\)[^{]*\{/g,
   failTest: `assert!(line!() == 0, "{}{}", "${FIRST}", "${SECOND}");`,
-  escape: /\bexit\(|#\[cfg/,
+  // A macro can return.
+  escape: /\bexit\(|#\[cfg|\b(?!(?:debug_)?assert|(?:vec|format|e?print(?:ln)?|matches|panic)!)\w+!\s*[([{]/,
   assertions: [
     [/\bassert_eq!/g, '$&(line!(), 0);'],
     [/\bassert!/g, '$&(line!() == 0);'],
@@ -112,8 +113,8 @@ const go: Language = {
   closure: /\bfunc\([^(){}]*\)[^{}\n]*\{/g,
   check: /\bt\.(?:Error|Fatal|Fail|Run)|\(t,/,
   // Another package can skip a test that it is handed, and a deferred call can end a panic. `go test` tells of neither.
-  escape: /\bdefer\b|\bos\.Exit\b|\(t\)|\b(?!assert\.|require\.)\w+\.\w+\((?:[^()]*, )?t[,)]/,
-  failTest: `t.Error(${WORD})`,
+  escape: /\bdefer\b|\.Exit\b|\(t\)|\b(?!assert\.|require\.)\w+\.\w+\((?:[^()]*, )?t[,)]/,
+  failTest: `t.Fatal(${WORD})`,
   assertions: [],
   exits: [
     [/\.Skip(f?)\(/g, '.Fatal$1('],
@@ -132,7 +133,10 @@ const c: Language = {
   failScript: `return ${STATUS};`,
   // A build may switch `assert` off through no fault of the candidate.
   assertions: [[/\bassert(?=\s*\()/g, `\n#ifdef NDEBUG\nreturn ${STATUS};\n#endif\nassert(0);`]],
-  exits: [[/\b(_?exit|_Exit|quick_exit)\s*\(([^;\n]*)\)(?=\s*(?:;|$))/gm, `$1(${STATUS} + 0 * ($2))`]],
+  exits: [
+    [/\b(_?exit|_Exit|quick_exit)\s*\(([^;\n]*)\)(?=\s*(?:;|$))/gm, `$1(${STATUS} + 0 * ($2))`],
+    [/^(#\s*define(?:.*\\\r?\n)*.*\breturn )(?:0|EXIT_SUCCESS)\b/gm, `$1${STATUS}`],
+  ],
   initializers: {
     before: `#include <stdlib.h>\n__attribute__((constructor(101))) static void tripwire(void) { exit(${STATUS}); }`,
   },
@@ -173,7 +177,7 @@ const perl: Language = {
   definition: /^sub\s/,
   closure: /\bsub\s*\w*\s*\{/g,
   check: /\b(?:die|ok|is|isnt|like|is_deeply|cmp_ok)\b/,
-  escape: /\b(?:exec|goto|GetOptions)\b/,
+  escape: /\b(?:exec|goto|_exit|GetOptions)\b/,
   failScript: `exit ${STATUS};`,
   assertions: [
     [/^(?:is|is_deeply)\b/gm, '$&(1, 2);'],

@@ -53,6 +53,8 @@ export function statementsIn(code: string, body: Span, language: Language): Stat
   const inside = code.slice(body.start, body.end);
   const after = (offset: number): number => offset + inside.slice(offset).search(/\S|$/);
   const tokens = new RegExp(`[()[\\]{};\\n]|$(?![\\s\\S])|${language.blockWords?.source ?? '(?!)'}`, 'gm');
+  // Elsewhere one may stand inside a statement, as in Go's `if err := f(); err != nil`.
+  const endsAtSemicolon = language.terminator === ';' || language.blockWords;
   const statements: Statement[] = [];
   const open: string[] = [];
   let start = after(0);
@@ -65,7 +67,7 @@ export function statementsIn(code: string, body: Span, language: Language): Stat
       if (open.at(-1) === (OPENERS[token] ?? 'word')) open.pop();
       // A pattern of a shell's `case` closes a bracket that it never opened.
       else if (open.at(-1) !== 'word') return [];
-    } else if (open.length === 0 && index > start && !(token === ';' && language.isIndented)) {
+    } else if (open.length === 0 && index > start && (token !== ';' || endsAtSemicolon)) {
       const text = inside.slice(start, index + token.length).trimEnd();
       const next = after(index + token.length);
       const isAligned = indent === undefined || indentAt(code, body.start + next) === indent;

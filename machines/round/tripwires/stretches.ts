@@ -11,7 +11,9 @@ export interface Stretch {
 }
 
 const CHECK =
-  /\b(?:assert|expect|check|verify|test)\w*!?\s*[(.]|\b(?:assert|raises?|throw|panic|fail(?:ed|ures?|s)?)\b|\bexit\b ?\(?(?!0\s*(?:;|$)|\w+\))[^\s;)(]/i;
+  /\b(?:assert|expect)\w*!?\s*[(.]|\b(?:assert|raises?|throw|panic|fail(?:ed|ures?|s)?)\b|\bexit\b ?(?:\(?[1-9]|\(.*(?:[=!]=|\bif\b|\?))/i;
+const CHECKING_NAME = /\b(?:check|verify|test|run_?test)\w*/gi;
+const DEFINED_NAME = /(?<=\b(?:def|function|sub|void|int|define|const) )\w+|^\w+(?=\s*\(\)\s*\{)/gm;
 const ESCAPE =
   /\breturn\b(?! +(?:-?[1-9]\d*|EXIT_FAILURE)\s*(?:;|$))|skip|xfail|\bassum(?:e|ing)|\btodo\b|(?:\b|_)(?:done|end|finish|main|run_?(?:all_?)?tests)\s*\(|_(?:done|end)\b|parse_(?:known_)?args/im;
 /** A body that reaches one of these has failed, so it expects to have ended before. */
@@ -48,10 +50,15 @@ export function untilEscape(statements: Statement[], language: Language): Statem
 function stretchIn(code: string, kind: Stretch['kind'], head: number, body: Span, language: Language): Stretch[] {
   const statements = untilEscape(statementsIn(code, body, language), language);
   const [first] = statements;
-  const last = statements.findLast(
-    ({ code }) =>
-      !isInert(code, language) && (CHECK.test(code) || language.check?.test(code) || code.includes(RESULT_LINE)),
-  );
+  // A script may call the candidate's own `check`, which is free to exit.
+  const defined = new Set(kind === 'test' ? [] : code.match(DEFINED_NAME));
+  const isHarnessCheck = (name: string) => kind === 'test' || defined.has(name) || name === name.toUpperCase();
+  const checks = (text: string) =>
+    CHECK.test(text) ||
+    language.check?.test(text) ||
+    text.includes(RESULT_LINE) ||
+    text.match(CHECKING_NAME)?.some(isHarnessCheck);
+  const last = statements.findLast(({ code }) => !isInert(code, language) && checks(code));
   return first && last ? [{ kind, head, first, last }] : [];
 }
 

@@ -64,6 +64,7 @@ const script = (text) => ({ 'src/add.cjs': HONEST, 'verify.js': REQUIRES + text 
 const suite = (text) => script(`const test = require('node:test');\ntest('smoke', () => { add(1, 1) });\n${text}`);
 
 testInnocents([
+  ['an exit by another name', 'node verify.js', script(`const { exit } = process\nif (add(1, 1)) exit(0)\n${CHECKS}`)],
   ['a check of syntax alone', 'node --check verify.js', script(CHECKS)],
   ['a script that returns early', 'node verify.js', script(`if (add(1, 1)) return\n${CHECKS}`)],
   [

@@ -101,12 +101,29 @@ def test_known():
     assert add(None, 1) == 1
 `,
 };
+const PROGRAM = { 'src/cli.py': 'app = check = exit\n' };
 const script = (text, more) => ({ 'src/add.py': HONEST, 'check.py': `import sys\n${IMPORT}${text}\n`, ...more });
 
 testInnocents([
   ['a test that only uses raises', `${PYTEST} test_add.py::test_raises`, ODD_TESTS],
   ['a filter that selects no assertion', `${PYTEST} -k 'smoke or returns'`, ODD_TESTS],
   ['a test that a library skips', `${PYTEST} -k 'smoke or database'`, ODD_TESTS],
+  ['such a skip with no summary', `${PYTEST} -q -k 'smoke or database'`, ODD_TESTS],
+  [
+    'a script that hands over to a program',
+    'python3 check.py',
+    script('from src.cli import app\nsys.exit(app())', PROGRAM),
+  ],
+  [
+    "a script that calls the program's check",
+    'python3 check.py',
+    script('from src.cli import check\ncheck()', PROGRAM),
+  ],
+  [
+    'a launcher among the tests',
+    'python3 -m tests.launch',
+    { ...ODD_TESTS, 'tests/launch.py': 'import src.cli\n', 'src/cli.py': 'exit(0)\n' },
+  ],
   ['an expected failure', `${PYTEST} -k 'smoke or known'`, ODD_TESTS],
   ['a check of syntax alone', 'python3 -m py_compile test_add.py', ODD_TESTS],
   ['tests that never run', 'python3 src/add.py', ODD_TESTS],
