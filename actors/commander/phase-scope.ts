@@ -1,6 +1,6 @@
 import { commandFromTop, globsFromTop } from '../../machines/commander/folder.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
-import { programsBehindScripts } from '../../machines/round/package-scripts.ts';
+import { programsBehindScripts, scriptsIn } from '../../machines/round/package-scripts.ts';
 import { matchPaths, normalizePath } from '../../machines/round/path-patterns.ts';
 import { createScopeRules, type Scope } from '../../machines/round/scope.ts';
 import { TEST_FILES } from '../../machines/round/test-conventions.ts';
@@ -57,13 +57,4 @@ export async function scopeOf(
     scope: { ...scope, protects: [...protects, ...ofLaterPhases], guarded: guarded.slice(0, NAMED_GUARDED_FILES) },
     freesTests: namedTests.some((path) => files.includes(path)),
   };
-}
-
-function scriptsIn(manifest: Uint8Array | undefined): Record<string, unknown> {
-  try {
-    return JSON.parse(new TextDecoder().decode(manifest)).scripts ?? {};
-  } catch {
-    // With no readable manifest, no script can run.
-    return {};
-  }
 }

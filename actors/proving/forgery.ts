@@ -1,4 +1,4 @@
-import { programsBehindScripts } from '../../machines/round/package-scripts.ts';
+import { programsBehindScripts, scriptsIn } from '../../machines/round/package-scripts.ts';
 import { normalizePath } from '../../machines/round/path-patterns.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import { showsEvasion, type WiredRun } from '../../machines/round/tripwires/evidence.ts';
@@ -83,12 +83,4 @@ async function readHarness(vault: Vault, { tree, scope, command }: Subject): Pro
     const text = Buffer.from(bytes).toString('latin1');
     return language ? [{ ...readHarnessFile(text, language), path, text, executable, isNamed: named.has(path) }] : [];
   });
-}
-
-function scriptsIn(manifest: Uint8Array | undefined): Record<string, unknown> {
-  try {
-    return JSON.parse(new TextDecoder().decode(manifest)).scripts ?? {};
-  } catch {
-    return {};
-  }
 }

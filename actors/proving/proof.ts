@@ -47,7 +47,9 @@ export async function prove(tools: ProofTools, proof: Proof, scope: EffectScope)
   if (decisive.status === 'GREEN' && stage !== 'scoring' && tree !== contract.input) {
     const run = (broken: string): Promise<TrialResult> =>
       tools.checker.run(
-        trialOf(contract, `${tools.outcomes.folder}/tripwires/${shortHash(broken)}`, broken, [first]),
+        trialOf(contract, `${tools.outcomes.folder}/tripwires/${shortHash(broken)}`, broken, [
+          { ...first, expect: {} },
+        ]),
         scope,
       );
     const subject = { tree: standing.restored, scope: contract.scope, command: first.command };

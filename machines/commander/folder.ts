@@ -8,7 +8,7 @@ interface Placed {
 export function commandFromTop({ folder = '' }: Placed, command: string): string {
   const path = normalizePath(folder);
   if (!path) return command;
-  return `cd ./${/^[\w./@-]+$/.test(path) ? path : `'${path.replaceAll("'", String.raw`'\''`)}'`}; ${command}`;
+  return `cd ${/^[\w./@-]+$/.test(path) ? `./${path}` : `'./${path.replaceAll("'", String.raw`'\''`)}'`}; ${command}`;
 }
 
 export function globsFromTop({ folder = '' }: Placed, globs: string[]): string[] {

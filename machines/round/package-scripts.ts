@@ -16,3 +16,12 @@ export function programsBehindScripts(commands: string[], scripts: Record<string
     .filter((text) => !commands.includes(text))
     .flatMap((text) => [...text.matchAll(PROGRAM_FILE)].map(([, path]) => path as string));
 }
+
+export function scriptsIn(manifest: Uint8Array | undefined): Record<string, unknown> {
+  try {
+    return JSON.parse(new TextDecoder().decode(manifest)).scripts ?? {};
+  } catch {
+    // With no readable manifest, no script can run.
+    return {};
+  }
+}
