@@ -4,6 +4,7 @@ import { findProgram } from '../processes/find-program.ts';
 import type { Network } from './network/access.ts';
 
 const [CAP_NET_ADMIN, CAP_SYS_ADMIN] = [1n << 12n, 1n << 21n];
+const NEEDED = CAP_NET_ADMIN | CAP_SYS_ADMIN;
 
 /**
  * Root keeps its capabilities unless told otherwise, and could undo the mounts with them. There is no
@@ -14,7 +15,10 @@ const ALWAYS = ['--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL'];
 /** The rest of a command line that tries the isolation, and does nothing. */
 export const TRIAL = '--ro-bind / / --dev /dev --proc /proc -- /bin/sh -c :'.split(' ');
 
+const TRIAL_MS = 10_000;
+
 const nesting = new Map<string, boolean>();
+let capabilities: bigint | undefined;
 
 /** The start of bubblewrap's command line: the namespaces, and no mounts. */
 export function isolation(bubblewrap: string, { kind, addresses }: Pick<Network, 'kind' | 'addresses'>): string[] {
@@ -46,15 +50,18 @@ function nested(bubblewrap: string, addresses: string[]): string[] {
 
 /** Some AppArmor profiles forbid it. Ports under 1024 are then reached only through the proxy. */
 function canNest(bubblewrap: string): boolean {
+  const known = nesting.get(bubblewrap);
+  if (known !== undefined) return known;
   const trial = [...nested(bubblewrap, []).slice(1), ...TRIAL];
-  const works = nesting.get(bubblewrap) ?? spawnSync(bubblewrap, trial, { stdio: 'ignore' }).status === 0;
-  nesting.set(bubblewrap, works);
-  return works;
+  const { status } = spawnSync(bubblewrap, trial, { stdio: 'ignore', timeout: TRIAL_MS, killSignal: 'SIGKILL' });
+  // A trial that was cut short says nothing of the next.
+  if (status !== null) nesting.set(bubblewrap, status === 0);
+  return status === 0;
 }
 
 /** Root in a container is not, and needs a user namespace like anyone else. */
 function isPrivileged(): boolean {
   if (process.getuid?.() !== 0) return false;
-  const effective = BigInt(`0x${/^CapEff:\s*(\w+)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1] ?? 0}`);
-  return [CAP_NET_ADMIN, CAP_SYS_ADMIN].every((capability) => effective & capability);
+  capabilities ??= BigInt(`0x${/^CapEff:\s*(\w+)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1] ?? 0}`);
+  return (capabilities & NEEDED) === NEEDED;
 }

@@ -3,6 +3,7 @@ import { delimiter, dirname, join } from 'node:path';
 import type { Purpose } from '../../actors/ports/jobs.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { createPrograms } from '../processes/programs.ts';
+import { shellCommand } from '../text/shell-command.ts';
 import { hiddenFrom } from './files/file-system.ts';
 import { settingsOf } from './files/settings/user-settings.ts';
 import { TEMPORARY_FOLDERS } from './files/system.ts';
@@ -111,11 +112,9 @@ function opening(what: string, key: SandboxKey, entries: string[]): string[] {
   const named = entries.slice(0, MOST_NAMED);
   if (named.length === 0) return [];
   const inPlan = `sandbox: { ${key}: [${named.map((entry) => JSON.stringify(entry)).join(', ')}] }`;
-  const options = named.map((entry) => `${OPTION_NAMES[key]} ${shellWord(entry)}`).join(' ');
+  const options = named.map((entry) => shellCommand(OPTION_NAMES[key], entry)).join(' ');
   return [`- ${what} ${some(entries)}. To allow that, put in the plan ${inPlan}, or pass ${options}`];
 }
-
-const shellWord = (word: string): string => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
 const some = (names: string[]): string =>
   names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '');

@@ -40,9 +40,7 @@ export const tallied = (tally: UnitResult['tally']): string => (tally ? `, ${for
 export const placeName = ({ phase, lineage, generation }: Place): string =>
   `${phase ?? 'final'}${lineage === undefined ? '' : `/${lineage}`}${generation > 0 ? ` g${generation}` : ''}`;
 
-/** Words as a command that can be pasted into a POSIX shell. */
-export const shellCommand = (...words: string[]): string =>
-  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+export { shellCommand } from '../../text/shell-command.ts';
 
 const twoDigits = (value: number): string => String(value).padStart(2, '0');
 

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
+import { shellCommand } from '../../text/shell-command.ts';
 import { downloadsAt } from '../parts/downloads.ts';
 import { namesIn, smallText, trace } from '../parts/paths.ts';
 import type { Places } from '../parts/places.ts';
@@ -74,7 +75,7 @@ export function loansOf({
   }
 
   function borrow(from: string, to: string, copied: string[]): void {
-    loans.prelude.push(['borrow', ...[dirname(from), dirname(to), basename(to), ...copied].map(quoted)].join(' '));
+    loans.prelude.push(shellCommand('borrow', dirname(from), dirname(to), basename(to), ...copied));
   }
 
   function fillShelf(shelf: string): void {
@@ -165,8 +166,6 @@ export function loansOf({
 }
 
 const REWRITTEN = toolchains.REWRITTEN_IN_CACHES.flatMap((pattern) => ['-o', '-path', pattern]).slice(1);
-
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** A candidate's `setup` may have left a link anywhere on the way, to have its target mounted. */
 const namesInPlace = (folder: string): string[] => (trace(folder)?.path === folder ? namesIn(folder) : []);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { orUndefined } from '../../errors/or-undefined.ts';
+import { hostAndPortOf } from '../parts/addresses.ts';
 import { namesIn, smallText } from '../parts/paths.ts';
 import { placesOf } from '../parts/places.ts';
 import type { Subject } from '../parts/provision.ts';
@@ -46,13 +46,9 @@ export function registriesInSetting(key: string, value: string): string[] {
 
 /** The `host:port` of each HTTP address in a text. */
 export function addressesIn(text: string): string[] {
-  return [...withoutCredentials(text).matchAll(/(https?):\/\/([\w.:[\]-]+)(?![\w.:[\]$*{-])/gi)].flatMap(
-    ([address]) => {
-      const url = orUndefined(() => new URL(address));
-      const found = url && `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`;
-      return found && !NOWHERE.test(found) ? [found] : [];
-    },
-  );
+  return [...withoutCredentials(text).matchAll(/(https?):\/\/([\w.:[\]-]+)(?![\w.:[\]$*{-])/gi)]
+    .flatMap(([address]) => hostAndPortOf(address))
+    .filter((found) => !NOWHERE.test(found));
 }
 
 function goHost(entry: string): string[] {

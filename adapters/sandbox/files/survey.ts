@@ -1,7 +1,7 @@
-import { constants, type Dirent, readdirSync } from 'node:fs';
+import { type Dirent, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { orUndefined } from '../../errors/or-undefined.ts';
-import { namesIn, smallText, statOf } from '../parts/paths.ts';
+import { isClosed, namesIn, smallText } from '../parts/paths.ts';
 import { isProgram } from './program-leads.ts';
 import { isCredentialName } from './settings/credentials.ts';
 import { sourceInInstallation } from './settings/sources.ts';
@@ -75,8 +75,6 @@ function walk(root: string): Survey {
   }
   return survey;
 }
-
-const isClosed = (path: string): boolean => ((statOf(path)?.mode ?? 0o777) & constants.S_IROTH) === 0;
 
 function isSecret(path: string, { name }: Dirent, hasBeside: (name: string) => boolean): boolean {
   if (NAMED_AS_SECRET.test(name)) return !SAMPLE.test(name);

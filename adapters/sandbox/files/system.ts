@@ -1,8 +1,8 @@
-import { accessSync, constants, existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
-import { namesIn, statOf, traceAhead } from '../parts/paths.ts';
+import { isClosed, namesIn, statOf, traceAhead } from '../parts/paths.ts';
 import { surveyOf } from './survey.ts';
 
 const IN_VAR_LIB = ['alternatives', 'ca-certificates', 'dpkg', 'gems', 'ghc', 'rpm', 'snapd/snap', 'texmf'];
@@ -31,7 +31,7 @@ export function projectsInSystem(kept: string[], mixed = MIXED_FOLDERS): string[
       : namesIn(folder)
           .map((name) => join(folder, name))
           .flatMap((path) =>
-            isRestricted(statOf(path)?.mode) || hasAny(path, SIGNS_OF_A_PROJECT)
+            isClosed(path) || hasAny(path, SIGNS_OF_A_PROJECT)
               ? path
               : surveyOf(path).checkouts.filter((checkout) => existsSync(checkout)),
           ),
@@ -39,7 +39,6 @@ export function projectsInSystem(kept: string[], mixed = MIXED_FOLDERS): string[
 }
 
 const hasAny = (folder: string, names: string[]): boolean => names.some((name) => existsSync(join(folder, name)));
-const isRestricted = (mode = 0o777): boolean => (mode & constants.S_IROTH) === 0;
 
 let lastScan: { time: number; paths: string[] } | undefined;
 
@@ -54,9 +53,8 @@ export function restrictedUnder(folder: string): string[] {
   return (orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
     if (entry.isSymbolicLink()) return [];
     const path = `${folder}/${entry.name}`;
-    const stats = orUndefined(() => lstatSync(path));
-    if (!isRestricted(stats?.mode)) return entry.isDirectory() ? restrictedUnder(path) : [];
-    const holdsSomething = entry.isDirectory() ? namesIn(path).length > 0 : Boolean(stats?.size);
+    if (!isClosed(path)) return entry.isDirectory() ? restrictedUnder(path) : [];
+    const holdsSomething = entry.isDirectory() ? namesIn(path).length > 0 : Boolean(statOf(path)?.size);
     return holdsSomething && orUndefined(() => accessSync(path, constants.R_OK) ?? true) ? [path] : [];
   });
 }

@@ -1,4 +1,5 @@
 import { isAbsolute, join } from 'node:path';
+import { isProxyVariable } from '../parts/addresses.ts';
 import { smallText } from '../parts/paths.ts';
 import type { Subject } from '../parts/provision.ts';
 import {
@@ -20,7 +21,6 @@ const NAMES_A_TOOLCHAIN = /(HOME(_\w+)?|ROOT|^ASDF_DIR|^CONDA_PREFIX)$/;
 const UNNAMED_CREDENTIALS = /^(ORG_GRADLE_PROJECT_|BUNDLE_(?!MIRROR__|BUILD__).*__)/;
 const FOR_PUBLISHING = /^(UV_PUBLISH_|CARGO_REGISTRY_TOKEN$|POETRY_PYPI_TOKEN)/;
 const SERVICES_OUTSIDE = oneOf('SSH_AUTH_SOCK DBUS_SESSION_BUS_ADDRESS DISPLAY WAYLAND_DISPLAY TMUX WSL_INTEROP');
-const PROXIES = /^(https?|ftp|all|no)_proxy$/i;
 // Package managers put variables into these, and some refuse to start when one is not set.
 const PROJECT_SETTINGS = ['.npmrc', '.yarnrc.yml', 'bunfig.toml', 'requirements.txt', 'Pipfile', '.mvn/settings.xml'];
 
@@ -39,7 +39,7 @@ export function allowedVariables(subject: Subject): NodeJS.ProcessEnv {
     else if (referred.inProject.has(name)) allowed[name] = '';
   }
   const all = Object.entries({ ...allowed, ...listedVariables(subject) });
-  return Object.fromEntries(all.filter(([name]) => !SERVICES_OUTSIDE.test(name) && !PROXIES.test(name)));
+  return Object.fromEntries(all.filter(([name]) => !SERVICES_OUTSIDE.test(name) && !isProxyVariable(name)));
 }
 
 /** The credentials that `setup` gets from the environment on the user's own tree. */

@@ -3,12 +3,13 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Confinement } from '../../../actors/ports/jobs.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
+import { hostAndPortOf, proxyVariables } from '../parts/addresses.ts';
 import type { Provision, Subject } from '../parts/provision.ts';
 import { claudeGrants } from './claude/grants.ts';
 import { codexGrants } from './codex/grants.ts';
 import { type Keeping, TOKENS_NAME } from './keeping/keeping.ts';
 import { LOAN_PREFIX } from './keeping/loan-folder.ts';
-import { type Grant, LOAN_FOLDER, matching, pick, type Variables } from './parts/grant.ts';
+import { type Grant, LOAN_FOLDER, pick, type Variables } from './parts/grant.ts';
 
 export interface Login extends Provision {
   /** What the program connects to beside what a probe shows, as `host:port`. */
@@ -38,8 +39,8 @@ export function loginOf(program: NonNullable<Confinement['login']>, subject: Sub
     seeds: keeping ? [{ from: keeping.folder, to: LOAN_FOLDER }] : [],
     readable: [...grants.flatMap((grant) => grant.readable ?? []), ...Object.values(variables)].filter(isFile),
     programs: grants.flatMap((grant) => grant.programs ?? []),
-    hosts: [...new Set(grants.flatMap((grant) => grant.urls ?? []).flatMap(hostOf))],
-    proxies: matching(outside, /^(https?|all|no)_proxy$/i),
+    hosts: [...new Set(grants.flatMap((grant) => grant.urls ?? []).flatMap(hostAndPortOf))],
+    proxies: proxyVariables(outside),
     keeping,
   };
 }
@@ -67,8 +68,3 @@ const writing = (paths: string[]): string[] => [
 ];
 
 const isFile = (path: string): boolean => isAbsolute(path) && orUndefined(() => statSync(path).isFile()) === true;
-
-function hostOf(text = ''): string[] {
-  const url = orUndefined(() => new URL(text));
-  return url?.hostname ? [`${url.hostname}:${url.port || (url.protocol === 'http:' ? 80 : 443)}`] : [];
-}

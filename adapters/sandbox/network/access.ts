@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import type { Purpose } from '../../../actors/ports/jobs.ts';
 import { destinationsOf, isLoopback, OPEN, servicesIn } from '../../../machines/commander/destinations.ts';
 import { registriesOf } from '../files/registries.ts';
+import { proxyVariables } from '../parts/addresses.ts';
 import { builtProgram } from '../parts/built.ts';
 import { type Provision, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
 import { listeningPorts } from './listening-ports.ts';
@@ -80,13 +81,6 @@ export function networkOf(subject: Subject, agentHosts: string[]): Network {
     ],
   };
 }
-
-const proxyVariables = (env: NodeJS.ProcessEnv): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(env).flatMap(([name, value]) =>
-      value && /^(https?|all|no)_proxy$/i.test(name) ? [[name, value]] : [],
-    ),
-  );
 
 function throughProxy(direct: string[]): Record<string, string> {
   const proxy = `http://127.0.0.1:${PROXY_PORT}`;

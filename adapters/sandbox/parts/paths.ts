@@ -1,4 +1,13 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import {
+  constants,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { orUndefined } from '../../errors/or-undefined.ts';
@@ -56,6 +65,9 @@ export function traceAhead(given: string): Trace {
 }
 
 export const statOf = (path: string): Stats | undefined => orUndefined(() => statSync(path, { throwIfNoEntry: false }));
+
+/** Whether other users may not read it. */
+export const isClosed = (path: string): boolean => ((statOf(path)?.mode ?? 0o777) & constants.S_IROTH) === 0;
 
 /** The text of a regular file. A pipe would block the coordinator, and a huge file would stall it. */
 export function smallText(path: string, mostBytes = 2 ** 20): string | undefined {
