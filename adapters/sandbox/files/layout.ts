@@ -7,7 +7,7 @@ import type { Provision, Subject } from '../parts/provision.ts';
 import { createInstallations } from './installations.ts';
 import { type Loans, loansOf } from './loans.ts';
 import { maskSecrets } from './masks.ts';
-import { type ProjectFiles, projectFilesIn } from './project.ts';
+import { type ProjectFiles, projectFilesOf } from './project.ts';
 import { foldersMovedBy, type SettingsFile, settingsOf } from './settings/user-settings.ts';
 import { projectsInSystem, SYSTEM_FOLDERS, socketPaths, systemSecrets, TEMPORARY_FOLDERS } from './system.ts';
 import { INSTALLED, WORKING_FOLDERS } from './toolchains.ts';
@@ -67,7 +67,7 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
   );
   const wrappers = wrappersKeptFrom(subject, programs);
   const installations = createInstallations(view, home, [...homes, ...places(...CROWDED).map(real)], wrappers);
-  const projectFiles = projectFilesIn(cwd);
+  const projectFiles = projectFilesOf(command);
   const loans = loansOf({ subject, view, places, projectFiles, installations });
   for (const path of [cwd, '/etc/resolv.conf', ...places(...INSTALLED)]) installations.show(path);
   installations.showSearchPath(env.PATH);

@@ -27,7 +27,7 @@ export const SHELVES = [
 export const PROGRAM_SHELVES = ['$HOME/.local/bin', '$CARGO_HOME/bin', '$GOPATH/bin'];
 
 interface Ecosystem {
-  /** A project with one of these, at its top or one folder down, uses it. */
+  /** A project with one of these among its `ProjectFiles` uses it. */
   manifests: string[];
   /** The user's caches, which a job borrows. */
   caches: string[];

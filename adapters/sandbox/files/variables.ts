@@ -2,6 +2,7 @@ import { isAbsolute, join } from 'node:path';
 import { isProxyVariable } from '../parts/addresses.ts';
 import { smallText } from '../parts/paths.ts';
 import type { Subject } from '../parts/provision.ts';
+import { projectFoldersOf } from './project.ts';
 import {
   isCredentialName,
   isProxyName,
@@ -86,9 +87,9 @@ function referredTo(subject: Subject): Referred {
   const open = settings.flatMap(({ value, isCredential }) => (isCredential ? [] : withoutCredentials(value)));
   const plain = new Set(open.flatMap(variablesIn));
   const secret = settings.flatMap(({ value }) => variablesIn(value)).filter((name) => !plain.has(name));
-  const lines = PROJECT_SETTINGS.flatMap((name) => smallText(join(command.cwd, name))?.split('\n') ?? []).filter(
-    (line) => !/^\s*[#;]/.test(line),
-  );
+  const lines = projectFoldersOf(command)
+    .flatMap((folder) => PROJECT_SETTINGS.flatMap((name) => smallText(join(folder, name))?.split('\n') ?? []))
+    .filter((line) => !/^\s*[#;]/.test(line));
   const inProject = lines.flatMap(variablesIn);
   const secretInProject = lines
     .filter(
