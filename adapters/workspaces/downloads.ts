@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { forEachPaced } from '../git/pace.ts';
-import { onDisk, splitRecords, toRaw } from '../git/raw-path.ts';
+import { onDisk, splitRecords, toBytes, toRaw } from '../git/raw-path.ts';
 import type { Programs } from '../processes/programs.ts';
+import { createStriker } from '../sandbox/files/settings/striking.ts';
 import { downloadsAt } from '../sandbox/parts/downloads.ts';
 import type { Slot } from './slot.ts';
 
@@ -15,6 +16,8 @@ find . -type f ! -perm -400 -exec chmod u+r {} +`;
 // Python's ways to point an environment at a project's folder.
 const POINTERS = ['*.pth', '*.egg-link', '__editable__*'].map((name) => `--include=${name}`);
 
+const OF_A_PACKAGE = /\/(node_modules|site-packages|vendor|pkg\/mod|registry\/src)\//;
+
 /** What a confined `setup` wrote outside its workspace. */
 export function openDownloads(programs: Programs, folder: string, signal: AbortSignal) {
   const { root, stamp, secrets } = downloadsAt(folder);
@@ -23,12 +26,18 @@ export function openDownloads(programs: Programs, folder: string, signal: AbortS
   async function strikeCredentials(path: string): Promise<boolean> {
     const given = existsSync(secrets) ? readFileSync(secrets, 'utf8').split('\n').filter(Boolean) : [];
     if (given.length === 0 || !existsSync(path)) return false;
+    const striker = createStriker(given.map(toRaw));
     // Status 1 says that there is none. A search that fails must not pass for that.
-    const search = 'LC_ALL=C grep -rlF --null -D skip -f "$0" "$1"; [ $? -lt 2 ]';
-    const files = splitRecords(await programs.run(['sh', '-c', search, secrets, path], { signal }));
-    const longestFirst = given.map(toRaw).sort((a, b) => b.length - a.length);
-    await forEachPaced(files, (file) => strike(onDisk('', file), longestFirst));
-    return files.length > 0;
+    const search = 'LC_ALL=C grep -rlF --null -D skip -f - "$0"; [ $? -lt 2 ]';
+    const input = toBytes(striker.clues.join('\n'));
+    const files = splitRecords(await programs.run(['sh', '-c', search, path], { signal, input }));
+    const isLog = statSync(path).isFile();
+    let hasStruck = false;
+    await forEachPaced(files, (file) => {
+      const kind = isLog ? 'log' : OF_A_PACKAGE.test(file) ? 'package' : 'output';
+      if (edit(onDisk('', file), (bytes) => striker.strike(bytes, kind))) hasStruck = true;
+    });
+    return hasStruck;
   }
 
   return {
@@ -48,15 +57,16 @@ export function openDownloads(programs: Programs, folder: string, signal: AbortS
   };
 }
 
-/** The length stays, so that offsets in a binary file still hold. */
-function strike(file: Buffer, secrets: string[]): void {
+/** The length stays, so that offsets in a binary file still hold. Returns whether anything changed. */
+function edit(file: Buffer, change: (bytes: Buffer) => void): boolean {
   const { mode, atimeMs, mtimeMs } = statSync(file);
-  const bytes = readFileSync(file);
-  for (const secret of secrets)
-    for (let at = bytes.indexOf(secret, 0, 'latin1'); at >= 0; at = bytes.indexOf(secret, at + 1, 'latin1'))
-      bytes.fill('x', at, at + secret.length);
+  const before = readFileSync(file);
+  const bytes = Buffer.from(before);
+  change(bytes);
+  if (bytes.equals(before)) return false;
   chmodSync(file, 0o600);
   writeFileSync(file, bytes);
   chmodSync(file, mode);
   utimesSync(file, atimeMs / 1000, mtimeMs / 1000);
+  return true;
 }

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { downloadsAt } from '../parts/downloads.ts';
+import { removeOnDeath } from '../parts/last-will.ts';
 import { namesIn } from '../parts/paths.ts';
 import type { Subject } from '../parts/provision.ts';
 import { TEMPORARY_FOLDERS } from './system.ts';
@@ -14,7 +15,7 @@ const PATIENCE_MS = 1000;
 export type Throwaway = ReturnType<typeof createThrowaway>;
 
 /** The folder on disk that is a job's `/`. Its methods take paths as the job will see them, and return real ones. */
-export function createThrowaway({ folder, confinement: { keepsDownloadsIn } }: Subject) {
+export function createThrowaway({ folder, confinement: { keepsDownloadsIn, purpose } }: Subject) {
   const holder = keepsDownloadsIn ?? mkdtempSync(join(folder, PREFIX));
   const { root, stamp, secrets } = downloadsAt(holder);
   mkdirSync(root, { recursive: true });
@@ -42,6 +43,8 @@ export function createThrowaway({ folder, confinement: { keepsDownloadsIn } }: S
     /** For a job whose downloads are kept. Returns the stamp. */
     noteSecrets(given: string[]): string {
       writeFileSync(secrets, given.join('\n'), { mode: 0o600 });
+      // Only this process would strike them, and the next one runs `setup` anew.
+      if (purpose === 'own-setup') removeOnDeath(secrets, [holder, join(folder, 'stdout'), join(folder, 'stderr')]);
       writeFileSync(stamp, '');
       return stamp;
     },

@@ -44,7 +44,7 @@ const KEY = { ANTHROPIC_API_KEY: 'SECRET-key' };
 const GATEWAY = { ANTHROPIC_BASE_URL: 'http://127.0.0.1:1', ANTHROPIC_AUTH_TOKEN: 'SECRET-gateway' };
 const BEDROCK = { CLAUDE_CODE_USE_BEDROCK: '1' };
 const WRAPPER = 'export ANTHROPIC_BASE_URL=http://127.0.0.1:8317';
-const OF_CLAUDEX = ['claudex', 'proxy-settings'];
+const OF_CLAUDEX = ['claudex'];
 
 describe.skipIf(!hasSandbox)('of all the secrets of a user', () => {
   test.each([

@@ -162,8 +162,8 @@ describe.skipIf(!hasSandbox)('an apiKeyHelper', () => {
     expect((await finish(running)).stdout).toBe('second');
   });
 
-  test("has its key removed by the next job, when its own job's sidecar was killed", async () => {
-    const { jobs, describe, run, read, root } = scratchUser({ '.claude/settings.json': { apiKeyHelper: 'echo key' } });
+  test("has its key removed when its job's sidecar is killed", async () => {
+    const { jobs, describe, read, root } = scratchUser({ '.claude/settings.json': { apiKeyHelper: 'echo key' } });
     await jobs.start(
       describe('claude', `trap '' TERM; grep -o "campaign-login-[0-9a-f-]*" /proc/self/mountinfo >name; sleep 300`),
     );
@@ -171,7 +171,7 @@ describe.skipIf(!hasSandbox)('an apiKeyHelper', () => {
     const isLeft = () => ['/dev/shm', '/tmp'].some((parent) => existsSync(join(parent, name)));
     expect(isLeft()).toBe(true);
     await jobs.endAll(root);
-    await run('claude', ':');
+    await until(() => !isLeft());
     expect(isLeft()).toBe(false);
   });
 });

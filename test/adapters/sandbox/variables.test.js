@@ -55,6 +55,20 @@ test.each([
   ['NODE_OPTIONS', '--max-http-header-size=16384', '--max-http-header-size=16384'],
   ['UV_INDEX_URL', 'https://aws:made/up@a.example/simple', 'https://a.example/simple'],
   ['npm_config_registry', 'http://a.example:4873/@scope/', 'http://a.example:4873/@scope/'],
+  ['UV_INDEX_URL', 'https://me:123/up@a.example/simple', 'https://a.example/simple'],
+  ['UV_INDEX_URL', 'http://me:123/up@nexus:8081/simple', 'http://nexus:8081/simple'],
+  ['GOPROXY', 'https://me:m/a,d@e@a.example,https://b.example:1/c', 'https://a.example,https://b.example:1/c'],
+  ['npm_config_registry', 'https://me:up@a.example/@own.scope/', 'https://a.example/@own.scope/'],
+  ['npm_config_registry', 'http://nexus:8081/npm/@scope/', 'http://nexus:8081/npm/@scope/'],
+  ['PIP_FIND_LINKS', 'https://a.example:8443/own.git@v1.2', 'https://a.example:8443/own.git@v1.2'],
+  ['PIP_INDEX_URL', 'https://a.example/0f3a9c1d5e7b2a4c/simple', 'https://a.example/simple'],
+  ['GOPROXY', 'https://a.example/1kQz-mAd3_uP7x,direct', 'https://a.example,direct'],
+  ['PIP_INDEX_URL', 'https://a.example/3f2a9c1d-5e7b-4a4c-9d1e-0b6f7a8c9d0e/a', 'https://a.example/a'],
+  [
+    'PIP_INDEX_URL',
+    'https://a.example/OurOwnPyPiMirror/x86_64-cu121',
+    'https://a.example/OurOwnPyPiMirror/x86_64-cu121',
+  ],
   ['npm_config_registry', 'https://a.example/@scope/', 'https://a.example/@scope/'],
 ])('%s keeps its address and loses its credential', (name, given, plain) => {
   expect(allowedOf({ [name]: given })).toEqual({ [name]: plain });

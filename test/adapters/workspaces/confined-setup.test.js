@@ -1,12 +1,13 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { createWorkspaces } from '../../../adapters/workspaces/pool.ts';
 import { hasSandbox } from '../../support/sandbox.js';
+import { projectRoot } from '../../support/scratch.js';
 import { webServer } from '../../support/servers.js';
 import { openCampaign, read, scratchRepository } from '../git/fixture.js';
-import { never } from '../jobs/harness.js';
+import { never, until } from '../jobs/harness.js';
 import { scratchSandbox } from '../sandbox/harness.js';
 
 const TOKEN = 'made-up-31c7d0';
@@ -15,11 +16,11 @@ const HOME = { 'home/.npmrc': '//own.example/:_authToken=${NPM_TOKEN}\n', 'home/
 // Leaves what it was built from, and whether it had credentials.
 const NOTE = 'mkdir -p out; echo "$(cat src.*) $(git show HEAD:src.txt) ${NPM_TOKEN:+with credentials}" >out/note';
 
-async function withSetup(command, files = FILES) {
+async function withSetup(command, files = FILES, token = TOKEN) {
   const place = scratchRepository(files);
   const campaign = await openCampaign(place);
   const sandbox = scratchSandbox(HOME, (root) => ({
-    NPM_TOKEN: TOKEN,
+    NPM_TOKEN: token,
     PATH: `${root}/home/.local/bin:${process.env.PATH}`,
   }));
   const confinement = { writable: [], readable: [], hidden: [place.state, place.repo] };
@@ -71,6 +72,47 @@ describe.skipIf(!hasSandbox)('setup in the sandbox', () => {
     const workspace = await lease('a');
     expect(await runIn(workspace, 'cat .npmrc ~/log')).toBe(`a\0${'x'.repeat(TOKEN.length)}`.repeat(2));
     expect(holders()).toBe('');
+  });
+
+  test.each([TOKEN, 'pw1'])('leaves %s in no form that tools write it in', async (token) => {
+    const spill = `for user in a ab abc; do echo "_auth=$(printf $user:$NPM_TOKEN | base64)"; done >encoded
+      echo "Authorization: Basic $(printf me:$NPM_TOKEN | base64)" >>encoded
+      printf '%s\\n' "https://me:$NPM_TOKEN@a.example" "password = '$NPM_TOKEN'" >plain; echo $NPM_TOKEN >alone`;
+    const { path } = await (await withSetup(spill, FILES, token)).lease('a');
+    expect(read(path, 'encoded')).toMatch(/^(_auth=x+\n){3}Authorization: Basic x+\n$/);
+    const struck = 'x'.repeat(token.length);
+    expect(read(path, 'plain') + read(path, 'alone')).toBe(
+      `https://me:${struck}@a.example\npassword = '${struck}'\n${struck}\n`,
+    );
+  });
+
+  test('leaves a credential in no longer text that it encoded', async () => {
+    const spill = 'for start in a ab abc; do printf "$start$NPM_TOKEN, and more" | base64 >$start; done';
+    const { path } = await (await withSetup(spill)).lease('a');
+    for (const name of ['a', 'ab', 'abc']) expect(read(path, name)).toMatch(/^.{2,4}x{17,}[^x]/);
+  });
+
+  test('keeps a word that only happens to be a short password', async () => {
+    const { lease } = await withSetup(`echo 'role = "admin"' >code`, FILES, 'admin');
+    expect(read((await lease('a')).path, 'code')).toBe('role = "admin"\n');
+  });
+
+  test('leaves no copy of a credential when its coordinator is killed', async () => {
+    const { describe, jobs, root, state, env, workspace } = scratchSandbox({
+      'home/.npmrc': `//a.example/:_authToken=${TOKEN}`,
+    });
+    const confinement = { purpose: 'own-setup', keepsDownloadsIn: join(state, 'downloads') };
+    const job = describe('cat ~/.npmrc | tee ~/log; touch up; sleep 300', confinement);
+    const start = `const { createProcessJobs } = await import(${JSON.stringify(join(projectRoot, 'dist/index.js'))});
+      await createProcessJobs().start(${JSON.stringify(job)}); setInterval(() => {}, 1000);`;
+    const coordinator = spawn(process.execPath, ['--input-type=module', '-e', start], { env, stdio: 'ignore' });
+    onTestFinished(() => coordinator.kill('SIGKILL'));
+    const holders = () => spawnSync('grep', ['-rl', TOKEN, state, job.folder], { encoding: 'utf8' }).stdout;
+    await until(() => existsSync(join(workspace, 'up')));
+    expect(holders()).toContain('.npmrc');
+    coordinator.kill('SIGKILL');
+    await until(() => holders() === '');
+    await jobs.endAll(root);
   });
 
   test('leaves no credential when it fails', async () => {

@@ -12,6 +12,7 @@ import {
   withoutProxies,
 } from './credentials.ts';
 import { FORMATS, type Visit } from './formats.ts';
+import { secretsInScript } from './script-credentials.ts';
 import { SOURCES, type Source } from './sources.ts';
 import { isForToolchain } from './variable-names.ts';
 
@@ -102,6 +103,7 @@ export function readSettings(path: string, text: string, source: Source, home: s
 
 function secretsOf({ key, value, isCredential }: Setting, { format }: Source): string[] {
   if (format === 'netrc') return secretsIn('password', /password (\S+)/.exec(value)?.[1] ?? '');
+  if (format === 'script') return secretsInScript(value).flatMap((secret) => secretsIn('password', secret));
   const isLogin = isCredential && !/provider/.test(key) && /^[^\s/:]+:[^\s/]+$/.test(value);
   return secretsIn(key, value, isLogin || isSecretName(key));
 }

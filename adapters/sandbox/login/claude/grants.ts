@@ -60,14 +60,13 @@ function isJudgesProgram(path: string, { inherited }: Subject): boolean {
   return judges.some((other) => other === path || (real.includes('claude') && trace(other)?.path === real));
 }
 
-/** The proxy keeps its logins beside its settings, and a wrapper's folder may hold a history. */
+/** A wrapper's folder may hold a history. The proxy's own settings hold its keys to other backends. */
 function claudexGrant(env: NodeJS.ProcessEnv, home: string): Grant {
   const filesIn = (folder: string, pattern: RegExp): string[] =>
     namesIn(join(home, folder)).flatMap((name) => (pattern.test(name) ? join(home, folder, name) : []));
   return {
     variables: matching(env, /^CLAUDEX_/),
     readable: [
-      ...filesIn('.cli-proxy-api', /\.ya?ml$/),
       ...filesIn('', /^\.claudex/),
       ...WRAPPER_FOLDERS.flatMap((folder) => filesIn(folder, /^(settings.*\.json|config\.json|(?!.*\.jsonl?\b).*)$/)),
     ],

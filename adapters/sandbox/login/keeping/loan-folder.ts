@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { orUndefined } from '../../../errors/or-undefined.ts';
+import { removeOnDeath } from '../../parts/last-will.ts';
 import { namesIn } from '../../parts/paths.ts';
 
 export const LOAN_PREFIX = 'campaign-login-';
@@ -19,6 +20,7 @@ export function makeLoanFolder(folder: string): void {
   removeAbandoned(dirname(folder));
   mkdirSync(folder, { mode: 0o700 });
   symlinkSync(`${processSpace()} ${process.pid}`, join(folder, OWNER));
+  removeOnDeath(folder, [folder]);
 }
 
 export function lend(folder: string, name: string, content: string): void {
@@ -30,7 +32,7 @@ export function lend(folder: string, name: string, content: string): void {
 
 export const removeLoanFolder = (folder: string): void => rmSync(folder, { recursive: true, force: true });
 
-/** Those of sidecars that were killed. */
+/** Those of sidecars that were killed together with every other process, as in a container that is stopped. */
 function removeAbandoned(parent: string): void {
   for (const folder of namesIn(parent).flatMap((name) => (name.startsWith(LOAN_PREFIX) ? join(parent, name) : []))) {
     orUndefined(() => {
