@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import type { Purpose } from '../../actors/ports/jobs.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { createPrograms } from '../processes/programs.ts';
 import { shellCommand } from '../text/shell-command.ts';
-import { hiddenFrom } from './files/file-system.ts';
+import { keptFrom } from './files/file-system.ts';
+import { mentions } from './files/program-leads.ts';
 import { settingsOf } from './files/settings/user-settings.ts';
 import { TEMPORARY_FOLDERS } from './files/system.ts';
 import { allowedVariables, pathsInVariables } from './files/variables.ts';
@@ -47,6 +48,11 @@ export async function describeWithheld(
   const toWrite = pathsIn(unwritten.join('\n'), home).map(
     (readings) => readings.find(existsSync) ?? existingAbove(readings.at(-1) ?? '/'),
   );
+  const { isHidden, suspected } = keptFrom(subject);
+  const hidden = outermost([...wanted.filter(isHidden), ...suspected.filter((path) => mentions(text, basename(path)))]);
+  // A hidden script may fail without a word, so these are named even if nothing points to them.
+  const unnamed = isThorough ? suspected.filter((path) => !hidden.some((outer) => isWithin(path, outer))) : [];
+  const others = opening('It kept back what may hold a secret:', 'readable', unnamed);
   const suspects = [
     opening('It blocked connections to', 'network', readTraffic(folder, 'blocked')),
     opening(
@@ -54,13 +60,16 @@ export async function describeWithheld(
       'env',
       variables.filter((name) => words.has(name)),
     ),
-    opening('It hid', 'readable', outermost(wanted.length > 0 ? wanted.filter(hiddenFrom(subject)) : [])),
+    opening('It hid', 'readable', hidden),
     opening('It did not let the command write to', 'writable', outermost(toWrite.filter(mayOpen))),
   ].flat();
-  if (suspects.length > 0) return ['The sandbox may be the cause.', ...suspects].join('\n');
+  if (suspects.length > 0) return ['The sandbox may be the cause.', ...suspects, ...others].join('\n');
   if (!isThorough) return undefined;
   const withheld = variables.length > 0 ? `, and withholds ${some(variables.sort())} (sandbox.env, --pass-env)` : '';
-  return `The sandbox blocked nothing that it could see. It hides your home folder (sandbox.readable, --sandbox-readable)${withheld}.`;
+  return [
+    `The sandbox blocked nothing that it could see. It hides your home folder (sandbox.readable, --sandbox-readable)${withheld}.`,
+    ...others,
+  ].join('\n');
 }
 
 /** The registry credentials that `setup` has on the user's own commit and on no other tree, if there are any. */

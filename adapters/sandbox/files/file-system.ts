@@ -56,13 +56,14 @@ export function fileSystemOf(subject: Subject, provisions: Provision[]): FileSys
   };
 }
 
-/** Whether a path of this machine is kept from the job. It changes nothing on disk. */
-export function hiddenFrom(subject: Subject): (path: string) => boolean {
-  const { view, settings, loans } = layoutOf(subject, []);
+/** What is kept from a job. Working it out changes nothing on disk. */
+export function keptFrom(subject: Subject): { isHidden(path: string): boolean; suspected: string[] } {
+  const { view, settings, loans, suspected } = layoutOf(subject, []);
   const given = ['/proc', ...loans.borrowed, ...settings.flatMap((file) => (file.publicText ? file.path : []))];
-  return (path) =>
+  const isHidden = (path: string): boolean =>
     /hidden|private/.test(view.kindOf(path)) &&
     !given.some((place) => isWithin(path, place) || isWithin(traceAhead(path).path, place));
+  return { isHidden, suspected: suspected.filter((path) => view.kindOf(path) === 'private') };
 }
 
 function inMemory(path: string, share: number): string[] {

@@ -1,9 +1,19 @@
 import { existsSync } from 'node:fs';
-import { release } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { namesIn, smallText, trace } from '../parts/paths.ts';
-import { codeOf, isCode, isProgram, leadsFrom, mentions, programsNamedIn } from './program-leads.ts';
+import { showCodeIn } from './code-folders.ts';
+import {
+  codeOf,
+  foldersOn,
+  INSTALLED_PACKAGES,
+  isCode,
+  isNative,
+  isProgram,
+  leadsFrom,
+  mentions,
+  programsNamedIn,
+} from './program-leads.ts';
 import { type Survey, surveyOf } from './survey.ts';
 import type { SandboxView } from './view.ts';
 
@@ -12,13 +22,10 @@ const PREFIX_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'pyv
 // A folder with one of these is an installation from top to bottom: conda, Java, Go, Maven, Flutter.
 const SIGNS_OF_AN_INSTALLATION = ['conda-meta', 'lib/jvm.cfg', 'jre', 'pkg/tool', 'bin/m2.conf', 'bin/cache/dart-sdk'];
 // A program that is unpacked with its parts around it, and no `bin`: .NET, Zig, PowerShell, pnpm, Android's tools.
-const PART_OF_AN_APPLICATION = /^(lib(64|exec)?|node_modules|host|global|source\.properties|.*\.(dll|so(\.\d+)*))$/;
+const PART_OF_AN_APPLICATION = /^(global|source\.properties|.*\.(dll|so(\.\d+)*))$/;
+// A project has these too, so they count only beside a compiled program.
+const HOLDS_PARTS = /^(lib(64|exec)?|node_modules|host)$/;
 const HOLDS_PROGRAMS = /^(s?bin|libexec|shims|condabin)$/;
-const INSTALLED_PACKAGES = /\/(node_modules|(site|dist)-packages)(\/|$)/;
-const DISTRIBUTION_FOLDERS = /^\/(usr\/)?s?bin$/;
-// WSL puts all of Windows' PATH on its own. Those programs cannot run in the sandbox, and reading them is slow.
-const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
-const isWsl = /microsoft/i.test(release());
 // Each costs a mount, and bubblewrap takes about 3,000.
 const FEW_ITEMS = 24;
 const MOST_ITEMS = 1000;
@@ -32,11 +39,13 @@ export interface Installations {
   /** A file, or a folder less its dotfiles. */
   showNamed(path: string): void;
   /** The same for a place where code or data is looked up, which is not shown if it is somebody's checkout. */
-  showLookedUp(path: string): void;
+  showLookedUp(path: string, isForCode: boolean): void;
   showSearchPath(searchPath: string | undefined): void;
   /** A program that the job is to start, even from a hidden folder. */
   showProgram(path: string): void;
-  /** Whether such a program may need this file. */
+  /** Called last: shows the code in the folders that proved to be no installations. Returns what it left out. */
+  showCode(): string[];
+  /** Whether the job's own program may need this file. */
   isOwn(path: string): boolean;
 }
 
@@ -49,6 +58,7 @@ export function createInstallations(
 ): Installations {
   const seen = new Set<string>();
   const withProgramsOnly = new Set<string>();
+  const codeFolders = new Set<string>();
   const ownTests: ((path: string) => boolean)[] = [];
   const isNew = (key: string): boolean => !seen.has(key) && Boolean(seen.add(key));
   const isCrowded = (folder: string): boolean => crowded.some((path) => isWithin(path, folder));
@@ -93,10 +103,12 @@ export function createInstallations(
     else if (!isCrowded(found.path)) showFolder(view.follow(path));
   }
 
-  function showLookedUp(path: string): void {
+  function showLookedUp(path: string, isForCode: boolean): void {
     const found = trace(path);
     if (!found?.isFolder || INSTALLED_PACKAGES.test(found.path)) showNamed(path);
-    else if (!isCrowded(found.path) && !checkoutAround(found.path) && view.kindOf(found.path) === 'private') {
+    else if (isCrowded(found.path) || checkoutAround(found.path)) view.follow(path);
+    else if (isForCode && !namesIn(found.path).some((name) => name.endsWith('.dist-info'))) addCodeFolder(path);
+    else if (view.kindOf(found.path) === 'private') {
       for (const checkout of surveyOf(found.path).checkouts)
         if (view.kindOf(checkout) === 'private') view.makePrivate(checkout);
       showNamed(path);
@@ -127,6 +139,8 @@ export function createInstallations(
     else if (isCrowded(prefix)) showPrograms(folder);
     else if (view.kindOf(prefix) !== 'private') showFolder(folder);
     else if (isWholeInstallation(folder)) for (const path of [prefix, folder]) show(path);
+    else if (isInCheckout(prefix) && !isInstalled(folder))
+      for (const part of [basename(folder), ...PREFIX_PARTS]) addCodeFolder(join(prefix, part));
     else {
       showFolder(folder);
       for (const part of PREFIX_PARTS) if (part !== basename(folder)) show(join(prefix, part));
@@ -134,6 +148,17 @@ export function createInstallations(
       if (basePython) showInstallation(view.follow(basePython));
     }
     return true;
+  }
+
+  function addCodeFolder(path: string): void {
+    const found = trace(path);
+    if (found?.isFolder && !isCrowded(found.path)) codeFolders.add(view.follow(path));
+  }
+
+  /** What lies deeper in a dotted clone, such as `~/.rbenv`, was installed there. */
+  function isInCheckout(prefix: string): boolean {
+    const checkout = checkoutAround(prefix);
+    return checkout !== undefined && (checkout === prefix || isUndotted(checkout));
   }
 
   /** A program that another one leads to. In a checkout or among the user's own files it is shown alone. */
@@ -147,7 +172,8 @@ export function createInstallations(
     // Tools such as tfenv are installed by cloning them to a dotted folder.
     const isInProject = checkout && isUndotted(checkout) && !isInstalled(folder);
     const isAlone = isCrowded(folder) || isInHomeItself(folder) || checkout;
-    if (!isInProject && !showInstallation(folder) && !isAlone) showFolder(folder);
+    if (!isInProject && !showInstallation(folder) && !isAlone)
+      (isApplication(folder) ? showFolder : addCodeFolder)(folder);
     show(path);
     for (const next of programsNamedIn(real, home, /\bexec\b/)) showLead(next);
   }
@@ -174,27 +200,44 @@ export function createInstallations(
     // A package that was linked or cloned, not installed.
     const root = dirname(folder);
     if (existsSync(join(root, 'package.json')) && !isCrowded(root)) showFolder(root);
-    for (const next of programsNamedIn(real, home, /./)) showLead(next);
+    for (const next of programsNamedIn(real, home, /./)) {
+      const [beside, itsCode] = [dirname(trace(next)?.path ?? next), codeOf(next)];
+      ownTests.push((item) => dirname(item) === beside && mentions(itsCode, basename(item)));
+      showLead(next);
+    }
   }
 
-  const isApplication = (folder: string): boolean =>
-    !checkoutAround(folder) && namesIn(folder).some((name) => PART_OF_AN_APPLICATION.test(name));
-
   function showSearchPath(searchPath = ''): void {
-    for (const entry of new Set(searchPath.split(delimiter).filter((path) => isAbsolute(path)))) {
-      const found = WINDOWS_DRIVE.test(entry) && isWsl ? undefined : trace(entry);
+    for (const entry of foldersOn(searchPath)) {
       // A job can leave any link in a folder that it may write.
-      if (!found?.isFolder || /hidden|writable/.test(view.kindOf(entry))) continue;
+      if (/hidden|writable/.test(view.kindOf(entry))) continue;
       const folder = view.follow(entry);
-      if (DISTRIBUTION_FOLDERS.test(folder) || !isNew(`entry ${folder}`)) continue;
-      if (!showInstallation(folder)) (isApplication(folder) ? showFolder : showPrograms)(folder);
+      if (!isNew(`entry ${folder}`)) continue;
+      if (!showInstallation(folder)) {
+        const isAlone = checkoutAround(folder);
+        const isWhole = !isAlone && isApplication(folder);
+        (isWhole ? showFolder : showPrograms)(folder);
+        if (!isAlone && !isWhole && hasEntry(folder, HOLDS_PARTS)) addCodeFolder(folder);
+      }
       for (const path of leadsFrom(folder, home)) showLead(path);
     }
   }
 
   const isOwn = (path: string): boolean => ownTests.some((test) => test(path));
-  return { show, showItem, showNamed, showLookedUp, showSearchPath, showProgram, isOwn };
+  const showCode = (): string[] =>
+    [...codeFolders].flatMap((folder) =>
+      view.kindOf(folder) === 'private' || withProgramsOnly.has(folder)
+        ? showCodeIn(folder, { view, showItem, isOwn })
+        : [],
+    );
+  return { showCode, show, showItem, showNamed, showLookedUp, showSearchPath, showProgram, isOwn };
 }
+
+const hasEntry = (folder: string, pattern: RegExp): boolean => namesIn(folder).some((name) => pattern.test(name));
+
+const isApplication = (folder: string): boolean =>
+  hasEntry(folder, PART_OF_AN_APPLICATION) ||
+  (hasEntry(folder, HOLDS_PARTS) && namesIn(folder).some((name) => isNative(join(folder, name))));
 
 const isWholeInstallation = (programs: string): boolean =>
   basename(programs) === 'shims' || SIGNS_OF_AN_INSTALLATION.some((sign) => existsSync(join(programs, '..', sign)));

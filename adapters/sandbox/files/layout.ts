@@ -5,16 +5,16 @@ import { accountHome, namesIn, trace, traceAhead } from '../parts/paths.ts';
 import { type Places, placesOf } from '../parts/places.ts';
 import type { Provision, Subject } from '../parts/provision.ts';
 import { createInstallations } from './installations.ts';
+import { scriptsKeptFrom } from './kept-scripts.ts';
 import { type Loans, loansOf } from './loans.ts';
 import { maskSecrets } from './masks.ts';
 import { type ProjectFiles, projectFilesOf } from './project.ts';
 import { foldersMovedBy, type SettingsFile, settingsOf } from './settings/user-settings.ts';
 import { projectsInSystem, SYSTEM_FOLDERS, socketPaths, systemSecrets, TEMPORARY_FOLDERS } from './system.ts';
 import { INSTALLED, WORKING_FOLDERS } from './toolchains.ts';
-import { pathsInVariables, toolchainsInVariables } from './variables.ts';
+import { codeInVariables, pathsInVariables, toolchainsInVariables } from './variables.ts';
 import { createSandboxView, type SandboxView } from './view.ts';
 import { inEveryWorktree } from './worktrees.ts';
-import { wrappersKeptFrom } from './wrappers.ts';
 
 // Links to places that are private anyway, or into them.
 const SYSTEM_LINKS = ['/var/run', '/var/lock'];
@@ -35,6 +35,8 @@ export interface Layout {
   /** Files that the job gets a copy of. */
   settings: SettingsFile[];
   loans: Loans;
+  /** What a toolchain leads to, and is kept back because it may hold a secret. */
+  suspected: string[];
 }
 
 export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
@@ -65,8 +67,9 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
   const programs = [argv[0] ?? '', ...provisions.flatMap((part) => part.programs ?? [])].flatMap(
     (name) => findProgram(name, env.PATH, cwd) ?? [],
   );
-  const wrappers = wrappersKeptFrom(subject, programs);
-  const installations = createInstallations(view, home, [...homes, ...places(...CROWDED).map(real)], wrappers);
+  const { wrappers, withCredentials } = scriptsKeptFrom(subject, programs);
+  const scripts = [...wrappers, ...withCredentials];
+  const installations = createInstallations(view, home, [...homes, ...places(...CROWDED).map(real)], scripts);
   const projectFiles = projectFilesOf(command);
   const loans = loansOf({ subject, view, places, projectFiles, installations });
   for (const path of [cwd, '/etc/resolv.conf', ...places(...INSTALLED)]) installations.show(path);
@@ -74,10 +77,13 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
   for (const path of [...toolchainsInVariables(env), ...settings.flatMap(({ paths }) => paths)])
     installations.showNamed(path);
   for (const program of programs) installations.showProgram(program);
-  for (const path of pathsInVariables(env)) installations.showLookedUp(path);
-  for (const path of wrappers) view.withhold(path);
+  const searched = codeInVariables(env);
+  for (const path of pathsInVariables(env)) installations.showLookedUp(path, searched.includes(path));
+  const besideCode = installations.showCode();
+  for (const path of scripts) view.withhold(path);
   const known = new Set(settings.map(({ path }) => real(path)));
-  const found = maskSecrets(view, subject, installations.isOwn).filter(({ path }) => !known.has(path));
+  const masks = maskSecrets(view, subject, installations.isOwn);
+  const found = masks.settings.filter(({ path }) => !known.has(path));
   for (const { path } of settings) if (view.kindOf(dirname(path)) === 'private') view.makePrivate(dirname(path));
   return {
     view,
@@ -89,6 +95,7 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
       ({ path }) => !granted.includes(real(path)) && view.kindOf(dirname(path)) !== 'hidden',
     ),
     loans,
+    suspected: [...withCredentials, ...masks.hiddenWhole, ...besideCode],
   };
 }
 

@@ -1,11 +1,28 @@
-import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { release } from 'node:os';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { orUndefined } from '../../errors/or-undefined.ts';
-import { statOf, trace } from '../parts/paths.ts';
+import { entriesIn, statOf, trace } from '../parts/paths.ts';
 
 const SCRIPT_BYTES = 16_384;
 const NAMED_PATH = /(?<![\w.:/}-])(~|\$HOME|\$\{HOME\})?"?(\/[\w.@+/-]+)/g;
 const CODE = /\.([cm]?[jt]s|py|rb|sh|jar|so(\.\d+)*|node|wasm)$/;
+
+const DISTRIBUTION_FOLDERS = /^\/(usr\/)?s?bin$/;
+// WSL puts all of Windows' PATH on its own. Those programs cannot run in the sandbox, and reading them is slow.
+const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
+const isWsl = /microsoft/i.test(release());
+
+export const INSTALLED_PACKAGES = /\/(node_modules|(site|dist)-packages)(\/|$)/;
+
+/** The entries of a search path that are folders, other than the distribution's own. */
+export const foldersOn = (searchPath = ''): string[] =>
+  [...new Set(searchPath.split(delimiter))].filter((entry) => {
+    const found = isAbsolute(entry) && !(isWsl && WINDOWS_DRIVE.test(entry)) ? trace(entry) : undefined;
+    return found?.isFolder && !DISTRIBUTION_FOLDERS.test(found.path);
+  });
+
+export const isNative = (path: string): boolean => orUndefined(() => startOf(path, '\x7fELF')) !== undefined;
 
 export function isCode(path: string): boolean {
   const stats = statOf(path);
@@ -36,12 +53,12 @@ export function programsNamedIn(script: string, home: string, lines: RegExp): st
   return [...new Set(named)].filter(isCode);
 }
 
-function startOf(file: string): string | undefined {
+function startOf(file: string, mark = '#!'): string | undefined {
   if (!statOf(file)?.isFile()) return undefined;
   const descriptor = openSync(file, 'r');
   try {
     const bytes = Buffer.allocUnsafe(SCRIPT_BYTES);
-    if (readSync(descriptor, bytes, 0, 2, 0) < 2 || bytes.toString('latin1', 0, 2) !== '#!') return undefined;
+    if (bytes.toString('latin1', 0, readSync(descriptor, bytes, 0, mark.length, 0)) !== mark) return undefined;
     return bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, SCRIPT_BYTES, 0));
   } finally {
     closeSync(descriptor);
@@ -59,7 +76,7 @@ export function leadsFrom(folder: string, home: string): string[] {
   const changed = statOf(folder)?.ctimeMs ?? 0;
   const known = scanned.get(key);
   if (known?.changed === changed) return known.leads;
-  const leads = (orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
+  const leads = entriesIn(folder).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.name.startsWith('.') || !isCode(path)) return [];
     if (!entry.isSymbolicLink()) return programsNamedIn(path, home, /\bexec\b/);
@@ -67,7 +84,7 @@ export function leadsFrom(folder: string, home: string): string[] {
     const staysHere = found && [found, ...found.links].every((step) => dirname(step.path) === folder);
     return staysHere ? [] : [path];
   });
-  const distinct = [...new Set(leads)].filter((path) => !/^\/(usr\/)?s?bin\//.test(path));
+  const distinct = [...new Set(leads)].filter((path) => !DISTRIBUTION_FOLDERS.test(dirname(path)));
   scanned.set(key, { changed, leads: distinct });
   return distinct;
 }

@@ -1,9 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
-import { orUndefined } from '../../errors/or-undefined.ts';
 import type { ProcessSpec } from '../../processes/process-spec.ts';
-import { smallText, trace } from '../parts/paths.ts';
+import { entriesIn, smallText, trace } from '../parts/paths.ts';
 
 const CHANGE_OF_FOLDER = /\bcd +(?:-- +)?((?:'[^'\n]*'|"[^"\n$]*"|\\'|[^\s'"`;&|()$\\])+)/g;
 const LARGEST_PROMPT_BYTES = 2 ** 22;
@@ -13,7 +11,6 @@ const MOST_PACKAGES = 20;
 export type ProjectFiles = (...names: string[]) => string[];
 
 export function projectFilesOf(command: ProcessSpec): ProjectFiles {
-  const entriesIn = (folder: string) => orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? [];
   const below = (folder: string): string[] =>
     entriesIn(folder).flatMap((entry) =>
       entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name) ? join(folder, entry.name) : [],

@@ -1,12 +1,13 @@
-import { type Dirent, readdirSync } from 'node:fs';
+import type { Dirent } from 'node:fs';
 import { basename } from 'node:path';
-import { orUndefined } from '../../errors/or-undefined.ts';
-import { isClosed, namesIn, smallText } from '../parts/paths.ts';
+import { entriesIn, isClosed, namesIn } from '../parts/paths.ts';
 import { isProgram } from './program-leads.ts';
-import { isCredentialName } from './settings/credentials.ts';
+import { holdsCredential } from './settings/script-credentials.ts';
 import { sourceInInstallation } from './settings/sources.ts';
 
 const LEVELS = 3;
+// The level of a folder that is in no installation, however deep it lies.
+const OUTSIDE = Number.NEGATIVE_INFINITY;
 // A manager's versions are installations of their own, so the levels on the way to one do not count.
 const HOLDS_INSTALLATIONS = /^(versions|envs|tools|image|installs|candidates)$/;
 // What packages bring is public and large, and a file missing from it breaks the package.
@@ -22,6 +23,7 @@ const NAMED_AS_SECRET =
 const SAMPLE = /\.(example|sample|template|dist)$/;
 // Where virtualenvwrapper has people export a project's variables.
 const HOOK = /\/bin\/(pre|post)(de)?activate$/;
+const ACTIVATION = /\/bin\/activate[^/]*$/i;
 const CONDA_HOOK = /^(.*)\/etc\/conda\/(?:(?:de)?activate|env_vars)\.d\/([^/]+)$/;
 
 /** What lies in the top levels of a folder that no toolchain put there. */
@@ -33,26 +35,32 @@ export interface Survey {
   /** Toolchains' settings, which may hold credentials. */
   settings: string[];
   checkouts: string[];
+  /** Some folder that is in no installation was too much to search. */
+  isCutShort: boolean;
 }
+
+/** A folder that may hold anything is searched to any depth, until an installation begins. */
+type Contents = 'installation' | 'anything';
 
 const surveyed = new Map<string, { time: number; survey: Survey }>();
 
 /** It reads thousands of entries, so the answer is kept for a minute. */
-export function surveyOf(folder: string): Survey {
-  const known = surveyed.get(folder);
+export function surveyOf(folder: string, contents: Contents = 'installation'): Survey {
+  const key = `${contents} ${folder}`;
+  const known = surveyed.get(key);
   if (known && performance.now() - known.time < RESURVEY_MS) return known.survey;
   if (surveyed.size > MOST_REMEMBERED) surveyed.clear();
-  const survey = walk(folder);
-  surveyed.set(folder, { time: performance.now(), survey });
+  const survey = walk(folder, contents === 'installation' ? 0 : OUTSIDE);
+  surveyed.set(key, { time: performance.now(), survey });
   return survey;
 }
 
-function walk(root: string): Survey {
-  const survey: Survey = { secrets: [], closed: [], settings: [], checkouts: [] };
-  const pending = PACKAGED.test(basename(root)) ? [] : [{ folder: root, level: 0 }];
+function walk(root: string, firstLevel: number): Survey {
+  const survey: Survey = { secrets: [], closed: [], settings: [], checkouts: [], isCutShort: false };
+  const pending = PACKAGED.test(basename(root)) ? [] : [{ folder: root, level: firstLevel }];
   let budget = MOST_ENTRIES;
   for (const { folder, level } of pending) {
-    const entries = orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+    const entries = entriesIn(folder);
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
     // Under a strict umask everything is closed, and that says nothing of one file.
     const isOpen = !isClosed(folder);
@@ -62,9 +70,10 @@ function walk(root: string): Survey {
     const closed: string[] = [];
     for (const entry of entries) {
       const path = `${folder}/${entry.name}`;
-      if (entry.isDirectory() && !PACKAGED.test(entry.name) && budget > 0) {
+      if (entry.isDirectory() && !PACKAGED.test(entry.name)) {
         const next = HOLDS_INSTALLATIONS.test(entry.name) ? below - 1 : below;
-        if (next <= LEVELS) pending.push({ folder: path, level: next });
+        if (budget <= 0) survey.isCutShort ||= next === OUTSIDE;
+        else if (next <= LEVELS) pending.push({ folder: path, level: next });
       }
       if (!entry.isFile()) continue;
       if (sourceInInstallation(path)) survey.settings.push(path);
@@ -80,15 +89,15 @@ function isSecret(path: string, { name }: Dirent, hasBeside: (name: string) => b
   if (NAMED_AS_SECRET.test(name)) return !SAMPLE.test(name);
   if (name === 'vars') return hasBeside('shims') || hasBeside('versions');
   const [, environment, hook] = CONDA_HOOK.exec(path) ?? [];
-  return environment && hook ? !isPackagesHook(path, environment, hook) : HOOK.test(path);
+  if (environment && hook) return !isPackagesHook(environment, hook) || holdsCredential(path);
+  return HOOK.test(path) || (ACTIVATION.test(path) && holdsCredential(path));
 }
 
 /** Compilers and Java need the hooks that their conda packages bring, which are named after them. */
-function isPackagesHook(path: string, environment: string, name: string): boolean {
+function isPackagesHook(environment: string, name: string): boolean {
   const stem = name.replace(/\.\w+$/, '');
-  const isNamedSo =
+  return (
     /.[-_](de)?activate|activate[-_]./.test(stem) ||
-    namesIn(`${environment}/conda-meta`).some((record) => record.startsWith(`${stem}-`));
-  const assigned = [...(smallText(path) ?? '').matchAll(/\bexport\s+(\w+)=["']?[^\s"'$]/g)];
-  return isNamedSo && !assigned.some(([, variable = '']) => isCredentialName(variable));
+    namesIn(`${environment}/conda-meta`).some((record) => record.startsWith(`${stem}-`))
+  );
 }

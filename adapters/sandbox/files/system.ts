@@ -1,8 +1,8 @@
-import { accessSync, constants, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
-import { isClosed, namesIn, statOf, traceAhead } from '../parts/paths.ts';
+import { entriesIn, isClosed, namesIn, statOf, traceAhead } from '../parts/paths.ts';
 import { surveyOf } from './survey.ts';
 
 const IN_VAR_LIB = ['alternatives', 'ca-certificates', 'dpkg', 'gems', 'ghc', 'rpm', 'snapd/snap', 'texmf'];
@@ -27,15 +27,15 @@ export function projectsInSystem(kept: string[], mixed = MIXED_FOLDERS): string[
   const real = kept.map((path) => traceAhead(path).path);
   return mixed.flatMap((folder) =>
     real.some((path) => isWithin(path, folder))
-      ? [folder]
-      : namesIn(folder)
-          .map((name) => join(folder, name))
-          .flatMap((path) =>
-            isClosed(path) || hasAny(path, SIGNS_OF_A_PROJECT)
-              ? path
-              : surveyOf(path).checkouts.filter((checkout) => existsSync(checkout)),
-          ),
+      ? folder
+      : namesIn(folder).flatMap((name) => projectsIn(join(folder, name))),
   );
+}
+
+function projectsIn(folder: string): string[] {
+  if (isClosed(folder) || hasAny(folder, SIGNS_OF_A_PROJECT)) return [folder];
+  const { checkouts, isCutShort } = surveyOf(folder, 'anything');
+  return isCutShort ? [folder] : checkouts.filter((checkout) => existsSync(checkout));
 }
 
 const hasAny = (folder: string, names: string[]): boolean => names.some((name) => existsSync(join(folder, name)));
@@ -50,7 +50,7 @@ export function systemSecrets(): string[] {
 }
 
 export function restrictedUnder(folder: string): string[] {
-  return (orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
+  return entriesIn(folder).flatMap((entry) => {
     if (entry.isSymbolicLink()) return [];
     const path = `${folder}/${entry.name}`;
     if (!isClosed(path)) return entry.isDirectory() ? restrictedUnder(path) : [];

@@ -18,6 +18,8 @@ import { FAMILIES, isForToolchain, isPlain, NAMES_PATHS, oneOf } from './setting
 export { isForToolchain };
 
 const NAMES_A_TOOLCHAIN = /(HOME(_\w+)?|ROOT|^ASDF_DIR|^CONDA_PREFIX)$/;
+const NAMES_MODULES = oneOf('PYTHONPATH PERL5LIB NODE_PATH CLASSPATH');
+const NAMES_LIBRARIES = oneOf('(LD_)?LIBRARY_PATH CPATH C(PLUS)?_INCLUDE_PATH');
 // Gradle's properties have any name, and Bundler names a credential after its host.
 const UNNAMED_CREDENTIALS = /^(ORG_GRADLE_PROJECT_|BUNDLE_(?!MIRROR__|BUILD__).*__)/;
 const FOR_PUBLISHING = /^(UV_PUBLISH_|CARGO_REGISTRY_TOKEN$|POETRY_PYPI_TOKEN)/;
@@ -61,8 +63,16 @@ export const pathsInVariables = (env: NodeJS.ProcessEnv): string[] =>
     .filter((path) => isAbsolute(path) && !path.startsWith('//'));
 
 /** Those of them that are a toolchain's own folder, which is often a clone. */
-export const toolchainsInVariables = (env: NodeJS.ProcessEnv): string[] =>
-  pathsInVariables(Object.fromEntries(Object.entries(env).filter(([name]) => NAMES_A_TOOLCHAIN.test(name))));
+export const toolchainsInVariables = (env: NodeJS.ProcessEnv): string[] => pathsNamedBy(env, NAMES_A_TOOLCHAIN);
+
+/** Those of them that are searched for modules or libraries. A `lib` or `include` for a compiler is an installation's. */
+export const codeInVariables = (env: NodeJS.ProcessEnv): string[] => [
+  ...pathsNamedBy(env, NAMES_MODULES),
+  ...pathsNamedBy(env, NAMES_LIBRARIES).filter((path) => !/\/(lib(32|64)?|include)(\/|$)/.test(path)),
+];
+
+const pathsNamedBy = (env: NodeJS.ProcessEnv, names: RegExp): string[] =>
+  pathsInVariables(Object.fromEntries(Object.entries(env).filter(([name]) => names.test(name))));
 
 function isRegistryCredential(name: string, { secret, plain, inProject }: Referred): boolean {
   if (isPlain(name)) return false;

@@ -25,7 +25,7 @@ export interface SandboxView {
   isShownUnasked(path: string): boolean;
   /** Leaves such a path empty, unless it is uncovered by name, earlier or later. */
   cover(path: string): void;
-  /** Takes a file back however it came to be shown, unless that very file is listed. */
+  /** Takes a real path back however it came to be shown, unless that very path is listed. */
   withhold(path: string): void;
   /** Makes one file readable, even in a hidden folder. False if the way to it cannot be trusted. */
   revealFile(path: string): boolean;
@@ -130,7 +130,8 @@ export function createSandboxView(system: string[], rules: Rules): SandboxView {
       covered.add(path);
     },
     withhold(path) {
-      if (!listed.has(path) && kindAt(path) === 'readable') governed.set(path, { kind: 'private', isFolder: false });
+      const isFolder = trace(path)?.isFolder ?? false;
+      if (!listed.has(path) && kindAt(path) === 'readable') governed.set(path, { kind: 'private', isFolder });
     },
     revealFile(path) {
       const found = traceTrusted(path);

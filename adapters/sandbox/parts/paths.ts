@@ -1,5 +1,6 @@
 import {
   constants,
+  type Dirent,
   lstatSync,
   readdirSync,
   readFileSync,
@@ -52,6 +53,9 @@ export function trace(given: string): Trace | undefined {
 }
 
 export const namesIn = (folder: string): string[] => orUndefined(() => readdirSync(folder)) ?? [];
+
+export const entriesIn = (folder: string): Dirent[] =>
+  orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
 /** Containers may run under an id that has no account. */
 export const accountHome = (): string | undefined => orUndefined(() => userInfo().homedir);

@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { totalmem, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { hiddenFrom } from '../../../adapters/sandbox/files/file-system.ts';
+import { keptFrom } from '../../../adapters/sandbox/files/file-system.ts';
 import { hasSandbox } from '../../support/sandbox.js';
 import { projectRoot } from '../../support/scratch.js';
 import { finish, processesUnder, until } from '../jobs/harness.js';
@@ -23,7 +23,7 @@ describe.skipIf(!hasSandbox)('a confined job', () => {
     const { run, subject, root } = scratchSandbox({ ...filesOf(secret, 'secret'), 'state/mine/own': 'plain' });
     const paths = [...secret, 'state/mine/own'];
     expect((await run(readAll(paths))).stdout).toBe('plain');
-    expect(paths.filter((path) => hiddenFrom(subject())(join(root, path)))).toEqual(secret);
+    expect(paths.filter((path) => keptFrom(subject()).isHidden(join(root, path)))).toEqual(secret);
     expect(existsSync(subject().folder)).toBe(false);
   });
 
@@ -63,7 +63,7 @@ describe.skipIf(!hasSandbox)('a confined job', () => {
     const { subject, home, workspace } = scratchSandbox(files, () => ({ PATH: `.:${process.env.PATH}` }));
     chmodSync(join(home, 'other/deep/run'), 0o755);
     symlinkSync(join(home, 'other/deep/run'), join(workspace, 'sh'));
-    expect(hiddenFrom(subject())(join(home, 'other/deep/keys'))).toBe(true);
+    expect(keptFrom(subject()).isHidden(join(home, 'other/deep/keys'))).toBe(true);
   });
 
   test('changes only what was listed', async () => {

@@ -1,4 +1,4 @@
-import { chmodSync, symlinkSync } from 'node:fs';
+import { chmodSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { projectsInSystem, restrictedUnder } from '../../../adapters/sandbox/files/system.ts';
@@ -148,7 +148,18 @@ test('/opt is no system folder for a checkout that lies in it', () => {
 
 test('a checkout some way below a folder like /opt is hidden, and the software beside it is not', () => {
   const opt = scratchFolder();
-  writeFiles(opt, { 'acme/apps/shop/.git/HEAD': '', 'acme/tool/bin/run': '' });
+  writeFiles(opt, { 'acme/a/b/c/d/e/shop/.git/HEAD': '', 'acme/tool/bin/run': '' });
   chmodSync(join(opt, 'acme'), 0o755);
-  expect(projectsInSystem([], [opt])).toEqual([join(opt, 'acme/apps/shop')]);
+  expect(projectsInSystem([], [opt])).toEqual([join(opt, 'acme/a/b/c/d/e/shop')]);
+});
+
+test('a folder in /opt that is too large to search is hidden, unless it is an installation', () => {
+  const opt = scratchFolder();
+  const files = Object.fromEntries(Array.from({ length: 20_001 }, (_, n) => [n, '']));
+  writeFiles(join(opt, 'acme'), { ...files, 'deeper/a': '' });
+  chmodSync(join(opt, 'acme'), 0o755);
+  expect(projectsInSystem([], [opt])).toEqual([join(opt, 'acme')]);
+  renameSync(join(opt, 'acme'), join(opt, 'tool'));
+  writeFiles(opt, { 'tool/bin/run': '' });
+  expect(projectsInSystem([], [opt])).toEqual([]);
 });

@@ -1,11 +1,13 @@
-import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { hiddenFrom } from '../../../adapters/sandbox/files/file-system.ts';
+import { keptFrom } from '../../../adapters/sandbox/files/file-system.ts';
+import { describeWithheld } from '../../../adapters/sandbox/withheld.ts';
 import { hasSandbox } from '../../support/sandbox.js';
 import { prints, withHome } from './home-harness.js';
 
 const RAN = '#!/bin/sh\nprintf ran';
+const HOLDER = '#!/bin/sh\nDB_PASSWORD=SECRET\nprintf backed';
 const LOOK = 'grep -Rs SECRET ~';
 const many = (folder, text) => Object.fromEntries(Array.from({ length: 250 }, (_, n) => [`${folder}/t${n}`, text]));
 
@@ -28,9 +30,72 @@ describe.skipIf(!hasSandbox)('what lies near a toolchain', () => {
     [
       'a tool that is installed by cloning',
       'bin',
-      { 'bin/tool': '-> ../.own/bin/x', '.own/bin/x': prints('../lib/a'), '.own/.git/HEAD': '', '.own/lib/a': 'ran' },
+      {
+        'bin/tool': '-> ../.own/bin/x',
+        '.own/bin/x': prints('../lib/a.sh'),
+        '.own/.git/HEAD': '',
+        '.own/lib/a.sh': 'ran',
+      },
     ],
-    ['an unpacked tool', 'zig', { 'zig/tool': prints('lib/a'), 'zig/lib/a': 'ran', 'zig/secrets.yml': 'SECRET' }],
+    [
+      'an unpacked tool',
+      'zig',
+      { 'zig/tool': prints('lib/a'), 'zig/lib/a': 'ran', 'zig/zig': '\x7fELF', 'zig/secrets.yml': 'SECRET' },
+    ],
+    ['a script with a password', 'bin', { 'bin/tool': RAN, 'bin/backup.sh': HOLDER }],
+    ['one among many programs', 'big', { ...many('big', RAN), 'big/tool': RAN, 'big/backup': HOLDER }],
+    ['one that a link leads to', 'bin', { 'bin/tool': RAN, 'bin/backup': '-> ../run', run: HOLDER }],
+    [
+      'one that another starts',
+      'bin',
+      { 'bin/tool': RAN, 'bin/a': '#!/bin/sh\nexec ~/a', a: '#!/bin/sh\nexec ~/b', b: HOLDER },
+    ],
+    [
+      "a password in an environment's activate",
+      'bin',
+      {
+        'bin/tool': '-> ../envs/a/bin/tool',
+        'envs/a/bin/tool': RAN,
+        'envs/a/bin/activate': 'export DATABASE_URL=postgres://a:SECRET@@localhost/a',
+      },
+    ],
+    [
+      'all but the code of a linked project',
+      'bin',
+      {
+        'bin/tool': '-> ../work/app/run',
+        'work/app/run': prints('lib/a.py'),
+        'work/app/lib/a.py': 'ran',
+        'work/app/lib/settings.py': 'PASSWORD = "SECRET"',
+        'work/app/lib/__pycache__/settings.pyc': 'SECRET',
+        'work/app/config/keys.json': 'SECRET',
+      },
+    ],
+    [
+      'all but the code of a project on PATH',
+      'app',
+      { 'app/tool': prints('node_modules/a/data'), 'app/node_modules/a/data': 'ran', 'app/keys.json': 'SECRET' },
+    ],
+    [
+      'all but the code of a checkout whose bin is on PATH',
+      'other/bin',
+      {
+        ...many('other/lib', RAN),
+        'other/.git/HEAD': '',
+        'other/bin/tool': '#!/bin/sh\n~/other/lib/t7',
+        'other/bin/notes': 'SECRET',
+        'other/lib/a/b/c/d/keys': 'SECRET',
+        'other/share/keys.json': 'SECRET',
+      },
+    ],
+    [
+      'an installation with more secrets than can be masked',
+      'big/bin',
+      {
+        'big/bin/tool': RAN,
+        ...Object.fromEntries(Array.from({ length: 520 }, (_, n) => [`big/share/.env.${n}`, 'SECRET'])),
+      },
+    ],
     [
       'conda',
       'conda/bin',
@@ -70,15 +135,43 @@ describe.skipIf(!hasSandbox)('what lies near a toolchain', () => {
   test('is kept back if it is a checkout that a variable names, unless that is a toolchain or is listed', async () => {
     const files = {
       ...{ 'other/.git/HEAD': '', 'other/src/a': 'SECRET', 'libs/clone/.git/HEAD': '', 'libs/clone/a': 'SECRET' },
-      ...{ 'libs/a': 'a', 'vcpkg/.git/HEAD': '', 'vcpkg/b': 'b' },
+      ...{ 'libs/a.py': 'a', 'vcpkg/.git/HEAD': '', 'vcpkg/b': 'b' },
     };
     const { run, home, subject } = withHome(files, [], (home) => ({
       PYTHONPATH: `${home}/other:${home}/other/src:${home}/libs`,
       VCPKG_ROOT: `${home}/vcpkg`,
     }));
-    expect((await run(`cat ~/libs/a ~/vcpkg/b; ${LOOK}`)).stdout).toBe('ab');
-    expect(hiddenFrom(subject())(join(home, 'other'))).toBe(true);
+    expect((await run(`cat ~/libs/a.py ~/vcpkg/b; ${LOOK}`)).stdout).toBe('ab');
+    expect(keptFrom(subject()).isHidden(join(home, 'other'))).toBe(true);
     expect((await run('cat ~/other/src/a', { readable: [join(home, 'other')] })).stdout).toBe('SECRET');
+  });
+
+  test('is kept back from the next job once a password is written in it, and named when a gate is red', async () => {
+    const { run, home, state, subject } = withHome({ 'bin/backup': RAN }, ['bin']);
+    const script = join(home, 'bin/backup');
+    expect((await run('backup')).stdout).toBe('ran');
+    writeFileSync(script, HOLDER);
+    const { stderr: output, exitCode } = await run('backup');
+    expect(exitCode).toBe(127);
+    for (const clues of [
+      { output, isThorough: false },
+      { output: '', isThorough: true },
+    ])
+      expect(await describeWithheld(subject(), { ...clues, state })).toContain(`--sandbox-readable ${script}`);
+    expect((await run('backup', { readable: [script] })).stdout).toBe('backed');
+  });
+
+  test('is kept back in a search path unless it is code, and so is all of one that is too large to sort', async () => {
+    const large = Object.fromEntries(Array.from({ length: 5001 }, (_, n) => [`large/${n}.py`, 'SECRET']));
+    const files = { 'libs/own/a.py': 'a', 'libs/own/keys.json': 'SECRET', ...large };
+    const installed = { 'target/b-1.dist-info/RECORD': '', 'target/b/data': 'b' };
+    const { run, home, subject } = withHome({ ...files, ...installed }, [], (home) => ({
+      PYTHONPATH: `${home}/libs:${home}/large:${home}/target`,
+    }));
+    expect((await run(`cat ~/libs/own/a.py ~/target/b/data; ${LOOK}`)).stdout).toBe('ab');
+    expect(keptFrom(subject()).suspected).toEqual(
+      expect.arrayContaining([join(home, 'libs/own/keys.json'), join(home, 'large')]),
+    );
   });
 
   test('is kept back if it is closed to others, unless all is, or it is named or listed', async () => {

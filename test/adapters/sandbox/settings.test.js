@@ -124,7 +124,7 @@ test("Gradle's init scripts name mirrors, and one that mentions a credential is 
     scripts['.gradle/init.gradle'],
     '',
   ]);
-  expect(fileIn(sandbox, '.gradle/init.d/own.gradle').secrets).toEqual([SECRET]);
+  expect(fileIn(sandbox, '.gradle/init.d/own.gradle').secrets).toContain(SECRET);
 });
 
 test("a user's name or a plain word is not taken for a secret to overwrite", () => {

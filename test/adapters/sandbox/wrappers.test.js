@@ -40,6 +40,19 @@ describe.skipIf(!hasSandbox)("a wrapper's key", () => {
     expect(await outer.start('.local/bin/judge', 'claude')).toBe('KEY-proxy\n');
   });
 
+  test('may be in a script that it starts, or in a `codex` on PATH', async () => {
+    const { start, run } = withWrappers(
+      {
+        '.local/bin/claudex': '#!/bin/sh\nexec with-key',
+        '.local/bin/with-key': wrapper('proxy', `sh -c '${LOOK}'`),
+        '.local/bin/codex': wrapper('codex', 'true'),
+      },
+      { CLAUDE: '' },
+    );
+    expect(await start('.local/bin/claudex', 'claudex')).toBe('KEY-proxy\n');
+    expect((await run(`echo ran; ${LOOK}`)).stdout).toBe('ran\n');
+  });
+
   test('may be in a file beside it, which is all that it gets of that folder', async () => {
     const { start, run } = withWrappers({
       '.local/bin/claudex': '#!/bin/sh\n. "$(dirname "$0")/proxy.env"\nexec claude',

@@ -28,9 +28,10 @@ const ADDRESS = /\bhttps?:\/\/[^\s/"',|]+(\/[^\s"',|?#]*)/gi;
 export function looksRandom(word: string): boolean {
   const pieces = word.match(/[a-z\d]+/gi) ?? [];
   const runs = word.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ?? [];
+  const isCamelCase = /^([A-Z][a-z]+)+\d*$/.test(word);
   const isChoppy = runs.length - pieces.length >= 4 && pieces.join('').length / runs.length < 3.5;
   const isLong = pieces.some((piece) => /^(?=.*\d).{16,}|[a-z]{24}|[A-Z]{20}/.test(piece));
-  return word.length >= 10 && (isChoppy || isLong);
+  return word.length >= 10 && !isCamelCase && (isChoppy || isLong);
 }
 
 const isPathToken = (part: string): boolean => !part.includes('$') && looksRandom(part);

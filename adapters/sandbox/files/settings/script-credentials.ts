@@ -1,3 +1,4 @@
+import { smallText, statOf } from '../../parts/paths.ts';
 import { isSecretName, looksRandom, SAYS_NOTHING, secretsIn } from './credentials.ts';
 
 // A comment is prose, unless it is an assignment that was turned off.
@@ -28,6 +29,24 @@ const COMPUTED = /\$[\w{(@*]|`|%[s(]|\{\w*\}|^[~/<[-]|^\.\.?\/|[: ]$|^\d{1,3}$|^
 const ONLY_SOUNDS_SECRET = /(by|ask|com)pass$|compat$/i;
 // Keys also sort, and index tables.
 const MAY_BE_SECRET = /((?<!(api|access|private|signing|secret|auth)[-_]?)key|pat)$/i;
+
+// Anything larger was made by a bundler.
+const LARGEST_SCRIPT_BYTES = 2 ** 18;
+const MOST_REMEMBERED = 20_000;
+
+const judged = new Map<string, { changed: number; holds: boolean }>();
+
+/** Whether a file is text with a credential written in it. It is read again only when it has changed. */
+export function holdsCredential(path: string): boolean {
+  const changed = statOf(path)?.ctimeMs ?? 0;
+  const known = judged.get(path);
+  if (known?.changed === changed) return known.holds;
+  const text = smallText(path, LARGEST_SCRIPT_BYTES) ?? '';
+  const holds = !text.includes('\0') && secretsInScript(text).length > 0;
+  if (judged.size > MOST_REMEMBERED) judged.clear();
+  judged.set(path, { changed, holds });
+  return holds;
+}
 
 /** The credentials that are written out in a script or a source file, in any language. */
 export function secretsInScript(script: string): string[] {
