@@ -39,7 +39,7 @@ export function createUser({ programs = [], env: extra = () => ({}), home: setti
   /** Runs a whole campaign, in which the first unit runs the tests too. The project passes once `src/n` holds 42. */
   async function expectCampaignToPass({ setup, test }) {
     createRepository({ 'src/n': '0' }, repo);
-    const fitness = `{ env; grep -rs '${TOKEN.slice(0, -1)}[0]' . "$HOME" /run/campaign; } >&2; ${test}`;
+    const fitness = `{ env; grep -rs '${TOKEN.slice(0, -1)}[0]' . "$HOME" /run/campaign || true; } >&2; ${test}`;
     const phase = {
       id: 'answer',
       objective: 'Answer.',
