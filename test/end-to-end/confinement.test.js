@@ -50,7 +50,9 @@ describe.skipIf(!hasSandbox)("a wrapper's proxy, whose port only it knows", () =
     const proxy = await webServer();
     const arena = createArena();
     const plan = planOf([
-      phaseOf('double', ['direct'], { fitness: `curl -s localhost:${proxy.port}/tests; sh test/check.sh double` }),
+      phaseOf('double', ['direct'], {
+        fitness: `curl -s localhost:${proxy.port}/tests || true; sh test/check.sh double`,
+      }),
     ]);
 
     const { code } = await runCommand(arena, confined(arena, plan), wrapper(arena, SOLVE, calling(proxy.port)));
@@ -142,7 +144,7 @@ describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
     const { port } = await webServer();
     const arena = createArena();
     const plan = planOf([
-      phaseOf('double', ['direct'], { fitness: `curl -sS localhost:${port}; sh test/check.sh double` }),
+      phaseOf('double', ['direct'], { fitness: `curl -sS localhost:${port} || true; sh test/check.sh double` }),
     ]);
 
     const { code } = await runCommand(arena, confined(arena, plan), wrapper(arena));
