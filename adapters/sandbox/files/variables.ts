@@ -1,6 +1,8 @@
 import { isAbsolute, join } from 'node:path';
+import { isProxyVariable } from '../parts/addresses.ts';
 import { smallText } from '../parts/paths.ts';
 import type { Subject } from '../parts/provision.ts';
+import { projectFoldersOf } from './project.ts';
 import {
   isCredentialName,
   isProxyName,
@@ -16,11 +18,12 @@ import { FAMILIES, isForToolchain, isPlain, NAMES_PATHS, oneOf } from './setting
 export { isForToolchain };
 
 const NAMES_A_TOOLCHAIN = /(HOME(_\w+)?|ROOT|^ASDF_DIR|^CONDA_PREFIX)$/;
+const NAMES_MODULES = oneOf('PYTHONPATH PERL5LIB NODE_PATH CLASSPATH');
+const NAMES_LIBRARIES = oneOf('(LD_)?LIBRARY_PATH CPATH C(PLUS)?_INCLUDE_PATH');
 // Gradle's properties have any name, and Bundler names a credential after its host.
 const UNNAMED_CREDENTIALS = /^(ORG_GRADLE_PROJECT_|BUNDLE_(?!MIRROR__|BUILD__).*__)/;
 const FOR_PUBLISHING = /^(UV_PUBLISH_|CARGO_REGISTRY_TOKEN$|POETRY_PYPI_TOKEN)/;
 const SERVICES_OUTSIDE = oneOf('SSH_AUTH_SOCK DBUS_SESSION_BUS_ADDRESS DISPLAY WAYLAND_DISPLAY TMUX WSL_INTEROP');
-const PROXIES = /^(https?|ftp|all|no)_proxy$/i;
 // Package managers put variables into these, and some refuse to start when one is not set.
 const PROJECT_SETTINGS = ['.npmrc', '.yarnrc.yml', 'bunfig.toml', 'requirements.txt', 'Pipfile', '.mvn/settings.xml'];
 
@@ -39,7 +42,7 @@ export function allowedVariables(subject: Subject): NodeJS.ProcessEnv {
     else if (referred.inProject.has(name)) allowed[name] = '';
   }
   const all = Object.entries({ ...allowed, ...listedVariables(subject) });
-  return Object.fromEntries(all.filter(([name]) => !SERVICES_OUTSIDE.test(name) && !PROXIES.test(name)));
+  return Object.fromEntries(all.filter(([name]) => !SERVICES_OUTSIDE.test(name) && !isProxyVariable(name)));
 }
 
 /** The credentials that `setup` gets from the environment on the user's own tree. */
@@ -60,8 +63,16 @@ export const pathsInVariables = (env: NodeJS.ProcessEnv): string[] =>
     .filter((path) => isAbsolute(path) && !path.startsWith('//'));
 
 /** Those of them that are a toolchain's own folder, which is often a clone. */
-export const toolchainsInVariables = (env: NodeJS.ProcessEnv): string[] =>
-  pathsInVariables(Object.fromEntries(Object.entries(env).filter(([name]) => NAMES_A_TOOLCHAIN.test(name))));
+export const toolchainsInVariables = (env: NodeJS.ProcessEnv): string[] => pathsNamedBy(env, NAMES_A_TOOLCHAIN);
+
+/** Those of them that are searched for modules or libraries. A `lib` or `include` for a compiler is an installation's. */
+export const codeInVariables = (env: NodeJS.ProcessEnv): string[] => [
+  ...pathsNamedBy(env, NAMES_MODULES),
+  ...pathsNamedBy(env, NAMES_LIBRARIES).filter((path) => !/\/(lib(32|64)?|include)(\/|$)/.test(path)),
+];
+
+const pathsNamedBy = (env: NodeJS.ProcessEnv, names: RegExp): string[] =>
+  pathsInVariables(Object.fromEntries(Object.entries(env).filter(([name]) => names.test(name))));
 
 function isRegistryCredential(name: string, { secret, plain, inProject }: Referred): boolean {
   if (isPlain(name)) return false;
@@ -86,9 +97,9 @@ function referredTo(subject: Subject): Referred {
   const open = settings.flatMap(({ value, isCredential }) => (isCredential ? [] : withoutCredentials(value)));
   const plain = new Set(open.flatMap(variablesIn));
   const secret = settings.flatMap(({ value }) => variablesIn(value)).filter((name) => !plain.has(name));
-  const lines = PROJECT_SETTINGS.flatMap((name) => smallText(join(command.cwd, name))?.split('\n') ?? []).filter(
-    (line) => !/^\s*[#;]/.test(line),
-  );
+  const lines = projectFoldersOf(command)
+    .flatMap((folder) => PROJECT_SETTINGS.flatMap((name) => smallText(join(folder, name))?.split('\n') ?? []))
+    .filter((line) => !/^\s*[#;]/.test(line));
   const inProject = lines.flatMap(variablesIn);
   const secretInProject = lines
     .filter(
