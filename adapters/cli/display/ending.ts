@@ -1,7 +1,8 @@
 import { type CampaignOverview, findCampaign, type NextStep } from '../../../index.ts';
 import { counted, shortCommit } from '../../text/figures.ts';
+import { shellCommand } from '../../text/shell-command.ts';
 import { printJson } from './output.ts';
-import { shellCommand, tokenCount } from './words.ts';
+import { tokenCount } from './words.ts';
 
 /** What happened, where the evidence is, and the command that comes next. */
 export function endingOf(overview: CampaignOverview): string[] {

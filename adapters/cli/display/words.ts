@@ -40,8 +40,6 @@ export const tallied = (tally: UnitResult['tally']): string => (tally ? `, ${for
 export const placeName = ({ phase, lineage, generation }: Place): string =>
   `${phase ?? 'final'}${lineage === undefined ? '' : `/${lineage}`}${generation > 0 ? ` g${generation}` : ''}`;
 
-export { shellCommand } from '../../text/shell-command.ts';
-
 const twoDigits = (value: number): string => String(value).padStart(2, '0');
 
 function scaled(value: number, suffixes: string[]): string {

@@ -9,9 +9,9 @@ import {
   type Store,
   startCampaign,
 } from '../../../index.ts';
+import { shellCommand } from '../../text/shell-command.ts';
 import { commandFor, endingOf, nextCommands, printEndedEvent } from '../display/ending.ts';
 import { print } from '../display/output.ts';
-import { shellCommand } from '../display/words.ts';
 import { EXIT } from '../exit.ts';
 import { type FollowOptions, showEnding, showProgress } from '../follow.ts';
 import { planSummary } from './plan-summary.ts';

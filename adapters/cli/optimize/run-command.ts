@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { CampaignError, type OptimizerOptions, startOptimizer } from '../../../index.ts';
 import { plainText } from '../../text/plain-text.ts';
+import { shellCommand } from '../../text/shell-command.ts';
 import { unitsOption } from '../command.ts';
-import { shellCommand } from '../display/words.ts';
 import { EXIT, exitCodeFor, stopOnSignals } from '../exit.ts';
 import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
 import { historyBars } from './history-bars.ts';

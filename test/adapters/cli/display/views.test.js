@@ -7,8 +7,8 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { boardOf } from '../../../../adapters/cli/display/board.ts';
 import { createLiveView } from '../../../../adapters/cli/display/live-view.ts';
 import { storyOf } from '../../../../adapters/cli/display/story.ts';
-import { shellCommand } from '../../../../adapters/cli/display/words.ts';
 import { planSummary } from '../../../../adapters/cli/launch/plan-summary.ts';
+import { shellCommand } from '../../../../adapters/text/shell-command.ts';
 import { overviewOf } from '../../../../index.ts';
 import { midWave, placeOf, resultOf, timed } from '../../../machines/overview/journal.js';
 
