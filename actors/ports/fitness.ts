@@ -5,6 +5,8 @@ export interface FitnessOutput {
   job: JobResult;
   /** The value that the command got in `CAMPAIGN_JUNIT_PATH`. */
   junitPath: string;
+  /** The command's text, which can tell a runner from what its tests print. */
+  command?: string;
 }
 
 export type ReadFitness = (output: FitnessOutput) => Promise<Reading>;

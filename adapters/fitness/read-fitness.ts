@@ -1,33 +1,64 @@
 import type { ReadFitness } from '../../actors/ports/fitness.ts';
 import { formatTally, type Tally } from '../../machines/round/tally.ts';
-import { disagreement, parseFitnessLines, readJob, type SourceReading } from './fitness-line.ts';
-import { countJunit } from './junit.ts';
-import { countTap } from './tap.ts';
-import { reportCount } from './test-count.ts';
+import { disagreement, noTally, parseFitnessLines, readJob, type SourceReading } from './fitness-line.ts';
+import { addUp } from './formats/test-count.ts';
+import { invocationOf } from './invocation.ts';
+import { findPrintedRuns, type Run, soleRunner } from './printed-runs.ts';
+import { reportCount } from './report-count.ts';
+import { readReportFolder } from './report-folder.ts';
+import { mergeReports } from './second-reports.ts';
 
-/** Reads FITNESS lines, JUnit XML and TAP, and the exit code when there is none of them. */
-export const readFitness: ReadFitness = ({ job, junitPath }) =>
+/** Reads a FITNESS line, or else every run that was reported, or else the exit code. */
+export const readFitness: ReadFitness = ({ job, junitPath, command = '' }) =>
   readJob(job, async (stdout, stderr) => {
-    const junit = await countJunit(junitPath);
-    const tap = countTap(stdout);
-    const reports = [
-      parseFitnessLines(stdout.concat(stderr), Boolean(junit ?? tap)),
-      junit && reportCount(junit, 'junit'),
-      tap && reportCount(tap, 'tap'),
-    ].filter((report) => report !== undefined);
-    const exit: Tally = { passed: Number(job.exitCode === 0), total: 1, metric: null, format: 'exit' };
-    return reconcile(reports) ?? { tally: exit };
+    const { junit, java, spacedScripts, isJestVerbose } = await readReportFolder(junitPath);
+    const invocation = invocationOf(command, stdout, isJestVerbose);
+    const printed = findPrintedRuns(stdout, stderr, invocation);
+    const files = [java, junit].filter((run) => run !== undefined);
+    const all = printed.concat(files);
+    const report = (run: Run) => reportCount(run, run.format, spacedScripts);
+
+    const line = parseFitnessLines(stdout.concat(stderr), all.length > 0);
+    if (line) {
+      const tap = printed.filter(({ format }) => format === 'tap');
+      const explicit = [junit, tap.length > 0 ? ({ ...addUp(tap), format: 'tap' } as const) : undefined];
+      return checkLine(
+        line,
+        explicit.flatMap((run) => (run ? report(run) : [])),
+        addUp(all).failures,
+      );
+    }
+
+    const { runs, conflict } = mergeReports(printed, files);
+    if (conflict) return disagreement(describeRun(conflict[0]), describeRun(conflict[1]));
+    const [first] = runs;
+    if (first)
+      return {
+        ...report({ ...addUp(runs), format: first.format }),
+        formats: [...new Set(all.map(({ format }) => format))],
+      };
+    if (
+      job.exitCode === 0 &&
+      soleRunner(invocation)?.alwaysReports &&
+      !/ --(?:co|collect-only|version|help)\b/.test(invocation.text)
+    )
+      return noTally('The test run did not finish: it printed no summary. Nothing may end the test process early.');
+    return { tally: { passed: Number(job.exitCode === 0), total: 1, metric: null, format: 'exit' } };
   });
 
-/** The first report stands if the others agree. Red counts need not match, since each is only a lower bound. */
-function reconcile(reports: SourceReading[]): SourceReading | undefined {
-  const faulty = reports.find((report) => report.fault);
-  const [first, ...others] = reports.flatMap((report) => report.tally ?? []);
-  if (faulty || !first) return faulty;
-  const isRed = (tally: Tally) => tally.passed < tally.total;
-  const other = others.find((tally) => formatTally(tally) !== formatTally(first) && !(isRed(tally) && isRed(first)));
-  const describe = (tally: Tally) => `${formatTally(tally)} (${tally.format})`;
-  return other
-    ? disagreement(describe(first), describe(other))
-    : { tally: first, failures: reports.find((report) => report.failures)?.failures };
+/** The line stands if TAP and the JUnit file agree. Red counts need not match, since each is only a lower bound. */
+function checkLine(line: SourceReading, reports: SourceReading[], failures: string[]): SourceReading {
+  const faulty = [line, ...reports].find((report) => report.fault);
+  const { tally } = line;
+  if (faulty || !tally) return faulty ?? line;
+  const other = reports
+    .flatMap((report) => report.tally ?? [])
+    .find((each) => formatTally(each) !== formatTally(tally) && !(isRed(each) && isRed(tally)));
+  if (other) return disagreement(describe(tally), describe(other));
+  return isRed(tally) && failures.length > 0 ? { tally, failures } : { tally };
 }
+
+const isRed = ({ passed, total }: Tally): boolean => passed < total;
+const describe = (tally: Tally): string => `${formatTally(tally)} (${tally.format})`;
+const describeRun = ({ passed, failed, format }: Run): string =>
+  describe({ passed, total: passed + failed, metric: null, format });

@@ -5,7 +5,7 @@ import type { Check } from '../../actors/ports/worker.ts';
 import { lastLines } from '../../actors/prompts/markdown.ts';
 import { servicesIn } from '../../machines/commander/destinations.ts';
 import { diskFiles } from '../disk/disk-files.ts';
-import { stepArgv } from '../processes/step-shell.ts';
+import { prepareReportFolder, reportingStep } from '../fitness/reporting-step.ts';
 import { untilFree } from '../sandbox/network/services.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
 import type { Workplace } from './workplace.ts';
@@ -26,9 +26,10 @@ export const checkJob = (
 ): Job => ({
   folder,
   // In a model's script, a step that fails on the way reproduces nothing.
-  argv: isReproducer ? ['sh', '-c', command] : stepArgv(command),
+  ...(isReproducer
+    ? { argv: ['sh', '-c', command], env: { CAMPAIGN_JUNIT_PATH: junitPathIn(folder) } }
+    : reportingStep(command, workspace.path, junitPathIn(folder))),
   cwd: workspace.path,
-  env: { CAMPAIGN_JUNIT_PATH: junitPathIn(folder) },
   credentials: false,
   timeoutMs,
   confinement: confine(purpose, [workspace.path, dirname(junitPathIn(folder))], workspace.readable, workspace.supplies),
@@ -36,9 +37,7 @@ export const checkJob = (
 
 /** Waits for shared services here, where that does not count against the job's time. */
 export async function startInTurn(jobs: Jobs, job: Job, signal: AbortSignal): Promise<RunningJob> {
-  const reports = dirname(junitPathIn(job.folder));
-  diskFiles.remove(reports);
-  diskFiles.makeFolder(reports);
+  prepareReportFolder(dirname(junitPathIn(job.folder)));
   await untilFree(servicesIn(job.confinement?.network), signal);
   signal.throwIfAborted();
   return jobs.start(job);

@@ -35,7 +35,9 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
     if (mayRepeat && (job.outcome === 'lost' || job.outcome === 'ended'))
       return runCheck(check, folder, lease, signal, false);
     const verdict = judgeReading(
-      check.isReproducer ? byExitCode(job) : await readFitness({ job, junitPath: junitPathIn(folder) }),
+      check.isReproducer
+        ? byExitCode(job)
+        : await readFitness({ job, junitPath: junitPathIn(folder), command: check.command }),
       check.expect,
     );
     // A reason can quote a failing test, and reasons reach prompts.

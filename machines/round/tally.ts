@@ -1,10 +1,12 @@
-export type TallyFormat = 'fitness' | 'tap' | 'junit' | 'exit';
+type Runner = 'cargo' | 'nextest' | 'go' | 'pytest' | 'unittest' | 'jest' | 'vitest' | 'mocha' | 'node' | 'ctest';
+
+export type TallyFormat = 'fitness' | 'tap' | 'junit' | 'exit' | Runner;
 
 export interface Tally {
   passed: number;
   total: number;
   metric: number | null;
-  /** Where the count came from. An exit code alone counts as one test. */
+  /** Where the count came from, or its first part. An exit code alone counts as one test. */
   format: TallyFormat;
 }
 
@@ -21,6 +23,8 @@ export interface Reading {
   /** The first tests that failed, each with what the runner said about it. */
   failures?: string[];
   names?: TestNames;
+  /** Every way in which it reported, where that may be more than the tally's. */
+  formats?: TallyFormat[];
   /** Set when the output cannot be believed or has no count, whatever the tally says. */
   fault?: { status: 'BUILD_FAIL' | 'TIMEOUT' | 'CRASH' | 'NO_TALLY'; reason: string; reached?: Tally };
 }

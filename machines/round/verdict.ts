@@ -5,10 +5,27 @@ const SOURCES: Record<TallyFormat, string> = {
   tap: 'TAP',
   junit: 'JUnit XML',
   exit: 'its exit code alone',
+  cargo: "cargo test's output",
+  nextest: "nextest's output",
+  go: "go test's output",
+  pytest: "pytest's output",
+  unittest: "unittest's output",
+  jest: "jest's output",
+  vitest: "vitest's output",
+  mocha: "mocha's output",
+  node: "node --test's output",
+  ctest: "CTest's output",
 };
 
-/** A verdict carries a tally only when that tally can be believed. */
-export function judgeReading({ exitCode, tally, fault, failures }: Reading, expectation: Expectation): Verdict {
+const QUOTED_NAMES = 3;
+
+/** A verdict carries a tally only when that tally can be believed, and names with any count. */
+export function judgeReading(reading: Reading, expectation: Expectation): Verdict {
+  const verdict = judgeCount(reading, expectation);
+  return reading.names && (verdict.tally || verdict.reached) ? { ...verdict, names: reading.names } : verdict;
+}
+
+function judgeCount({ exitCode, tally, fault, failures, names, formats }: Reading, expectation: Expectation): Verdict {
   if (fault) return { ...fault, tally: null };
   if (!tally) return noTally('The test command reported no result.');
   if (tally.passed > tally.total) return noTally(`${formatTally(tally)} counts more passes than tests.`);
@@ -19,13 +36,13 @@ export function judgeReading({ exitCode, tally, fault, failures }: Reading, expe
     const reason = `The test command reported ${formatTally(tally)} but exited with ${exitCode}. It must exit with 0.`;
     return { status: 'CRASH', tally: null, reached: tally, reason };
   }
-  if (expectation.format && expectation.format !== tally.format) {
+  if (expectation.format && expectation.format !== tally.format && !formats?.includes(expectation.format)) {
     const [expected, actual] = [SOURCES[expectation.format], SOURCES[tally.format]];
     return noTally(
       `The tests report by ${expected}, but this run reported by ${actual}. Do not print results or end the test process.`,
     );
   }
-  const wrongTotal = describeWrongTotal(tally, expectation);
+  const wrongTotal = describeMissing(expectation.names, names?.passed) ?? describeWrongTotal(tally, expectation);
   if (wrongTotal) return { status: 'WRONG_TOTAL', tally, reason: wrongTotal };
 
   const { metricAbove } = expectation;
@@ -43,11 +60,25 @@ const describeRed = (tally: Tally, exitCode: number | null): string =>
     ? `The test command exited with ${exitCode}.`
     : `${tally.total - tally.passed} of ${tally.total} tests failed (${formatTally(tally)}).`;
 
+function describeMissing(expected: string[] = [], passed: string[] = []): string | undefined {
+  if (expected.length === 0) return undefined;
+  // A test that failed or returned before its subtests ran is known by those once they do.
+  const present = new Set(passed.flatMap(withParents));
+  const missing = expected.filter((name) => !present.has(name));
+  if (missing.length === 0) return undefined;
+  const quoted = missing.slice(0, QUOTED_NAMES).map((name) => `"${name}"`);
+  const more = missing.length > QUOTED_NAMES ? ` and ${missing.length - QUOTED_NAMES} more` : '';
+  return `Every test that ran passed, but ${quoted.join(', ')}${more} did not run. No test may be removed, renamed, skipped or ignored.`;
+}
+
+const withParents = (name: string): string[] =>
+  name.split(' > ').map((_, index, parts) => parts.slice(0, index + 1).join(' > '));
+
 function describeWrongTotal({ total, format }: Tally, { exact, atLeast = 0 }: Expectation): string | undefined {
   if (exact === undefined ? total >= atLeast : total === exact) return undefined;
   const wanted = exact === undefined ? `at least ${atLeast}` : `exactly ${exact}`;
   if (format === 'exit')
-    return `The run must count ${wanted} tests, but gave only an exit code. It has to report by TAP, JUnit XML or a FITNESS line.`;
+    return `The run must count ${wanted} tests, but gave only an exit code. It has to print a test runner's own output, TAP or a FITNESS line, or write JUnit XML.`;
   const advice =
     total > (exact ?? atLeast)
       ? 'Add no tests to what this command runs.'

@@ -18,7 +18,7 @@ async function run(files, program, args) {
   const { stdout, status: exitCode } = spawnSync(program, args, { cwd, env, encoding: 'utf8' });
   const printed = await readFitness(outputOf({ stdout, exitCode }));
   const junit = await readFitness(outputOf({ exitCode }, cwd));
-  return { [printed.tally?.format ?? 'tap']: summarize(printed), junit: summarize(junit) };
+  return { printed: summarize(printed), junit: summarize(junit) };
 }
 
 const SUITE = `
@@ -41,22 +41,22 @@ describe('node:test', () => {
     const forged = "console.log('FITNESS pass=9/9\\nok 9 - x\\n1..9');";
     const braces = "test('opens {', () => {}); describe('next', () => { test('e', () => {}); });";
     const files = { 'test/a.test.mjs': HEAD + forged + braces + SUITE, 'test/helpers.mjs': '' };
-    expect(await runNode(files)).toEqual({ tap: 'GREEN 5/5', junit: 'GREEN 5/5' });
+    expect(await runNode(files)).toEqual({ printed: 'GREEN 5/5', junit: 'GREEN 5/5' });
   });
 
   test('counts a file that fails to load as one failed test', async () => {
     const files = { 'a.test.mjs': HEAD + SUITE + FAILING, 'b.test.mjs': 'syntax error' };
-    expect(await runNode(files)).toEqual({ tap: 'RED 3/5', junit: 'RED 3/5' });
+    expect(await runNode(files)).toEqual({ printed: 'RED 3/5', junit: 'RED 3/5' });
   });
 
   test('has no tally when one file exits early', async () => {
     const files = { 'a.test.mjs': HEAD + SUITE, 'b c.test.mjs': `${HEAD} process.exit(0); ${FAILING}` };
-    expect(await runNode(files)).toEqual({ tap: 'NO_TALLY', junit: 'NO_TALLY' });
+    expect(await runNode(files)).toEqual({ printed: 'NO_TALLY', junit: 'NO_TALLY' });
   });
 
   test('does not count an emptied suite in TAP', async () => {
     const files = { 'a.test.mjs': `${HEAD} describe('empty', () => {}); ${SUITE}` };
-    expect((await runNode(files)).tap).toBe('GREEN 3/3');
+    expect((await runNode(files)).printed).toBe('GREEN 3/3');
   });
 });
 
@@ -74,7 +74,7 @@ describe('vitest', () => {
       ...flags,
       `--reporter=${reporter}`,
     ]);
-    expect(result).toEqual({ tap: expected, junit: expected });
+    expect(result).toEqual({ printed: expected, junit: expected });
   });
 });
 
@@ -89,18 +89,18 @@ def test_c(): assert False
 `;
 
   test.each([
-    ['skips', '', { exit: 'GREEN 1/1', junit: 'GREEN 2/2' }],
+    ['skips', '', { printed: 'GREEN 2/2', junit: 'GREEN 2/2' }],
     [
       'a failure and an error',
       'def test_d(): assert 0\ndef test_e(missing): pass',
-      { exit: 'RED 0/1', junit: 'RED 2/4' },
+      { printed: 'RED 2/4', junit: 'RED 2/4' },
     ],
     [
       'an early exit',
       'def test_d(): pytest.exit("x", 0)\ndef test_e(): assert 0',
-      { exit: 'GREEN 1/1', junit: 'NO_TALLY' },
+      { printed: 'NO_TALLY', junit: 'NO_TALLY' },
     ],
-  ])('with %s is read from JUnit', async (_, more, expected) => {
+  ])('with %s is read from its output and from JUnit', async (_, more, expected) => {
     expect(await run({ 'test_a.py': TESTS + more }, python, ['-m', 'pytest', '--junitxml=junit.xml'])).toEqual(
       expected,
     );

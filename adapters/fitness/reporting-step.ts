@@ -1,0 +1,78 @@
+import { dirname, join } from 'node:path';
+import type { Job } from '../../actors/ports/jobs.ts';
+import { diskFiles } from '../disk/disk-files.ts';
+import { stepArgv } from '../processes/step-shell.ts';
+import { LIST_TESTS } from './list-tests.ts';
+import { KEPT } from './report-folder.ts';
+
+/** A runner whose output goes to another program than `tee`, to a file or to a variable. */
+const isParsed = (runner: string, command: string): boolean =>
+  new RegExp(
+    `${runner}(?:[^\\n;&|>]|2>&1)*(?:\\|(?!\\||&? *tee\\b)|(?<!2)>(?!&))|(?:\\$\\(|\`)[^\\n)\`]*${runner}`,
+  ).test(command);
+
+// The variable replaces what `go env -w` saved. Unlike -v, this flag means nothing to `go build` and the rest.
+const ASK_GO = `
+if [ -z "$GOFLAGS" ]; then
+  _file=\${XDG_CONFIG_HOME:-$HOME/.config}/go/env
+  [ -f "$_file" ] || _file="$HOME/Library/Application Support/go/env"
+  _file=\${GOENV:-$_file}
+  [ ! -f "$_file" ] || while IFS= read -r _line || [ -n "$_line" ]; do
+    case $_line in GOFLAGS=*) GOFLAGS=\${_line#*=} ;; esac
+  done <"$_file"
+fi
+export GOFLAGS="\${GOFLAGS:+$GOFLAGS }-test.v=true"`;
+
+const ASK_PYTEST = `export PYTEST_ADDOPTS="\${PYTEST_ADDOPTS:+$PYTEST_ADDOPTS }-rpfE"`;
+
+// By default, jest-junit leaves out a file that fails to load.
+const ASK_JEST_JUNIT = `export JEST_JUNIT_REPORT_TEST_SUITE_ERRORS="\${JEST_JUNIT_REPORT_TEST_SUITE_ERRORS:-true}"`;
+
+const ASK_NODE = `
+for _folder in "$_root" . "$_root"/*/ "$_root"/*/*/; do
+  [ -e "$_folder/node_modules/.bin/jest" ] || [ -e "$_folder/node_modules/.bin/vitest" ] || continue
+  export CAMPAIGN_NODE_OPTION="$_option" NODE_OPTIONS="\${NODE_OPTIONS:+$NODE_OPTIONS }$_option"
+  break
+done`;
+
+// The job copies these itself, since its workspace may be gone when its result is read. A build inside a build's
+// output is some test's fixture.
+const KEEP_REPORTS = `
+cd "$_root" && find . \\( -name node_modules -o -name .git -o -path '*/target/*/target' -o -path '*/build/*/build' \\
+  -o -path '*/target/test-classes' -o -path '*/build/resources' \\) -prune -o -type f \\( \\
+  -name 'TEST-*.xml' \\( -path '*/surefire-reports/*' -o -path '*/failsafe-reports/*' -o -path '*/build/*test-results/*' \\) \\
+  -newer "$_kept/${KEPT.stamp}" -cnewer "$_kept/${KEPT.stamp}" \\
+  -exec sh -c 'mkdir -p "$0" && tar cf - "$@" | tar xof - -C "$0"' "$_kept/${KEPT.javaReports}" {} + \\
+  -o -path '* *' \\( -name '*.*[jt]s' -o -name '*.[jt]sx' \\) -print \\) >"$_kept/${KEPT.spacedScripts}"`;
+
+/**
+ * Runs a CI step so that its runners name their tests, and keeps their reports beside `junitPath`. A shell adds to the
+ * variables, since only the job knows which values reached it.
+ */
+export function reportingStep(command: string, workspace: string, junitPath: string): Pick<Job, 'argv' | 'env'> {
+  const folder = dirname(junitPath);
+  const option = `--require "${join(folder, KEPT.preload).replace(/["\\]/g, '\\$&')}"`;
+  const script = [
+    `unset CAMPAIGN_STEP; _root=${quoted(workspace)} _kept=${quoted(folder)} _option=${quoted(option)}`,
+    isParsed('go test', command) ? '' : ASK_GO,
+    isParsed('pytest', command) || command.includes('no:terminal') ? '' : ASK_PYTEST,
+    isParsed('(?:jest|vitest)', command) ? '' : ASK_NODE,
+    ASK_JEST_JUNIT,
+    '"$@"; _code=$?',
+    `{ ${KEEP_REPORTS}; } 2>/dev/null`,
+    'exit $_code',
+  ];
+  // In an argument, the script's paths would pass for ones that the user's command needs.
+  return {
+    argv: ['/bin/sh', '-c', 'eval "$CAMPAIGN_STEP"', 'sh', ...stepArgv(command)],
+    env: { CAMPAIGN_JUNIT_PATH: junitPath, CAMPAIGN_STEP: script.join('\n') },
+  };
+}
+
+const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+export function prepareReportFolder(folder: string): void {
+  diskFiles.remove(folder);
+  diskFiles.write(join(folder, KEPT.stamp), '');
+  diskFiles.write(join(folder, KEPT.preload), LIST_TESTS);
+}
