@@ -75,7 +75,7 @@ function byLabel(lines: string[]): Map<string, string[]> {
     streams.set(label, stream);
   }
   // A lone line is a message, as in "last run: 1 failed in 0.2s".
-  return new Map([...streams].filter(([, stream]) => stream.length > 1));
+  return new Map([...streams].filter(([, stream]) => stream.length > 1 || stream[0]?.startsWith('TAP ')));
 }
 
 function labelled(run: Run, label: string): Run {

@@ -31,7 +31,8 @@ export async function readReportFolder(junitPath: string): Promise<ReportFolder>
   const beside = (name: string) => join(dirname(junitPath), name);
   const [junit, java] = [await countFile(junitPath), await countFolder(beside(KEPT.javaReports))];
   const list = await statOf(beside(KEPT.spacedScripts));
-  const spaced = list?.isFile() && list.size <= MAX_BYTES ? await readFile(beside(KEPT.spacedScripts), 'utf8') : undefined;
+  const spaced =
+    list?.isFile() && list.size <= MAX_BYTES ? await readFile(beside(KEPT.spacedScripts), 'utf8') : undefined;
   return {
     junit: junit && { ...junit, format: 'junit' },
     java: java && { ...java, format: 'junit', producer: 'junit' },

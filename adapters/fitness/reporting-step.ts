@@ -11,17 +11,20 @@ const isParsed = (runner: string, command: string): boolean =>
     `${runner}(?:[^\\n;&|>]|2>&1)*(?:\\|(?!\\||&? *tee\\b)|(?<!2)>(?!&))|(?:\\$\\(|\`)[^\\n)\`]*${runner}`,
   ).test(command);
 
-// The variable replaces what `go env -w` saved. Unlike -v, this flag means nothing to `go build` and the rest.
+// A new GOFLAGS would replace what `go env -w` saved, and a Makefile's `GOFLAGS ?=`. So where there is none, a copy of
+// the saved settings has the flag. Makefiles pass the variable to `go build`, which knows only the short flag.
 const ASK_GO = `
-if [ -z "$GOFLAGS" ]; then
-  _file=\${XDG_CONFIG_HOME:-$HOME/.config}/go/env
+if [ -n "$GOFLAGS" ]; then export GOFLAGS="$GOFLAGS -v"
+elif command -v go >/dev/null && _copy=$(mktemp 2>/dev/null); then
+  _file=\${XDG_CONFIG_HOME:-$HOME/.config}/go/env _flags=
   [ -f "$_file" ] || _file="$HOME/Library/Application Support/go/env"
   _file=\${GOENV:-$_file}
   [ ! -f "$_file" ] || while IFS= read -r _line || [ -n "$_line" ]; do
-    case $_line in GOFLAGS=*) GOFLAGS=\${_line#*=} ;; esac
-  done <"$_file"
-fi
-export GOFLAGS="\${GOFLAGS:+$GOFLAGS }-test.v=true"`;
+    case $_line in GOFLAGS=*) _flags="\${_line#*=} " ;; *) printf '%s\\n' "$_line" ;; esac
+  done <"$_file" >"$_copy"
+  printf 'GOFLAGS=%s-test.v=true\\n' "$_flags" >>"$_copy"
+  export GOENV="$_copy"
+fi`;
 
 const ASK_PYTEST = `export PYTEST_ADDOPTS="\${PYTEST_ADDOPTS:+$PYTEST_ADDOPTS }-rpfE"`;
 
@@ -38,7 +41,8 @@ done`;
 // The job copies these itself, since its workspace may be gone when its result is read. A build inside a build's
 // output is some test's fixture.
 const KEEP_REPORTS = `
-cd "$_root" && find . \\( -name node_modules -o -name .git -o -path '*/target/*/target' -o -path '*/build/*/build' \\
+cd "$_root" && find . \\( -name node_modules -o -name .git -o -name .venv -o -path '*/target/debug' \\
+  -o -path '*/target/*/target' -o -path '*/build/*/build' \\
   -o -path '*/target/test-classes' -o -path '*/build/resources' \\) -prune -o -type f \\( \\
   -name 'TEST-*.xml' \\( -path '*/surefire-reports/*' -o -path '*/failsafe-reports/*' -o -path '*/build/*test-results/*' \\) \\
   -newer "$_kept/${KEPT.stamp}" -cnewer "$_kept/${KEPT.stamp}" \\
@@ -53,12 +57,13 @@ export function reportingStep(command: string, workspace: string, junitPath: str
   const folder = dirname(junitPath);
   const option = `--require "${join(folder, KEPT.preload).replace(/["\\]/g, '\\$&')}"`;
   const script = [
-    `unset CAMPAIGN_STEP; _root=${quoted(workspace)} _kept=${quoted(folder)} _option=${quoted(option)}`,
+    `unset CAMPAIGN_STEP; _copy= _root=${quoted(workspace)} _kept=${quoted(folder)} _option=${quoted(option)}`,
     isParsed('go test', command) ? '' : ASK_GO,
     isParsed('pytest', command) || command.includes('no:terminal') ? '' : ASK_PYTEST,
     isParsed('(?:jest|vitest)', command) ? '' : ASK_NODE,
     ASK_JEST_JUNIT,
     '"$@"; _code=$?',
+    '[ -z "$_copy" ] || rm -f "$_copy"',
     `{ ${KEEP_REPORTS}; } 2>/dev/null`,
     'exit $_code',
   ];

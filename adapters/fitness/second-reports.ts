@@ -29,7 +29,8 @@ export function mergeReports(printed: Run[], files: Run[]): Merged {
     if (earlier.failed === 0 ? report.failed > 0 : report.failed === 0 && !mayBeGreener) conflict ??= [earlier, report];
     first.unfinished ??= report.unfinished;
     if (earlier.failures.length === 0) first.failures = report.failures;
-    if (['jest', 'vitest'].includes(first.format) && namesOf(earlier).length === 0) first.names = report.names;
+    const isUnnamed = earlier.passed > 0 && namesOf(earlier).length === 0;
+    if (isUnnamed && ['jest', 'vitest'].includes(first.format)) first.names = report.names;
   }
   return { runs, conflict };
 }
@@ -54,8 +55,10 @@ function mayRepeat(report: Run, run: Run): boolean {
 
 function repeats(report: Run, earlier: TestCount, kin: Run[]): boolean {
   const [own, known] = [namesOf(report).map(lastWord), new Set(namesOf(earlier).map(lastWord))];
-  if (own.length > 0 && known.size > 0) return own.filter((word) => known.has(word)).length * 2 > own.length;
-  if (report.producer && kin.some((run) => runnerOf(run) === report.producer)) return true;
+  const isSameRunner = report.producer !== undefined && kin.some((run) => runnerOf(run) === report.producer);
+  const shared = own.filter((word) => known.has(word)).length;
+  if (own.length > 0 && known.size > 0) return shared > (isSameRunner ? 0 : own.length / 2);
+  if (isSameRunner) return true;
   return [earlier, ...kin].some(({ passed, failed }) => passed + failed === report.passed + report.failed);
 }
 

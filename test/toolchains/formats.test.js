@@ -14,6 +14,8 @@ const installed = (modules) => ({
   env: { PATH: `${modules}/.bin:${process.env.PATH}` },
 });
 const CARGO = { suite: rust, programs: ['cargo'], broken: 'RED 0/1' };
+// Each test is a process of its own there, and exit code 0 is how it passes.
+const NEXTEST = { ...CARGO, programs: ['cargo', 'cargo-nextest'], total: 2, red: 'RED 1/2', exit: /^GREEN$/ };
 const GO = { suite: go, programs: ['go'], broken: 'RED 1/2' };
 const PYTEST = { suite: python, broken: 'RED 0/1' };
 const UNITTEST = { suite: python, broken: 'RED 1/2' };
@@ -27,9 +29,9 @@ const COUNTS = { hasNames: false };
 
 // Unless a row says otherwise: green is 3/3, red is 2/3, and the tests have names.
 const ROWS = [
-  ['cargo test', { ...CARGO, red: 'RED 1/2' }],
+  ['cargo test', { ...CARGO, red: 'RED 0/1' }],
   ['cargo test -q --no-fail-fast', { ...CARGO, ...COUNTS }],
-  ['cargo nextest run --no-fail-fast', { ...CARGO, programs: ['cargo', 'cargo-nextest'], total: 2, red: 'RED 1/2' }],
+  ['cargo nextest run --no-fail-fast', NEXTEST],
   ['go test ./...', GO],
   ['go test -json ./...', GO],
   ['pytest', PYTEST],
@@ -62,7 +64,7 @@ const ROWS = [
   [`ctest --test-dir build -V -j2 --output-junit ${JUNIT}`, CTEST],
   [`ctest --test-dir build -Q --output-junit ${JUNIT}`, CTEST],
   ['mvn -q test', JAVA],
-  ['gradle --offline --no-daemon test', { ...JAVA, programs: ['gradle'] }],
+  ['gradle --offline --no-daemon test', { ...JAVA, programs: ['gradle'], exit: /^WRONG_TOTAL$/ }],
 ];
 
 function reporters(destinations) {
@@ -91,7 +93,7 @@ test.each(ROWS)('%s is read in every state', async (command, row) => {
   expect.soft(green.names?.passed ?? []).toEqual(expect.arrayContaining(expectationOf(broken).names ?? []));
   expectSummary(await run('skipped', green), `WRONG_TOTAL ${total - 1}/${total - 1}`);
   const exit = await run('exit', green);
-  expect.soft(exit.status, exit.output).toMatch(/^(?:NO_TALLY|RED|CRASH)$/);
+  expect.soft(exit.status, exit.output).toMatch(row.exit ?? /^(?:NO_TALLY|RED|CRASH)$/);
   if (hasNames) expect.soft((await run('replaced', red)).reason).toMatch(/doubles" did not run/);
 });
 

@@ -38,3 +38,24 @@ test.each([
     reason: expect.stringMatching(reason),
   });
 });
+
+const named = (passed, failed = []) => ({
+  ...reading(passed.length, passed.length + failed.length),
+  names: { passed, failed },
+});
+
+test.each([
+  ['every name and a new one', named(['a', 'b', 'c']), ['a', 'b'], 'GREEN', /^$/],
+  ['a test that now has subtests', named(['a > one', 'b']), ['a', 'b'], 'GREEN', /^$/],
+  ['a test replaced', named(['a', 'c']), ['a', 'b'], 'WRONG_TOTAL', /but "b" did not run/],
+  ['no names', reading(5, 5), [...'abcde'], 'WRONG_TOTAL', /"a", "b", "c" and 2 more did not run/],
+  ['a failure', named(['a'], ['b']), ['a', 'b', 'c'], 'RED', /1 of 2 tests failed/],
+])('a run with %s is judged by name, and keeps its names', (_, given, names, status, reason) => {
+  const verdict = judgeReading(given, { names });
+  expect(verdict).toMatchObject({ status, reason: expect.stringMatching(reason) });
+  expect(verdict.names).toEqual(given.names);
+});
+
+test("the base's format may be any of those that a run reported in", () => {
+  expect(judgeReading({ ...reading(3, 3), formats: ['tap', 'jest'] }, { format: 'jest' }).status).toBe('GREEN');
+});
