@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 
 // Not every escape code: an unfinished one, printed by the code under test, would swallow the F of FITNESS.
-const COLOUR_OR_ERASE = /\p{Cc}\[[\d;:?]*[mGJKhl]/gu;
+const COLOUR_OR_ERASE = /\p{Cc}(?:\[[\d;:?]*[mGJKhl]|\(B)/gu;
 
 /** A job's log, which is already capped, as lines without colour codes or blank lines. */
 export async function readLogLines(path: string): Promise<string[]> {

@@ -14,7 +14,7 @@ type Found = PrintedRun & Run;
 
 /** The runs that a command made itself, without those that its tests printed. */
 export function findPrintedRuns(stdout: string[], stderr: string[], invocation: Invocation): Run[] {
-  const [printed, logged] = [findAll(stdout, invocation), findAll(stderr, invocation)];
+  const [printed, logged] = [findUnlabelled(stdout, invocation), findUnlabelled(stderr, invocation)];
   const row = soleRunner(invocation);
   const only = row && (row.usesStderr ? logged : printed).filter(({ format }) => format === row.format).at(-1);
   if (only) return [only];
@@ -23,6 +23,14 @@ export function findPrintedRuns(stdout: string[], stderr: string[], invocation: 
 
 export const soleRunner = ({ sole = '' }: Invocation): Format | undefined =>
   FORMATS.find(({ once }) => once?.test(sole));
+
+/** Some lines are known by their end, so the runs behind labels have to be out of the way. */
+function findUnlabelled(stream: string[], invocation: Invocation): Found[] {
+  const withRuns = [...byLabel(stream)].filter(([, lines]) => findAll(lines, invocation).length > 0);
+  const labels = new Set<string | undefined>(withRuns.map(([label]) => label));
+  const lines = labels.size === 0 ? stream : stream.map((line) => (labels.has(LABEL.exec(line)?.[1]) ? '' : line));
+  return findAll(lines, invocation);
+}
 
 function findAll(stream: string[], invocation: Invocation): Found[] {
   const [text, lines] = [stream.join('\n'), [...stream]];

@@ -8,6 +8,8 @@ import { reportCount } from './report-count.ts';
 import { readReportFolder } from './report-folder.ts';
 import { mergeReports } from './second-reports.ts';
 
+const RUNS_NO_TESTS = / --(?:co|collect-only|version|help)\b|no:terminal/;
+
 /** Reads a FITNESS line, or else every run that was reported, or else the exit code. */
 export const readFitness: ReadFitness = ({ job, junitPath, command = '' }) =>
   readJob(job, async (stdout, stderr) => {
@@ -37,11 +39,7 @@ export const readFitness: ReadFitness = ({ job, junitPath, command = '' }) =>
         ...report({ ...addUp(runs), format: first.format }),
         formats: [...new Set(all.map(({ format }) => format))],
       };
-    if (
-      job.exitCode === 0 &&
-      soleRunner(invocation)?.alwaysReports &&
-      !/ --(?:co|collect-only|version|help)\b/.test(invocation.text)
-    )
+    if (job.exitCode === 0 && soleRunner(invocation)?.alwaysReports && !RUNS_NO_TESTS.test(invocation.text))
       return noTally('The test run did not finish: it printed no summary. Nothing may end the test process early.');
     return { tally: { passed: Number(job.exitCode === 0), total: 1, metric: null, format: 'exit' } };
   });

@@ -8,11 +8,12 @@ const WORKSPACE_PATH = /(?<![^\s(["'=:])[^\s(["'=:]*\/workspaces\/slots\/\w+\/wo
 
 /** What a count amounts to. `spaced` names the workspace's scripts that have a space in their path. */
 export function reportCount(count: TestCount, format: TallyFormat, spaced: Set<string> | undefined): SourceReading {
-  const { passed, failed, topLevel, failures, unfinished } = count;
+  const { passed, failed, surplus, topLevel, failures, unfinished } = count;
   const files = topLevel.filter((name) => isWholeFile(name, passed + failed, spaced));
   const tests = Math.max(passed - files.length, 0);
   const emptied = files.find((file) => !isHelper(file));
-  const tally = { passed: tests, total: tests + failed, metric: null, format };
+  const total = tests + failed;
+  const tally = { passed: tests, total, metric: null, format, ...(surplus > 0 && { leastTotal: total - surplus }) };
   if (failed === 0 && unfinished) return noTally(`The test run did not finish: ${unfinished}.`, tally);
   if (failed === 0 && emptied)
     return noTally(`${emptied} ended without reporting any test. Nothing that it loads may exit the process.`, tally);

@@ -5,6 +5,8 @@ export type TallyFormat = 'fitness' | 'tap' | 'junit' | 'exit' | Runner;
 export interface Tally {
   passed: number;
   total: number;
+  /** Set when a green run may count fewer, since some failures are no tests, such as a hook's. */
+  leastTotal?: number;
   metric: number | null;
   /** Where the count came from, or its first part. An exit code alone counts as one test. */
   format: TallyFormat;
@@ -55,4 +57,6 @@ export const formatTally = (tally: Tally): string => `pass=${tally.passed}/${tal
 
 /** A later run must count its tests as the baseline did, and count no fewer. */
 export const expectationFrom = (baseline: Tally | null): Expectation =>
-  baseline && baseline.format !== 'exit' ? { atLeast: baseline.total, format: baseline.format } : {};
+  baseline && baseline.format !== 'exit'
+    ? { atLeast: baseline.leastTotal ?? baseline.total, format: baseline.format }
+    : {};

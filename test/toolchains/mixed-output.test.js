@@ -86,10 +86,16 @@ class Outer(unittest.TestCase):
     const outer = `package outer
 import ("os"; "os/exec"; "testing")
 func TestA(t *testing.T) {}
-func TestB(t *testing.T) { c := exec.Command("go", "test", "./..."); c.Dir = "inner"; c.Stdout = os.Stdout; c.Run() }`;
+func TestB(t *testing.T) { c := exec.Command("go", "test", "./..."); c.Dir = "inner"; c.Stdout = os.Stdout; c.Run() }
+func TestC(t *testing.T) {
+  t.Parallel()
+  if os.Getenv("INNER") != "" { t.Fatal() }
+  c := exec.Command(os.Args[0], "-test.v", "-test.run=Test[AC]"); c.Env = []string{"INNER=1"}
+  out, _ := c.Output(); t.Log(string(out)); os.Stdout.Write(out)
+}`;
     const project = { 'go.mod': 'module outer\n', 'a_test.go': outer, ...under('inner', go('red')) };
-    const { names } = await expectSummary('GREEN 2/2', project, 'go test', { programs: ['go'] });
-    expect(names.passed).toEqual(['outer > TestA', 'outer > TestB']);
+    const { names } = await expectSummary('GREEN 3/3', project, 'go test', { programs: ['go'] });
+    expect(names.passed).toEqual(['outer > TestA', 'outer > TestB', 'outer > TestC']);
   });
 });
 
@@ -110,6 +116,30 @@ class Sums(unittest.TestCase):
         for n in range(3):
             with self.subTest(n=n): self.fail()`;
   return expectSummary('RED 1/2', { 'test_a.py': suite }, command);
+});
+
+test.each([
+  ['mocha', 'after'],
+  ['mocha -R dot', 'after'],
+  ['mocha -R tap', 'after'],
+  ['jest', 'afterAll'],
+  ['node --test', 'after'],
+  ['node --test --test-reporter=spec', 'after'],
+  [`${projectRoot}/node_modules/.bin/vitest run --globals`, 'afterAll'],
+])('a failed hook is red under %s, and asks for no test once it is mended', async (command, hook) => {
+  const head = command.startsWith('node') ? "const { describe, it, after } = require('node:test');" : '';
+  const files = (body) => ({
+    'package.json': '{}',
+    'test/a.test.js': `${head} describe('sums', () => { it('adds', () => {}); ${hook}(() => { ${body} }); });`,
+  });
+  const { tally, names } = await expectSummary('RED 1/2', files('throw new Error()'), command, WITH_NODE);
+  const expectation = { ...expectationFrom(tally), names: names && [...names.passed, ...names.failed] };
+  await expectSummary('GREEN 1/1', files(''), command, { ...WITH_NODE, expect: expectation });
+});
+
+test('a crate with no tests yet is judged by its exit code', async () => {
+  const files = { 'Cargo.toml': '[package]\nname = "empty"\nversion = "0.1.0"\n', 'src/lib.rs': '' };
+  await expectSummary('GREEN 1/1', files, 'cargo test', { programs: ['cargo'] });
 });
 
 test('only the workspace tells a file with a space from a test that is named after one', async () => {

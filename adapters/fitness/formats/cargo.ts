@@ -29,7 +29,9 @@ export const findCargoRuns: FindRuns = (lines) => {
       const nearest = open.slice(-SEARCHED_DEPTH);
       const depth = nearest.findLastIndex((each) => each.planned === total);
       const [closed] = depth < 0 ? [] : open.splice(depth - nearest.length);
-      if (closed) runs.push(finish(closed, lines, index));
+      // A crate with no tests yet, or with benchmarks, is judged by its exit code.
+      const hasTests = total + countOf(line, 'filtered') > 0 && countOf(line, 'measured') === 0;
+      if (closed && hasTests) runs.push(finish(closed, lines, index));
     } else if (OUTPUT.test(line)) quoteFailure(binary.run, lines, index, /^(?:---- |failures:$)/);
     else if (line.includes(' ... ')) {
       const [, name, notRun] = TEST.exec(line.slice(0, SEARCHED_CHARACTERS)) ?? [];

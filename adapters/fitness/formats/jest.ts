@@ -21,7 +21,7 @@ export const findJestRuns: FindRuns = (lines, { text, isJestVerbose }) => {
     } else if (isRepeating || line === 'Summary of all failing tests') isRepeating = true;
     else if (path) {
       files.push(emptyRun(index));
-      tree = [{ indent: 0, path: withoutEndings(path, MEASURE) }];
+      tree = [{ indent: 0, path: withoutEndings(path, MEASURE).replace('./', '') }];
     } else if (file && line.startsWith('  ● ')) {
       tree = undefined;
       if (line.endsWith('● Test suite failed to run')) file.failed = 1;
@@ -48,6 +48,7 @@ function countRun(lines: string[], end: number, files: PrintedRun[], isVerbose: 
   const passed = countOf(tests, 'passed');
   const failed = Math.max(countOf(tests, 'failed') + unloaded, countOf(suites, 'failed'));
   const run = { ...emptyRun(own[0]?.start ?? end - 1, end), passed, failed, failures };
+  run.surplus = failed - countOf(tests, 'failed');
   // jest lists the tests of a lone file unasked, and would stop once a candidate adds a second file.
   return (isVerbose || own.length > 1) && names.passed.length <= passed ? { ...run, names } : run;
 }

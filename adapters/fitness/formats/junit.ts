@@ -3,7 +3,15 @@ import type { TallyFormat } from '../../../machines/round/tally.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { type Case, describeFailure, hasFailed, isSkipped, nameOf, unescaped } from './junit-case.ts';
 import { qualified } from './line-parts.ts';
-import { addTest, emptyCount, type FindRuns, noteFailure, type PrintedRun, type TestCount } from './test-count.ts';
+import {
+  addFailedSuite,
+  addTest,
+  emptyCount,
+  type FindRuns,
+  noteFailure,
+  type PrintedRun,
+  type TestCount,
+} from './test-count.ts';
 
 const PRODUCERS: [TallyFormat, RegExp][] = [
   ['pytest', /<testsuite name="pytest"/],
@@ -64,6 +72,7 @@ function countSuite(suite: Suite, count: TestCount, path: string | undefined): v
     const name = nameOf(test, path, count.producer);
     if (hasFailed(test)) {
       addTest(count, false, name);
+      if (!name && test['@name'] !== undefined) count.surplus += 1;
       noteFailure(count, () => describeFailure(test));
     }
     // pytest leaves a nameless case for the test that it was stopped in.
@@ -74,8 +83,7 @@ function countSuite(suite: Suite, count: TestCount, path: string | undefined): v
     }
   }
   if (count.producer === 'jest') count.passed -= todosIn(suite);
-  // A suite can fail with no failed test in it, as when a hook throws.
-  if (count.failed === failedBefore && (hasFailed(suite) || Number(suite['@errors']) > 0)) addTest(count, false);
+  if (count.failed === failedBefore && (hasFailed(suite) || Number(suite['@errors']) > 0)) addFailedSuite(count);
 }
 
 /** jest-junit has two cases for a file that fails to load. */

@@ -6,6 +6,7 @@ const PASSED = / {2}[✔✓√] (.*)/s;
 const FAILED = /^ {2,}\d+\) (.*)/s;
 const MEASURE = /(?: \(\d+ms\)|: \d+ms)$/;
 const LISTED = /^ {2}\d+\) /;
+const TITLE_LINES = 4;
 
 export const MOCHA_NON_TEST = /"(?:before|after) (?:all|each)" hook|Uncaught error outside test suite/;
 
@@ -24,6 +25,7 @@ export const findMochaRuns: FindRuns = (lines, { text }) => {
     if (last && unlisted > 0 && line.startsWith(`  ${last.failed - unlisted + 1}) `)) {
       quoteFailure(last, lines, index, LISTED);
       last.end = index;
+      last.surplus += Number(lines.slice(index, index + TITLE_LINES).some((title) => MOCHA_NON_TEST.test(title)));
       unlisted -= 1;
     } else if (SUMMARY.test(line)) {
       const run = countRun(lines, index, passes, failures);

@@ -1,5 +1,5 @@
 import { qualified } from './line-parts.ts';
-import { addTest, emptyRun, type FindRuns, type PrintedRun, quoteFailure } from './test-count.ts';
+import { addFailedSuite, addTest, emptyRun, type FindRuns, type PrintedRun, quoteFailure } from './test-count.ts';
 import { isScriptPath } from './whole-files.ts';
 
 const SYMBOL = /[✔✖﹣⚠▶] /;
@@ -73,7 +73,7 @@ function countLeaves(marks: Mark[], run: PrintedRun): void {
     if (kind === 'title') parents.push({ ...mark, path, failedBefore: run.failed });
     else if (parent?.name === name && indent <= parent.indent + 1) {
       parents.pop();
-      if (kind === 'failed' && run.failed === parent.failedBefore) addTest(run, false);
+      if (kind === 'failed' && run.failed === parent.failedBefore) addFailedSuite(run);
     } else if (kind !== 'uncounted') {
       addTest(run, kind === 'passed', kind === 'failed' && !parent && isScriptPath(name) ? undefined : path);
       if (kind === 'passed' && !parent) run.topLevel.push(name);

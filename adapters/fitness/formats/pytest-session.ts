@@ -6,8 +6,9 @@ const LISTED = /^(PASSED|FAILED|ERROR|SUBFAIL(?:ED)?(?:\(.*?\)|\[.*?\])) (\S.*)$
 const VERBOSE_XDIST = /^\[gw\d+\] (?:\[[ \d%/]+\] )?(PASSED|FAILED|ERROR) (.*)$/;
 const VERBOSE_ID = /^[^\s:]+::\S/;
 const VERBOSE_STATUS = /(?:^| )(PASSED|FAILED|ERROR)(?: +\[[ \d%/]+\])?$/;
-const PROGRESS = /^([.FEsxXRu,-]+) +\[ *(\d+)%\]$/;
+const PROGRESS = /^(?:\S+\.\w+ )?([.FEsxXRu,-]+) +\[ *\d+%\]$/;
 const INTERRUPTED = /^!+ (?:\S*Exit\b|KeyboardInterrupt|Interrupted)/;
+const LIST_TITLE = '= short test summary info =';
 const FAILURE_TITLE = /^_+ \S.* _+$/;
 const MAY_HIDE_PASSES = /\s-[a-qs-z]*r|no-summary|PYTEST_ADDOPTS/;
 
@@ -34,7 +35,7 @@ export function countSession(
   if (summary) {
     run.passed = countOf(summary, 'passed');
     run.failed = countOf(summary, 'failed') + countOf(summary, 'errors?');
-  } else countWithoutSummary(run, texts, listed);
+  } else countWithoutSummary(run, texts, listed.passed.length > 0 ? listed : verbose);
   if (texts.concat(lines[run.end + 1] ?? '').some((line) => INTERRUPTED.test(line)))
     run.unfinished = 'it was interrupted';
 
@@ -54,19 +55,20 @@ export function countSession(
   return [run];
 }
 
-const isReport = (line: string): boolean => LISTED.test(line) || PROGRESS.test(line);
+const isReport = (line: string): boolean => LISTED.test(line) || line.endsWith('%]');
 
-function countWithoutSummary(run: PrintedRun, texts: string[], listed: TestNames): void {
+/** -qq leaves the summary out, and some plugins replace it. */
+function countWithoutSummary(run: PrintedRun, texts: string[], named: TestNames): void {
   const progress = texts.map((line) => PROGRESS.exec(line)).filter((match) => match !== null);
   const marks = progress.map((match) => match[1]).join('');
-  run.passed = listed.passed.length || marks.replace(/[^.]/g, '').length;
-  run.failed = listed.failed.length || marks.replace(/[^FE]/g, '').length;
-  if (listed.passed.length === 0 && progress.at(-1)?.[2] !== '100') run.unfinished = NO_SUMMARY;
+  run.passed = named.passed.length || marks.replace(/[^.]/g, '').length;
+  run.failed = named.failed.length || marks.replace(/[^FE]/g, '').length;
+  if (!texts.some((line) => line.endsWith('[100%]') || line.includes(LIST_TITLE))) run.unfinished = NO_SUMMARY;
 }
 
 function listedNames(texts: string[]): TestNames {
   const names: TestNames = { passed: [], failed: [] };
-  const title = texts.findLastIndex((line) => line.includes('= short test summary info ='));
+  const title = texts.findLastIndex((line) => line.includes(LIST_TITLE));
   for (const line of title < 0 ? [] : texts.slice(title)) {
     const [, status, rest = ''] = LISTED.exec(line) ?? [];
     if (status) names[status === 'PASSED' ? 'passed' : 'failed'].push(idIn(rest));

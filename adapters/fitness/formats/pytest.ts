@@ -1,5 +1,5 @@
 import { countSession, type Session } from './pytest-session.ts';
-import { type FindRuns, NO_SUMMARY, type PrintedRun } from './test-count.ts';
+import type { FindRuns, PrintedRun } from './test-count.ts';
 
 const OPENING = /= test session starts =+$/;
 const SUMMARY =
@@ -35,7 +35,7 @@ export const findPytestRuns: FindRuns = (lines, invocation) => {
     const summary = SUMMARY.exec(line);
     const isProgress = QUIET_PROGRESS.test(line);
     const isOpening = OPENING.test(line);
-    if ((isProgress || isOpening) && open.at(-1)?.isQuiet && open.at(-1)?.isListing) close();
+    if ((isProgress || isOpening) && open.at(-1)?.isListing) close();
     const last = open.at(-1);
     const startsQuietly = last
       ? last.isQuoting && (isProgress || section === 'ERRORS')
@@ -55,7 +55,6 @@ export const findPytestRuns: FindRuns = (lines, invocation) => {
   // A quoted session that was cut short has taken the summary of the one that quoted it.
   if (outer.isQuoting && outer.inner)
     return runs.concat(countSession({ ...outer.inner, start: outer.start }, lines, outer.inner.summary, invocation));
-  const unfinished = (run: PrintedRun) => ({ ...run, end: lines.length, unfinished: NO_SUMMARY });
-  const last = countSession(outer, lines, undefined, invocation);
-  return runs.concat(outer.isQuiet ? last : last.map(unfinished));
+  const toTheEnd = (run: PrintedRun) => (run.unfinished ? { ...run, end: lines.length } : run);
+  return runs.concat(countSession(outer, lines, undefined, invocation).map(toTheEnd));
 };

@@ -75,6 +75,7 @@ function countLeaves(parser: Parser, whole: TestCount): Leaves {
     leaves.passed += children?.passed ?? Number(ok);
     // A suite can fail with no failed test in it, as when a hook throws.
     leaves.failed += Math.max(children?.failed ?? 0, Number(!ok));
+    if (!ok && (children?.failed === 0 || MOCHA_NON_TEST.test(name))) whole.surplus += 1;
     for (const leaf of children?.named ?? []) leaves.named.push({ ...leaf, name: qualified(name, leaf.name) });
     const isTest = ok || !(MOCHA_NON_TEST.test(name) || (!parser.parent && isScriptPath(name)));
     if (!children && name && isTest) leaves.named.push({ name: qualified(undefined, name), ok });

@@ -4,6 +4,8 @@ import type { TallyFormat, TestNames } from '../../../machines/round/tally.ts';
 export interface TestCount {
   passed: number;
   failed: number;
+  /** How many of the failures, such as a hook's, will be no test once they are mended. */
+  surplus: number;
   /** Empty where the output would not name these tests once they pass. What is no test has no name. */
   names: TestNames;
   /** Names of the passed tests that stand outside any suite, where a whole file may stand too. */
@@ -42,6 +44,7 @@ const FAILURE_LINES = 20;
 export const emptyCount = (): TestCount => ({
   passed: 0,
   failed: 0,
+  surplus: 0,
   names: { passed: [], failed: [] },
   topLevel: [],
   failures: [],
@@ -55,9 +58,16 @@ export function addTest(count: TestCount, hasPassed: boolean, name?: string): vo
   if (name) count.names[outcome].push(name);
 }
 
+/** A suite can fail with no failed test in it, as when a hook throws. */
+export function addFailedSuite(count: TestCount): void {
+  count.failed += 1;
+  count.surplus += 1;
+}
+
 export const addUp = (counts: TestCount[]): TestCount => ({
   passed: counts.reduce((sum, { passed }) => sum + passed, 0),
   failed: counts.reduce((sum, { failed }) => sum + failed, 0),
+  surplus: counts.reduce((sum, { surplus }) => sum + surplus, 0),
   names: { passed: counts.flatMap(({ names }) => names.passed), failed: counts.flatMap(({ names }) => names.failed) },
   topLevel: counts.flatMap(({ topLevel }) => topLevel),
   failures: counts.flatMap(({ failures }) => failures).slice(0, QUOTED_FAILURES),

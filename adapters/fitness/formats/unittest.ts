@@ -60,6 +60,7 @@ function countRun(lines: string[], end: number, ran: number, marks: Mark[], prob
       .map(([, method = '', owner]) => nameOf(method, owner)),
   );
   const hooks = [...failed].filter((name) => HOOK.test(name)).length;
+  run.surplus = hooks;
   run.failed = failed.size || problemCount || Number(lines[end]?.startsWith('FAILED'));
 
   const passed = own.filter(({ name = '', isCounted }) => isCounted && !failed.has(name));

@@ -14,7 +14,7 @@ interface OpenRun {
 }
 
 /** Only the verbose reporter names every test. */
-export const findVitestRuns: FindRuns = (lines) => {
+export const findVitestRuns: FindRuns = (lines, { text }) => {
   const runs: PrintedRun[] = [];
   const open: OpenRun[] = [];
   for (const [index, line] of lines.entries()) {
@@ -31,7 +31,7 @@ export const findVitestRuns: FindRuns = (lines) => {
     open.pop();
     runs.push(finish(current, lines, index));
   }
-  const begun = open.filter(({ hasBegun }) => hasBegun);
+  const begun = open.filter(({ hasBegun }) => hasBegun && !text.includes('vitest bench'));
   return runs.concat(begun.map(({ run }) => ({ ...run, end: lines.length, unfinished: NO_SUMMARY })));
 };
 
@@ -44,5 +44,6 @@ function finish({ run, unloaded }: OpenRun, lines: string[], end: number): Print
     OUTCOMES.reduce((sum, word) => sum + countOf(line, word), 0) < Number(/\((\d+)\)$/.exec(line)?.[1]);
   const unfinished = isCutShort(files) || isCutShort(tests) ? 'some of its tests gave no result' : undefined;
   const names = run.names.passed.length <= passed ? run.names : { passed: [], failed: [] };
-  return { ...run, passed, failed, names, unfinished, end };
+  const surplus = failed - countOf(tests, 'failed') - unloaded;
+  return { ...run, passed, failed, surplus, names, unfinished, end };
 }
