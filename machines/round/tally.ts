@@ -1,10 +1,14 @@
-export type TallyFormat = 'fitness' | 'tap' | 'junit' | 'exit';
+type Runner = 'cargo' | 'nextest' | 'go' | 'pytest' | 'unittest' | 'jest' | 'vitest' | 'mocha' | 'node' | 'ctest';
+
+export type TallyFormat = 'fitness' | 'tap' | 'junit' | 'exit' | Runner;
 
 export interface Tally {
   passed: number;
   total: number;
+  /** Set when a green run may count fewer, since some failures are no tests, such as a hook's. */
+  leastTotal?: number;
   metric: number | null;
-  /** Where the count came from. An exit code alone counts as one test. */
+  /** Where the count came from, or its first part. An exit code alone counts as one test. */
   format: TallyFormat;
 }
 
@@ -21,6 +25,8 @@ export interface Reading {
   /** The first tests that failed, each with what the runner said about it. */
   failures?: string[];
   names?: TestNames;
+  /** Every way in which it reported, where that may be more than the tally's. */
+  formats?: TallyFormat[];
   /** Set when the output cannot be believed or has no count, whatever the tally says. */
   fault?: { status: 'BUILD_FAIL' | 'TIMEOUT' | 'CRASH' | 'NO_TALLY'; reason: string; reached?: Tally };
 }
@@ -51,4 +57,6 @@ export const formatTally = (tally: Tally): string => `pass=${tally.passed}/${tal
 
 /** A later run must count its tests as the baseline did, and count no fewer. */
 export const expectationFrom = (baseline: Tally | null): Expectation =>
-  baseline && baseline.format !== 'exit' ? { atLeast: baseline.total, format: baseline.format } : {};
+  baseline && baseline.format !== 'exit'
+    ? { atLeast: baseline.leastTotal ?? baseline.total, format: baseline.format }
+    : {};
