@@ -97,7 +97,10 @@ async function proveCheck(
   const hasPassed =
     asStood.status === 'CRASH' && asStood.reached && countsExistingTests(open) && !asStood.reason.startsWith(FLAKY);
   const verdict = hasPassed
-    ? judgeReading({ exitCode: 0, tally: asStood.reached ?? null, names: asStood.names }, open)
+    ? judgeReading(
+        { exitCode: 0, tally: asStood.reached ?? null, names: asStood.names },
+        { ...open, format: undefined },
+      )
     : asStood;
   if (verdict.status !== 'GREEN') {
     const reason = `It passes only with its own changes to the tests, and fails them as they stood. ${verdict.reason}`;

@@ -15,14 +15,15 @@ export interface Outcomes {
 /** A run is green here if its tests passed, whatever total a phase demands. Adding it twice changes nothing. */
 export function withRun(outcomes: Outcomes, key: string, run: Verdict & { exitCode: number | null }): Outcomes {
   if (outcomes.runs.some((known) => known.key === key)) return outcomes;
-  const { exitCode, tally, names } = run;
+  const { exitCode, tally, names, failures = [] } = run;
+  // Plain TAP names only its passes, since a failed assertion may be worded differently.
+  const failed = names?.failed.length
+    ? names.failed
+    : failures.map((text) => text.replace(/^not ok[\d -]*|\n.*/gs, ''));
   const isGreen = exitCode === 0 && tally !== null && tally.passed === tally.total;
   const named = names && new Set([...names.passed, ...names.failed]);
   return {
-    runs: [
-      ...outcomes.runs,
-      { key, isGreen, passed: tally?.passed, failed: names?.failed.slice(0, KEPT_FAILURES) ?? [] },
-    ],
+    runs: [...outcomes.runs, { key, isGreen, passed: tally?.passed, failed: failed.slice(0, KEPT_FAILURES) }],
     names: named ? (outcomes.names ?? [...named]).filter((name) => named.has(name)) : outcomes.names,
   };
 }
@@ -35,12 +36,12 @@ export const greenStreak = ({ runs }: Outcomes): number =>
 /** How the runs disagree, if they do. Red runs can too, in which tests fail. */
 export function describeFlakiness(outcomes: Outcomes, mayName: boolean): string | undefined {
   const { runs, names = [] } = outcomes;
+  const differs = isMixed(outcomes) || new Set(runs.flatMap(({ passed }) => passed ?? [])).size > 1;
   const failedIn = (name: string): number => runs.filter(({ failed }) => failed.includes(name)).length;
   const tests = [...new Set(runs.flatMap(({ failed }) => failed))].filter(
-    (name) => failedIn(name) < runs.length && (isMixed(outcomes) || names.includes(name)),
+    (name) => failedIn(name) < runs.length && (differs || names.includes(name)),
   );
-  const counts = new Set(runs.flatMap(({ passed }) => passed ?? []));
-  if (!isMixed(outcomes) && tests.length === 0 && counts.size < 2) return undefined;
+  if (!differs && tests.length === 0) return undefined;
   const greens = runs.filter(({ isGreen }) => isGreen).length;
   const summary = isMixed(outcomes)
     ? `${greens} of ${runs.length} runs on the same files were green.`
