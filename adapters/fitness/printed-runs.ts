@@ -16,7 +16,9 @@ type Found = PrintedRun & Run;
 export function findPrintedRuns(stdout: string[], stderr: string[], invocation: Invocation): Run[] {
   const [printed, logged] = [findUnlabelled(stdout, invocation), findUnlabelled(stderr, invocation)];
   const row = soleRunner(invocation);
-  const only = row && (row.usesStderr ? logged : printed).filter(({ format }) => format === row.format).at(-1);
+  const only =
+    row &&
+    (row.usesStderr ? logged : printed).filter(({ format, isQuote }) => format === row.format && !isQuote).at(-1);
   if (only) return [only];
   return [...ownRuns(stdout, printed, invocation, true), ...ownRuns(stderr, logged, invocation, false)];
 }
@@ -56,7 +58,7 @@ const erase = (lines: string[], { start, end }: PrintedRun): string[] => lines.f
 
 function ownRuns(stream: string[], found: Found[], invocation: Invocation, mayBeTap: boolean, label?: string): Run[] {
   const own = outermost(found);
-  const runs: Run[] = own.filter(({ format }) => format !== 'tap');
+  const runs: Run[] = own.filter(({ format, isQuote }) => format !== 'tap' && !isQuote);
   const rest = [...stream];
   for (const run of own) if (run.format !== 'tap') erase(rest, run);
   // Behind a label, "ok 1" alone is more likely a line of some log.

@@ -82,6 +82,15 @@ class Outer(unittest.TestCase):
     await expectSummary('GREEN 2/2', project, command, WITH_NODE);
   });
 
+  test.each(['mocha outer.test.js', `${projectRoot}/node_modules/.bin/vitest run --globals outer`])(
+    'of the failure that %s quotes',
+    async (command) => {
+      const outer = `it('a', () => {}); it('b', () => {
+        throw new Error('\\n' + require('child_process').spawnSync('pytest', { cwd: 'inner' }).stdout); });`;
+      await expectSummary('RED 1/2', { ...inner, 'outer.test.js': outer }, `true && ${command}`, WITH_NODE);
+    },
+  );
+
   test('of go test', async () => {
     const outer = `package outer
 import ("os"; "os/exec"; "testing")

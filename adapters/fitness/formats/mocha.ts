@@ -20,6 +20,8 @@ export const findMochaRuns: FindRuns = (lines, { text }) => {
   const runs: PrintedRun[] = [];
   const [passes, failures]: [Mark[], Mark[]] = [[], []];
   let unlisted = 0;
+  /** A failure's message may quote a whole run, and ends at its stack. */
+  let isQuoting = false;
   for (const [index, line] of lines.entries()) {
     const last = runs.at(-1);
     if (last && unlisted > 0 && line.startsWith(`  ${last.failed - unlisted + 1}) `)) {
@@ -27,6 +29,10 @@ export const findMochaRuns: FindRuns = (lines, { text }) => {
       last.end = index;
       last.surplus += Number(lines.slice(index, index + TITLE_LINES).some((title) => MOCHA_NON_TEST.test(title)));
       unlisted -= 1;
+      isQuoting = true;
+    } else if (last && isQuoting) {
+      last.end = index;
+      isQuoting = !/^ {6}at /.test(line);
     } else if (SUMMARY.test(line)) {
       const run = countRun(lines, index, passes, failures);
       runs.push(run);

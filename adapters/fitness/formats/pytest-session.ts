@@ -35,7 +35,7 @@ export function countSession(
   if (summary) {
     run.passed = countOf(summary, 'passed');
     run.failed = countOf(summary, 'failed') + countOf(summary, 'errors?');
-  } else countWithoutSummary(run, texts, listed.passed.length > 0 ? listed : verbose);
+  } else countWithoutSummary(run, texts, verbose.passed.length > 0 ? verbose : listed);
   if (texts.concat(lines[run.end + 1] ?? '').some((line) => INTERRUPTED.test(line)))
     run.unfinished = 'it was interrupted';
 

@@ -12,7 +12,7 @@ import { findPytestRuns } from './pytest.ts';
 import { findTapSpans } from './tap.ts';
 import type { FindRuns } from './test-count.ts';
 import { findUnittestRuns } from './unittest.ts';
-import { findVitestRuns } from './vitest.ts';
+import { findVitestQuotes, findVitestRuns } from './vitest.ts';
 
 export interface Format {
   format: TallyFormat;
@@ -35,6 +35,7 @@ export const FORMATS: Format[] = [
   { format: 'cargo', sign: /running \d/, find: findCargoRuns },
   { format: 'go', sign: /=== RUN/, find: findGoRuns },
   { format: 'vitest', sign: / (?:RUN|DEV) {2}v/, find: findVitestRuns, once: /^vitest(?: |$)/ },
+  { format: 'vitest', sign: /⎯ Failed /, find: findVitestQuotes },
   {
     format: 'pytest',
     sign: /%\]| in \d|= (?:test session|short test)/,

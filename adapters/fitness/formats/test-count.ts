@@ -21,6 +21,8 @@ export interface TestCount {
 export interface PrintedRun extends TestCount {
   start: number;
   end: number;
+  /** These lines are no run, but a runner's account of failures, which may quote one. */
+  isQuote?: boolean;
 }
 
 /** What is known of a command, beside its output. */

@@ -35,6 +35,17 @@ export const findVitestRuns: FindRuns = (lines, { text }) => {
   return runs.concat(begun.map(({ run }) => ({ ...run, end: lines.length, unfinished: NO_SUMMARY })));
 };
 
+/** vitest explains failures on standard error, away from its run. */
+export const findVitestQuotes: FindRuns = (lines) => {
+  const quotes: PrintedRun[] = [];
+  for (const [index, line] of lines.entries()) {
+    const last = quotes.at(-1);
+    if (/^⎯+ Failed (?:Tests|Suites) /.test(line)) quotes.push({ ...emptyRun(index), isQuote: true });
+    else if (last && /^⎯+\[\d+\/\d+\]⎯$/.test(line)) last.end = index;
+  }
+  return quotes;
+};
+
 function finish({ run, unloaded }: OpenRun, lines: string[], end: number): PrintedRun {
   const [files = '', tests = ''] = [lines[end - 1], lines[end]];
   const hasErrors = lines.slice(end + 1, end + 3).some((line) => /^ +Errors {2}\d/.test(line));
