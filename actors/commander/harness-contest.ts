@@ -75,7 +75,7 @@ function scoreOf(first: TrialResult, second: TrialResult, declared: number, exac
   const fault = faultOf(first, second);
   if (fault) return { status: 'RED', reason: fault, tally: null };
   const seen = first.tally;
-  const total = Math.max(declared, seen?.total ?? 1);
+  const total = Math.max(declared, seen?.leastTotal ?? seen?.total ?? 1);
   // A declared 1 claims nothing: it is what a command with no count reports.
   if (exact !== undefined && (declared > 1 ? total !== exact : total > exact))
     return { status: 'RED', reason: `It has ${total} tests, and the plan expects ${exact}.`, tally: null };

@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import type { Job } from '../../actors/ports/jobs.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { stepArgv } from '../processes/step-shell.ts';
+import { shellCommand } from '../text/shell-command.ts';
 import { LIST_TESTS } from './list-tests.ts';
 import { KEPT } from './report-folder.ts';
 
@@ -31,7 +32,9 @@ const ASK_PYTEST = `export PYTEST_ADDOPTS="\${PYTEST_ADDOPTS:+$PYTEST_ADDOPTS }-
 // By default, jest-junit leaves out a file that fails to load.
 const ASK_JEST_JUNIT = `export JEST_JUNIT_REPORT_TEST_SUITE_ERRORS="\${JEST_JUNIT_REPORT_TEST_SUITE_ERRORS:-true}"`;
 
+// jest and vitest name no passing test when they take their reader for an agent.
 const ASK_NODE = `
+unset AI_AGENT CLAUDECODE
 for _folder in "$_root" . "$_root"/*/ "$_root"/*/*/; do
   [ -e "$_folder/node_modules/.bin/jest" ] || [ -e "$_folder/node_modules/.bin/vitest" ] || continue
   export CAMPAIGN_NODE_OPTION="$_option" NODE_OPTIONS="\${NODE_OPTIONS:+$NODE_OPTIONS }$_option"
@@ -57,7 +60,7 @@ export function reportingStep(command: string, workspace: string, junitPath: str
   const folder = dirname(junitPath);
   const option = `--require "${join(folder, KEPT.preload).replace(/["\\]/g, '\\$&')}"`;
   const script = [
-    `unset CAMPAIGN_STEP; _copy= _root=${quoted(workspace)} _kept=${quoted(folder)} _option=${quoted(option)}`,
+    `unset CAMPAIGN_STEP; _copy= _root=${shellCommand(workspace)} _kept=${shellCommand(folder)} _option=${shellCommand(option)}`,
     isParsed('go test', command) ? '' : ASK_GO,
     isParsed('pytest', command) || command.includes('no:terminal') ? '' : ASK_PYTEST,
     isParsed('(?:jest|vitest)', command) ? '' : ASK_NODE,
@@ -73,8 +76,6 @@ export function reportingStep(command: string, workspace: string, junitPath: str
     env: { CAMPAIGN_JUNIT_PATH: junitPath, CAMPAIGN_STEP: script.join('\n') },
   };
 }
-
-const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 export function prepareReportFolder(folder: string): void {
   diskFiles.remove(folder);
