@@ -26,6 +26,8 @@ export interface Repository {
   inspect(options: { commits: boolean; pushes: boolean }): Promise<RepositoryFacts>;
   /** Which of these full ref names exist, or cannot be created because of one that does. */
   takenRefs(refs: string[]): Promise<string[]>;
+  /** What the checkout has that Git ignores, from its top. An ignored folder is one entry, which ends in a slash. */
+  ignoredPaths(): Promise<string[]>;
   /** Idempotent. Never moves a tag, or a branch that is not at `parent`. `pending` is the cause and its fix. */
   checkpoint(request: CheckpointRequest, signal: AbortSignal): Promise<{ commit: string } | { pending: string }>;
   /** Pushes these full ref names, never by force. */

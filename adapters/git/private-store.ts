@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { ProgramOptions, ProgramResult, Programs } from '../processes/programs.ts';
 import { writeGitFolder } from './git-folder.ts';
 import { quote, toRaw } from './raw-path.ts';
@@ -52,7 +52,6 @@ export function openPrivateStore(folder: string, programs: Programs): PrivateSto
       const draft = `${folder}.draft`;
       rmSync(draft, { recursive: true, force: true });
       writeGitFolder(draft, { sampleId, config: CONFIG, durable: true });
-      mkdirSync(join(draft, 'objects/pack'));
       renameSync(draft, folder);
     },
     git,

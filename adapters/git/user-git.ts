@@ -58,6 +58,13 @@ export function openUserGit(folder: string, signal?: AbortSignal): UserGit {
   };
 }
 
+export const personalEnvironment = (env: NodeJS.ProcessEnv): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) =>
+      value !== undefined && (!name.startsWith('GIT_') || PERSONAL.test(name)) ? [[name, value]] : [],
+    ),
+  );
+
 async function runBounded(
   cwd: string,
   args: string[],
@@ -65,12 +72,11 @@ async function runBounded(
   cancelSignal: AbortSignal | undefined,
 ): Promise<BoundedResult> {
   cancelSignal?.throwIfAborted();
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_') || PERSONAL.test(name));
   // A session of its own has no terminal to prompt on, and can be ended as a whole.
   const child = execa('git', [...GLOBAL_FLAGS, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
     input,
-    env: { ...Object.fromEntries(inherited), ...NO_PROMPTS },
+    env: { ...personalEnvironment(process.env), ...NO_PROMPTS },
     extendEnv: false,
     detached: true,
     reject: false,

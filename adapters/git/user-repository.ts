@@ -2,9 +2,12 @@ import { resolve } from 'node:path';
 import type { Repository } from '../../actors/ports/repository.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { createPrograms } from '../processes/programs.ts';
+import { openCheckoutReader, recordsIn } from './checkout-reader.ts';
+import { findCheckoutRoot } from './checkout-root.ts';
 import { makeCheckpoint } from './checkpoint.ts';
 import { inspectRepository } from './inspection.ts';
 import { openVaultStore } from './private-store.ts';
+import { toText } from './raw-path.ts';
 import { openUserGit, type UserGit } from './user-git.ts';
 import { NO_REMOTE, pushRemote } from './user-settings.ts';
 
@@ -32,6 +35,13 @@ export function createRepository(options: RepositoryOptions): Repository {
       const families = new Set(refs.map((ref) => ref.split('/').slice(0, 3).join('/')));
       const existing = (await openUserGit(folder).ask('for-each-ref', '--format=%(refname)', ...families)).split('\n');
       return refs.filter((ref) => existing.some((other) => isWithin(ref, other) || isWithin(other, ref)));
+    },
+    async ignoredPaths() {
+      const checkout = openCheckoutReader(programs, findCheckoutRoot(folder) ?? folder);
+      const flags = ['--others', '--ignored', '--exclude-standard', '--directory'];
+      const paths = recordsIn(await checkout.ask('ls-files', '-z', ...flags)).map(toText);
+      // Git also names a folder that is not ignored itself, when all that it holds is.
+      return paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)));
     },
     checkpoint: (request, signal) =>
       withGit(signal, (git) => makeCheckpoint({ git, vault, signTimeoutMs, signal }, request)),

@@ -34,6 +34,8 @@ export interface CampaignOptions extends z.input<typeof choicesSchema>, Campaign
   gate?: string;
   finalGate?: string;
   setup?: string;
+  /** Ignored files that each workspace gets a copy of: paths, folders or globs. */
+  include?: string[];
 }
 
 export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
@@ -54,11 +56,14 @@ export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
   };
 }
 
-function sourceOf({ plan, mission, gate, finalGate, setup, open }: CampaignOptions, root: string): PlanSource | null {
+function sourceOf(
+  { plan, mission, gate, finalGate, setup, include, open }: CampaignOptions,
+  root: string,
+): PlanSource | null {
   const refuse = (message: string): CampaignError => new CampaignError('BAD_INPUT', message);
   if (plan !== undefined && mission !== undefined) throw refuse('Give a mission or a plan, not both.');
-  if (mission === undefined && (gate ?? finalGate ?? setup) !== undefined)
-    throw refuse('--gate, --final-gate and --setup go with a mission. A plan has its own keys for them.');
+  if (mission === undefined && (gate ?? finalGate ?? setup ?? include) !== undefined)
+    throw refuse('--gate, --final-gate, --setup and --include go with a mission. A plan has its own keys for them.');
   if (plan !== undefined)
     return {
       plan:
@@ -69,7 +74,7 @@ function sourceOf({ plan, mission, gate, finalGate, setup, open }: CampaignOptio
   if (mission === undefined) return null;
   if (gate === undefined)
     throw refuse('A mission needs --gate: a command that is green now and must stay green, such as --gate "npm test".');
-  const project: Project = parse(projectSchema, { gate, finalGate, setup, sandbox: open });
+  const project: Project = parse(projectSchema, { gate, finalGate, setup, include, sandbox: open });
   return { ...parse(missionSchema, { mission }), project };
 }
 

@@ -1,6 +1,10 @@
 import type { AnyActorRef } from 'xstate';
 import { type CampaignRun, runCampaign } from '../../actors/campaign/run-campaign.ts';
+import { createEvidence } from '../../actors/records/evidence.ts';
+import { createRecords } from '../../actors/records/records.ts';
+import type { Settings } from '../../actors/records/settings.ts';
 import { allOpenings } from '../../machines/commander/openings.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { createRepository } from '../git/user-repository.ts';
 import { createVault } from '../git/vault.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
@@ -28,7 +32,9 @@ export function launchCampaign(
     ports,
     launch: () => launchOf(options, plansOnly),
     openRepository: (folder, state) => createRepository({ folder, state }),
-    async openWorker({ choices, project: { setup, limits, sandbox }, repo, gitFolder, hidden, base }, state) {
+    async openWorker(settings, state) {
+      const { id, choices, project, repo, gitFolder, folder = '', hidden, base } = settings;
+      const { setup, limits, sandbox, include = [] } = project;
       if (choices.sandbox) await requireSandbox(options);
       const vault = createVault({ repo, state });
       const ownTree = async (): Promise<string> => (await vault.importCommit(base)).tree;
@@ -42,9 +48,17 @@ export function launchCampaign(
           ? { ...allOpenings(sandbox, choices.open), hidden: [state, repo, gitFolder, ...hidden] }
           : undefined,
         setup: setup === undefined ? undefined : { command: setup, timeoutMs: limits.gateTimeout * 1000, ownTree },
+        origin: { id, repo, base, folder, include, holdouts: holdoutsOf(settings, state), env: ports.env },
         scoring: limits.scoring,
       });
       return { worker, vault };
     },
   });
+}
+
+/** A derived plan has none. */
+function holdoutsOf({ source }: Settings, state: string): string[] {
+  if (source.kind !== 'plan') return [];
+  const { phases } = createRecords(createEvidence(diskFiles, state)).get('draft', source.ref);
+  return phases.flatMap(({ holdout }) => holdout ?? []);
 }

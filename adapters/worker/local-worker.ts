@@ -9,6 +9,7 @@ import { OPEN, servicesIn } from '../../machines/commander/destinations.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { systemProcessor } from '../clock/system-processor.ts';
 import { diskFiles } from '../disk/disk-files.ts';
+import type { OriginOptions } from '../git/origin/origin.ts';
 import { subjectOf } from '../jobs/command.ts';
 import { socketPaths } from '../sandbox/files/system.ts';
 import { trace } from '../sandbox/parts/paths.ts';
@@ -33,6 +34,8 @@ interface LocalWorkerOptions {
   /** Whether the agents are programs in those jobs, which have to be let through to their backends. */
   routesAgents?: boolean;
   setup?: Omit<Setup, 'confinement'>;
+  /** The repository that workspaces are clones of. */
+  origin?: OriginOptions;
   /** How many checks may run at once: by default one for each core. */
   scoring?: number;
 }
@@ -41,7 +44,7 @@ const ANY_JOB: Job = { folder: '/', argv: ['sh'], cwd: '/', credentials: false, 
 
 /** Serves the seam on this machine, from a pool of workspaces. */
 export function createLocalWorker(options: LocalWorkerOptions): Worker {
-  const { state, jobs, agents, vault, confinement, env, routesAgents, setup, scoring } = options;
+  const { state, jobs, agents, vault, confinement, env, routesAgents, setup, origin, scoring } = options;
   const { network = [] } = confinement ?? {};
   const sandboxedEnv = confinement && env;
   const routes = confinement && routesAgents && !network.includes(OPEN) ? createRoutes(state) : undefined;
@@ -54,7 +57,12 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
     sharesPorts: !sandboxedEnv || network.includes(OPEN),
   });
   const withheld = setup && confinement && env && describeCredentials(subjectOf(ANY_JOB, confinement, env));
-  const workspaces = createWorkspaces({ state, jobs, setup: () => setup && { ...setup, confinement, withheld } });
+  const workspaces = createWorkspaces({
+    state,
+    jobs,
+    origin,
+    setup: () => setup && { ...setup, confinement, withheld },
+  });
   const confine: Workplace['confine'] = (purpose, writable, readable, supplies) =>
     confinement && {
       ...confinement,

@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { editsFromDisk, fileFinder } from '../git/disk-edits.ts';
+import type { Origin } from '../git/origin/origin.ts';
 import { forEachPaced, mapPaced } from '../git/pace.ts';
 import { collidesWith, isStorable, lineOf, type RawPath, splitRecords, toRaw, toText } from '../git/raw-path.ts';
 import { editTree, type TreeEdit } from '../git/tree-edits.ts';
@@ -17,6 +18,7 @@ export interface Occupied {
   slot: Slot;
   contents: Contents;
   lease: LeaseRecord;
+  origin: Origin | undefined;
 }
 
 export async function changedPaths(tools: Tools, occupied: Occupied): Promise<{ path: string; bytes: number }[]> {
@@ -26,13 +28,13 @@ export async function changedPaths(tools: Tools, occupied: Occupied): Promise<{ 
 }
 
 export async function freeze(tools: Tools, occupied: Occupied, names: string[]): Promise<string> {
-  const { slot, lease } = occupied;
+  const { slot, lease, origin } = occupied;
   const wanted = new Set(names);
   // A name that is not UTF-8 lost bytes on its way to the caller, so it is looked up again.
   const paths = names.some((name) => name.includes(REPLACEMENT_CHARACTER))
     ? (await listChanges(tools, occupied)).filter((path) => wanted.has(toText(path)))
     : [...wanted].map(toRaw);
-  const isFixed = collidesWith(lease.fixed);
+  const isFixed = collidesWith([...lease.fixed, ...includedPaths(origin)]);
   const storable = paths.filter((path) => isStorable(path) && !isFixed(path));
   const store = async () =>
     editTree(tools.vault, lease.tree, (await editsFromDisk(slot.work, storable)).filter(canBeCheckedOut));
@@ -43,10 +45,12 @@ export async function freeze(tools: Tools, occupied: Occupied, names: string[]):
   });
 }
 
+const includedPaths = (origin: Origin | undefined): RawPath[] => origin?.included.map(({ path }) => path) ?? [];
+
 const canBeCheckedOut = (edit: TreeEdit): boolean =>
   !('mode' in edit && edit.mode === MODES.link && /(^|\/)\.gitmodules(\/|$)/i.test(edit.path));
 
-async function listChanges(tools: Tools, { slot, contents }: Occupied): Promise<RawPath[]> {
+async function listChanges(tools: Tools, { slot, contents, origin }: Occupied): Promise<RawPath[]> {
   if (!lstatSync(slot.work, { throwIfNoEntry: false })?.isDirectory()) return [];
   const roots = contents.output?.roots ?? [];
   await clearObstacles(tools.programs, slot, roots);
@@ -69,6 +73,7 @@ async function listChanges(tools: Tools, { slot, contents }: Occupied): Promise<
     // Git looks through a link that took the place of a folder, and may find the folder's files unchanged.
     await forEachPaced(await list(), (path) => lineOf(path).some((folder) => links.has(folder)) && paths.add(path));
   }
+  for (const path of includedPaths(origin)) paths.delete(path);
   return [...paths].sort();
 }
 

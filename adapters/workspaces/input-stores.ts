@@ -9,31 +9,24 @@ import type { RawPath } from '../git/raw-path.ts';
 import type { Programs } from '../processes/programs.ts';
 import { nameFor } from './records.ts';
 
-const FIXED_DATE = '2000-01-01T00:00:00Z';
-
-/** The one commit of a workspace's repository, and the folder that it borrows objects from. */
-export interface InputCommit {
-  tree: string;
-  commit: string;
-  objects: string;
-}
-
 /**
- * Copies an input tree to where workspaces may read it. There is one store for each set of held-out folders, so
- * a lease that hides less can never show them to one that hides more.
+ * Copies input trees to a store under `folder` that workspaces may read, and returns its folder of objects. There is
+ * one store for each set of held-out folders, so a lease that hides less can never show them to one that hides more.
  */
 export function createPublisher(vault: PrivateStore, programs: Programs) {
   const inTurn = pLimit(1);
-  return (tree: string, hidden: RawPath[]): Promise<InputCommit> =>
+  return (folder: string, trees: string[], hidden: RawPath[]): Promise<string> =>
     inTurn(async () => {
-      const store = openPrivateStore(join(vault.folder, '../inputs', nameFor(hidden)), programs);
-      store.create(tree);
-      const commit = diskFiles.read(join(store.folder, 'published', tree)) || (await publish(vault, store, tree));
-      return { tree, commit, objects: join(store.folder, 'objects') };
+      const store = openPrivateStore(join(folder, 'inputs', nameFor(hidden)), programs);
+      for (const tree of trees) {
+        store.create(tree);
+        if (!existsSync(join(store.folder, 'published', tree))) await publish(vault, store, tree);
+      }
+      return join(store.folder, 'objects');
     });
 }
 
-async function publish(vault: PrivateStore, store: PrivateStore, tree: string): Promise<string> {
+async function publish(vault: PrivateStore, store: PrivateStore, tree: string): Promise<void> {
   const imported = packOf(vault, tree);
   if (imported) await sharePack(vault, store, imported);
   else {
@@ -43,11 +36,7 @@ async function publish(vault: PrivateStore, store: PrivateStore, tree: string): 
       input: [tree, ...earlier.map((other) => `^${other}`), ''].join('\n'),
     });
   }
-  const commit = await store.line(['commit-tree', '-m', 'Input', tree], {
-    env: { GIT_AUTHOR_DATE: FIXED_DATE, GIT_COMMITTER_DATE: FIXED_DATE },
-  });
-  diskFiles.write(join(store.folder, 'published', tree), commit);
-  return commit;
+  diskFiles.write(join(store.folder, 'published', tree), '');
 }
 
 async function sharePack(vault: PrivateStore, store: PrivateStore, pack: string): Promise<void> {

@@ -1,60 +1,79 @@
-import type { Holdout } from '../../actors/ports/vault.ts';
+import { dirname } from 'node:path';
+import type { GitConfig } from '../git/config.ts';
+import type { History } from '../git/history/history.ts';
 import { submoduleEdits } from '../git/imports.ts';
+import type { Origin } from '../git/origin/origin.ts';
 import type { PrivateStore } from '../git/private-store.ts';
 import { type RawPath, toRaw } from '../git/raw-path.ts';
-import { editTree, type TreeEdit } from '../git/tree-edits.ts';
-import { findEntry, listTree, MODES } from '../git/tree-entries.ts';
 import type { Programs } from '../processes/programs.ts';
-import { createPublisher, type InputCommit } from './input-stores.ts';
+import { type Checkout, createCheckouts } from './checkouts.ts';
+import { createPublisher } from './input-stores.ts';
 import { createRecent } from './recent.ts';
+import { submoduleConfig } from './submodule-config.ts';
 import type { Layout } from './workspaces.ts';
 
-/** A layout, worked out into trees. Each has the files of submodules in place of their links. */
+/** The input with no held-out tests. */
+export interface Input extends Checkout {
+  /** The folder that workspaces borrow its objects from. */
+  objects: string;
+  /** What makes a workspace a clone. With none, the input is its one commit. */
+  clone?: { origin: Origin; history: History; config: GitConfig };
+}
+
+/** A layout, worked out into trees. */
 export interface LayoutTrees {
-  /** The input with no held-out tests. */
-  head: InputCommit;
+  head: Input;
   /** The files to lay out. */
   files: string;
+  /** The same as a commit, for a scoring run. */
+  committed?: Checkout;
   /** The held-out folders. */
   hidden: RawPath[];
   /** Folders whose changes are never frozen: held-out tests and submodules. */
   fixed: RawPath[];
   /** The leased tree with no held-out tests. */
-  blindTree(): Promise<string>;
+  blind(): Promise<Checkout>;
 }
 
-export function createLayoutTrees(vault: PrivateStore, programs: Programs): (layout: Layout) => Promise<LayoutTrees> {
+export function createLayoutTrees(
+  vault: PrivateStore,
+  programs: Programs,
+  originOf: () => Promise<Origin | undefined>,
+): (layout: Layout) => Promise<LayoutTrees> {
   const publish = createPublisher(vault, programs);
-  const trees = createRecent<string>();
-  const heads = createRecent<InputCommit>();
-  const overlayEdits = createRecent<TreeEdit[]>();
+  const checkoutOf = createCheckouts(vault);
+  const heads = createRecent<Input>();
+  const histories = createRecent<History>();
 
-  return async ({ input, tree, without, overlays }) => {
-    const submodules = submoduleEdits(vault);
-    const hidden = folders([...without, ...overlays.map(({ path }) => path)]);
-    const derive = (base: string, leftOut: RawPath[], laidOver: Holdout[] = []) =>
-      trees([base, leftOut, laidOver, laidOver.length > 0 && input], async () => {
-        const laid = await Promise.all(
-          laidOver.map((holdout) => overlayEdits([input, holdout], () => editsToLay(vault, input, holdout))),
-        );
-        const removals = leftOut.map((path): TreeEdit => ({ path, remove: true }));
-        return editTree(vault, base, [...submodules, ...removals, ...laid.flat()]);
-      });
-    const [head, files] = await Promise.all([
-      heads([input, hidden], async () => publish(await derive(input, hidden), hidden)),
-      derive(tree, hidden, overlays),
+  async function inputOf(origin: Origin | undefined, tree: string, hidden: RawPath[]): Promise<Input> {
+    const input = await checkoutOf({ origin, tree, hidden });
+    if (!origin) return { ...input, objects: await publish(dirname(vault.folder), [input.tree], hidden) };
+    const base = await checkoutOf({ origin, tree: origin.tree, hidden });
+    const [objects, history, submodules] = await Promise.all([
+      publish(origin.folder, [base.tree, input.tree], hidden),
+      histories([base.tree], () => origin.historyOver(base.tree)),
+      submoduleConfig(vault, tree),
     ]);
-    const fixed = [...hidden, ...submodules.map(({ path }) => path)];
-    return { head, files, hidden, fixed, blindTree: () => derive(tree, hidden) };
+    return { ...input, objects, clone: { origin, history, config: [...origin.refs.config, ...submodules] } };
+  }
+
+  return async ({ input, tree, without, overlays, isCommitted }) => {
+    const origin = await originOf();
+    const hidden = folders([...without, ...overlays.map(({ path }) => path)]);
+    const [head, laid] = await Promise.all([
+      heads([input, hidden], () => inputOf(origin, input, hidden)),
+      checkoutOf({ origin, tree, hidden, laidOver: { overlays, input } }),
+    ]);
+    return {
+      head,
+      files: laid.files,
+      committed: origin && isCommitted ? laid : undefined,
+      hidden,
+      fixed: [...hidden, ...submoduleEdits(vault).map(({ path }) => path)],
+      blind: () => checkoutOf({ origin, tree, hidden }),
+    };
   };
 }
 
 const folders = (paths: string[]): RawPath[] =>
   [...new Set(paths.map((path) => toRaw(path.replace(/\/+$/, ''))))].filter(Boolean).sort();
-
-/** A folder of tests replaces whatever a candidate has there. Tests for the root are laid file by file. */
-async function editsToLay(vault: PrivateStore, input: string, { path, overlay }: Holdout): Promise<TreeEdit[]> {
-  if (!path) return overlay ? listTree(vault, overlay) : [];
-  const id = overlay ?? (await findEntry(vault, input, path))?.id;
-  return id ? [{ path: toRaw(path), mode: MODES.folder, id }] : [];
-}

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { RawPath } from '../git/raw-path.ts';
 
 /** The names of files that decide what a package manager installs. */
@@ -18,8 +19,22 @@ const MANIFEST = new RegExp(
 
 /** A test for manifests, lockfiles, and the files that the `setup` command names. */
 export function decidesSetup(command: RawPath): (path: RawPath) => boolean {
-  const named = new Set(command.split(/[ \t\n;&|<>()='"]+/).map((word) => word.replace(/^\.\//, '')));
+  const words = command.split(/[ \t\n;&|<>()='"]+/);
+  const named = new Set(foldersOf(command).flatMap((folder) => words.map((word) => posix.join(folder, word))));
   return (path) => named.has(path) || MANIFEST.test(path);
+}
+
+const CHANGE_OF_FOLDER = /(?:^|[ \t\n;&|(])cd +(?:-- +)?((?:'[^']*'|"[^"]*"|\\.|[^ \t\n;&|()'"\\])+)/g;
+
+/** Where a command's paths may start: at the top, or in a folder that it changes to. */
+function foldersOf(command: RawPath): RawPath[] {
+  const folders = ['.'];
+  for (const [, word = ''] of command.matchAll(CHANGE_OF_FOLDER)) {
+    const target = word.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, '$1$2$3');
+    // One in a subshell leaves the next where the first began.
+    folders.push(...new Set([folders[0], folders[1], folders.at(-1)].map((from = '.') => posix.join(from, target))));
+  }
+  return folders;
 }
 
 const INSTALLED =

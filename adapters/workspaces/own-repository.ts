@@ -1,37 +1,95 @@
 import { copyFileSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { formatConfig } from '../git/config.ts';
 import { writeGitFolder } from '../git/git-folder.ts';
-import type { InputCommit } from './input-stores.ts';
+import type { HistoryView } from '../git/history/history.ts';
+import { OWN_BRANCH } from '../git/history/refs.ts';
+import { looseFile } from '../git/objects.ts';
+import type { PrivateStore } from '../git/private-store.ts';
+import { type RawPath, toBytes, toText } from '../git/raw-path.ts';
+import type { Checkout } from './checkouts.ts';
+import type { Input } from './layout-trees.ts';
+import { ownCommits } from './own-commits.ts';
 import { removePath } from './removal.ts';
 import { inSlot, type Slot, type Tools, trustIndex } from './slot.ts';
 
 const CONFIG = '[core]\nbare = false\nlogAllRefUpdates = true\n[commit]\ngpgSign = false\n[tag]\ngpgSign = false\n';
 
-/** Gives a workspace a new `.git` with one commit. Whatever differs from it in `files` shows as uncommitted. */
+export interface OwnRepository {
+  head: Input;
+  /** What is laid out. Whatever differs from the last commit shows as uncommitted. */
+  files: string;
+  /** A further commit, on top of the input's. */
+  committed?: Checkout;
+  /** Nothing that is made there reaches an agent, so branches stand at their true tips. */
+  isScoring?: boolean;
+}
+
+const viewOf = ({ head, isScoring }: OwnRepository): HistoryView | undefined =>
+  head.clone?.history[isScoring ? 'forScoring' : 'forAgents'];
+
+/** The folders of objects that it borrows from. */
+export const borrowedBy = (own: OwnRepository): string[] => [own.head.objects, ...(viewOf(own)?.objects ?? [])];
+
+/** Gives a workspace a new `.git`. */
 export async function writeOwnRepository(
   { vault, programs }: Tools,
   slot: Slot,
-  { head, files }: { head: InputCommit; files: string },
+  own: OwnRepository,
   signal: AbortSignal,
 ): Promise<void> {
+  const { head, files, committed } = own;
   const folder = join(slot.work, '.git');
+  const { commits, head: commit } = ownCommits(head.clone?.history.base, head.tree, committed?.tree);
+  const branch = `refs/heads/${head.clone ? OWN_BRANCH : 'main'}`;
   await removePath(programs, slot.work, '.git');
   writeGitFolder(folder, {
-    sampleId: head.commit,
-    config: CONFIG,
+    sampleId: commit,
+    config: CONFIG + formatConfig(head.clone?.config ?? []),
     files: {
-      'refs/heads/main': `${head.commit}\n`,
-      'objects/info/alternates': `${head.objects}\n`,
+      ...Object.fromEntries([
+        ...commits.map(looseFile),
+        ...cloneFiles(own).map(([name, text]) => [name, toBytes(text)]),
+      ]),
+      HEAD: `ref: ${branch}\n`,
+      [branch]: `${commit}\n`,
+      'objects/info/alternates': `${borrowedBy(own).join('\n')}\n`,
       'info/exclude': readFileSync(slot.excludes),
     },
   });
+  if (committed && committed.tree !== head.tree) await copyCandidate(vault, folder, { head, committed }, signal);
   // Either way the index keeps what is known of each file, so the occupant's first `git status` reads none of them.
+  const { tree } = committed ?? head;
   const index = join(folder, 'index');
-  if (files === head.tree) copyFileSync(slot.index, index);
+  if (files === tree) copyFileSync(slot.index, index);
   else {
     trustIndex(slot);
-    await vault.git(['read-tree', '--reset', `--index-output=${index}`, head.tree], inSlot(slot, signal));
+    await vault.git(['read-tree', '--reset', `--index-output=${index}`, tree], inSlot(slot, signal));
   }
   // From here on files can change again, so Git must reread those of this same second.
   utimesSync(slot.index, new Date(), new Date());
+}
+
+function cloneFiles(own: OwnRepository): [string, RawPath][] {
+  const view = viewOf(own);
+  if (!own.head.clone || !view) return [];
+  const { shallow } = own.head.clone.history;
+  return Object.entries({
+    'packed-refs': view.packedRefs,
+    ...Object.fromEntries(view.symbolic.map(([name, target]) => [toText(name), `ref: ${target}\n`])),
+    ...(shallow.length > 0 && { shallow: `${shallow.join('\n')}\n` }),
+  });
+}
+
+/** Into the workspace's own `.git`, which no later occupant gets. */
+async function copyCandidate(
+  vault: PrivateStore,
+  folder: string,
+  { head, committed }: { head: Input; committed: Checkout },
+  signal: AbortSignal,
+): Promise<void> {
+  await vault.git(['-c', 'core.fsync=none', 'pack-objects', '-q', '--revs', join(folder, 'objects/pack/pack')], {
+    input: `${committed.tree}\n^${head.tree}\n`,
+    signal,
+  });
 }

@@ -6,11 +6,14 @@ import type { Jobs } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { diskFiles } from '../disk/disk-files.ts';
+import type { Origin, OriginOptions } from '../git/origin/origin.ts';
+import { openOrigin } from '../git/origin/origin.ts';
 import { openVaultStore } from '../git/private-store.ts';
 import { createPrograms } from '../processes/programs.ts';
 import { changedPaths, freeze, type Occupied } from './capture.ts';
 import { createLayoutTrees, type LayoutTrees } from './layout-trees.ts';
 import { type Contents, prepare } from './preparation.ts';
+import { createRecent } from './recent.ts';
 import { readRecord, writeRecord } from './records.ts';
 import { removeTrees } from './removal.ts';
 import { createSetupOutputs } from './setup-outputs.ts';
@@ -40,13 +43,17 @@ interface PoolOptions {
   jobs: Jobs;
   /** Asked at each lease, since a plan may be derived after the pool is made. */
   setup?: () => Setup | undefined;
+  /** With none, a workspace has one commit, and its bytes are stored as they are. */
+  origin?: OriginOptions;
 }
 
-export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspaces {
+export function createWorkspaces({ state, jobs, setup, origin }: PoolOptions): Workspaces {
   const folder = resolve(state, 'workspaces');
   const programs = createPrograms();
   const vault = openVaultStore(state, programs);
-  const treesOf = createLayoutTrees(vault, programs);
+  const origins = createRecent<Origin>();
+  const originOf = async () => origin && origins([], () => openOrigin(vault, programs, origin));
+  const treesOf = createLayoutTrees(vault, programs, originOf);
   const outputs = createSetupOutputs({ vault, programs }, jobs, folder);
   const { recipeFor, spoils } = createRecipes(vault, outputs.storedUnder, treesOf);
   const tools = { vault, programs, outputs, spoils };
@@ -89,7 +96,7 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
     const wanted = setup?.();
     const recipe =
       wanted &&
-      (await recipeFor(wanted, layout.inputSetup ? { ...trees, files: trees.head.tree } : trees, layout.ownBuild));
+      (await recipeFor(wanted, layout.inputSetup ? { ...trees, files: trees.head.files } : trees, layout.ownBuild));
     if (recipe && layout.ownBuild) ownBuilds = [...new Set([recipe.key, ...ownBuilds])].slice(0, KEPT_OWN_BUILDS);
     signal.throwIfAborted();
     const pooled = pool().find(heldBy(key)) ?? bestFree(pool(), trees, recipe) ?? grow();
@@ -136,7 +143,8 @@ export function createWorkspaces({ state, jobs, setup }: PoolOptions): Workspace
 
   async function whileOccupied<Result>(key: string, use: (occupied: Occupied) => Promise<Result>): Promise<Result> {
     const { slot, contents, lease, inTurn } = pool().find(heldBy(key)) ?? {};
-    if (slot && contents && lease && inTurn) return inTurn(() => use({ slot, contents, lease }));
+    if (slot && contents && lease && inTurn)
+      return inTurn(async () => use({ slot, contents, lease, origin: await originOf() }));
     throw leaseFailure(`No workspace is leased to ${key}.`);
   }
 
@@ -162,7 +170,7 @@ const leaseFailure = (message: string): CampaignError => new CampaignError('INFR
 
 const heldBy = (key: string) => (pooled: PooledSlot) => pooled.holder === key;
 
-const workspaceOf = (slot: Slot, { head }: Contents): Workspace => ({ path: slot.work, readable: [head.objects] });
+const workspaceOf = (slot: Slot, { borrowed = [] }: Contents): Workspace => ({ path: slot.work, readable: borrowed });
 
 function free(pooled: PooledSlot): void {
   rmSync(pooled.slot.leaseRecord, { force: true });
@@ -176,7 +184,7 @@ function bestFree(pool: PooledSlot[], trees: LayoutTrees, recipe: Recipe | undef
     contents
       ? 4 * Number(contents.output?.key === recipe?.key) +
         2 * Number(contents.files === trees.files) +
-        Number(contents.head.tree === trees.head.tree)
+        Number(contents.head.tree === trees.head.files)
       : -1;
   return pool.filter(({ holder }) => holder === undefined).sort((a, b) => readiness(b) - readiness(a))[0];
 }

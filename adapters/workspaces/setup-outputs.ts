@@ -10,9 +10,10 @@ import { diskFiles } from '../disk/disk-files.ts';
 import { type RawPath, splitRecords } from '../git/raw-path.ts';
 import { stepArgv } from '../processes/step-shell.ts';
 import { openDownloads } from './downloads.ts';
-import type { InputCommit } from './input-stores.ts';
+import type { Input } from './layout-trees.ts';
 import { copyOutput, copyPaths, findMovableMentions, type SetupOutput } from './output-copies.ts';
-import { writeOwnRepository } from './own-repository.ts';
+import type { OwnRepository } from './own-repository.ts';
+import { borrowedBy, writeOwnRepository } from './own-repository.ts';
 import { bootTime, isThisBoot, readRecord, writeRecord } from './records.ts';
 import { removePath, removeTrees } from './removal.ts';
 import type { Recipe } from './setup-recipes.ts';
@@ -27,7 +28,7 @@ export interface SetupFailure {
 interface Installation {
   slot: Slot;
   recipe: Recipe;
-  head: InputCommit;
+  head: Input;
   signal: AbortSignal;
 }
 
@@ -88,7 +89,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
   async function build(installation: Installation): Promise<SetupOutput | SetupFailure> {
     const { recipe } = installation;
     const { own } = recipe;
-    const isOwn = own?.head.tree === recipe.tree;
+    const isOwn = own?.head.files === recipe.tree;
     const given = own && !isOwn ? await ownDownloads(installation, own) : [];
     if ('setupFailed' in given) return given;
     const place = `outputs/${recipe.key}/downloads-${nanoid(8)}`;
@@ -110,7 +111,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
   ): Promise<string[] | SetupFailure> {
     const [known] = storedUnder(own.key);
     if (known) return known.downloads ?? [];
-    const recipe = { ...installation.recipe, key: own.key, tree: own.head.tree };
+    const recipe = { ...installation.recipe, key: own.key, tree: own.head.files, candidate: undefined };
     const output = await install({ ...installation, recipe });
     if ('setupFailed' in output) return output;
     await removeTrees(programs, installation.slot.work, output.roots);
@@ -118,9 +119,9 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
   }
 
   async function runAndKeep(installation: Build): Promise<SetupOutput | SetupFailure> {
-    const { slot, recipe, head, signal } = installation;
+    const { slot, recipe, signal } = installation;
     await layOut(vault, slot, recipe.tree, signal);
-    await writeOwnRepository(tools, slot, { head, files: recipe.tree }, signal);
+    await writeOwnRepository(tools, slot, repositoryOf(installation), signal);
     let running: Promise<SetupFailure | undefined> | undefined;
     const turn = inTurn(() => {
       running = runCommand(installation);
@@ -135,7 +136,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
   }
 
   async function runCommand(build: Build): Promise<SetupFailure | undefined> {
-    const { slot, recipe, head, signal, isOwn, downloads, given } = build;
+    const { slot, recipe, signal, isOwn, downloads, given } = build;
     signal.throwIfAborted();
     const { command, timeoutMs, confinement } = recipe.setup;
     const folder = join(jobsOf(slot), nanoid(8));
@@ -152,7 +153,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
         keepsDownloadsIn: downloads,
         downloads: given,
         writable: [...confinement.writable, slot.work],
-        readable: [...confinement.readable, head.objects],
+        readable: [...confinement.readable, ...borrowedBy(repositoryOf(build))],
       },
     });
     const { outcome, exitCode, stdoutPath, stderrPath } = await job.wait(signal).catch(async (error) => {
@@ -219,5 +220,11 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
         }),
   };
 }
+
+const repositoryOf = ({ head, recipe }: Installation): OwnRepository => ({
+  head,
+  files: recipe.tree,
+  committed: head.clone && recipe.candidate,
+});
 
 export type SetupOutputs = ReturnType<typeof createSetupOutputs>;

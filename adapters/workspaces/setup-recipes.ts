@@ -4,8 +4,8 @@ import { forEachPaced } from '../git/pace.ts';
 import type { PrivateStore } from '../git/private-store.ts';
 import { collidesWith, type RawPath, splitRecords, toRaw, toText } from '../git/raw-path.ts';
 import { listTree, type TreeEntry } from '../git/tree-entries.ts';
-import type { InputCommit } from './input-stores.ts';
-import type { LayoutTrees } from './layout-trees.ts';
+import type { Checkout } from './checkouts.ts';
+import type { Input, LayoutTrees } from './layout-trees.ts';
 import { decidesSetup, isInstalled } from './manifests.ts';
 import type { SetupOutput } from './output-copies.ts';
 import { registriesInTree } from './own-registries.ts';
@@ -31,13 +31,15 @@ export interface Recipe {
   inputKey: string;
   /** The tree to run it on. */
   tree: string;
+  /** The same as a commit, when it is not an input. */
+  candidate?: Checkout;
   /** In the sandbox: the user's own tree, less the lease's held-out folders. */
   own?: OwnInput;
 }
 
 interface OwnInput {
   key: string;
-  head: InputCommit;
+  head: Input;
   registries: string[];
 }
 
@@ -57,12 +59,13 @@ export function createRecipes(
           splitRecords(await vault.git(['diff-tree', '-r', '-z', '--no-renames', '--name-only', from, to])),
         );
 
-  const keyOf = ({ command }: Setup, tree: string, hidden: RawPath[]): Promise<string> =>
-    inputKeys([command, tree, hidden], async () => {
+  const keyOf = ({ command }: Setup, { files, clone }: Input, hidden: RawPath[]): Promise<string> =>
+    inputKeys([command, files, hidden], async () => {
       const decides = decidesSetup(toRaw(command));
       const manifests: TreeEntry[] = [];
-      await forEachPaced(await listTree(vault, tree), (entry) => decides(entry.path) && manifests.push(entry));
-      return nameFor([command, manifests, hidden]);
+      await forEachPaced(await listTree(vault, files), (entry) => decides(entry.path) && manifests.push(entry));
+      const included = clone?.origin.includedTree;
+      return nameFor([command, manifests, hidden, ...(included ? [included] : [])]);
     });
 
   const ownInputOf = (setup: Setup, hidden: RawPath[]): Promise<OwnInput | undefined> =>
@@ -71,25 +74,32 @@ export function createRecipes(
       if (!tree) return undefined;
       const { head } = await treesOf({ input: tree, tree, without: hidden.map(toText), overlays: [] });
       const named = await registries([tree], () => registriesInTree(vault, tree));
-      return { key: await keyOf(setup, head.tree, hidden), head, registries: named };
+      return { key: await keyOf(setup, head, hidden), head, registries: named };
     });
 
   return {
     /** Shared output is built from an input alone. What is built from a candidate serves only that very tree. */
-    async recipeFor(setup: Setup, { head, files, hidden, blindTree }: LayoutTrees, ownBuild = false): Promise<Recipe> {
+    async recipeFor(setup: Setup, { head, files, hidden, blind }: LayoutTrees, ownBuild = false): Promise<Recipe> {
       const decides = decidesSetup(toRaw(setup.command));
-      const inputKey = await keyOf(setup, head.tree, hidden);
+      const inputKey = await keyOf(setup, head, hidden);
       const own = setup.confinement && (await ownInputOf(setup, hidden));
       // The same manifests install the same packages, and only the user's own tree may have their credentials.
-      const source = own?.key === inputKey ? own.head.tree : head.tree;
-      const builtOn = (tree: string): Recipe => ({ setup, key: nameFor([setup.command, tree]), inputKey, tree, own });
-      if (ownBuild && !servesAsOwn(storedUnder(inputKey), await blindTree(), source)) return builtOn(await blindTree());
-      const changed = (await differing(head.tree, files)).filter(decides);
+      const source = own?.key === inputKey ? own.head.files : head.files;
+      const builtOn = (candidate: Checkout): Recipe => ({
+        setup,
+        key: nameFor([setup.command, candidate.files]),
+        inputKey,
+        tree: candidate.files,
+        candidate,
+        own,
+      });
+      if (ownBuild && !servesAsOwn(storedUnder(inputKey), (await blind()).files, source)) return builtOn(await blind());
+      const changed = (await differing(head.files, files)).filter(decides);
       const suspect = changed.some((path) => !hidden.some((folder) => isWithin(path, folder)));
-      const tree = suspect ? await blindTree() : head.tree;
-      if (!(await differing(head.tree, tree)).some(decides))
+      const checkout = suspect ? await blind() : head;
+      if (!(await differing(head.files, checkout.files)).some(decides))
         return { setup, key: inputKey, inputKey, tree: source, own };
-      return builtOn(tree);
+      return builtOn(checkout);
     },
     /** Whether laying out `files` writes over any of the output. */
     spoils: async (files: string, output: SetupOutput): Promise<boolean> =>

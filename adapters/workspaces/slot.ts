@@ -29,7 +29,7 @@ export const slotAt = (folder: string) => ({
   stamp: join(folder, 'stamp'),
   /** The identity of each folder in `work`. */
   folderList: join(folder, 'folders'),
-  /** The output of `setup`, as patterns for Git to skip. */
+  /** Patterns for Git to skip. */
   excludes: join(folder, 'excludes'),
   contentsRecord: join(folder, 'contents.json'),
   leaseRecord: join(folder, 'lease.json'),

@@ -20,6 +20,7 @@ export const withMissionOptions = (command: Command): Command =>
     .option('--gate <cmd>', 'with a mission: a command that is green now and must stay green')
     .option('--final-gate <cmd>', 'with a mission: a command that must also be green at the end')
     .option('--setup <cmd>', 'with a mission: prepares a workspace, such as "npm ci"')
+    .option('--include <path>', 'with a mission: an ignored file that tests need; repeatable', collect)
     .option('--repo <dir>', 'the repository (default: here)')
     .option('--state <dir>', "this campaign's state and evidence (default: under your state folder)");
 
@@ -59,6 +60,8 @@ export const missionOf = (argument: string): string =>
   existsSync(argument) || PATH_SHAPE.test(argument)
     ? readTextFile(argument, 'mission file', MOST_MISSION_BYTES)
     : argument;
+
+const collect = (path: string, earlier: string[] = []): string[] => [...earlier, path];
 
 function parseGrants(text: string, earlier: Grant[] = []): Grant[] {
   const words = text === 'none' ? [] : text.split(',').map((word) => word.trim());

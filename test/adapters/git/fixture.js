@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,6 +14,7 @@ const AWKWARD = `it's a "dir": é [1]`;
 beforeEach(() => {
   vi.stubEnv('GIT_CONFIG_GLOBAL', '/dev/null');
   vi.stubEnv('GIT_CONFIG_NOSYSTEM', '1');
+  vi.stubEnv('XDG_CONFIG_HOME', '/dev/null');
   onTestFinished(() => vi.unstubAllEnvs());
 });
 
@@ -23,7 +25,7 @@ export function scratchRepository(files = { 'a.txt': 'a\n' }) {
 }
 
 /** All three adapters, with HEAD imported. */
-export async function openCampaign({ repo, state }, { setup, ...timeouts } = {}) {
+export async function openCampaign({ repo, state }, { setup, origin, ...timeouts } = {}) {
   const repository = openRepository({ folder: repo, state, ...timeouts });
   const vault = createVault({ repo, state });
   const head = git(repo, 'rev-parse', 'HEAD');
@@ -32,6 +34,7 @@ export async function openCampaign({ repo, state }, { setup, ...timeouts } = {})
     state,
     jobs: createProcessJobs(),
     setup: () => setup && { command: setup, timeoutMs: 120_000 },
+    origin: origin && { id: 'first', repo, base: head, folder: '', include: [], holdouts: [], ...origin },
   });
   const lease = (key, layout, signal = new AbortController().signal) =>
     workspaces.lease(key, { input: base, tree: base, without: [], overlays: [], ...layout }, signal);
@@ -46,6 +49,15 @@ export async function openCampaign({ repo, state }, { setup, ...timeouts } = {})
     );
   return { repo, state, repository, vault, workspaces, head, base, lease, changed, capture, amend };
 }
+
+/** The same with workspaces that are clones, as a coding campaign's are. */
+export async function openClones(place, { setup, ...origin } = {}) {
+  const campaign = await openCampaign(place, { setup, origin });
+  const score = async (tree, layout) => (await campaign.lease('score', { tree, isCommitted: true, ...layout })).path;
+  return { ...campaign, score };
+}
+
+export const shell = (cwd, script) => execSync(`set -e\n${script}`, { cwd, encoding: 'utf8', stdio: 'pipe' });
 
 /** The mode and content of everything under a folder. */
 export function fingerprint(root, skipped = /^\.git$/, folder = '') {

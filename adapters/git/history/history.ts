@@ -1,0 +1,104 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { toCampaignError } from '../../../machines/errors.ts';
+import { diskFiles } from '../../disk/disk-files.ts';
+import type { Programs } from '../../processes/programs.ts';
+import { readObjects } from '../objects.ts';
+import { borrowing, openPrivateStore, type PrivateStore } from '../private-store.ts';
+import type { RawPath } from '../raw-path.ts';
+import { flatten, type HistoryPart } from './flatten.ts';
+import type { Refs } from './refs.ts';
+
+/** What one kind of workspace has of the user's repository. */
+export interface HistoryView {
+  packedRefs: RawPath;
+  symbolic: Refs['symbolic'];
+  /** The folders to borrow objects from. */
+  objects: string[];
+}
+
+export interface History {
+  base: { commit: string; tree: string; time: number };
+  /** The commits at which a shallow clone ends. */
+  shallow: string[];
+  /** Holds nothing that the base does not lead to. */
+  forAgents: HistoryView;
+  /** Has each branch at its tip. */
+  forScoring: HistoryView;
+}
+
+export interface HistorySource {
+  base: string;
+  refs: Refs;
+  /** The user's folder of objects. */
+  objects: string;
+  /** The base's tree, less any held-out tests. */
+  tree: string;
+  /** Old commits may hold what is held out now. */
+  hidesFiles: boolean;
+}
+
+/** Copies the history into `folder`, which it replaces. */
+export async function importHistory(programs: Programs, folder: string, source: HistorySource): Promise<History> {
+  const { base, refs, objects, tree, hidesFiles } = source;
+  const shallow = diskFiles.read(join(objects, '../shallow')) ?? '';
+  const openPart = (name: string, revisions: string[]): HistoryPart => {
+    const store = openPrivateStore(join(folder, name), programs);
+    rmSync(store.folder, { recursive: true, force: true });
+    store.create(base);
+    if (shallow) diskFiles.write(join(store.folder, 'shallow'), shallow);
+    return { store, revisions };
+  };
+  const tags = refs.tags.map(({ id }) => id);
+  const tips = refs.branches.filter(({ tip, fork }) => tip !== fork).map(({ tip }) => tip);
+  const openParts = (): HistoryPart[] => [
+    openPart('ancestry', [base, ...tags]),
+    ...(tips.length > 0 ? [openPart('ahead', [...tips, `^${base}`])] : []),
+  ];
+  let parts = openParts();
+  const isWhole = !hidesFiles && (await copyWhole(parts, objects));
+  if (!isWhole) parts = openParts();
+  const newIds = isWhole ? undefined : await flatten(parts, { objects, tags, tree });
+  const renamed = (id: string): string => (newIds ? (newIds.get(id) ?? '') : id);
+
+  const viewOf = (end: 'fork' | 'tip', seen: HistoryPart[]): HistoryView => {
+    const shown = [...refs.tags, ...refs.branches.map((branch) => ({ name: branch.name, id: branch[end] }))].filter(
+      ({ id }) => id,
+    );
+    return {
+      packedRefs: shown.map(({ name, id }) => `${renamed(id)} ${name}\n`).join(''),
+      symbolic: refs.symbolic.filter(([, target]) => shown.some(({ name }) => name === target)),
+      objects: seen.map(({ store }) => join(store.folder, 'objects')),
+    };
+  };
+  const commit = renamed(base);
+  return {
+    base: { commit, tree, time: await timeOf(openPrivateStore(join(folder, 'ancestry'), programs), commit) },
+    shallow: shallow.split('\n').map(renamed).filter(Boolean),
+    forAgents: viewOf('fork', parts.slice(0, 1)),
+    forScoring: viewOf('tip', parts),
+  };
+}
+
+/** False for a partial clone that lacks old files. A private store knows no remote, so nothing is fetched. */
+async function copyWhole(parts: HistoryPart[], objects: string): Promise<boolean> {
+  for (const { store, revisions } of parts) {
+    const { ok, stderr } = await store.attempt(
+      ['pack-objects', '-q', '--revs', '--delta-base-offset', 'objects/pack/pack'],
+      {
+        ...borrowing(objects),
+        input: `${revisions.join('\n')}\n`,
+      },
+    );
+    if (ok) continue;
+    const failure = toCampaignError(new Error(stderr.trim()));
+    if (failure.code === 'STORAGE_FAILED') throw failure;
+    return false;
+  }
+  return true;
+}
+
+async function timeOf(store: PrivateStore, commit: string): Promise<number> {
+  const [object] = await readObjects(store, [commit]);
+  return Number(/^committer .*> (\d+)/m.exec(Buffer.from(object?.body ?? []).toString())?.[1] ?? 0);
+}
