@@ -1,4 +1,5 @@
 import type { CheckpointRequest } from '../../actors/ports/repository.ts';
+import { deliverLfsObjects } from './lfs.ts';
 import { borrowing, type PrivateStore } from './private-store.ts';
 import type { UserGit } from './user-git.ts';
 import { fallbackIdentity } from './user-settings.ts';
@@ -87,6 +88,9 @@ async function createCommit(
   if ('failure' in unpacked) {
     return { pending: `Could not write to ${objects} (${unpacked.failure}). Mend that, then resume.` };
   }
+  const undelivered = await deliverLfsObjects(git, vault, tree, objects).catch((error: Error) => error);
+  if (undelivered)
+    return { pending: `Could not write to the store of Git LFS (${undelivered.message}). Mend that, then resume.` };
   const made = await git.bounded([...identity, 'commit-tree', ...(signs ? ['-S'] : []), '-p', parent, tree], {
     input: storedMessage(message),
     timeoutMs: signs ? signTimeoutMs : UNPACK_TIMEOUT_MS,

@@ -1,11 +1,17 @@
-import { accessSync, constants, statSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { accessSync, constants, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { RepositoryFacts } from '../../actors/ports/repository.ts';
 import type { CampaignError } from '../../machines/errors.ts';
 import { missingProgram, type Programs } from '../processes/programs.ts';
+import type { CheckoutReader } from './checkout-reader.ts';
+import { openCheckoutReader } from './checkout-reader.ts';
+import { readFilters, writesIntoRepository } from './filters.ts';
 import { NEUTRAL_IDENTITY } from './git-folder.ts';
+import { toText } from './raw-path.ts';
 import { badRepository, locateTree } from './source-tree.ts';
-import { openUserGit, type UserGit } from './user-git.ts';
+import { openUserGit } from './user-git.ts';
 import { fallbackIdentity, NO_REMOTE, pushRemote } from './user-settings.ts';
 
 const NAMED_PATHS = 5;
@@ -28,11 +34,10 @@ export async function inspectRepository(
   const [root = '', gitFolder = ''] = places.split('\n');
   if (root.startsWith('--')) throw badRepository('This Git is too old. Install Git 2.36 or later.');
   if (!head) throw badRepository(`${root} has no commits. A campaign starts from HEAD, so commit your files first.`);
-  // First, since `git status` would run the filter of Git LFS.
   await locateTree(programs, root, head);
   if (commits) refuseReadOnly(gitFolder);
   const [notes, fallback, remote] = await Promise.all([
-    uncommittedNote(git),
+    uncommittedNote(openCheckoutReader(programs, root)),
     commits ? fallbackIdentity(git) : [],
     pushes && pushRemote(git),
   ]);
@@ -62,9 +67,19 @@ function refuseReadOnly(gitFolder: string): void {
   }
 }
 
-async function uncommittedNote(git: UserGit): Promise<string[]> {
-  const status = await git.ask('status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal');
-  const paths = status
+/** `git status` runs filters, which must store nothing in the repository. One that fails is reported when it is needed. */
+async function uncommittedNote(checkout: CheckoutReader): Promise<string[]> {
+  const lfsStore = join(tmpdir(), `campaign-lfs-${randomUUID()}`);
+  const writers = (await readFilters(checkout)).filter(({ name }) => writesIntoRepository(name));
+  const settings = [
+    'core.hooksPath=/dev/null',
+    `lfs.storage=${lfsStore}`,
+    ...writers.flatMap(({ name }) => [`filter.${name}.process=`, `filter.${name}.required=false`]),
+  ];
+  const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=normal'];
+  const status = await checkout.probe(...settings.flatMap((setting) => ['-c', setting]), 'status', ...flags);
+  rmSync(lfsStore, { recursive: true, force: true });
+  const paths = toText(status)
     .split('\0')
     .filter(Boolean)
     .map((line) => line.slice('XY '.length));

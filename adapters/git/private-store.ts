@@ -17,6 +17,13 @@ compression = 1
 window = 0
 `;
 
+export const ISOLATION = {
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_ATTR_NOSYSTEM: '1',
+  GIT_LITERAL_PATHSPECS: '1',
+};
+
 /** A bare repository that the campaign owns. Git runs in it with no user or system configuration. */
 export interface PrivateStore {
   folder: string;
@@ -37,10 +44,7 @@ export function openPrivateStore(folder: string, programs: Programs): PrivateSto
     ...options,
     env: {
       GIT_DIR: folder,
-      GIT_CONFIG_GLOBAL: '/dev/null',
-      GIT_CONFIG_NOSYSTEM: '1',
-      GIT_ATTR_NOSYSTEM: '1',
-      GIT_LITERAL_PATHSPECS: '1',
+      ...ISOLATION,
       ...options?.env,
     },
   });

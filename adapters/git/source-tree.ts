@@ -38,7 +38,6 @@ async function locate(programs: Programs, folders: RepositoryFolders, commit: st
   if (!found.ok || !listing.ok) return undefined;
   const [own = '', common = '', tree = ''] = found.stdout.toString().split('\n');
   const source: SourceTree = { tree, objects: join(common, 'objects'), submodules: new Map() };
-  if (listing.stdout.includes('.gitattributes\0')) await refuseLargeFileStorage(git, tree, folders.checkout);
   if (!listing.stdout.includes(`${MODES.submodule} commit `)) return source;
 
   const declared = await git(
@@ -79,19 +78,4 @@ async function locateSubmodule(
 function pathAndName(record: string): [RawPath, string] {
   const [key = '', path = ''] = record.split('\n');
   return [path, toText(key.slice('submodule.'.length, -'.path'.length))];
-}
-
-async function refuseLargeFileStorage(
-  git: (...args: string[]) => ReturnType<Programs['attempt']>,
-  tree: string,
-  checkout: string,
-): Promise<void> {
-  if (!(await git('grep', '-q', '-G', '^[^#]*filter=lfs', tree, '--', '*.gitattributes')).ok) return;
-  const pointers = await git('grep', '-l', '-z', '-I', '-G', '^oid sha256:[0-9a-f]\\{64\\}$', tree);
-  const [first] = splitRecords(pointers.stdout);
-  if (!first) return;
-  throw badRepository(
-    `${join(checkout, toText(first.slice(tree.length + 1)))} is stored in Git LFS, so a workspace would hold only its ` +
-      "pointer. Run the campaign in a clone where `git lfs migrate export --include='*'` has made them ordinary files.",
-  );
 }

@@ -65,10 +65,14 @@ export const personalEnvironment = (env: NodeJS.ProcessEnv): Record<string, stri
     ),
   );
 
-async function runBounded(
+export async function runBounded(
   cwd: string,
   args: string[],
-  { timeoutMs, input = '' }: Parameters<UserGit['bounded']>[1],
+  {
+    timeoutMs,
+    input = '',
+    env = personalEnvironment(process.env),
+  }: Parameters<UserGit['bounded']>[1] & { env?: Record<string, string> },
   cancelSignal: AbortSignal | undefined,
 ): Promise<BoundedResult> {
   cancelSignal?.throwIfAborted();
@@ -76,7 +80,7 @@ async function runBounded(
   const child = execa('git', [...GLOBAL_FLAGS, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
     input,
-    env: { ...personalEnvironment(process.env), ...NO_PROMPTS },
+    env: { ...env, ...NO_PROMPTS },
     extendEnv: false,
     detached: true,
     reject: false,

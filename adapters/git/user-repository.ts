@@ -6,6 +6,7 @@ import { openCheckoutReader, recordsIn } from './checkout-reader.ts';
 import { findCheckoutRoot } from './checkout-root.ts';
 import { makeCheckpoint } from './checkpoint.ts';
 import { inspectRepository } from './inspection.ts';
+import { lfsUpload } from './lfs.ts';
 import { openVaultStore } from './private-store.ts';
 import { toText } from './raw-path.ts';
 import { openUserGit, type UserGit } from './user-git.ts';
@@ -56,7 +57,12 @@ async function pushRefs(git: UserGit, refs: string[], timeoutMs: number): Return
   if (refs.length === 0) return { remote };
   const flags = ['--quiet', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
   const refspecs = refs.map((ref) => `${ref}:${ref}`);
-  const pushed = await git.bounded(['push', ...flags, '--', remote, ...refspecs], { timeoutMs });
+  const upload = await lfsUpload(git);
+  const uploaded = upload && (await git.bounded([...upload, '--', remote, ...refs], { timeoutMs }));
+  const pushed =
+    uploaded && 'failure' in uploaded
+      ? uploaded
+      : await git.bounded(['push', ...flags, '--', remote, ...refspecs], { timeoutMs });
   if ('output' in pushed) return { remote };
   return {
     pending: `The push to ${remote} failed (${pushed.failure}). Make \`git push\` work unattended, then resume.`,

@@ -4,12 +4,18 @@ import { failed } from '../../actors/round/contest.ts';
 import type { FileChange } from '../../machines/round/change.ts';
 import { findPlaceholder } from '../../machines/round/placeholders.ts';
 import { createScopeRules, isManifest } from '../../machines/round/scope.ts';
+import { ConversionError } from '../git/conversions/conversion-error.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 
 const CANDIDATE_LIMITS = { bytes: 64 * 2 ** 20, files: 10_000 } as const;
 
 /** Freezes what a unit changed within its scope, as a tree in the vault. */
-export async function captureCandidate(
+export const captureCandidate = (...args: Parameters<typeof captureInScope>): Promise<Frozen> =>
+  captureInScope(...args).catch((error) =>
+    error instanceof ConversionError ? failed('PROTECTED', error.message) : Promise.reject(error),
+  );
+
+async function captureInScope(
   { workspaces, vault }: { workspaces: Workspaces; vault: Vault },
   key: string,
   input: string,

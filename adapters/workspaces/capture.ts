@@ -36,8 +36,10 @@ export async function freeze(tools: Tools, occupied: Occupied, names: string[]):
     : [...wanted].map(toRaw);
   const isFixed = collidesWith([...lease.fixed, ...includedPaths(origin)]);
   const storable = paths.filter((path) => isStorable(path) && !isFixed(path));
-  const store = async () =>
-    editTree(tools.vault, lease.tree, (await editsFromDisk(slot.work, storable)).filter(canBeCheckedOut));
+  const store = async () => {
+    const edits = (await editsFromDisk(slot.work, storable)).filter(canBeCheckedOut);
+    return origin ? origin.conversions.toStored(lease.tree, edits) : editTree(tools.vault, lease.tree, edits);
+  };
   return store().catch(async (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EACCES') throw error;
     await makeReadable(tools.programs, slot);

@@ -1,4 +1,5 @@
 import type { Holdout } from '../../actors/ports/vault.ts';
+import type { FilteredFile } from '../git/conversions/working-form.ts';
 import { submoduleEdits } from '../git/imports.ts';
 import type { Origin } from '../git/origin/origin.ts';
 import type { PrivateStore } from '../git/private-store.ts';
@@ -12,7 +13,11 @@ import { nameFor } from './records.ts';
 export interface Checkout {
   /** As a commit holds it. */
   tree: string;
-  /** As it lies on disk: with the files of submodules in place of their links, and with included files. */
+  /** Its filtered files. */
+  filtered: FilteredFile[];
+  /** Whether any file of `tree` lies on disk with other bytes. */
+  isConverted: boolean;
+  /** As it lies on disk: converted, with the files of submodules in place of their links, and with included files. */
   files: string;
 }
 
@@ -40,11 +45,36 @@ export function createCheckouts(vault: PrivateStore): (request: CheckoutRequest)
     const submodules = submoduleEdits(vault);
     const removals = hidden.map((path): TreeEdit => ({ path, remove: true }));
     const blinding = [...removals, ...(await editsFor(input, overlays))];
-    const files = await edited(tree, [...submodules, ...(origin?.included ?? []), ...blinding]);
-    if (!origin) return { tree: files, files };
+    if (!origin) {
+      const files = await edited(tree, [...submodules, ...blinding]);
+      return { tree: files, files, filtered: [], isConverted: false };
+    }
+    const { conversions, included } = origin;
+    const [form, inputForm] = await Promise.all([conversions.toWorking(tree), conversions.toWorking(input)]);
+    const laidSubmodules = await Promise.all(
+      submodules.map(async (edit) =>
+        'id' in edit ? { ...edit, id: (await conversions.submoduleToWorking(edit.id)).tree } : edit,
+      ),
+    );
+    const files = await edited(form.tree, [
+      ...laidSubmodules,
+      ...included,
+      ...removals,
+      ...(await editsFor(inputForm.tree, overlays)),
+    ]);
     const isInSubmodule = collidesWith(submodules.map(({ path }) => path));
     const isKept = (edit: TreeEdit) => 'remove' in edit || !isInSubmodule(edit.path);
-    return { tree: await edited(tree, blinding.filter(isKept)), files };
+    const isHidden = collidesWith(hidden);
+    const isLaidOver = collidesWith(overlays.map(({ path }) => toRaw(path)));
+    return {
+      tree: await edited(tree, blinding.filter(isKept)),
+      files,
+      filtered: [
+        ...form.filtered.filter(({ path }) => !isHidden(path)),
+        ...inputForm.filtered.filter(({ path }) => isLaidOver(path)),
+      ],
+      isConverted: form.tree !== tree,
+    };
   };
 }
 

@@ -50,7 +50,7 @@ export function createLayoutTrees(
     if (!origin) return { ...input, objects: await publish(dirname(vault.folder), [input.tree], hidden) };
     const base = await checkoutOf({ origin, tree: origin.tree, hidden });
     const [objects, history, submodules] = await Promise.all([
-      publish(origin.folder, [base.tree, input.tree], hidden),
+      publish(origin.folder, [base.tree, input.tree, ...(input.filtered.length > 0 ? [input.files] : [])], hidden),
       histories([base.tree], () => origin.historyOver(base.tree)),
       submoduleConfig(vault, tree),
     ]);

@@ -1,16 +1,18 @@
 import { copyFileSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import type { GitConfig } from '../git/config.ts';
 import { formatConfig } from '../git/config.ts';
 import { writeGitFolder } from '../git/git-folder.ts';
 import type { HistoryView } from '../git/history/history.ts';
 import { OWN_BRANCH } from '../git/history/refs.ts';
 import { looseFile } from '../git/objects.ts';
 import type { PrivateStore } from '../git/private-store.ts';
-import { type RawPath, toBytes, toText } from '../git/raw-path.ts';
+import { type RawPath, toBytes, toRaw, toText } from '../git/raw-path.ts';
 import type { Checkout } from './checkouts.ts';
 import type { Input } from './layout-trees.ts';
 import { ownCommits } from './own-commits.ts';
 import { removePath } from './removal.ts';
+import { replayFilter } from './replay-filter.ts';
 import { inSlot, type Slot, type Tools, trustIndex } from './slot.ts';
 
 const CONFIG = '[core]\nbare = false\nlogAllRefUpdates = true\n[commit]\ngpgSign = false\n[tag]\ngpgSign = false\n';
@@ -42,15 +44,17 @@ export async function writeOwnRepository(
   const folder = join(slot.work, '.git');
   const { commits, head: commit } = ownCommits(head.clone?.history.base, head.tree, committed?.tree);
   const branch = `refs/heads/${head.clone ? OWN_BRANCH : 'main'}`;
+  const conversions = conversionsOf(folder, own);
   await removePath(programs, slot.work, '.git');
   writeGitFolder(folder, {
     sampleId: commit,
-    config: CONFIG + formatConfig(head.clone?.config ?? []),
+    config: CONFIG + formatConfig([...(head.clone?.config ?? []), ...conversions.config]),
     files: {
       ...Object.fromEntries([
         ...commits.map(looseFile),
         ...cloneFiles(own).map(([name, text]) => [name, toBytes(text)]),
       ]),
+      ...conversions.files,
       HEAD: `ref: ${branch}\n`,
       [branch]: `${commit}\n`,
       'objects/info/alternates': `${borrowedBy(own).join('\n')}\n`,
@@ -59,15 +63,31 @@ export async function writeOwnRepository(
   });
   if (committed && committed.tree !== head.tree) await copyCandidate(vault, folder, { head, committed }, signal);
   // Either way the index keeps what is known of each file, so the occupant's first `git status` reads none of them.
-  const { tree } = committed ?? head;
+  const { tree, isConverted } = committed ?? head;
   const index = join(folder, 'index');
   if (files === tree) copyFileSync(slot.index, index);
   else {
     trustIndex(slot);
     await vault.git(['read-tree', '--reset', `--index-output=${index}`, tree], inSlot(slot, signal));
   }
+  // Converted files are the exception, and `git diff-index` would take them for changed.
+  if (isConverted)
+    await vault.git(['update-index', '-q', '--refresh'], { cwd: slot.work, env: { GIT_DIR: folder }, signal });
   // From here on files can change again, so Git must reread those of this same second.
   utimesSync(slot.index, new Date(), new Date());
+}
+
+function conversionsOf(
+  folder: string,
+  { head, committed }: OwnRepository,
+): { config: GitConfig; files: Record<string, string | Uint8Array> } {
+  if (!head.clone) return { config: [], files: {} };
+  const { lineEndings, filters, globalAttributes, localAttributes } = head.clone.origin.settings;
+  const replay = replayFilter(folder, filters, [...(committed?.filtered ?? []), ...head.filtered]);
+  return {
+    config: [...lineEndings, ['core.attributesFile', toRaw(join(folder, 'attributes'))], ...replay.config],
+    files: { attributes: toBytes(globalAttributes), 'info/attributes': toBytes(localAttributes), ...replay.files },
+  };
 }
 
 function cloneFiles(own: OwnRepository): [string, RawPath][] {
@@ -88,8 +108,9 @@ async function copyCandidate(
   { head, committed }: { head: Input; committed: Checkout },
   signal: AbortSignal,
 ): Promise<void> {
+  const formsOf = ({ tree, files, filtered }: Checkout) => (filtered.length > 0 ? [tree, files] : [tree]);
   await vault.git(['-c', 'core.fsync=none', 'pack-objects', '-q', '--revs', join(folder, 'objects/pack/pack')], {
-    input: `${committed.tree}\n^${head.tree}\n`,
+    input: [...formsOf(committed), ...formsOf(head).map((tree) => `^${tree}`), ''].join('\n'),
     signal,
   });
 }

@@ -32,7 +32,10 @@ export interface Workspaces {
   find(key: string): Workspace | undefined;
   /** Paths that differ from the leased tree, with their size now. Ignored files and the output of `setup` are not listed. */
   changedPaths(key: string): Promise<{ path: string; bytes: number }[]>;
-  /** Stores the leased tree with these paths as they are now, byte for byte, and with any left-out folders back in it. */
+  /**
+   * Stores the leased tree with these paths as they are now, and with any left-out folders back in it. Throws
+   * `ConversionError` for a file that cannot be stored as the user's Git would.
+   */
   freeze(key: string, paths: string[]): Promise<string>;
   /** Frees this key, and every key that starts with it and a slash. */
   release(key: string): void;

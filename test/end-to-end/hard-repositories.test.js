@@ -21,7 +21,6 @@ const AWKWARD = {
   'src/notes "é" $x.md': Buffer.from('```js\ncode\n```\n'),
   'src/image.bin': Buffer.from([0, 255, 13, 10, 26, 0]),
   'src/latin.txt': Buffer.from('café\n', 'latin1'),
-  'src/windows.txt': Buffer.from('one\r\ntwo\r\n'),
   'src/tool': Buffer.from('#!/bin/sh\n'),
 };
 
@@ -65,7 +64,7 @@ test('from an awkward checkout, units that use and search Git stay blind, and th
       await until(() => rivalsDone.size === 2);
       found = execSync(SEARCH, { cwd, encoding: 'latin1' });
     } else if (unit === '02') {
-      writeFiles(cwd, { ...solution('double', 'RIVAL'), ...AWKWARD });
+      writeFiles(cwd, { ...solution('double', 'RIVAL'), ...AWKWARD, 'src/windows.txt': 'one\r\ntwo\r\n' });
       chmodSync(join(cwd, 'src/tool'), 0o755);
       renameSync(join(cwd, 'src/old.txt'), join(cwd, 'src/new.txt'));
       rmSync(join(cwd, 'src/gone.txt'));
@@ -112,6 +111,7 @@ test('from an awkward checkout, units that use and search Git stay blind, and th
 
   for (const [path, bytes] of Object.entries(AWKWARD))
     expect(execFileSync('git', ['cat-file', 'blob', `GOLD/sums:${path}`], { cwd: arena.repo })).toEqual(bytes);
+  expect(git(arena.repo, 'show', 'GOLD/sums:src/windows.txt')).toBe('one\ntwo');
   expect(git(arena.repo, 'diff', '--summary', '-M', 'HEAD', 'GOLD/sums').split(/\n */)).toEqual(
     expect.arrayContaining([
       'delete mode 100644 src/gone.txt',
@@ -152,7 +152,14 @@ test.each([
   ["the campaign's branch", { change: ['branch', 'campaign/sums'] }, /campaign\/sums/],
   ['a name with a slash', { plan: planOf(undefined, { name: 'a/b' }) }, /name.*slash/s],
   ['an id with two dots', { plan: planOf([phaseOf('double', ['..'])]) }, /id.*"\.\."/s],
-  ['a file in Git LFS', { files: { '.gitattributes': '*.bin filter=lfs\n', 'a.bin': POINTER } }, /Git LFS/],
+  [
+    'a missing LFS object',
+    {
+      files: { '.gitattributes': '*.bin filter=lfs\n', 'a.bin': POINTER },
+      change: ['config', 'filter.lfs.process', 'git-lfs filter-process'],
+    },
+    /a\.bin.*git lfs pull/,
+  ],
 ])('%s is refused before any call, and no ref moves', async (_, { files, change, plan = planOf() }, message) => {
   const arena = createArena(files);
   if (change) git(arena.repo, ...change);

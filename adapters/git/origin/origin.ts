@@ -2,9 +2,17 @@ import { dirname, join } from 'node:path';
 import { diskFiles } from '../../disk/disk-files.ts';
 import type { Programs } from '../../processes/programs.ts';
 import { type CheckoutReader, openCheckoutReader } from '../checkout-reader.ts';
+import type { Conversions } from '../conversions/conversions.ts';
+import { createConversions } from '../conversions/conversions.ts';
+import type { ConversionSettings } from '../conversions/settings.ts';
+import { readConversionSettings } from '../conversions/settings.ts';
+import { frozen } from '../frozen.ts';
 import { type History, importHistory } from '../history/history.ts';
 import { type Refs, readRefs } from '../history/refs.ts';
+import { usersLfsStore } from '../lfs.ts';
 import type { PrivateStore } from '../private-store.ts';
+import { toText } from '../raw-path.ts';
+import type { SourceTree } from '../source-tree.ts';
 import { locateTree } from '../source-tree.ts';
 import { listTree, type TreeEntry } from '../tree-entries.ts';
 import { type Inclusion, importIncluded } from './included.ts';
@@ -21,11 +29,12 @@ export interface OriginOptions extends Inclusion {
   env?: NodeJS.ProcessEnv;
 }
 
-interface OriginRecord extends UserRules {
+interface OriginRecord extends Pick<UserRules, 'excludes'> {
   tree: string;
   /** The user's folder of objects. */
   objects: string;
   refs: Refs;
+  settings: ConversionSettings;
   includedTree: string | null;
 }
 
@@ -33,6 +42,7 @@ interface OriginRecord extends UserRules {
 export interface Origin extends OriginRecord {
   folder: string;
   included: TreeEntry[];
+  conversions: Conversions;
   /** `tree` is the base's, less any held-out tests. */
   historyOver(tree: string): Promise<History>;
 }
@@ -46,11 +56,12 @@ export async function openOrigin(vault: PrivateStore, programs: Programs, option
     diskFiles.remove(origins);
     return readOrigin(vault, programs, checkout, options);
   });
-  const { refs, objects, includedTree } = record;
+  const { refs, objects, settings, includedTree } = record;
   return {
     ...record,
     folder,
     included: includedTree ? await listTree(vault, includedTree) : [],
+    conversions: createConversions({ vault, checkout, settings, folder: join(folder, 'conversions') }, record.tree),
     historyOver(tree) {
       const place = join(folder, 'histories', tree);
       const hidesFiles = holdouts.length > 0 || tree !== record.tree;
@@ -69,18 +80,23 @@ async function readOrigin(
 ): Promise<OriginRecord> {
   const source = await locateTree(programs, options.repo, options.base);
   const { tree, objects } = source;
-  const [refs, rules, includedTree] = await Promise.all([
+  const [refs, { excludes, ...attributes }, includedTree, storage] = await Promise.all([
     readRefs(checkout, options.base),
     readUserRules(checkout, dirname(objects)),
     importIncluded(vault, checkout, options),
+    checkout.probe('config', 'lfs.storage'),
   ]);
-  return { tree, objects, refs, ...rules, includedTree };
+  const sources = withSubmodules(source);
+  const lfsStores = [
+    usersLfsStore(objects, toText(storage).trim()),
+    ...sources.map((each) => usersLfsStore(each.objects)),
+  ];
+  const trees = sources.map((each) => each.tree);
+  const settings = await readConversionSettings(vault, checkout, trees, { ...attributes, lfsStores });
+  return { tree, objects, refs, excludes, settings, includedTree };
 }
 
-async function frozen<Value>(path: string, read: () => Promise<Value>): Promise<Value> {
-  const stored = diskFiles.read(path);
-  if (stored) return JSON.parse(stored);
-  const value = await read();
-  diskFiles.writeDurably(path, JSON.stringify(value));
-  return value;
-}
+const withSubmodules = (source: SourceTree): SourceTree[] => [
+  source,
+  ...[...source.submodules.values()].flatMap((inner) => (inner ? withSubmodules(inner) : [])),
+];

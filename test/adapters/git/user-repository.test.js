@@ -10,7 +10,6 @@ import { createRepository, git, writeFiles } from '../../support/scratch.js';
 import { openCampaign, read, scratchRepository, usersData } from './fixture.js';
 
 const NEVER = new AbortController().signal;
-const hasLfs = spawnSync('git', ['lfs', 'version']).status === 0;
 const inspect = (folder, pushes = false) =>
   openRepository({ folder, state: join(folder, 'unused') }).inspect({ commits: true, pushes });
 const refusal = (pattern) => ({ code: 'BAD_REPOSITORY', message: expect.stringMatching(pattern) });
@@ -55,16 +54,6 @@ describe('inspection', () => {
     await expect(inspect(join(folder, 'empty'))).rejects.toMatchObject(refusal(/no commits/));
     await expect(inspect(join(folder, 'bare'))).rejects.toMatchObject(refusal(/bare/));
     await expect(inspect(repo, true)).rejects.toMatchObject(refusal(/no remote/));
-  });
-
-  test.skipIf(!hasLfs)('files in Git LFS are refused, and an unused LFS rule is not', async () => {
-    const { repo } = scratchRepository({ '.gitattributes': '*.bin filter=lfs diff=lfs merge=lfs -text\n' });
-    git(repo, 'lfs', 'install', '--local');
-    expect((await inspect(repo)).notes).toEqual([]);
-    writeFiles(repo, { 'model.bin': 'weights' });
-    git(repo, 'add', '-A');
-    git(repo, 'commit', '-qm', 'Add');
-    await expect(inspect(repo)).rejects.toMatchObject(refusal(/model\.bin is stored in Git LFS/));
   });
 
   test('refs that exist, or that an existing ref blocks, are found', async () => {
