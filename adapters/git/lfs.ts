@@ -3,9 +3,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { diskFiles } from '../disk/disk-files.ts';
 import type { PrivateStore } from './private-store.ts';
+import { splitRecords, toText } from './raw-path.ts';
+import { badRepository } from './source-tree.ts';
 import type { UserGit } from './user-git.ts';
 
 const POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n(ext-.*\n)*oid sha256:([0-9a-f]{64})\nsize \d+\n?$/;
+const OID_LINE = '^oid sha256:[0-9a-f]\\{64\\}$';
 const LARGEST_POINTER_BYTES = 1024;
 
 const digestOf = (content: Uint8Array): string => createHash('sha256').update(content).digest('hex');
@@ -50,7 +53,7 @@ export async function deliverLfsObjects(
   const own = ownLfsStore(vault);
   if (!existsSync(own)) return;
   const theirs = usersLfsStore(objects, await git.probe('config', 'lfs.storage'));
-  const found = await vault.attempt(['grep', '-h', '-I', '-G', '^oid sha256:[0-9a-f]\\{64\\}$', tree]);
+  const found = await vault.attempt(['grep', '-h', '-I', '-G', OID_LINE, tree]);
   if (found.stderr) throw new Error(found.stderr.trim());
   for (const oid of found.stdout.toString().match(/[0-9a-f]{64}/g) ?? []) {
     if (existsSync(objectPath(own, oid)) && !readLfsObject([theirs], oid))
@@ -69,4 +72,16 @@ export async function lfsUpload(git: UserGit): Promise<string[] | undefined> {
   if ((await git.probe('config', '--get-regexp', '^filter\\.lfs\\.')) === undefined) return undefined;
   // Left unset, Git LFS asks the server, and writes the answer into the user's config.
   return ['-c', `lfs.locksverify=${verifiesLocks ?? 'false'}`, 'lfs', 'push'];
+}
+
+/** For workspaces that hold bytes as they are stored. */
+export async function refuseLfs(vault: PrivateStore, tree: string): Promise<void> {
+  const grep = (...args: string[]) => vault.attempt(['grep', '-G', ...args], { env: { GIT_LITERAL_PATHSPECS: '0' } });
+  if (!(await grep('-q', '^[^#]*filter=lfs', tree, '--', '*.gitattributes')).ok) return;
+  const [first] = splitRecords((await grep('-l', '-z', '-I', OID_LINE, tree)).stdout);
+  if (!first) return;
+  throw badRepository(
+    `${toText(first.slice(tree.length + 1))} is stored in Git LFS, so a workspace would hold only its pointer. ` +
+      "Run the campaign in a clone where `git lfs migrate export --include='*'` has made such files ordinary.",
+  );
 }

@@ -7,6 +7,7 @@ import { createPrograms } from '../processes/programs.ts';
 import { findCheckoutRoot } from './checkout-root.ts';
 import { importHoldout } from './holdout.ts';
 import { importTree } from './imports.ts';
+import { refuseLfs } from './lfs.ts';
 import { mapPaced } from './pace.ts';
 import { openVaultStore } from './private-store.ts';
 import { isStorable, toRaw, toText } from './raw-path.ts';
@@ -15,8 +16,15 @@ import { diffTrees } from './tree-diff.ts';
 import { editTree, type TreeEdit } from './tree-edits.ts';
 import { findEntry, listTree, MODES } from './tree-entries.ts';
 
-/** `repo` is anywhere in the user's checkout, which is only read. */
-export function createVault({ repo, state }: { repo: string; state: string }): Vault {
+interface VaultOptions {
+  /** Anywhere in the user's checkout, which is only read. */
+  repo: string;
+  state: string;
+  /** Whether workspaces convert its files. If not, files in Git LFS are refused. */
+  converts?: boolean;
+}
+
+export function createVault({ repo, state, converts = false }: VaultOptions): Vault {
   const programs = createPrograms();
   const vault = openVaultStore(state, programs);
   const checkoutRoot = (): string => {
@@ -32,6 +40,7 @@ export function createVault({ repo, state }: { repo: string; state: string }): V
       const source = await locateTree(programs, checkoutRoot(), commit);
       await importTree(vault, source);
       const files = await filesOf(source.tree, '-l');
+      if (!converts && files.some(({ path }) => path.endsWith('.gitattributes'))) await refuseLfs(vault, source.tree);
       return { tree: source.tree, files: files.length, bytes: files.reduce((sum, { bytes }) => sum + bytes, 0) };
     },
     importHoldout: async (folder, base) => importHoldout({ vault, programs, root: checkoutRoot() }, folder, base),

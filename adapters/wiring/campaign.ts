@@ -36,7 +36,7 @@ export function launchCampaign(
       const { id, choices, project, repo, gitFolder, folder = '', hidden, base } = settings;
       const { setup, limits, sandbox, include = [] } = project;
       if (choices.sandbox) await requireSandbox(options);
-      const vault = createVault({ repo, state });
+      const vault = createVault({ repo, state, converts: true });
       const ownTree = async (): Promise<string> => (await vault.importCommit(base)).tree;
       const worker = createLocalWorker({
         state,

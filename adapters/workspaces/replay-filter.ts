@@ -64,7 +64,14 @@ export function replayFilter(
   if (!sample) return { config: [], files: {} };
   const words = [process.execPath, join(gitFolder, 'replay.cjs')].map((word) => `'${word.replaceAll("'", "'\\''")}'`);
   return {
-    config: filters.map(({ name }) => [`filter.${name}.process`, toRaw(`NODE_OPTIONS= ${words.join(' ')}`)]),
+    config: [
+      ...filters.map(({ name }): GitConfig[number] => [
+        `filter.${name}.process`,
+        toRaw(`NODE_OPTIONS= ${words.join(' ')}`),
+      ]),
+      // The files are there, so a `git lfs pull` in `setup` has nothing to fetch.
+      ['lfs.fetchexclude', '*'],
+    ],
     files: { 'replay.cjs': PROGRAM, 'replay.json': JSON.stringify({ hash: hashFunctionOf(sample.stored), files }) },
   };
 }

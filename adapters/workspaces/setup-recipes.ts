@@ -73,7 +73,7 @@ export function createRecipes(
       const tree = await setup.ownTree?.();
       if (!tree) return undefined;
       const { head } = await treesOf({ input: tree, tree, without: hidden.map(toText), overlays: [] });
-      const named = await registries([tree], () => registriesInTree(vault, tree));
+      const named = await registries([head.files], () => registriesInTree(vault, head.files));
       return { key: await keyOf(setup, head, hidden), head, registries: named };
     });
 

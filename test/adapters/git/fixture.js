@@ -27,7 +27,7 @@ export function scratchRepository(files = { 'a.txt': 'a\n' }) {
 /** All three adapters, with HEAD imported. */
 export async function openCampaign({ repo, state }, { setup, origin, ...timeouts } = {}) {
   const repository = openRepository({ folder: repo, state, ...timeouts });
-  const vault = createVault({ repo, state });
+  const vault = createVault({ repo, state, converts: origin !== undefined });
   const head = git(repo, 'rev-parse', 'HEAD');
   const { tree: base } = await vault.importCommit(head);
   const workspaces = createWorkspaces({

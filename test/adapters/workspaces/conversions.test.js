@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ConversionError } from '../../../adapters/git/conversions/conversion-error.ts';
 import { git } from '../../support/scratch.js';
-import { fingerprint, openClones, read, scratchRepository, shell, usersData } from '../git/fixture.js';
+import { fingerprint, openCampaign, openClones, read, scratchRepository, shell, usersData } from '../git/fixture.js';
 
 const NEVER = new AbortController().signal;
 const has = (...command) => spawnSync('git', command).status === 0;
@@ -28,7 +28,7 @@ const checkpoint = ({ repository, head }, tree) =>
   repository.checkpoint({ branch: 'campaign/c', parent: head, tree, message: 'Win', tag: null }, NEVER);
 
 test.each([
-  ['eol', String.raw`echo '*.txt text eol=crlf' > .gitattributes`, String.raw`printf 'n\r\n' > n.txt`],
+  ['eol', `echo '*.txt text eol=crlf' > .gitattributes`, String.raw`printf 'n\r\n' > n.txt`],
   ['text=auto', `echo '* text=auto' > .gitattributes`, String.raw`printf 'n\r\n' > n.txt`],
   ['autocrlf', 'git config core.autocrlf true', String.raw`printf 'n\r\n' > n.txt; echo lf > lf.txt`],
   ['ident', `echo '*.c ident' > .git/info/attributes; echo '$Id$' > a.c`, 'echo more >> a.c'],
@@ -127,10 +127,15 @@ test.skipIf(!has('lfs', 'version'))(
     expect((await campaign.repository.inspect({ commits: true, pushes: true })).notes).toEqual([]);
     await frozenAfter(campaign, 'echo loser > b.bin');
     const tree = await frozenAfter(campaign, 'echo winner > b.bin');
-    expect(shell(await campaign.score(tree), `${STAYS_CLEAN}; rm a.bin; git checkout -q .; tail -qn1 *.bin`)).toBe(
-      '30000\nwinner\n',
-    );
+    expect(
+      shell(
+        await campaign.score(tree),
+        `${STAYS_CLEAN}; rm a.bin; git checkout -q .; git lfs pull >&2; tail -qn1 *.bin`,
+      ),
+    ).toBe('30000\nwinner\n');
     expect(usersData(repo)).toEqual(before);
+
+    await expect(openCampaign(place)).rejects.toThrow(/a\.bin is stored in Git LFS/);
 
     await checkpoint(campaign, tree);
     expect(await campaign.repository.push(['refs/heads/campaign/c'], NEVER)).toEqual({ remote: 'origin' });
