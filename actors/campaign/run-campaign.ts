@@ -113,8 +113,12 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       events: [{ type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,
-      conclude: (halt, commander, signal) =>
-        pushesLate ? pushLate(concluding, commander, signal) : resultOf(concluding, halt, commander),
+      conclude(halt, commander, signal) {
+        // A job that was adopted from another release holds its workspace under that release's key.
+        if (commander.status === 'done')
+          for (const { name } of [STATE_FOLDER.phases, STATE_FOLDER.final]) worker.release(name);
+        return pushesLate ? pushLate(concluding, commander, signal) : resultOf(concluding, halt, commander);
+      },
     };
   }
 

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { ProgramOptions, ProgramResult, Programs } from '../processes/programs.ts';
 import { writeGitFolder } from './git-folder.ts';
 import { quote, toRaw } from './raw-path.ts';
@@ -16,6 +16,13 @@ looseCompression = 1
 compression = 1
 window = 0
 `;
+
+export const ISOLATION = {
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_ATTR_NOSYSTEM: '1',
+  GIT_LITERAL_PATHSPECS: '1',
+};
 
 /** A bare repository that the campaign owns. Git runs in it with no user or system configuration. */
 export interface PrivateStore {
@@ -37,10 +44,7 @@ export function openPrivateStore(folder: string, programs: Programs): PrivateSto
     ...options,
     env: {
       GIT_DIR: folder,
-      GIT_CONFIG_GLOBAL: '/dev/null',
-      GIT_CONFIG_NOSYSTEM: '1',
-      GIT_ATTR_NOSYSTEM: '1',
-      GIT_LITERAL_PATHSPECS: '1',
+      ...ISOLATION,
       ...options?.env,
     },
   });
@@ -52,7 +56,6 @@ export function openPrivateStore(folder: string, programs: Programs): PrivateSto
       const draft = `${folder}.draft`;
       rmSync(draft, { recursive: true, force: true });
       writeGitFolder(draft, { sampleId, config: CONFIG, durable: true });
-      mkdirSync(join(draft, 'objects/pack'));
       renameSync(draft, folder);
     },
     git,

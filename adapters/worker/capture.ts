@@ -7,6 +7,7 @@ import { findNeed } from '../../machines/round/needs.ts';
 import { matchPaths } from '../../machines/round/path-patterns.ts';
 import { findPlaceholder } from '../../machines/round/placeholders.ts';
 import { createScopeRules } from '../../machines/round/scope.ts';
+import { ConversionError } from '../git/conversions/conversion-error.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 
 const CANDIDATE_LIMITS = { bytes: 64 * 2 ** 20, files: 10_000 } as const;
@@ -15,7 +16,12 @@ const CANDIDATE_LIMITS = { bytes: 64 * 2 ** 20, files: 10_000 } as const;
 const READ_DROPS = { bytes: 4 * 2 ** 20, files: 200 } as const;
 
 /** Freezes what a unit changed within its scope, as a tree in the vault. */
-export async function captureCandidate(
+export const captureCandidate = (...args: Parameters<typeof captureInScope>): Promise<Frozen> =>
+  captureInScope(...args).catch((error) =>
+    error instanceof ConversionError ? failed('PROTECTED', error.message) : Promise.reject(error),
+  );
+
+async function captureInScope(
   { workspaces, vault }: { workspaces: Workspaces; vault: Vault },
   key: string,
   input: string,
