@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ConversionError } from '../../../adapters/git/conversions/conversion-error.ts';
@@ -145,3 +145,29 @@ test.skipIf(!has('lfs', 'version'))(
     expect([read(repo, '.git/config'), existsSync(join(repo, 'b.bin'))]).toEqual([config, false]);
   },
 );
+
+test('filtered held-out tests are decrypted for scoring, and in neither form within reach of a unit', async () => {
+  const place = repositoryWith(`${SEAL}; mkdir vault/held; echo SECRET > vault/held/case`);
+  const folder = join(place.repo, 'vault/held');
+  const { vault, base, lease, score } = await openClones(place, { holdouts: [folder] });
+  const without = ['vault/held'];
+
+  const scored = await score(base, { without, overlays: [await vault.importHoldout(folder, base)] });
+  const { path } = await lease('unit', { without });
+
+  expect(shell(scored, `${STAYS_CLEAN}; cat vault/held/case`)).toBe('SECRET\n');
+  expect(shell(path, 'git cat-file --batch-all-objects --batch; cat .git/replay.json')).not.toMatch(
+    /SECRET|U0VDUkVU|held/,
+  );
+});
+
+test.skipIf(!has('lfs', 'version'))("a submodule's LFS files come from its own store", async () => {
+  const library = repositoryWith(`git lfs install --local; git lfs track '*.bin'; echo weights > a.bin`).repo;
+  const place = scratchRepository();
+  cpSync(library, join(place.repo, 'lib'), { recursive: true });
+  shell(place.repo, 'git lfs install --local; git submodule -q add ./lib lib; git commit -qm Vendor');
+
+  const { path } = await (await openClones(place)).lease('k');
+
+  expect(shell(path, 'git status --short; cat lib/a.bin')).toBe('weights\n');
+});
