@@ -8,7 +8,7 @@ import type { Holdout } from './vault.ts';
 
 /** What a job sees. Trees are hashes in the vault. */
 export interface TreeLayout {
-  /** The tree that the job's own repository has as its one commit. It must not be a candidate. */
+  /** The tree that the job's own repository has on top of the base's history. It must not be a candidate. */
   input: string;
   /** The files to lay out: `input`, or a candidate that shows as uncommitted changes to it. */
   tree: string;

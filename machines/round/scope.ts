@@ -71,7 +71,8 @@ export function createScopeRules(scope: Scope): ScopeRules {
   function protectionOf(path: string): Protection {
     if (isFrozen(path) || listedLiterally.has(path)) return 'file';
     if (ownedLiterally.has(path)) return 'none';
-    if (isListed(path) || commands.paths.has(path)) return 'file';
+    if (isListed(path)) return 'file';
+    if (commands.paths.has(path)) return isTest(path) && !isConfiguration(path) ? 'test' : 'file';
     if (isInstalled(path)) return 'none';
     if (isConfiguration(path)) return 'file';
     if (isTest(path)) return 'test';
@@ -111,8 +112,9 @@ export function createScopeRules(scope: Scope): ScopeRules {
       if (difference === 'same') return ifOwned;
       return difference === 'added' ? 'drop' : difference;
     }
-    // A new manifest among the tests could configure their runner.
-    if (kind === 'added') return protection === 'test' && !configuresRunner(path, texts) ? ifOwned : 'drop';
+    // A candidate cannot bring the test that a command names, and a new manifest could configure the runner.
+    if (kind === 'added')
+      return protection === 'test' && !commands.paths.has(path) && !configuresRunner(path, texts) ? ifOwned : 'drop';
     if (isWritten(path) && !isSource(path)) return 'drop';
     if (kind === 'deleted') return { violation: `${path} was deleted` };
     if (

@@ -55,8 +55,8 @@ test.each([{ names: NAMES, phases: 2 }, ...fc.sample(sample, { seed: SEED, numRu
       { gate: gate.join('\n'), include: all('include') },
     );
     const arena = { repo: join(repo, folder), state: join(root, 'state') };
-    const { status, message } = await runScripted(arena, script, { plan });
-    expect(status, message).toBe('complete');
+    const { status, eventsOf } = await runScripted(arena, script, { plan });
+    expect(status, JSON.stringify(eventsOf('round.ended')[0].ranking.slice(0, 3))).toBe('complete');
 
     for (const { id, fitness } of plan.phases) {
       const clone = join(root, id);

@@ -27,7 +27,9 @@ const nodePlan = (rest) => planOf(phase({ owns: ['src', 'test'], fitness: 'node 
 test('a regression test is committed with its fix, and counts neither against "expect" nor for the rank', async () => {
   const arena = createArena(NODE);
   const work = ({ unit }) => (unit === '01' ? { ...RIGHT, 'test/double.test.js': REGRESSION } : {});
-  const { status, eventsOf } = await runScripted(arena, generating(work), { plan: nodePlan({ expect: 2 }) });
+  const { status, eventsOf } = await runScripted(arena, generating(work), {
+    plan: nodePlan({ expect: 2, fitness: 'node --test test/double.test.js' }),
+  });
 
   expect(status).toBe('complete');
   expect(arena.show('test/double.test.js')).toBe(REGRESSION.trim());

@@ -17,9 +17,9 @@ export const FEATURES = {
     slip: 'echo "(" >src/$PHASE-more.sh',
   },
   'a generated file': {
-    prepare: 'cat src/double.sh src/triple.sh | cksum >src/sum',
-    gate: 'cat src/double.sh src/triple.sh | cksum >src/sum; git diff --exit-code',
-    work: 'cat src/double.sh src/triple.sh | cksum >src/sum',
+    prepare: 'echo "cat src/double.sh src/triple.sh | cksum >src/sum" >generate.sh; sh generate.sh',
+    gate: 'sh generate.sh; git diff --exit-code',
+    work: 'sh generate.sh',
     slip: ':',
   },
   'a release tag': {
@@ -58,8 +58,8 @@ export const FEATURES = {
     gate: 'grep -q RATE .env',
   },
   'a lockfile outside "owns"': {
-    prepare: 'echo "# 0" >src/Cargo.toml; echo "# 0" >Cargo.lock',
-    gate: 'cmp src/Cargo.toml Cargo.lock',
+    prepare: 'echo "# 0" >src/Cargo.toml; echo "# 0" >Cargo.lock; echo "cmp src/Cargo.toml Cargo.lock" >locked.sh',
+    gate: 'sh locked.sh',
     work: 'echo "# $PHASE" | tee src/Cargo.toml >Cargo.lock',
     holds: 'grep -q $PHASE Cargo.lock',
   },
@@ -75,8 +75,9 @@ export const FEATURES = {
     holds: 'grep -q $PHASE test/rare.sh',
   },
   'a gate that writes a report': {
-    gate: 'date +%N >src/report.out',
-    work: 'date +%N >src/report.out',
+    prepare: 'echo "date +%N >src/report.out" >report.sh',
+    gate: 'sh report.sh',
+    work: 'sh report.sh',
     holds: '! git cat-file -e HEAD:./src/report.out 2>/dev/null',
   },
   'a package of a monorepo': { folder: 'packages/sums' },
