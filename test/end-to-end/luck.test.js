@@ -71,7 +71,7 @@ test.each(['$((n % 2)) = 0', '$((n % 3)) != 0'])(
     const plan = planOf(undefined, { gate: tap(counterIn(arena, 'runs').count, condition) });
 
     await expect(runScripted(arena, () => expect.unreachable(), { plan })).rejects.toThrow(
-      /gate is flaky[^]*both passed and failed: reads the clock\./,
+      /gate is flaky.*both passed and failed: reads the clock\./s,
     );
   },
 );
