@@ -2,6 +2,7 @@ import type { Head } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { formatTally } from '../../machines/round/tally.ts';
+import { CANNOT_START } from '../ports/withheld.ts';
 import { type Check, SETUP_FAILED, type TrialResult } from '../ports/worker.ts';
 import { lastLines } from '../prompts/markdown.ts';
 import { fitnessCheck, gateCheck } from '../proving/checks.ts';
@@ -96,7 +97,7 @@ export async function requireSoundFitness(atBase: HeadRunner, frozen: FrozenPlan
   if (problems.length > 0) throw new CampaignError('BAD_PLAN', problems.join('\n'));
 }
 
-/** These are meant to be red, perhaps for want of the very server that a phase delivers. So this only warns. */
+/** These are meant to be red, perhaps for want of the very server that a phase delivers. So this only warns, unless a program cannot start. */
 export async function sandboxWarnings(atBase: HeadRunner, frozen: FrozenPlan): Promise<string[]> {
   const { phases, finalGate } = frozen.plan;
   const checks = new Map(
@@ -107,6 +108,11 @@ export async function sandboxWarnings(atBase: HeadRunner, frozen: FrozenPlan): P
   if (finalGate) checks.set('The final gate', gateCheck(frozen.plan, finalGate));
   const warnings = [...checks].map(async ([name, check]) => {
     const { withheld } = await atBase.run(check, { explains: 'suspects' });
+    if (withheld?.startsWith(CANNOT_START))
+      throw new CampaignError(
+        'BAD_PLAN',
+        `${name} (${check.command}) would stay red whatever the units do. ${withheld}`,
+      );
     return withheld ? `${name} may stay red whatever the units do. ${withheld}` : [];
   });
   return (await Promise.all(warnings)).flat();

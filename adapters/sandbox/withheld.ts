@@ -1,31 +1,31 @@
 import { existsSync } from 'node:fs';
-import { basename, delimiter, dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Purpose } from '../../actors/ports/jobs.ts';
+import { CANNOT_START } from '../../actors/ports/withheld.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { createPrograms } from '../processes/programs.ts';
 import { shellCommand } from '../text/shell-command.ts';
 import { keptFrom } from './files/file-system.ts';
-import { mentions } from './files/program-leads.ts';
+import { foldersOn, isProgram } from './files/program-leads.ts';
 import { settingsOf } from './files/settings/user-settings.ts';
 import { TEMPORARY_FOLDERS } from './files/system.ts';
-import { allowedVariables, pathsInVariables } from './files/variables.ts';
+import { allowedVariables } from './files/variables.ts';
+import { missedPaths } from './missed-paths.ts';
 import { readTraffic } from './network/traffic.ts';
 import { OPTION_NAMES, type SandboxKey } from './parts/option-names.ts';
-import { namesIn, smallText } from './parts/paths.ts';
 import type { Subject } from './parts/provision.ts';
+import { pathsIn } from './paths-in-text.ts';
 
 const MOST_NAMED = 12;
 const OF_THE_SHELL = /^(_|SHLVL|(OLD)?PWD|LS_COLORS|npm_(?!config_).*|CAMPAIGN_.*|.*\W.*)$/;
 const INSTALLED = ['.git', 'node_modules', '.venv', 'venv', 'target', 'vendor'];
-// A name may have spaces, so the words that follow are taken too.
-const PATH_IN_TEXT = /(?:(?<![\w.:/-])|(?<=file:\/\/))(?=((?:~|\$HOME|\$\{HOME\})?\/[^\n"'`:;,()<>|&]{1,300}))/g;
 
 /** What a red job left to go by. */
 export interface Clues {
   output: string;
   /** Nothing in it is ever to be opened. */
   state: string;
-  /** Whether the project's files and the toolchains' paths count too, which makes for more false leads. */
+  /** Whether the project's files and an activated environment count too, which makes for more false leads. */
   isThorough: boolean;
 }
 
@@ -37,22 +37,25 @@ export async function describeWithheld(
   const { command, home, folder } = subject;
   const text = `${command.argv.slice(1).join('\n')}\n${output}`;
   const variables = withheldVariables(subject);
-  const words = new Set(`${text}\n${isThorough ? await grep(variables, command.cwd) : ''}`.split(/\W+/));
+  const kept = keptFrom(subject);
+  // A hidden script may be missed without a word.
+  const onPath = foldersOn(command.env.PATH);
+  const scripts = kept.suspected.filter((path) => onPath.includes(dirname(path)) && isProgram(path));
+  const inProject = isThorough ? await grep([...variables, ...scripts.map((path) => basename(path))], command.cwd) : '';
+  const words = new Set(`${text}\n${inProject}`.split(/\W+/));
   const mayOpen = (path: string): boolean =>
     !isWithin(path, state) && ![state, home, ...TEMPORARY_FOLDERS].some((inner) => isWithin(inner, path));
-  const wanted = [
-    ...pathsIn(text, home).flatMap((readings) => readings.find(existsSync) ?? []),
-    ...(isThorough ? toolPaths(subject) : []),
-  ].filter(mayOpen);
   const unwritten = output.split('\n').filter((line) => /EROFS|read-only file system/i.test(line));
   const toWrite = pathsIn(unwritten.join('\n'), home).map(
     (readings) => readings.find(existsSync) ?? existingAbove(readings.at(-1) ?? '/'),
   );
-  const { isHidden, suspected } = keptFrom(subject);
-  const hidden = outermost([...wanted.filter(isHidden), ...suspected.filter((path) => mentions(text, basename(path)))]);
-  // A hidden script may fail without a word, so these are named even if nothing points to them.
-  const unnamed = isThorough ? suspected.filter((path) => !hidden.some((outer) => isWithin(path, outer))) : [];
-  const others = opening('It kept back what may hold a secret:', 'readable', unnamed);
+  const { paths, stopped } = missedPaths(subject, kept, output);
+  const { VIRTUAL_ENV, CONDA_PREFIX } = command.env;
+  const environments = [VIRTUAL_ENV, CONDA_PREFIX].flatMap((path) =>
+    isThorough && path && existsSync(path) && kept.isHidden(join(path, 'lib')) ? path : [],
+  );
+  const called = scripts.filter((path) => inProject.split('\n').includes(basename(path)));
+  const hidden = outermost([...paths, ...called, ...environments].filter(mayOpen));
   const suspects = [
     opening('It blocked connections to', 'network', readTraffic(folder, 'blocked')),
     opening(
@@ -63,13 +66,12 @@ export async function describeWithheld(
     opening('It hid', 'readable', hidden),
     opening('It did not let the command write to', 'writable', outermost(toWrite.filter(mayOpen))),
   ].flat();
-  if (suspects.length > 0) return ['The sandbox may be the cause.', ...suspects, ...others].join('\n');
+  const isCertain = stopped.length > 0 && hidden.length > 0;
+  const verdict = isCertain ? `${CANNOT_START} ${some(stopped)}.` : 'The sandbox may be the cause.';
+  if (suspects.length > 0) return [verdict, ...suspects].join('\n');
   if (!isThorough) return undefined;
   const withheld = variables.length > 0 ? `, and withholds ${some(variables.sort())} (sandbox.env, --pass-env)` : '';
-  return [
-    `The sandbox blocked nothing that it could see. It hides your home folder (sandbox.readable, --sandbox-readable)${withheld}.`,
-    ...others,
-  ].join('\n');
+  return `The sandbox blocked nothing that it could see. It hides your home folder (sandbox.readable, --sandbox-readable)${withheld}.`;
 }
 
 /** The registry credentials that `setup` has on the user's own commit and on no other tree, if there are any. */
@@ -104,19 +106,6 @@ function withheldVariables(subject: Subject): string[] {
   return names.filter((name) => name in listed && listed[name] !== kept[name]);
 }
 
-/** Where toolchains look. Sources in the checkout are left out, since a test would then run them for the candidate's. */
-function toolPaths({ command: { env }, confinement }: Subject): string[] {
-  const environments = [env.VIRTUAL_ENV, env.CONDA_PREFIX].filter((path) => path !== undefined);
-  const inside = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name));
-  const editable = environments
-    .flatMap((path) => inside(join(path, 'lib')).flatMap((python) => inside(join(python, 'site-packages'))))
-    .flatMap((path) => (path.endsWith('.pth') ? (smallText(path)?.split('\n') ?? []) : []));
-  const elsewhere = [...editable, ...pathsInVariables(env), ...(env.PATH?.split(delimiter) ?? [])].filter(
-    (path) => !confinement.hidden.some((kept) => isWithin(path, kept) || isWithin(kept, path)),
-  );
-  return [...environments, ...elsewhere].filter((path) => path.startsWith('/') && existsSync(path));
-}
-
 function opening(what: string, key: SandboxKey, entries: string[]): string[] {
   const named = entries.slice(0, MOST_NAMED);
   if (named.length === 0) return [];
@@ -127,27 +116,6 @@ function opening(what: string, key: SandboxKey, entries: string[]): string[] {
 
 const some = (names: string[]): string =>
   names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '');
-
-/** For each path in a text, where it could end: the longest reading first. */
-function pathsIn(text: string, home: string): string[][] {
-  const starts = new Set([...text.matchAll(PATH_IN_TEXT)].map(([, rest = '']) => rest));
-  return [...starts].map((rest) => {
-    const words = rest
-      .replace(/^[^/]+/, () => home)
-      .split(' ')
-      .slice(0, 5);
-    return words
-      .map((_, index) =>
-        join(
-          words
-            .slice(0, index + 1)
-            .join(' ')
-            .replace(/(?<=.)[./]+$/, ''),
-        ),
-      )
-      .reverse();
-  });
-}
 
 const existingAbove = (path: string): string => (existsSync(path) ? path : existingAbove(dirname(path)));
 

@@ -25,6 +25,21 @@ describe.each([
     expect(readFileSync(tokenPath, 'utf8').includes('made-up-mcp-token')).toBe(units === 'claudex');
   });
 
+  test('leaves the plain program a refresh token that works, after ten calls that overlap', async () => {
+    const answer = inTurns(DONE);
+    let begun = 0;
+    const together = async (request) => {
+      begun++;
+      await until(() => begun >= 10);
+      return answer(request);
+    };
+    const { call, tokens, runByHand } = await prepareSubscriber(units, together, EXPIRED);
+    expect(await Promise.all(Array.from({ length: 10 }, () => call()))).toMatchObject(Array(10).fill(ANSWERED));
+    tokens.revokeAccess();
+    expect(await runByHand()).toBe('Done.');
+    expect(tokens).toMatchObject({ refreshes: 2, reuses: 0 });
+  });
+
   test.each([120, 330])('is refreshed ahead of time, with %i seconds left', async (seconds) => {
     const { call, tokens } = await prepareSubscriber(units, inTurns(DONE), seconds);
     expect(await Promise.all([call(), call()])).toMatchObject([ANSWERED, ANSWERED]);

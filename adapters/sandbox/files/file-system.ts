@@ -56,8 +56,14 @@ export function fileSystemOf(subject: Subject, provisions: Provision[]): FileSys
   };
 }
 
+export interface Kept {
+  isHidden(path: string): boolean;
+  /** What a toolchain leads to, and is hidden because it may hold a secret. */
+  suspected: string[];
+}
+
 /** What is kept from a job. Working it out changes nothing on disk. */
-export function keptFrom(subject: Subject): { isHidden(path: string): boolean; suspected: string[] } {
+export function keptFrom(subject: Subject): Kept {
   const { view, settings, loans, suspected } = layoutOf(subject, []);
   const given = ['/proc', ...loans.borrowed, ...settings.flatMap((file) => (file.publicText ? file.path : []))];
   const isHidden = (path: string): boolean =>

@@ -3,14 +3,14 @@ import { basename, dirname, join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { namesIn, smallText, trace } from '../parts/paths.ts';
 import { showCodeIn } from './code-folders.ts';
+import { editablesOf, hasAny, isApplication, isInstalled, isWholeInstallation } from './installer-signs.ts';
 import {
   codeOf,
   foldersOn,
   INSTALLED_PACKAGES,
   isCode,
-  isNative,
-  isProgram,
   leadsFrom,
+  leadsOf,
   mentions,
   programsNamedIn,
 } from './program-leads.ts';
@@ -19,12 +19,8 @@ import type { SandboxView } from './view.ts';
 
 // What a `bin` folder needs of its neighbours. The rest of its parent may be anything, such as a project's `.env`.
 const PREFIX_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'pyvenv.cfg'];
-// A folder with one of these is an installation from top to bottom: conda, Java, Go, Maven, Flutter.
-const SIGNS_OF_AN_INSTALLATION = ['conda-meta', 'lib/jvm.cfg', 'jre', 'pkg/tool', 'bin/m2.conf', 'bin/cache/dart-sdk'];
-// A program that is unpacked with its parts around it, and no `bin`: .NET, Zig, PowerShell, pnpm, Android's tools.
-const PART_OF_AN_APPLICATION = /^(global|source\.properties|.*\.(dll|so(\.\d+)*))$/;
-// A project has these too, so they count only beside a compiled program.
-const HOLDS_PARTS = /^(lib(64|exec)?|node_modules|host)$/;
+const LIBRARIES = ['lib', 'lib64', 'libexec'];
+const MANIFESTS = ['package.json', 'pyproject.toml', 'setup.py', 'Gemfile', 'composer.json'];
 const HOLDS_PROGRAMS = /^(s?bin|libexec|shims|condabin)$/;
 // Each costs a mount, and bubblewrap takes about 3,000.
 const FEW_ITEMS = 24;
@@ -40,6 +36,8 @@ export interface Installations {
   showNamed(path: string): void;
   /** The same for a place where code or data is looked up, which is not shown if it is somebody's checkout. */
   showLookedUp(path: string, isForCode: boolean): void;
+  /** The code in a folder that is kept by hand. */
+  addCodeFolder(path: string): void;
   showSearchPath(searchPath: string | undefined): void;
   /** A program that the job is to start, even from a hidden folder. */
   showProgram(path: string): void;
@@ -57,7 +55,7 @@ export function createInstallations(
   withheld: string[] = [],
 ): Installations {
   const seen = new Set<string>();
-  const withProgramsOnly = new Set<string>();
+  const onPath = new Set<string>();
   const codeFolders = new Set<string>();
   const ownTests: ((path: string) => boolean)[] = [];
   const isNew = (key: string): boolean => !seen.has(key) && Boolean(seen.add(key));
@@ -80,17 +78,6 @@ export function createInstallations(
     for (const path of items.filter(isUndotted).slice(0, MOST_ITEMS)) showItem(path);
   }
 
-  /** Shows the wanted items: with a mount for each, or if they are many with one over each of the others. */
-  function showOnly(folder: string, isWanted: (path: string) => boolean): void {
-    const items = itemsIn(folder);
-    const wanted = new Set(items.filter((path) => isUndotted(path) && isWanted(path)));
-    const others = items.filter((path) => !wanted.has(path));
-    const isCheaperWhole = others.length === 0 || wanted.size > Math.max(others.length, FEW_ITEMS);
-    if (isCheaperWhole && !isCrowded(folder)) show(folder);
-    if (view.kindOf(folder) !== 'private') for (const path of others) view.cover(path);
-    else showUnlessSecret(folder, [...wanted]);
-  }
-
   /** An item that is shown by name is never masked afterwards. */
   function showUnlessSecret(folder: string, items: string[]): void {
     const { secrets = [], closed = [] }: Partial<Survey> = isCrowded(folder) ? {} : surveyOf(folder);
@@ -107,7 +94,7 @@ export function createInstallations(
     const found = trace(path);
     if (!found?.isFolder || INSTALLED_PACKAGES.test(found.path)) showNamed(path);
     else if (isCrowded(found.path) || checkoutAround(found.path)) view.follow(path);
-    else if (isForCode && !namesIn(found.path).some((name) => name.endsWith('.dist-info'))) addCodeFolder(path);
+    else if (isForCode && !isInstalled(join(dirname(found.path), 'bin'))) addCodeFolder(path);
     else if (view.kindOf(found.path) === 'private') {
       for (const checkout of surveyOf(found.path).checkouts)
         if (view.kindOf(checkout) === 'private') view.makePrivate(checkout);
@@ -115,38 +102,38 @@ export function createInstallations(
     } else view.follow(path);
   }
 
-  /** Dotfiles are where credentials are kept. */
+  /** Dotfiles are where credentials are kept. The rest gets a mount for each item, or if they are many one for all. */
   function showFolder(folder: string): void {
-    if (isCrowded(folder)) showPrograms(folder);
-    else if (withProgramsOnly.delete(folder)) showUnlessSecret(folder, itemsIn(folder));
-    else if (view.kindOf(folder) === 'private' && isNew(`folder ${folder}`)) showOnly(folder, () => true);
+    if (isCrowded(folder) || view.kindOf(folder) !== 'private' || !isNew(`folder ${folder}`)) return;
+    const items = itemsIn(folder);
+    const dotted = items.filter((path) => !isUndotted(path));
+    if (dotted.length === 0 || items.length - dotted.length > Math.max(dotted.length, FEW_ITEMS)) show(folder);
+    if (view.kindOf(folder) !== 'private') for (const path of dotted) view.cover(path);
+    else showUnlessSecret(folder, items);
   }
 
-  /** For a folder where programs of all kinds are kept, and often notes and keys too. */
-  function showPrograms(folder: string): void {
-    if (view.kindOf(folder) !== 'private' || seen.has(`folder ${folder}`) || !isNew(`programs ${folder}`)) return;
-    withProgramsOnly.add(folder);
-    showOnly(folder, isProgram);
-  }
-
-  /** Shows the installation that a folder of programs is part of. False if it is part of none. */
+  /** Shows the installation that a folder of programs is part of. False if no installer made it. */
   function showInstallation(folder: string): boolean {
     const modules = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
     const prefix = dirname(folder);
-    if (!modules && !HOLDS_PROGRAMS.test(basename(folder))) return false;
-    if (!isNew(`installation ${modules ?? folder}`)) return true;
+    if (seen.has(`installation ${modules ?? folder}`)) return true;
     if (modules) show(modules);
-    else if (isCrowded(prefix)) showPrograms(folder);
+    else if (isCrowded(folder)) return false;
+    else if (!HOLDS_PROGRAMS.test(basename(folder))) {
+      if (!isApplication(folder) || checkoutAround(folder)) return false;
+      showFolder(folder);
+    } else if (isCrowded(prefix)) return false;
     else if (view.kindOf(prefix) !== 'private') showFolder(folder);
     else if (isWholeInstallation(folder)) for (const path of [prefix, folder]) show(path);
-    else if (isInCheckout(prefix) && !isInstalled(folder))
-      for (const part of [basename(folder), ...PREFIX_PARTS]) addCodeFolder(join(prefix, part));
-    else {
+    else if (isInstalled(folder)) {
       showFolder(folder);
       for (const part of PREFIX_PARTS) if (part !== basename(folder)) show(join(prefix, part));
-      const basePython = /^home\s*=\s*(\/.*?)\s*$/m.exec(smallText(join(prefix, 'pyvenv.cfg')) ?? '')?.[1];
-      if (basePython) showInstallation(view.follow(basePython));
-    }
+    } else return false;
+    seen.add(`installation ${modules ?? folder}`);
+    const environment = smallText(join(prefix, 'pyvenv.cfg'));
+    const basePython = /^home\s*=\s*(\/.*?)\s*$/m.exec(environment ?? '')?.[1];
+    if (basePython) showSurroundings(view.follow(basePython));
+    if (environment) for (const path of editablesOf(prefix)) addCodeFolder(path);
     return true;
   }
 
@@ -155,27 +142,34 @@ export function createInstallations(
     if (found?.isFolder && !isCrowded(found.path)) codeFolders.add(view.follow(path));
   }
 
-  /** What lies deeper in a dotted clone, such as `~/.rbenv`, was installed there. */
-  function isInCheckout(prefix: string): boolean {
-    const checkout = checkoutAround(prefix);
-    return checkout !== undefined && (checkout === prefix || isUndotted(checkout));
+  /** What the programs in a folder may load: their installation, or else the code of their package or beside them. */
+  function showSurroundings(folder: string): void {
+    if (isCrowded(folder) || !isNew(`around ${folder}`) || showInstallation(folder)) return;
+    if (view.kindOf(folder) !== 'private') return;
+    const parent = dirname(folder);
+    const root = [folder, parent, dirname(parent)].find((path) => !isCrowded(path) && hasAny(path, MANIFESTS));
+    const isBin = HOLDS_PROGRAMS.test(basename(folder));
+    // A folder such as ~/Downloads or ~/.claude is not the program's own.
+    if (isBin || !isInHomeItself(folder) || (isUndotted(folder) && checkoutAround(folder))) addCodeFolder(folder);
+    if (root && (isUndotted(root) || checkoutAround(root))) addCodeFolder(root);
+    if (!isBin) return;
+    const parts = (isCrowded(parent) ? LIBRARIES : PREFIX_PARTS).map((name) => join(parent, name));
+    const packages = isCrowded(parent) ? [] : itemsIn(parent).filter((path) => hasAny(path, ['__init__.py']));
+    for (const path of [...parts, ...packages]) addCodeFolder(path);
   }
 
-  /** A program that another one leads to. In a checkout or among the user's own files it is shown alone. */
+  /** A program that another one leads to, or a folder that it loads modules from. */
   function showLead(path: string): void {
-    const real = isNew(`lead ${path}`) && trace(path)?.path;
-    if (!real || withheld.includes(real)) return;
-    const folder = dirname(real);
-    // A virtual environment is known by where its Python is named, not by where that link leads.
-    if (basename(path).startsWith('python')) showInstallation(view.follow(dirname(path)));
-    const checkout = checkoutAround(folder);
-    // Tools such as tfenv are installed by cloning them to a dotted folder.
-    const isInProject = checkout && isUndotted(checkout) && !isInstalled(folder);
-    const isAlone = isCrowded(folder) || isInHomeItself(folder) || checkout;
-    if (!isInProject && !showInstallation(folder) && !isAlone)
-      (isApplication(folder) ? showFolder : addCodeFolder)(folder);
-    show(path);
-    for (const next of programsNamedIn(real, home, /\bexec\b/)) showLead(next);
+    const found = isNew(`lead ${path}`) && trace(path);
+    if (!found || withheld.includes(found.path)) return;
+    if (found.isFolder) addCodeFolder(path);
+    else {
+      // A virtual environment is known by where its Python is named, not by where that link leads.
+      if (basename(path).startsWith('python')) showInstallation(view.follow(dirname(path)));
+      showSurroundings(dirname(found.path));
+      show(path);
+      for (const next of leadsOf(found.path, home)) showLead(next);
+    }
   }
 
   function checkoutAround(folder: string): string | undefined {
@@ -189,18 +183,20 @@ export function createInstallations(
     const folder = dirname(real);
     // In a folder such as ~/bin its own files are those that it names, or that are named after it.
     const code = codeOf(real);
-    const isShared = isCrowded(folder) || (HOLDS_PROGRAMS.test(basename(folder)) && isCrowded(dirname(folder)));
+    const isShared = isCrowded(folder) || onPath.has(folder) || HOLDS_PROGRAMS.test(basename(folder));
     const isNamed = (item: string): boolean => mentions(code, basename(item)) || item.startsWith(`${real}.`);
-    ownTests.push((item) => isNamed(item) || (!isShared && isWithin(item, folder)));
+    const around = isCrowded(dirname(folder)) ? folder : dirname(folder);
+    ownTests.push((item) => (isNamed(item) && isWithin(item, around)) || (!isShared && isWithin(item, folder)));
     const isToolsOwn = isInHomeItself(folder) && !isUndotted(folder);
-    if (!showInstallation(folder) && !isToolsOwn) showFolder(folder);
+    if (isCrowded(folder)) codeFolders.add(folder);
+    else if (isShared) showSurroundings(folder);
+    else if (!showInstallation(folder) && !isToolsOwn) showFolder(folder);
     if (isToolsOwn) showItems(itemsIn(folder).filter(isCode));
-    else if (!isCrowded(folder) && (withProgramsOnly.has(folder) || view.kindOf(folder) === 'private'))
-      showItems(itemsIn(folder).filter(isNamed));
+    else if (!isCrowded(folder) && view.kindOf(folder) === 'private') showItems(itemsIn(folder).filter(isNamed));
     // A package that was linked or cloned, not installed.
     const root = dirname(folder);
     if (existsSync(join(root, 'package.json')) && !isCrowded(root)) showFolder(root);
-    for (const next of programsNamedIn(real, home, /./)) {
+    for (const next of programsNamedIn(real, home)) {
       const [beside, itsCode] = [dirname(trace(next)?.path ?? next), codeOf(next)];
       ownTests.push((item) => dirname(item) === beside && mentions(itsCode, basename(item)));
       showLead(next);
@@ -212,36 +208,21 @@ export function createInstallations(
       // A job can leave any link in a folder that it may write.
       if (/hidden|writable/.test(view.kindOf(entry))) continue;
       const folder = view.follow(entry);
-      if (!isNew(`entry ${folder}`)) continue;
-      if (!showInstallation(folder)) {
-        const isAlone = checkoutAround(folder);
-        const isWhole = !isAlone && isApplication(folder);
-        (isWhole ? showFolder : showPrograms)(folder);
-        if (!isAlone && !isWhole && hasEntry(folder, HOLDS_PARTS)) addCodeFolder(folder);
-      }
-      for (const path of leadsFrom(folder, home)) showLead(path);
+      if (onPath.has(folder)) continue;
+      onPath.add(folder);
+      showSurroundings(folder);
+      if (!seen.has(`installation ${folder}`)) codeFolders.add(folder);
+      for (const path of leadsFrom(folder, home, withheld)) showLead(path);
     }
   }
 
   const isOwn = (path: string): boolean => ownTests.some((test) => test(path));
   const showCode = (): string[] =>
-    [...codeFolders].flatMap((folder) =>
-      view.kindOf(folder) === 'private' || withProgramsOnly.has(folder)
-        ? showCodeIn(folder, { view, showItem, isOwn })
-        : [],
-    );
-  return { showCode, show, showItem, showNamed, showLookedUp, showSearchPath, showProgram, isOwn };
+    // An inner folder comes last, since the outer one may have left it out.
+    [...codeFolders].sort().flatMap((folder) => {
+      if (view.kindOf(folder) !== 'private') return [];
+      const showItems = (items: string[]): void => showUnlessSecret(folder, items);
+      return showCodeIn(folder, { view, showItems, isCrowded: isCrowded(folder), isOwn });
+    });
+  return { showCode, addCodeFolder, show, showItem, showNamed, showLookedUp, showSearchPath, showProgram, isOwn };
 }
-
-const hasEntry = (folder: string, pattern: RegExp): boolean => namesIn(folder).some((name) => pattern.test(name));
-
-const isApplication = (folder: string): boolean =>
-  hasEntry(folder, PART_OF_AN_APPLICATION) ||
-  (hasEntry(folder, HOLDS_PARTS) && namesIn(folder).some((name) => isNative(join(folder, name))));
-
-const isWholeInstallation = (programs: string): boolean =>
-  basename(programs) === 'shims' || SIGNS_OF_AN_INSTALLATION.some((sign) => existsSync(join(programs, '..', sign)));
-
-/** What a package manager made is an installation even inside a checkout. */
-const isInstalled = (programs: string): boolean =>
-  INSTALLED_PACKAGES.test(programs) || existsSync(join(programs, '../pyvenv.cfg')) || isWholeInstallation(programs);

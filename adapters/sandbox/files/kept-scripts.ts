@@ -2,7 +2,15 @@ import { basename, delimiter, join } from 'node:path';
 import { findProgram } from '../../processes/find-program.ts';
 import { entriesIn, statOf, trace } from '../parts/paths.ts';
 import type { Subject } from '../parts/provision.ts';
-import { codeOf, foldersOn, INSTALLED_PACKAGES, leadsFrom, mentions, programsNamedIn } from './program-leads.ts';
+import {
+  codeOf,
+  foldersOn,
+  INSTALLED_PACKAGES,
+  leadsFrom,
+  leadsOf,
+  mentions,
+  programsNamedIn,
+} from './program-leads.ts';
 import { holdsCredential } from './settings/script-credentials.ts';
 
 /** The real paths of the user's scripts that a job is not to read. Its own program, with what that starts, is never one. */
@@ -31,7 +39,7 @@ export function scriptsKeptFrom({ command, confinement, inherited, home }: Subje
     const started = [
       ...wrappers.flatMap(({ path, variable }) => (new RegExp(`\\$\\{?${variable}\\b`).test(code) ? path : [])),
       ...[...wrappers.map(({ path }) => path), ...holders].filter((path) => mentions(code, basename(path))),
-      ...programsNamedIn(program, home, /./),
+      ...programsNamedIn(program, home),
     ];
     for (const path of started) needed.add(realPathOf(path));
   }
@@ -46,8 +54,7 @@ function scriptsReachedFrom(onPath: string[], home: string): string[] {
   const folders = onPath.filter((folder) => basename(folder) !== 'shims');
   const isByHand = (path: string): boolean => !INSTALLED_PACKAGES.test(realPathOf(path));
   const leads = new Set(folders.flatMap((folder) => leadsFrom(realPathOf(folder), home)).filter(isByHand));
-  for (const lead of leads)
-    for (const next of programsNamedIn(lead, home, /\bexec\b/).filter(isByHand)) leads.add(next);
+  for (const lead of leads) for (const next of leadsOf(lead, home).filter(isByHand)) leads.add(next);
   const files = folders.flatMap((folder) =>
     entriesIn(folder).flatMap((entry) =>
       entry.isFile() && !entry.name.startsWith('.') ? `${folder}/${entry.name}` : [],

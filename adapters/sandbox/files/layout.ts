@@ -73,6 +73,7 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
   const projectFiles = projectFilesOf(command);
   const loans = loansOf({ subject, view, places, projectFiles, installations });
   for (const path of [cwd, '/etc/resolv.conf', ...places(...INSTALLED)]) installations.show(path);
+  for (const path of places('$HOME/.local/lib')) installations.addCodeFolder(path);
   installations.showSearchPath(env.PATH);
   for (const path of [...toolchainsInVariables(env), ...settings.flatMap(({ paths }) => paths)])
     installations.showNamed(path);

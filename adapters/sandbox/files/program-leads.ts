@@ -1,12 +1,17 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { release } from 'node:os';
-import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { entriesIn, statOf, trace } from '../parts/paths.ts';
 
 const SCRIPT_BYTES = 16_384;
 const NAMED_PATH = /(?<![\w.:/}-])(~|\$HOME|\$\{HOME\})?"?(\/[\w.@+/-]+)/g;
 const CODE = /\.([cm]?[jt]s|py|rb|sh|jar|so(\.\d+)*|node|wasm)$/;
+
+// What a shell reads into itself is often a list of exports.
+const SOURCES_A_FILE = /(^|[;&|{]|\bthen)\s*(\.|source)\s/;
+const EXTENDS_A_SEARCH_PATH =
+  /\bsys\.path\b|\buse lib\b|\$LOAD_PATH|(PYTHON|NODE_|CLASS|LIBRARY_)PATH=|(PERL5|RUBY)LIB=/;
 
 const DISTRIBUTION_FOLDERS = /^\/(usr\/)?s?bin$/;
 // WSL puts all of Windows' PATH on its own. Those programs cannot run in the sandbox, and reading them is slow.
@@ -42,15 +47,24 @@ export const codeOf = (script: string): string =>
 export const mentions = (code: string, name: string): boolean =>
   code.includes(name) && code.split(/[^\w.@+-]+/).includes(name);
 
-/** The programs that a script names by their full path: on its `#!` line, and on the other lines that match. */
-export function programsNamedIn(script: string, home: string, lines: RegExp): string[] {
-  const text = orUndefined(() => startOf(script));
-  if (!text?.startsWith('#!')) return [];
-  const wanted = text.split('\n').filter((line, index) => index === 0 || (!/^\s*#/.test(line) && lines.test(line)));
-  const named = [...wanted.join('\n').matchAll(NAMED_PATH)].map(([, inHome, path = '']) =>
-    inHome ? join(home, path) : resolve(path),
-  );
-  return [...new Set(named)].filter(isCode);
+function pathsNamedIn(lines: string[], home: string): string[] {
+  const named = [...lines.join('\n').matchAll(NAMED_PATH)];
+  return [...new Set(named.map(([, inHome, path = '']) => resolve(inHome ? join(home, path) : path)))];
+}
+
+/** The programs that a script names by their full path. */
+export const programsNamedIn = (script: string, home: string): string[] =>
+  pathsNamedIn([codeOf(script)], home).filter(isCode);
+
+/** The programs that a script starts by their full path, and the folders that it loads modules from. */
+export function leadsOf(script: string, home: string): string[] {
+  const lines = codeOf(script).split('\n');
+  const starting = lines.filter((line) => /\bexec\b/.test(line) || !SOURCES_A_FILE.test(line));
+  const searching = lines.filter((line) => EXTENDS_A_SEARCH_PATH.test(line));
+  return [
+    ...pathsNamedIn(starting, home).filter((path) => !basename(path).startsWith('.') && isProgram(path)),
+    ...pathsNamedIn(searching, home).filter((path) => statOf(path)?.isDirectory()),
+  ].filter((path) => !DISTRIBUTION_FOLDERS.test(dirname(path)));
 }
 
 function startOf(file: string, mark = '#!'): string | undefined {
@@ -65,26 +79,27 @@ function startOf(file: string, mark = '#!'): string | undefined {
   }
 }
 
-const scanned = new Map<string, { changed: number; leads: string[] }>();
+const scanned = new Map<string, { changed: number; leads: { from: string; to: string }[] }>();
 
 /**
- * The programs elsewhere that the links and scripts in a folder lead to. A folder can hold hundreds, so it is read
- * again only when it has changed.
+ * What the links and scripts in a folder lead to elsewhere, but for the scripts that are `withheld`. A folder can hold
+ * hundreds, so it is read again only when it has changed.
  */
-export function leadsFrom(folder: string, home: string): string[] {
+export function leadsFrom(folder: string, home: string, withheld: string[] = []): string[] {
   const key = `${home}\0${folder}`;
   const changed = statOf(folder)?.ctimeMs ?? 0;
   const known = scanned.get(key);
-  if (known?.changed === changed) return known.leads;
-  const leads = entriesIn(folder).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.name.startsWith('.') || !isCode(path)) return [];
-    if (!entry.isSymbolicLink()) return programsNamedIn(path, home, /\bexec\b/);
-    const found = trace(path);
-    const staysHere = found && [found, ...found.links].every((step) => dirname(step.path) === folder);
-    return staysHere ? [] : [path];
-  });
-  const distinct = [...new Set(leads)].filter((path) => !DISTRIBUTION_FOLDERS.test(dirname(path)));
-  scanned.set(key, { changed, leads: distinct });
-  return distinct;
+  const leads = known?.changed === changed ? known.leads : scan(folder, home);
+  scanned.set(key, { changed, leads });
+  return [...new Set(leads.flatMap(({ from, to }) => (withheld.includes(from) ? [] : to)))];
 }
+
+const scan = (folder: string, home: string): { from: string; to: string }[] =>
+  entriesIn(folder).flatMap((entry) => {
+    const from = join(folder, entry.name);
+    if (entry.name.startsWith('.') || !isCode(from)) return [];
+    if (!entry.isSymbolicLink()) return leadsOf(from, home).map((to) => ({ from, to }));
+    const found = trace(from);
+    const staysHere = found && [found, ...found.links].every((step) => dirname(step.path) === folder);
+    return staysHere ? [] : [{ from, to: from }];
+  });

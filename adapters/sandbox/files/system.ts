@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { entriesIn, isClosed, namesIn, statOf, traceAhead } from '../parts/paths.ts';
+import { hasAny } from './installer-signs.ts';
 import { surveyOf } from './survey.ts';
 
 const IN_VAR_LIB = ['alternatives', 'ca-certificates', 'dpkg', 'gems', 'ghc', 'rpm', 'snapd/snap', 'texmf'];
@@ -37,8 +38,6 @@ function projectsIn(folder: string): string[] {
   const { checkouts, isCutShort } = surveyOf(folder, 'anything');
   return isCutShort ? [folder] : checkouts.filter((checkout) => existsSync(checkout));
 }
-
-const hasAny = (folder: string, names: string[]): boolean => names.some((name) => existsSync(join(folder, name)));
 
 let lastScan: { time: number; paths: string[] } | undefined;
 

@@ -10,7 +10,7 @@ export const WORKING_FOLDERS = [
 /** Shown whole, because their programs find them by habit and not by a link. */
 export const INSTALLED = [
   ...['$NVM_DIR', '$VOLTA_HOME', '$PYENV_ROOT', '$ASDF_DATA_DIR', '$SDKMAN_DIR', '$FNM_DIR', '$XDG_DATA_HOME/fnm'],
-  ...['$MISE_DATA_DIR/plugins', '$HOME/.tool-versions', '$HOME/.local/lib', '$HOME/.m2/toolchains.xml'],
+  ...['$MISE_DATA_DIR/plugins', '$HOME/.tool-versions', '$HOME/.m2/toolchains.xml'],
   ...['$HOME/.ghcup', '$HOME/.opam', '$HOME/.elan', '$HOME/.julia/juliaup', '$HOME/.rvm', '$HOME/.gem/ruby'],
   ...['$XDG_DATA_HOME/gem/ruby'],
 ];

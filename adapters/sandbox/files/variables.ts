@@ -65,10 +65,10 @@ export const pathsInVariables = (env: NodeJS.ProcessEnv): string[] =>
 /** Those of them that are a toolchain's own folder, which is often a clone. */
 export const toolchainsInVariables = (env: NodeJS.ProcessEnv): string[] => pathsNamedBy(env, NAMES_A_TOOLCHAIN);
 
-/** Those of them that are searched for modules or libraries. A `lib` or `include` for a compiler is an installation's. */
+/** Those of them that are searched for modules or libraries. An `include` is left out, since headers have any name. */
 export const codeInVariables = (env: NodeJS.ProcessEnv): string[] => [
   ...pathsNamedBy(env, NAMES_MODULES),
-  ...pathsNamedBy(env, NAMES_LIBRARIES).filter((path) => !/\/(lib(32|64)?|include)(\/|$)/.test(path)),
+  ...pathsNamedBy(env, NAMES_LIBRARIES).filter((path) => !/\/include(\/|$)/.test(path)),
 ];
 
 const pathsNamedBy = (env: NodeJS.ProcessEnv, names: RegExp): string[] =>

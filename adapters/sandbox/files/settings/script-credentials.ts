@@ -55,9 +55,16 @@ export function secretsInScript(script: string): string[] {
     const value = one ?? other ?? '';
     const isSecret = isSecretName(name) && !ONLY_SOUNDS_SECRET.test(name);
     const isLikely = MAY_BE_SECRET.test(name) ? looksRandom(value) : /passw|phrase/i.test(name) || !/\s/.test(value);
-    return isSecret && isLikely ? value : [];
+    return isSecret && isLikely && !standsFor(name, value) ? value : [];
   });
   const unnamed = UNNAMED.flatMap((pattern) => [...text.matchAll(pattern)].map(([, value = '']) => value));
   const inAddresses = (text.match(ADDRESS) ?? []).flatMap((address) => secretsIn('', address));
   return [...named, ...unnamed, ...inAddresses].filter((value) => !COMPUTED.test(value) && !SAYS_NOTHING.test(value));
+}
+
+/** Whether a value only speaks of what its name does: a question, a placeholder or another variable's name. */
+function standsFor(name: string, value: string): boolean {
+  const words: string[] = name.toUpperCase().match(/[A-Z]+/g) ?? [];
+  if (/^[A-Z_]+$/.test(value) && words.includes(value.slice(value.lastIndexOf('_') + 1))) return true;
+  return /^[a-z ]*(pass(word|phrase)|token|secret|key)\b[a-z ]*\?$|^your[a-z_-]+$/i.test(value);
 }
