@@ -121,6 +121,8 @@ export interface Worker extends AgentWorker {
   hasQueue(): boolean;
   /** Ends every job under a key, and drops the work that they left unfrozen. */
   endAll(key: string): Promise<void>;
+  /** Frees the workspaces that are still held under a key, once nothing runs there. */
+  release(key: string): void;
 }
 
 export interface AgentWorker {

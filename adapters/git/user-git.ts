@@ -58,19 +58,29 @@ export function openUserGit(folder: string, signal?: AbortSignal): UserGit {
   };
 }
 
-async function runBounded(
+export const personalEnvironment = (env: NodeJS.ProcessEnv): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) =>
+      value !== undefined && (!name.startsWith('GIT_') || PERSONAL.test(name)) ? [[name, value]] : [],
+    ),
+  );
+
+export async function runBounded(
   cwd: string,
   args: string[],
-  { timeoutMs, input = '' }: Parameters<UserGit['bounded']>[1],
+  {
+    timeoutMs,
+    input = '',
+    env = personalEnvironment(process.env),
+  }: Parameters<UserGit['bounded']>[1] & { env?: Record<string, string> },
   cancelSignal: AbortSignal | undefined,
 ): Promise<BoundedResult> {
   cancelSignal?.throwIfAborted();
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_') || PERSONAL.test(name));
   // A session of its own has no terminal to prompt on, and can be ended as a whole.
   const child = execa('git', [...GLOBAL_FLAGS, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
     input,
-    env: { ...Object.fromEntries(inherited), ...NO_PROMPTS },
+    env: { ...env, ...NO_PROMPTS },
     extendEnv: false,
     detached: true,
     reject: false,
