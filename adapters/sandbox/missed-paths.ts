@@ -75,14 +75,15 @@ export function missedPaths(subject: Subject, { isHidden, suspected }: Kept, out
   const sorted = [...(env.PATH?.split(delimiter) ?? []), ...pathsInVariables(env)].filter((path) =>
     path.startsWith('/'),
   );
-  const isTooWide = (path: string): boolean =>
-    namesIn(path).length > 0 && [...sorted, ...suspected.map(dirname)].some((inner) => isWithin(inner, path));
   const paths = [
     ...programs.flatMap(({ paths }) => paths),
     ...hiddenIn(`${line}\n${output}`),
     ...suspected.filter(isMissed),
     ...searched.flatMap(missedIn),
   ];
+  const isTooWide = (path: string): boolean =>
+    (sorted.includes(path) && namesIn(path).length > 0) ||
+    [...sorted, ...suspected, ...paths].some((inner) => inner !== path && isWithin(inner, path));
   return {
     paths: paths.filter((path) => !isTooWide(path)),
     stopped: programs.flatMap(({ name, isStopped }) => (isStopped && called.has(name) ? name : [])),

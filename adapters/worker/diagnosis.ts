@@ -1,10 +1,13 @@
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Job, Jobs } from '../../actors/ports/jobs.ts';
 import { type Check, SETUP_FAILED, type Trial } from '../../actors/ports/worker.ts';
 import { digest, shortHash } from '../../actors/records/hash.ts';
 import type { TestRun } from '../../actors/scoring/fair-runs.ts';
 import { subjectOf } from '../jobs/command.ts';
+import { stepArgv } from '../processes/step-shell.ts';
 import { describeWithheld } from '../sandbox/withheld.ts';
+import { slotAt } from '../workspaces/slot.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
 import { checkJob, endOfLog, startInTurn } from './check-job.ts';
 import type { Workplace } from './workplace.ts';
@@ -32,8 +35,8 @@ export async function diagnose(
   const describe = (job: Job) =>
     job.confinement && describeWithheld(subjectOf(job, job.confinement, sandboxedEnv), { output, state, isThorough });
   const redFolder = dirname(red.stdoutPath);
-  if (reason === SETUP_FAILED || !(isThorough || NO_CONNECTION.test(output)))
-    return describe(jobIn(redFolder, { path: redFolder, readable: [] }));
+  if (reason === SETUP_FAILED) return describe(setupJobIn(workplace, redFolder));
+  if (!(isThorough || NO_CONNECTION.test(output))) return describe(jobIn(redFolder, { path: redFolder, readable: [] }));
 
   const ownKey = `${key}/diagnosis-${shortHash(digest(check))}`;
   try {
@@ -49,4 +52,12 @@ export async function diagnose(
   } finally {
     if (!signal.aborted) workspaces.release(ownKey);
   }
+}
+
+/** The `setup` that failed in this folder, which is kept under its slot's name. The slot still has the project's files. */
+function setupJobIn({ state, setupCommand = '', confine }: Workplace, folder: string): Job {
+  const { work } = slotAt(join(state, 'workspaces/slots', basename(dirname(folder))));
+  const cwd = existsSync(work) ? work : folder;
+  const confinement = confine('own-setup', [cwd], []);
+  return { folder, argv: stepArgv(setupCommand), cwd, credentials: false, timeoutMs: 0, confinement };
 }

@@ -71,7 +71,7 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
       writable: [...confinement.writable, ...writable],
       readable: [...confinement.readable, ...readable],
     };
-  const workplace = { state, workspaces, confine, sandboxedEnv };
+  const workplace = { state, workspaces, confine, sandboxedEnv, setupCommand: setup?.command };
   return {
     ...createAgentRunner(workplace, agents, vault, routes),
     runChecks: createCheckRunner(workplace, jobs, fairRuns),

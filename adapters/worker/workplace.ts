@@ -7,6 +7,7 @@ export interface Workplace {
   workspaces: Workspaces;
   /** What jobs would inherit, when they run in this package's own sandbox. */
   sandboxedEnv: NodeJS.ProcessEnv | undefined;
+  setupCommand?: string;
   /** The confinement of a job that needs these paths too. */
   confine(purpose: Purpose, writable: string[], readable: string[], supplies?: Supplies): Confinement | undefined;
 }

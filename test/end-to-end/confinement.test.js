@@ -140,6 +140,35 @@ describe.skipIf(!hasSandbox)('a base that is red only in the sandbox', () => {
     expect([refused.code, said(refused)]).toEqual([2, expect.stringContaining('--reach assets.test')]);
   });
 
+  test('names the variable that a script of `setup` needs, and no credential that `setup` had', async () => {
+    const arena = createArena({
+      'setup.sh': '[ "$SHOP_MODE" ]',
+      '.npmrc': '//packages.test/:_authToken=${SHOP_TOKEN}\n',
+    });
+    const env = { ...wrapper(arena), SHOP_MODE: 'x', SHOP_TOKEN: 'made-up-0123456789' };
+
+    const refused = await runCommand(arena, confined(arena, planOf(undefined, { setup: 'sh setup.sh' })), env);
+
+    expect([refused.code, said(refused).match(/--pass-env \w+/g)]).toEqual([2, ['--pass-env SHOP_MODE']]);
+  });
+
+  test.each(['fitness', 'finalGate'])('is refused before any call if a program in its %s cannot start', async (key) => {
+    const arena = createArena();
+    const env = wrapper(arena);
+    writeFiles(env.HOME, { 'bin/tool': '#!/usr/bin/python3\nimport own', 'bin/own.py': 'PASSWORD = "madeup1"' });
+    execSync(`chmod +x ${env.HOME}/bin/tool`);
+    env.PATH = `${env.HOME}/bin:${process.env.PATH}`;
+    const named = { [key]: 'tool && sh test/check.sh double' };
+    const plan = key === 'fitness' ? planOf([phaseOf('double', ['direct'], named)]) : planOf(undefined, named);
+
+    const refused = await runCommand(arena, confined(arena, plan), env);
+
+    const option = ['--sandbox-readable', join(env.HOME, 'bin/own.py')];
+    expect([refused.code, eventsOf(arena, 'round.started')]).toEqual([2, []]);
+    expect(said(refused)).toMatch(new RegExp(`cannot start in the sandbox: tool\\..*${option.join(' ')}`));
+    expect((await runCommand(arena, confined(arena, plan, ...option), env)).code).toBe(0);
+  });
+
   test('is a warning for a fitness, which is meant to be red', async () => {
     const { port } = await webServer();
     const arena = createArena();

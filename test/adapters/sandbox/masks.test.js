@@ -25,7 +25,7 @@ describe.skipIf(!hasSandbox)('what lies near a toolchain', () => {
     [
       "a link into a checkout's bin",
       'bin',
-      { 'bin/tool': '-> ../other/bin/x', 'other/bin/x': RAN, 'other/.git/HEAD': '', 'other/lib/a.rb': 'SECRET' },
+      { 'bin/tool': '-> ../other/bin/x', 'other/bin/x': RAN, 'other/.git/HEAD': '', 'other/lib/a.yml': 'SECRET' },
     ],
     [
       'a tool that is installed by cloning',
@@ -40,7 +40,7 @@ describe.skipIf(!hasSandbox)('what lies near a toolchain', () => {
     [
       'an unpacked tool',
       'zig',
-      { 'zig/tool': prints('lib/a'), 'zig/lib/a': 'ran', 'zig/zig': '\x7fELF', 'zig/secrets.yml': 'SECRET' },
+      { 'zig/tool': prints('lib/std/std.zig'), 'zig/lib/std/std.zig': 'ran', 'zig/secrets.yml': 'SECRET' },
     ],
     ['a script with a password', 'bin', { 'bin/tool': RAN, 'bin/backup.sh': HOLDER }],
     ['one among many programs', 'big', { ...many('big', RAN), 'big/tool': RAN, 'big/backup': HOLDER }],
@@ -56,6 +56,7 @@ describe.skipIf(!hasSandbox)('what lies near a toolchain', () => {
       {
         'bin/tool': '-> ../envs/a/bin/tool',
         'envs/a/bin/tool': RAN,
+        'envs/a/pyvenv.cfg': '',
         'envs/a/bin/activate': 'export DATABASE_URL=postgres://a:SECRET@@localhost/a',
       },
     ],
@@ -93,6 +94,7 @@ describe.skipIf(!hasSandbox)('what lies near a toolchain', () => {
       'big/bin',
       {
         'big/bin/tool': RAN,
+        'big/pyvenv.cfg': '',
         ...Object.fromEntries(Array.from({ length: 520 }, (_, n) => [`big/share/.env.${n}`, 'SECRET'])),
       },
     ],
@@ -125,6 +127,7 @@ describe.skipIf(!hasSandbox)('what lies near a toolchain', () => {
       'envs/a/bin',
       {
         'envs/a/bin/tool': '#!/bin/sh\n. ~/envs/a/bin/postactivate; printf ran',
+        'envs/a/pyvenv.cfg': '',
         'envs/a/bin/postactivate': 'A=SECRET',
       },
     ],
@@ -147,12 +150,13 @@ describe.skipIf(!hasSandbox)('what lies near a toolchain', () => {
   });
 
   test('is kept back from the next job once a password is written in it, and named when a gate is red', async () => {
-    const { run, home, state, subject } = withHome({ 'bin/backup': RAN }, ['bin']);
+    const { run, home, state, workspace, subject } = withHome({ 'bin/backup': RAN }, ['bin']);
     const script = join(home, 'bin/backup');
     expect((await run('backup')).stdout).toBe('ran');
     writeFileSync(script, HOLDER);
     const { stderr: output, exitCode } = await run('backup');
     expect(exitCode).toBe(127);
+    writeFileSync(join(workspace, 'gate.sh'), 'backup 2>/dev/null');
     for (const clues of [
       { output, isThorough: false },
       { output: '', isThorough: true },
@@ -164,7 +168,11 @@ describe.skipIf(!hasSandbox)('what lies near a toolchain', () => {
   test('is kept back in a search path unless it is code, and so is all of one that is too large to sort', async () => {
     const large = Object.fromEntries(Array.from({ length: 5001 }, (_, n) => [`large/${n}.py`, 'SECRET']));
     const files = { 'libs/own/a.py': 'a', 'libs/own/keys.json': 'SECRET', ...large };
-    const installed = { 'target/b-1.dist-info/RECORD': '', 'target/b/data': 'b' };
+    const installed = {
+      'target/b-1.dist-info/RECORD': 'b/data,,\n',
+      'target/b/data': 'b',
+      'target/rows.csv': 'SECRET',
+    };
     const { run, home, subject } = withHome({ ...files, ...installed }, [], (home) => ({
       PYTHONPATH: `${home}/libs:${home}/large:${home}/target`,
     }));

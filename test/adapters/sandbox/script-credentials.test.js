@@ -31,9 +31,18 @@ test.each([
   'PASSWORD_FILE=~/.backup',
   'echo "usage: backup --password PASSWORD"',
   'getpass("Password: ")',
+  'getpass.getpass("Password?")',
+  'ENV_PASSWORD = "DB_PASSWORD"',
+  'echo "usage: tool --user=USER --password=PASSWORD"',
+  'echo "Set DB_PASSWORD=yourpassword first"',
+  'pad_token = "PAD"',
   '# password: "the one for the database"',
   'psql "postgres://app:$PASSWORD@localhost/shop"',
   'git clone ssh://git@a.example/own.git',
 ])('a script holds none with %s', (line) => {
   expect(secretsInScript(`#!/bin/sh\n${line}\n`)).toEqual([]);
+});
+
+test.each(['HUNTER', 'mysecretpassword', 'hunter2?'])('%s is no placeholder', (value) => {
+  expect(secretsInScript(`DB_PASSWORD = "${value}"`)).toEqual([value]);
 });
