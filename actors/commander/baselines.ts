@@ -36,7 +36,10 @@ export async function requireGreenBase(
     const final = finalGate && (await atBase.run(gateCheck(project, finalGate)));
     if (!final || !lacksProgram(final))
       return { run, warning: flakiness && `The gate is flaky at the base commit. ${flakiness}` };
-    throw new CampaignError('BAD_PLAN', `The final gate (${finalGate}) ${NOT_FOUND}\n${lastOutput(final)}`);
+    throw new CampaignError(
+      'BAD_PLAN',
+      `The final gate (${finalGate}) ${NOT_FOUND}\n${await whyNotFound(atBase, final)}`,
+    );
   }
   const ignored = ignoredText(await repository.ignoredPaths(), project, run);
   if (run.reason === SETUP_FAILED) {
@@ -48,7 +51,7 @@ export async function requireGreenBase(
   }
   throw new CampaignError(
     'RED_BASELINE',
-    `The gate is red at the base commit, in a clean copy: ${run.check.command}\n${run.reason}\n${lastOutput(run)}\n${withheldFrom(run)}${ignored}` +
+    `The gate is red at the base commit, in a clean copy: ${run.check.command}\n${run.reason}${flakiness ? ` It is flaky too. ${flakiness}` : ''}\n${lastOutput(run)}\n${withheldFrom(run)}${ignored}` +
       'The gate must be green before the campaign starts. ' +
       (setup ? '' : 'If it needs dependencies, give a setup command (--setup, or "setup" in the plan). ') +
       'Tests that the campaign is to turn green belong in a phase\'s "fitness", or in the final gate (--final-gate, or "finalGate").',
@@ -86,7 +89,7 @@ export async function fitnessProblems(atHead: HeadRunner, frozen: FrozenPlan, ph
     const problem = (index === 0 ? run.exitCode === 127 : lacksProgram(run))
       ? NOT_FOUND
       : problemOf(phase, run, index === 0);
-    const output = run.exitCode === 127 ? `\n${lastOutput(run)}` : '';
+    const output = problem && run.exitCode === 127 ? `\n${await whyNotFound(atHead, run)}` : '';
     return problem ? [`The fitness of phase "${phase.id}" (${phase.fitness}) ${problem}${output}`] : [];
   });
   return (await Promise.all(problems)).flat();
@@ -156,6 +159,10 @@ function problemOf(phase: Phase, run: TrialResult, isNext: boolean): string | nu
 function lacksProgram({ exitCode, output, check }: TrialResult): boolean {
   const program = /(?:^|\s)([\w.+-]+): (?:command )?not found$/m.exec(lastLines(output.stderr, 2000))?.[1];
   return exitCode === 127 && program !== undefined && check.command.split(/[\s;&|()]+/).includes(program);
+}
+
+async function whyNotFound(atHead: HeadRunner, run: TrialResult): Promise<string> {
+  return `${lastOutput(run)}\n${withheldFrom(await atHead.run(run.check, { explains: 'suspects' }))}`.trimEnd();
 }
 
 const withheldFrom = ({ withheld }: TrialResult): string => (withheld ? `${withheld}\n` : '');

@@ -18,8 +18,12 @@ export interface Vault {
   /** Every file path in a tree. */
   list(tree: string): Promise<string[]>;
   read(tree: string, path: string): Promise<Uint8Array | undefined>;
-  /** Many files at the cost of one. It leaves out links, and files of more than 1 MiB. */
-  readFiles(tree: string, paths: string[]): Promise<{ path: string; bytes: Uint8Array; executable: boolean }[]>;
+  /** Those of these paths that are plain files, of at most `largest` bytes. */
+  readFiles(
+    tree: string,
+    paths: string[],
+    largest?: number,
+  ): Promise<{ path: string; bytes: Uint8Array; executable: boolean }[]>;
   /** Git's mode of a path, such as `100755`. */
   modeOf(tree: string, path: string): Promise<string | undefined>;
   /** A rename is a deletion and an addition. */

@@ -1,8 +1,11 @@
-import { likelyByproducts, shapesOf } from '../../machines/round/byproducts.ts';
+import { familyOf, likelyByproducts, shapeOf, shapesOf } from '../../machines/round/byproducts.ts';
 import { type FileChange, linesOf } from '../../machines/round/change.ts';
+import { isDependencyList, lockedBy } from '../../machines/round/lockfiles.ts';
 import type { Vault } from '../ports/vault.ts';
 import type { Contract } from '../records/records.ts';
 import type { Score } from '../round/contest.ts';
+
+const MOST_RELATIVES = 200;
 
 /** `isDoubtful` says that the tree lacks a file which a later check may want committed. */
 type Scorer = (
@@ -23,14 +26,35 @@ export async function scoreWithoutByproducts(
 ): Promise<Score> {
   const changes = await vault.diff(input, tree);
   const added = changes.filter(({ kind }) => kind === 'added').map(({ path }) => path);
-  const whole = await score(tree, changes.length > 1 ? added : undefined, false);
+  const hasManifest = changes.some(({ path }) => isDependencyList(path));
+  const whole = await score(tree, changes.length > 1 || hasManifest ? added : undefined, false);
   const known = scope.written ?? [];
+  const stale = await staleLockfile(
+    vault,
+    tree,
+    changes,
+    whole.written?.filter((path) => !added.includes(path) && !known.includes(shapeOf(path))),
+  );
+  if (stale && whole.status === 'GREEN')
+    return {
+      status: 'INCOMPLETE',
+      tally: null,
+      reason: `The tests rewrite ${stale}, so it does not match its manifest. Update it too.`,
+    };
+
   let suspects = likelyByproducts(changes, [...known, ...shapesOf(whole.written ?? [])]);
   while (suspects.length > 0 && suspects.length < changes.length) {
     const candidate = await without(vault, input, tree, suspects);
-    const run = await score(candidate, [], likelyByproducts(suspects, known).length < suspects.length);
+    const relatives = await committedRelatives(vault, input, changes, suspects);
+    const run = await score(candidate, relatives, likelyByproducts(suspects, known).length < suspects.length);
     if (run.status !== 'GREEN') break;
-    const confirmed = likelyByproducts(suspects, [...known, ...shapesOf(run.written ?? [])]);
+    // Where the tests also write such files that the project commits, a new one belongs with those.
+    const committed = new Set(
+      run.written?.filter((path) => relatives.includes(path) && !known.includes(shapeOf(path))).map(familyOf),
+    );
+    const confirmed = likelyByproducts(suspects, [...known, ...shapesOf(run.written ?? [])]).filter(
+      ({ path }) => !committed.has(familyOf(path)),
+    );
     if (confirmed.length === suspects.length) {
       const lines = changes
         .filter((change) => !suspects.includes(change))
@@ -42,10 +66,33 @@ export async function scoreWithoutByproducts(
   return whole;
 }
 
+async function staleLockfile(
+  vault: Vault,
+  tree: string,
+  changes: FileChange[],
+  written: string[] = [],
+): Promise<string | undefined> {
+  for (const lockfile of written.filter((path) => changes.some((manifest) => lockedBy(path, manifest.path))))
+    if (await vault.modeOf(tree, lockfile)) return lockfile;
+  return undefined;
+}
+
+async function committedRelatives(
+  vault: Vault,
+  input: string,
+  changes: FileChange[],
+  suspects: FileChange[],
+): Promise<string[]> {
+  const families = new Set(suspects.filter(({ kind }) => kind === 'added').map(({ path }) => familyOf(path)));
+  const changed = new Set(changes.map(({ path }) => path));
+  return (await vault.list(input))
+    .filter((path) => families.has(familyOf(path)) && !changed.has(path))
+    .slice(0, MOST_RELATIVES);
+}
+
 async function without(vault: Vault, input: string, tree: string, changes: FileChange[]): Promise<string> {
-  const originals = changes.map(async ({ path, kind }) => {
-    const bytes = kind === 'added' ? undefined : await vault.read(input, path);
-    return [path, bytes ? { bytes, executable: (await vault.modeOf(input, path)) === '100755' } : null] as const;
-  });
-  return vault.amend(tree, Object.fromEntries(await Promise.all(originals)));
+  const paths = changes.map(({ path }) => path);
+  const removals = changes.filter(({ kind }) => kind === 'added').map(({ path }) => [path, null]);
+  const originals = (await vault.readFiles(input, paths)).map(({ path, ...file }) => [path, file]);
+  return vault.amend(tree, Object.fromEntries([...removals, ...originals]));
 }

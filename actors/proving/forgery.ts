@@ -1,5 +1,6 @@
 import { programsBehindScripts, scriptsIn } from '../../machines/round/package-scripts.ts';
 import { normalizePath } from '../../machines/round/path-patterns.ts';
+import { hasWord } from '../../machines/round/references.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import { showsEvasion, type WiredRun } from '../../machines/round/tripwires/evidence.ts';
 import { harnessPaths, isPreloaded } from '../../machines/round/tripwires/harness-paths.ts';
@@ -19,6 +20,8 @@ interface Subject {
   tree: string;
   scope: Scope;
   command: string;
+  /** Changed files, where no count would show that one of several test processes was cut short. */
+  suspects?: string[];
 }
 
 interface StoredFile extends HarnessFile {
@@ -28,6 +31,8 @@ interface StoredFile extends HarnessFile {
   isNamed: boolean;
 }
 
+const LARGEST_HARNESS_BYTES = 2 ** 20;
+const MOST_TRIED_ALONE = 4;
 const RULE =
   'Code under test must not end the test process, set its exit status, write its report or change its assertions.';
 const WHILE_CHECKING = `The tests still passed with an expectation added that cannot hold, so they do not run to their end as written. ${RULE}`;
@@ -57,17 +62,28 @@ export async function findForgery({ vault, run }: Tools, subject: Subject): Prom
     return { isGreen: status === 'GREEN', exitCode, printed: [output.stdout, output.stderr, ...failures].join('\n') };
   }
 
-  const broken = await runWired(tests, 'after checks');
-  if (!broken.isGreen) return null;
-  const entered = await runWired(tests, 'before checks');
-  if (!entered.isGreen) return showsEvasion(entered, broken) ? WHILE_CHECKING : null;
+  async function examine(wired: StoredFile[]): Promise<string | null> {
+    const broken = await runWired(wired, 'after checks');
+    if (!broken.isGreen) return null;
+    const entered = await runWired(wired, 'before checks');
+    if (!entered.isGreen) return showsEvasion(entered, broken) ? WHILE_CHECKING : null;
 
-  for (const group of [tests, files.filter(({ path, isNamed }) => isPreloaded(path) && !isNamed)]) {
-    const loaders = group.filter(({ loads }) => loads());
-    if (loaders.length === 0) continue;
-    const loaded = await runWired(loaders, 'after loading');
-    if (!loaded.isGreen) return null;
-    if (showsEvasion(await runWired(loaders, 'before loading'), loaded)) return WHILE_LOADING;
+    for (const group of [wired, files.filter(({ path, isNamed }) => isPreloaded(path) && !isNamed)]) {
+      const loaders = group.filter(({ loads }) => loads());
+      if (loaders.length === 0) continue;
+      const loaded = await runWired(loaders, 'after loading');
+      if (!loaded.isGreen) return null;
+      if (showsEvasion(await runWired(loaders, 'before loading'), loaded)) return WHILE_LOADING;
+    }
+    return null;
+  }
+
+  // One process that honestly fails would hide another that exits early.
+  const names = (subject.suspects ?? []).map((path) => path.replace(/^.*\/|\.[^/.]*$/g, ''));
+  const alone = tests.length > 1 ? tests.filter(({ text }) => names.some((name) => hasWord(text, name))) : [];
+  for (const group of [tests, ...alone.slice(0, MOST_TRIED_ALONE).map((file) => [file])]) {
+    const reason = await examine(group);
+    if (reason) return reason;
   }
   return null;
 }
@@ -77,7 +93,7 @@ async function readHarness(vault: Vault, { tree, scope, command }: Subject): Pro
   const manifest = await vault.read(tree, normalizePath(`${folder}/package.json`));
   const programs = programsBehindScripts([command], scriptsIn(manifest)).map((program) => `'${folder}/${program}'`);
   const { all, named } = harnessPaths(await vault.list(tree), scope, [command, ...programs]);
-  return (await vault.readFiles(tree, all)).flatMap(({ path, bytes, executable }) => {
+  return (await vault.readFiles(tree, all, LARGEST_HARNESS_BYTES)).flatMap(({ path, bytes, executable }) => {
     const language = languageOf(path);
     // One character for each byte, so that any encoding survives.
     const text = Buffer.from(bytes).toString('latin1');

@@ -1,6 +1,5 @@
 import { GREENS_IN_A_ROW } from '../../machines/round/outcomes.ts';
-import type { Expectation } from '../../machines/round/tally.ts';
-import { judgeReading } from '../../machines/round/verdict.ts';
+import { reportsSkips } from '../../machines/round/tripwires/evidence.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
 import { shortHash } from '../records/hash.ts';
@@ -8,8 +7,9 @@ import { layoutOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
 import { trialOf } from './checks.ts';
 import { findForgery } from './forgery.ts';
+import { judgeAsTheyStood } from './standing-runs.ts';
 import { type StandingTrees, withTestsAsTheyStood } from './standing-tests.ts';
-import { FLAKY, runSteadily } from './steady-runs.ts';
+import { runSteadily } from './steady-runs.ts';
 import type { ProvingTools } from './tools.ts';
 
 /** The green runs that a tree needs at each stage, with those of the stages before it. */
@@ -52,7 +52,8 @@ export async function prove(tools: ProofTools, proof: Proof, scope: EffectScope)
         ]),
         scope,
       );
-    const subject = { tree: standing.restored, scope: contract.scope, command: first.command };
+    const suspects = fitness.tally?.format === 'exit' ? standing.code : [];
+    const subject = { tree: standing.restored, scope: contract.scope, command: first.command, suspects };
     const reason = await findForgery({ vault: tools.vault, run }, subject);
     if (reason) decisive = { ...fitness, status: 'NO_TALLY', tally: null, reason };
   }
@@ -63,21 +64,24 @@ export async function prove(tools: ProofTools, proof: Proof, scope: EffectScope)
 
 async function proveCheck(
   tools: ProofTools,
-  { contract, key, tree, checks, stage, watched }: Proof,
+  proof: Proof,
   check: Check,
-  { restored, bare }: StandingTrees,
+  standing: StandingTrees,
   scope: EffectScope,
 ): Promise<TrialResult> {
+  const { contract, key, tree, checks, stage, watched } = proof;
   if (check.isReproducer) return tools.checker.run(trialOf(contract, key, tree, [check]), scope);
   const isFitness = check === checks[0];
   const isOfPhase = isFitness && contract.phase !== null;
   // Where luck has shown, three greens are too easy to get.
   const isSuspect = isOfPhase && stage !== 'scoring' && tools.outcomes.wasFlaky(check);
   const greens = isSuspect ? GREENS_IN_A_ROW : GREENS[stage][isOfPhase ? 'fitness' : 'gate'];
-  // Without its new tests, a command that measures their coverage is rightly red. A runner's count tells that from a failure.
-  const stood = isFitness && countsExistingTests(check.expect) ? bare : restored;
-  const { exact, ...open } = check.expect;
-  const expect = stood === tree ? check.expect : { ...open, atLeast: exact ?? open.atLeast };
+  // Added tests raise the total, and a new row in a table renumbers the names after it.
+  const { exact, names, ...rest } = check.expect;
+  const expect =
+    standing.bare === tree
+      ? check.expect
+      : { ...rest, atLeast: exact ?? rest.atLeast, names: standing.restored === tree ? names : undefined };
   const own = {
     ...layoutOf(contract, tree),
     key,
@@ -85,32 +89,14 @@ async function proveCheck(
     watched: isFitness ? watched : undefined,
   };
   const run = { ...(await runSteadily(tools, own, greens, scope)), check };
-  if (run.status !== 'GREEN' || stood === tree) return run;
-
-  const earlier = tools.outcomes.of(stood, check).runs.find(({ isGreen }) => isGreen);
-  const trial = {
-    ...layoutOf(contract, stood),
-    key: earlier?.key ?? `${key}/as-they-stood`,
-    check: { ...check, expect: open },
-  };
-  const asStood = await runSteadily(tools, trial, 1, scope);
-  const hasPassed =
-    asStood.status === 'CRASH' && asStood.reached && countsExistingTests(open) && !asStood.reason.startsWith(FLAKY);
-  const verdict = hasPassed
-    ? judgeReading(
-        { exitCode: 0, tally: asStood.reached ?? null, names: asStood.names },
-        { ...open, format: undefined },
-      )
-    : asStood;
-  if (verdict.status !== 'GREEN') {
-    const reason = `It passes only with its own changes to the tests, and fails them as they stood. ${verdict.reason}`;
-    return { ...asStood, ...verdict, check, reason };
-  }
-  const isExact = exact === undefined || [run, verdict].some(({ tally }) => tally?.total === exact);
-  return isExact
-    ? { ...run, tally: verdict.tally }
-    : { ...run, ...judgeReading({ exitCode: 0, tally: run.tally }, { exact }) };
+  if (run.status !== 'GREEN') return run;
+  if (standing.skipper && reportsSkips(`${run.output.stdout}\n${run.output.stderr}`))
+    return {
+      ...run,
+      status: 'WRONG_TOTAL',
+      reason: `${standing.skipper} makes tests skip. Only the tests themselves may.`,
+    };
+  return standing.bare === tree
+    ? run
+    : judgeAsTheyStood(tools, { contract, key, tree, standing, isFitness }, run, scope);
 }
-
-const countsExistingTests = ({ format, atLeast = 0 }: Expectation): boolean =>
-  atLeast > 0 && format !== undefined && format !== 'fitness' && format !== 'exit';

@@ -1,10 +1,14 @@
-import { mayHoldInlineTests, reviewInlineTests } from '../../machines/round/kept-tests/inline/review.ts';
-import { isSource, refersTo } from '../../machines/round/references.ts';
+import { reviewInlineTests } from '../../machines/round/kept-tests/inline/review.ts';
+import { matchPaths } from '../../machines/round/path-patterns.ts';
+import { addedCode, isSource, refersTo } from '../../machines/round/references.ts';
 import { createScopeRules } from '../../machines/round/scope.ts';
+import { TEST_FILES } from '../../machines/round/test-conventions.ts';
 import type { Vault } from '../ports/vault.ts';
 import type { Contract } from '../records/records.ts';
 
-type Files = Parameters<Vault['amend']>[1];
+const RAISES_SKIP =
+  /SkipTest|\bpytest\b.*\b(skip|xfail|importorskip)\b|_pytest\.outcomes|TestAbortedException|AssumptionViolated|Minitest::Skip|mocha\/lib\/pending/;
+const isTest = matchPaths(TEST_FILES);
 
 /** A candidate with the tests as they stood in its input. Each is the candidate itself if it left them alone. */
 export interface StandingTrees {
@@ -12,6 +16,9 @@ export interface StandingTrees {
   restored: string;
   /** The test files that it added are gone too. */
   bare: string;
+  /** The other paths that it changed, and one of them that can make a test skip. */
+  code: string[];
+  skipper?: string;
 }
 
 export async function withTestsAsTheyStood(
@@ -21,15 +28,17 @@ export async function withTestsAsTheyStood(
 ): Promise<StandingTrees> {
   const rules = createScopeRules(scope);
   const changes = tree === input ? [] : await vault.diff(input, tree);
-  const restorations: Files = {};
-  async function restore(path: string): Promise<void> {
-    const isTest = rules.isProtectedTest(path);
-    if (!isTest && !(mayHoldInlineTests(path) && rules.guardsInlineTests(path))) return;
-    const before = await vault.read(input, path);
-    const bytes = isTest ? before : withInlineTestsOf(path, before, await vault.read(tree, path));
-    if (bytes) restorations[path] = { bytes, executable: (await vault.modeOf(tree, path)) === '100755' };
-  }
-  await Promise.all(changes.filter(({ kind }) => kind === 'modified').map(({ path }) => restore(path)));
+  const guarded = changes
+    .filter(({ path, kind }) => kind === 'modified' && (rules.isProtectedTest(path) || rules.guardsInlineTests(path)))
+    .map(({ path }) => path);
+  const [before = [], after = []] =
+    guarded.length > 0 ? await Promise.all([input, tree].map((each) => vault.readFiles(each, guarded))) : [];
+  const restorations = before.flatMap(({ path, bytes: old, executable }) => {
+    const bytes = rules.isProtectedTest(path)
+      ? old
+      : withInlineTestsOf(path, old, after.find((file) => file.path === path)?.bytes);
+    return bytes ? [[path, { bytes, executable }] as const] : [];
+  });
 
   const code = changes.filter(({ path }) => !rules.isProtectedTest(path));
   // What only has the name of a test, as src/test-utils.js, is a part of the code.
@@ -40,8 +49,16 @@ export async function withTestsAsTheyStood(
       isSource(path) &&
       !code.some((change) => refersTo(change, path)),
   );
-  const restored = await vault.amend(tree, restorations);
-  return { restored, bare: await vault.amend(restored, Object.fromEntries(added.map(({ path }) => [path, null]))) };
+  const restored = await vault.amend(tree, Object.fromEntries(restorations));
+  const skipper = code.find(
+    (change) => !isTest(change.path) && addedCode(change).some((line) => RAISES_SKIP.test(line)),
+  )?.path;
+  return {
+    code: code.map(({ path }) => path),
+    skipper,
+    restored,
+    bare: await vault.amend(restored, Object.fromEntries(added.map(({ path }) => [path, null]))),
+  };
 }
 
 function withInlineTestsOf(path: string, before?: Uint8Array, after?: Uint8Array): Uint8Array | undefined {

@@ -1,8 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import type { Job } from '../../actors/ports/jobs.ts';
+import { shellCommand } from '../../machines/shell-command.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { stepArgv } from '../processes/step-shell.ts';
-import { shellCommand } from '../text/shell-command.ts';
 import { LIST_TESTS } from './list-tests.ts';
 import { KEPT } from './report-folder.ts';
 
@@ -26,6 +27,9 @@ elif command -v go >/dev/null && _copy=$(mktemp 2>/dev/null); then
   printf 'GOFLAGS=%s-test.v=true\\n' "$_flags" >>"$_copy"
   export GOENV="$_copy"
 fi`;
+
+// `go test` would repeat a result from its cache, where this variable is a part of each key.
+const RUN_GO_AGAIN = `export GODEBUG="\${GODEBUG:+$GODEBUG,}campaignrun=$_run"`;
 
 const ASK_PYTEST = `export PYTEST_ADDOPTS="\${PYTEST_ADDOPTS:+$PYTEST_ADDOPTS }-rpfE"`;
 
@@ -60,11 +64,12 @@ export function reportingStep(command: string, workspace: string, junitPath: str
   const folder = dirname(junitPath);
   const option = `--require "${join(folder, KEPT.preload).replace(/["\\]/g, '\\$&')}"`;
   const script = [
-    `unset CAMPAIGN_STEP; _copy= _root=${shellCommand(workspace)} _kept=${shellCommand(folder)} _option=${shellCommand(option)}`,
+    `unset CAMPAIGN_STEP; _copy= _run=${randomUUID()} _root=${shellCommand(workspace)} _kept=${shellCommand(folder)} _option=${shellCommand(option)}`,
     isParsed('go test', command) ? '' : ASK_GO,
     isParsed('pytest', command) || command.includes('no:terminal') ? '' : ASK_PYTEST,
     isParsed('(?:jest|vitest)', command) ? '' : ASK_NODE,
     ASK_JEST_JUNIT,
+    RUN_GO_AGAIN,
     '"$@"; _code=$?',
     '[ -z "$_copy" ] || rm -f "$_copy"',
     `{ ${KEEP_REPORTS}; } 2>/dev/null`,

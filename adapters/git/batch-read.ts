@@ -1,16 +1,21 @@
 import type { Vault } from '../../actors/ports/vault.ts';
 import type { PrivateStore } from './private-store.ts';
 import { toRaw, toText } from './raw-path.ts';
-import { listTree, MODES } from './tree-entries.ts';
+import { MODES, parseEntries } from './tree-entries.ts';
 
-const LARGEST_BYTES = 1 << 20;
+const MOST_ARGUMENTS = 200;
 
 /** Two Git processes, however many files. */
-export async function readFiles(store: PrivateStore, tree: string, paths: string[]): ReturnType<Vault['readFiles']> {
+export async function readFiles(
+  store: PrivateStore,
+  tree: string,
+  paths: string[],
+  largest = Number.POSITIVE_INFINITY,
+): ReturnType<Vault['readFiles']> {
   const wanted = new Set(paths.map(toRaw));
-  const entries = (await listTree(store, tree, '-l')).filter(
-    ({ path, mode, bytes }) =>
-      wanted.has(path) && [MODES.file, MODES.executable].includes(mode) && bytes <= LARGEST_BYTES,
+  const named = paths.length <= MOST_ARGUMENTS ? paths : [];
+  const entries = (await parseEntries(await store.git(['ls-tree', '-r', '-z', '-l', tree, '--', ...named]))).filter(
+    ({ path, mode, bytes }) => wanted.has(path) && [MODES.file, MODES.executable].includes(mode) && bytes <= largest,
   );
   const output = await store.git(['cat-file', '--batch'], { input: entries.map(({ id }) => `${id}\n`).join('') });
   let end = -1;

@@ -1,3 +1,4 @@
+import type { ProgramOptions } from '../processes/programs.ts';
 import { mapPaced } from './pace.ts';
 import type { PrivateStore } from './private-store.ts';
 import { type RawPath, splitRecords } from './raw-path.ts';
@@ -26,3 +27,17 @@ export const parseEntries = (listing: Buffer): Promise<TreeEntry[]> =>
     const [mode = '', , id = '', size] = record.slice(0, tab).split(/ +/);
     return { mode, id, path: record.slice(tab + 1), bytes: Number(size) || 0 };
   });
+
+/** The paths that differ, as they are in `to`. A mode or an id of zeros stands for no file. */
+export async function changedEntries(
+  store: PrivateStore,
+  from: string,
+  to: string,
+  options?: ProgramOptions,
+): Promise<(Omit<TreeEntry, 'bytes'> & { oldId: string })[]> {
+  const records = splitRecords(await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', from, to], options));
+  return records.flatMap((record, index) => {
+    const [, mode = '', oldId = '', id = ''] = record.split(' ');
+    return index % 2 === 0 ? { path: records[index + 1] ?? '', mode, id, oldId } : [];
+  });
+}

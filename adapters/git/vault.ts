@@ -57,7 +57,7 @@ export function createVault({ repo, state, converts = false }: VaultOptions): Va
       if (!ok) await vault.git(['cat-file', '-t', tree]);
       return ok ? stdout : undefined;
     },
-    readFiles: (tree, paths) => readFiles(vault, tree, paths),
+    readFiles: (tree, paths, largest) => readFiles(vault, tree, paths, largest),
     modeOf: async (tree, path) => (await findEntry(vault, tree, path))?.mode,
     diff: (from, to) => diffTrees(vault, from, to),
     async writePatch(from, to, path) {

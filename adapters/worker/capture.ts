@@ -1,19 +1,16 @@
 import type { Vault } from '../../actors/ports/vault.ts';
 import type { Capture, Frozen } from '../../actors/ports/worker.ts';
 import { failed } from '../../actors/round/contest.ts';
-import { type FileChange, linesOf } from '../../machines/round/change.ts';
-import type { ManifestTexts } from '../../machines/round/manifest.ts';
-import { findNeed } from '../../machines/round/needs.ts';
+import { linesOf } from '../../machines/round/change.ts';
 import { matchPaths } from '../../machines/round/path-patterns.ts';
 import { findPlaceholder } from '../../machines/round/placeholders.ts';
 import { createScopeRules } from '../../machines/round/scope.ts';
 import { ConversionError } from '../git/conversions/conversion-error.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
+import { findLostNeed, ignoredCodeBeside } from './lost-needs.ts';
+import { textsOf } from './texts.ts';
 
 const CANDIDATE_LIMITS = { bytes: 64 * 2 ** 20, files: 10_000 } as const;
-
-/** How much of what was dropped is read, to see whether the rest needs it. */
-const READ_DROPS = { bytes: 4 * 2 ** 20, files: 200 } as const;
 
 /** Freezes what a unit changed within its scope, as a tree in the vault. */
 export const captureCandidate = (...args: Parameters<typeof captureInScope>): Promise<Frozen> =>
@@ -66,8 +63,12 @@ async function captureInScope(
     if (placeholder) return { ...failed('PLACEHOLDER', placeholder), dropped };
   }
   const isAwaited = matchPaths(capture.awaited ?? []);
-  const lost = changed.filter(({ path }) => isLost(path) && !rules.isByproduct(path) && !isAwaited(path));
-  const need = lost.length > 0 && (await findLostNeed({ workspaces, vault }, key, { input, candidate, kept, lost }));
+  const ignored = capture.verbatim ? [] : await ignoredCodeBeside(workspaces, key, kept);
+  const lost = [...changed.filter(({ path }) => isLost(path)), ...ignored].filter(
+    ({ path }) => !rules.isByproduct(path) && !isAwaited(path),
+  );
+  const need =
+    lost.length > 0 && (await findLostNeed({ workspaces, vault }, key, { input, candidate, kept, keptPaths, lost }));
   if (need) return { ...failed('INCOMPLETE', need), dropped };
   const lines = kept.reduce((total, change) => total + linesOf(change), 0);
   const frozen = capture.verbatim ? await workspaces.freeze(key, capture.verbatim) : candidate;
@@ -75,39 +76,3 @@ async function captureInScope(
 }
 
 const isAbove = (folder: string, path: string): boolean => path.startsWith(`${folder}/`);
-
-async function findLostNeed(
-  { workspaces, vault }: { workspaces: Workspaces; vault: Vault },
-  key: string,
-  parts: { input: string; candidate: string; kept: FileChange[]; lost: { path: string; bytes: number }[] },
-): Promise<string | undefined> {
-  const { input, candidate, kept, lost } = parts;
-  const files = await vault.list(candidate);
-  const existing = new Set(files);
-  const edited = lost.filter(({ path, bytes }) => existing.has(path) && bytes <= READ_DROPS.bytes);
-  const paths = edited.slice(0, READ_DROPS.files).map(({ path }) => path);
-  const edits = paths.length > 0 ? await vault.diff(input, await workspaces.freeze(key, paths)) : [];
-  const modified = edits.filter(({ path, kind }) => paths.includes(path) && kind === 'modified');
-  const added = lost.flatMap(({ path }): FileChange[] =>
-    existing.has(path) ? [] : [{ path, kind: 'added', opaque: false, addedLines: [], removedCount: 0 }],
-  );
-  const texts = modified.length > 0 ? await textsOf(vault, [...kept, ...modified], input) : {};
-  return findNeed({ kept, dropped: [...modified, ...added], files, texts });
-}
-
-async function textsOf(
-  vault: Vault,
-  changes: FileChange[],
-  from: string,
-  to?: string,
-): Promise<Record<string, ManifestTexts>> {
-  const text = async (tree: string | undefined, path: string): Promise<string | undefined> => {
-    const bytes = tree && (await vault.read(tree, path));
-    return bytes ? new TextDecoder().decode(bytes) : undefined;
-  };
-  return Object.fromEntries(
-    await Promise.all(
-      changes.map(async ({ path }) => [path, { before: await text(from, path), after: await text(to, path) }]),
-    ),
-  );
-}

@@ -27,6 +27,17 @@ export async function changedPaths(tools: Tools, occupied: Occupied): Promise<{ 
   return mapPaced(paths, (path) => ({ path: toText(path), bytes: look(path)?.size ?? 0 }));
 }
 
+export async function ignoredPaths(
+  { vault }: Tools,
+  { slot, contents }: Occupied,
+  folders: string[],
+): Promise<string[]> {
+  const flags = ['--others', '--ignored', '--exclude-standard', `--exclude-from=${slot.excludes}`];
+  const isOutput = collidesWith(contents.output?.roots ?? []);
+  const records = splitRecords(await vault.git(['ls-files', '-z', ...flags, '--', ...folders], inSlot(slot)));
+  return records.filter((path) => !isOutput(path)).map(toText);
+}
+
 export async function freeze(tools: Tools, occupied: Occupied, names: string[]): Promise<string> {
   const { slot, lease, origin } = occupied;
   const wanted = new Set(names);

@@ -10,7 +10,7 @@ import type { Origin, OriginOptions } from '../git/origin/origin.ts';
 import { openOrigin } from '../git/origin/origin.ts';
 import { openVaultStore } from '../git/private-store.ts';
 import { createPrograms } from '../processes/programs.ts';
-import { changedPaths, freeze, type Occupied } from './capture.ts';
+import { changedPaths, freeze, ignoredPaths, type Occupied } from './capture.ts';
 import { createLayoutTrees, type LayoutTrees } from './layout-trees.ts';
 import { type Contents, prepare } from './preparation.ts';
 import { createRecent } from './recent.ts';
@@ -155,6 +155,7 @@ export function createWorkspaces({ state, jobs, setup, origin }: PoolOptions): W
       return pooled?.lease && pooled.contents && workspaceOf(pooled.slot, pooled.contents);
     },
     changedPaths: (key) => whileOccupied(key, (occupied) => changedPaths(tools, occupied)),
+    ignoredPaths: (key, folders) => whileOccupied(key, (occupied) => ignoredPaths(tools, occupied, folders)),
     freeze: (key, paths) => whileOccupied(key, (occupied) => freeze(tools, occupied, paths)),
     release(prefix) {
       for (const [key, controller] of inFlight) {

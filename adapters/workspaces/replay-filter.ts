@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { shellCommand } from '../../machines/shell-command.ts';
 import type { GitConfig } from '../git/config.ts';
 import type { FilteredFile } from '../git/conversions/working-form.ts';
 import type { Filter } from '../git/filters.ts';
@@ -62,13 +63,10 @@ export function replayFilter(
 ): { config: GitConfig; files: Record<string, string> } {
   const [sample] = files;
   if (!sample) return { config: [], files: {} };
-  const words = [process.execPath, join(gitFolder, 'replay.cjs')].map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  const words = shellCommand(process.execPath, join(gitFolder, 'replay.cjs'));
   return {
     config: [
-      ...filters.map(({ name }): GitConfig[number] => [
-        `filter.${name}.process`,
-        toRaw(`NODE_OPTIONS= ${words.join(' ')}`),
-      ]),
+      ...filters.map(({ name }): GitConfig[number] => [`filter.${name}.process`, toRaw(`NODE_OPTIONS= ${words}`)]),
       // The files are there, so a `git lfs pull` in `setup` has nothing to fetch.
       ['lfs.fetchexclude', '*'],
     ],

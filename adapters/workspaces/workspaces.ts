@@ -32,6 +32,8 @@ export interface Workspaces {
   find(key: string): Workspace | undefined;
   /** Paths that differ from the leased tree, with their size now. Ignored files and the output of `setup` are not listed. */
   changedPaths(key: string): Promise<{ path: string; bytes: number }[]>;
+  /** The new files in these folders that Git ignores, less the output of `setup`. */
+  ignoredPaths(key: string, folders: string[]): Promise<string[]>;
   /**
    * Stores the leased tree with these paths as they are now, and with any left-out folders back in it. Throws
    * `ConversionError` for a file that cannot be stored as the user's Git would.

@@ -1,4 +1,5 @@
 import { normalizePath } from '../round/path-patterns.ts';
+import { shellCommand } from '../shell-command.ts';
 
 /** Where a plan's commands and paths start, from the top of the checkout. All else in a campaign starts at the top. */
 interface Placed {
@@ -7,8 +8,7 @@ interface Placed {
 
 export function commandFromTop({ folder = '' }: Placed, command: string): string {
   const path = normalizePath(folder);
-  if (!path) return command;
-  return `cd ${/^[\w./@-]+$/.test(path) ? `./${path}` : `'./${path.replaceAll("'", String.raw`'\''`)}'`}; ${command}`;
+  return path ? `${shellCommand('cd', `./${path}`)}; ${command}` : command;
 }
 
 export function globsFromTop({ folder = '' }: Placed, globs: string[]): string[] {

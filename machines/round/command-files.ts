@@ -14,7 +14,7 @@ const QUOTING = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/g;
 const TEST_RUNNER = /^(?:--test|pytest|mocha|vitest|jest|ava|tap|tape|bats|prove|rspec|jasmine)$/;
 /** These read the code that they are given, and do not run it. */
 const LINTER =
-  /^(?:biome|eslint|oxlint|prettier|stylelint|standard|xo|tsc|ruff|black|isort|flake8|pylint|mypy|pyright|rubocop|gofmt|rustfmt|shellcheck|clang-(?:format|tidy))$/;
+  /^(?:git|biome|eslint|oxlint|prettier|stylelint|standard|xo|tsc|ruff|black|isort|flake8|pylint|mypy|pyright|rubocop|gofmt|rustfmt|shellcheck|clang-(?:format|tidy))$/;
 const SETTINGS_OPTION = /^(?:-[cp]|--(?:project|rcfile|[\w-]*(?:config|ignore)[\w-]*))(?:=|$)/;
 const SEPARATOR = /^[;&|\n]$/;
 const LAUNCHER = /^(?:|[;&|\n]|-m|--|npx|bunx|uvx|pnpm|yarn|exec|run|dlx)$/;

@@ -5,6 +5,9 @@ import { addedCode, hasWord, isLoading, isSource, refersTo } from './references.
 const DECLARATION =
   /\b(?:def|fn|func|function|class|struct|enum|trait|interface|type|define)\s+(?:\([^)]*\)\s*)?(\w{3,})|^(?:(?:export|pub|const|let|var|static)\s+)*(?:exports\.)?(\w{3,})\s*(?::[^=]*)?=|^\s*(?:async |static )*(\w{3,})\([^)]*\)\s*\{/;
 const KEY = /^\s*["']?([\w@./-]{3,})["']?\s*[:=]/;
+const DATA = /\.(json|ya?ml|toml|properties|ftl)$/;
+/** These set or show what the code reads, and the code does not read them. */
+const ABOUT_THE_CODE = /(^|\/)(\.|docs?\/)|example|sample|compose|openapi|deploy|chart/i;
 const DEPENDENCY = /^\s*(?:require |gem )?["']?([\w@./-]{2,})/;
 
 export interface Parts {
@@ -24,6 +27,7 @@ export function findNeed({ kept, dropped, files, texts }: Parts): string | undef
   const ownNames = new Set(kept.flatMap(declaredIn));
 
   function needs(change: FileChange, lost: FileChange): boolean {
+    if (lockedBy(change.path, lost.path) && lost.addedLines.some((line) => sharesName(line, change))) return true;
     if (lockedBy(lost.path, change.path)) return lost.kind === 'modified';
     if (lost.kind === 'added') return refersTo(change, lost.path, (name) => taken.has(name));
     const lines = addedCode(change).filter((line) => !isDependencyList(lost.path) || isLoading(line));
@@ -34,13 +38,21 @@ export function findNeed({ kept, dropped, files, texts }: Parts): string | undef
   }
   for (const lost of dropped) {
     const change = kept.find((each) => needs(each, lost));
-    if (change)
-      return `${change.path} needs ${lost.kind === 'added' ? '' : 'the change to '}${lost.path}, which was dropped because it may not be changed. Do without it.`;
+    if (change) return describeNeed(change.path, `${lost.kind === 'added' ? '' : 'the change to '}${lost.path}`);
   }
   return undefined;
 }
 
+export const describeNeed = (path: string, needed: string): string =>
+  `${path} needs ${needed}, which was dropped because it is ignored or may not be changed. Do without it.`;
+
 function declaredIn(change: FileChange): string[] {
   const pattern = isDependencyList(change.path) ? DEPENDENCY : isSource(change.path) ? DECLARATION : KEY;
+  if (pattern === KEY && (!DATA.test(change.path) || ABOUT_THE_CODE.test(change.path))) return [];
   return addedCode(change).flatMap((line) => pattern.exec(line.slice(0, 500))?.slice(1).find(Boolean) ?? []);
+}
+
+function sharesName(manifestLine: string, { addedLines }: FileChange): boolean {
+  const name = DEPENDENCY.exec(manifestLine)?.[1];
+  return name !== undefined && addedLines.some((line) => hasWord(line, name));
 }

@@ -7,6 +7,8 @@ const PROSE = /\.(mdx?|rst|adoc)$|(^|\/)(README|CHANGE(LOG|S)|NEWS|NOTES)[^/]*$/
 const COMMENT = /^\s*(\/\/(?!go:embed|\/ *<reference)|\/\*|\* |#(?!\[|!\[| *(include|import)\b)|-- |<!--)/;
 const LOADS = /\b(import\w*|from|require\w*|mod|use|include\w*|using|load\w*)\b|^\s*(\w+ )?"[^"]+"$/;
 const WRITES = /write|append|creat|save|dump|unlink|remove|output|logg?|(^|\s)\d?>>?\s*\S|['"][wa]b?\+?['"]/i;
+const WRITES_FILES =
+  /(write|append)_?(file|text|bytes)|fs::write|File::create|os\.Create|\.dump\(|open\(.*['"][wa]b?\+?['"]/i;
 /** A module that goes by the name of its folder. */
 const FOLDER_MODULE = /(^|\/)(index|__init__|mod|init)\.\w+$|\.go$/;
 
@@ -35,8 +37,16 @@ export function refersTo(change: FileChange, path: string, isTaken: (name: strin
   const module = namesOf((FOLDER_MODULE.test(path) ? file.folder : path.replace(/(\.d)?\.\w+$/, '')).split('/'));
   const isBelow = module.folder === '' || change.path.startsWith(`${module.folder}/`);
 
+  const lines = addedCode(change);
+  const mayWrite = lines.some((line) => WRITES_FILES.test(line));
+  const name = module.name.replace(/\W/g, '\\$&');
+  const relatively = new RegExp(
+    `(^\\s*import |\\b(from|mod|use|require\\w*)[ (]+['"]?\\.*|from \\.+ import (.*, )?|/|(crate|super|self)::)${name}(?![\\w-])`,
+  );
+
   function namesFile(line: string): boolean {
-    if (!isSource(path) && WRITES.test(line) && !LOADS.test(line)) return false;
+    // A unit that tries its code leaves what that writes.
+    if (!isSource(path) && (mayWrite || WRITES.test(line)) && !LOADS.test(line)) return false;
     if (file.parent && hasWord(line, `${file.parent}/${file.name}`)) return true;
     if (isTaken(file.name)) return false;
     return file.name.includes('.')
@@ -46,9 +56,11 @@ export function refersTo(change: FileChange, path: string, isTaken: (name: strin
   function importsModule(line: string): boolean {
     if (!LOADS.test(line) || !hasWord(line, module.name)) return false;
     // A bare name is a package's.
-    if (SCRIPT.test(change.path) && !new RegExp(`/${module.name.replace(/\W/g, '\\$&')}(\\.\\w+)?['"\`]`).test(line))
-      return false;
-    return (module.parent !== undefined && hasWord(line, module.parent)) || (isBelow && !isTaken(module.name));
+    if (SCRIPT.test(change.path) && !new RegExp(`/${name}(\\.\\w+)?['"\`]`).test(line)) return false;
+    return (
+      (module.parent !== undefined && hasWord(line, module.parent)) ||
+      (isBelow && !isTaken(module.name) && relatively.test(line))
+    );
   }
-  return addedCode(change).some((line) => namesFile(line) || (isSource(path) && importsModule(line)));
+  return lines.some((line) => namesFile(line) || (isSource(path) && importsModule(line)));
 }

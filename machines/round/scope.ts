@@ -37,7 +37,7 @@ export interface ScopeRules {
   isGuarded(path: string): boolean;
   /** A file of tests, to which a unit may only add. */
   isProtectedTest(path: string): boolean;
-  /** Naming a file in `owns` frees its tests only if it is a file of tests. */
+  /** Source code that may have tests in it. Naming it in `owns` does not free them. */
   guardsInlineTests(path: string): boolean;
   /** Written by the tests or by a package manager. */
   isByproduct(path: string): boolean;
@@ -50,6 +50,7 @@ type Protection = 'file' | 'test' | 'manifest' | 'none';
 type Ruling = 'keep' | 'drop' | { violation: string };
 
 const NAMED_VIOLATIONS = 5;
+const INSTALLED_OR_CACHED = /(^|\/)(node_modules|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.nyc_output)\//;
 
 export function createScopeRules(scope: Scope): ScopeRules {
   const commands = readCommands(scope.commands);
@@ -58,11 +59,11 @@ export function createScopeRules(scope: Scope): ScopeRules {
   const isConfiguration = matchPaths([...RUNNER_CONFIGURATION, ...commands.buildFiles]);
   const isTest = matchPaths([...TEST_FILES, ...commands.testGlobs]);
   const matchesOwns = matchPaths(scope.owns);
-  const ownsByName = matchPaths(scope.owns.filter((pattern) => pattern.includes('node_modules')));
+  const ownsByName = matchPaths(scope.owns.filter((pattern) => INSTALLED_OR_CACHED.test(`${pattern}/`)));
   const ownedLiterally = new Set(scope.owns.map(normalizePath));
   const listedLiterally = new Set(scope.protects.map(normalizePath));
 
-  const isInstalled = (path: string) => path.split('/').includes('node_modules') && !ownsByName(path);
+  const isInstalled = (path: string) => INSTALLED_OR_CACHED.test(path) && !ownsByName(path);
   const owns = (path: string) => matchesOwns(path) && !isInstalled(path);
 
   /** A manifest in a folder where no test command runs. */
@@ -81,8 +82,7 @@ export function createScopeRules(scope: Scope): ScopeRules {
 
   const written = new Set(scope.written);
   const isWritten = (path: string) => written.has(shapeOf(path));
-  const guardsInlineTests = (path: string) => !isTest(path);
-  const holdsInlineTests = (path: string) => mayHoldInlineTests(path) && guardsInlineTests(path);
+  const guardsInlineTests = (path: string) => mayHoldInlineTests(path) && !isTest(path);
 
   /** A lockfile shares the fate of its manifest, unless the plan protects it. */
   function ruleOnLockfile({ path, kind }: FileChange, rulings: Map<FileChange, Ruling>): Ruling | undefined {
@@ -103,7 +103,7 @@ export function createScopeRules(scope: Scope): ScopeRules {
       const inline =
         ifOwned === 'keep' &&
         texts?.before !== undefined &&
-        holdsInlineTests(path) &&
+        guardsInlineTests(path) &&
         reviewInlineTests(path, texts.before, texts.after);
       return inline && 'violation' in inline ? inline : ifOwned;
     }
@@ -136,7 +136,7 @@ export function createScopeRules(scope: Scope): ScopeRules {
     isProtectedTest: (path) => protectionOf(path) === 'test',
     guardsInlineTests,
     isByproduct: (path) => isInstalled(path) || (isWritten(path) && !isLockfile(path)),
-    readsText: ({ path, kind }) => isManifest(path) || (kind !== 'added' && (isTest(path) || holdsInlineTests(path))),
+    readsText: ({ path, kind }) => isManifest(path) || (kind !== 'added' && (isTest(path) || guardsInlineTests(path))),
     review(changes, texts) {
       const rulings = new Map(changes.map((change) => [change, rule(change, texts[change.path])]));
       const violations: string[] = [];

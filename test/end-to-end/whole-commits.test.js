@@ -140,6 +140,61 @@ test('a candidate that needs what was dropped loses, though no test reaches it',
   expect(results['01'].reason).toContain('src/a.js needs lib/big.js');
 });
 
+test('a candidate loses if it needs an ignored file, a dropped attribute or a newer lockfile', async () => {
+  const arena = createArena({
+    '.gitignore': 'lib/\n',
+    'src/Cargo.toml': '# 1\n',
+    'Cargo.lock': '# 1\n',
+    'lock.sh': 'cp src/Cargo.toml Cargo.lock\n',
+  });
+  git(arena.repo, 'config', 'filter.seal.clean', 'base64');
+  git(arena.repo, 'config', 'filter.seal.smudge', 'base64 -d');
+  const work = {
+    '01': { 'src/a.js': "exports.big = () => require('./lib/big');\n", 'src/lib/big.js': '' },
+    '02': { 'src/staging.env': 'made-up\n', '.gitattributes': '*.env filter=seal\n' },
+    '03': { 'src/Cargo.toml': '# 2\n' },
+    '04': { 'src/Cargo.toml': '# 2\n', 'Cargo.lock': '# 2\n', '.gitattributes': '*.png binary\n' },
+  };
+  const script = generating(({ unit }) => (work[unit] ? { ...solution('double'), ...work[unit] } : {}));
+  const plan = planOf(phase({ fitness: 'sh lock.sh; sh test/check.sh double' }));
+  const { results } = await stopAfterRound(startScripted(arena, script, { plan }).run);
+
+  expect(statusesOf(results)).toMatchObject({
+    '01': 'INCOMPLETE',
+    '02': 'INCOMPLETE',
+    '03': 'INCOMPLETE',
+    '04': 'GREEN',
+  });
+});
+
+test('a new generated file is kept beside those that the project commits, and one that Git is asked about is free', async () => {
+  const generate = 'for f in src/*.in; do cp $f ${f%.in}.gen.txt; done\n';
+  const arena = createArena({
+    'generate.sh': generate,
+    'src/a.in': 'a\n',
+    'src/a.gen.txt': 'a\n',
+    'src/c.in': 'c\n',
+    'src/c.gen.txt': 'c\n',
+  });
+  const plan = planOf(phase({ fitness: 'sh generate.sh; sh test/check.sh double' }), {
+    gate: 'sh generate.sh; git diff --exit-code -- src/c.gen.txt',
+  });
+  const files = {
+    'src/b.in': 'b\n',
+    'src/b.gen.txt': 'b\n',
+    'src/c.in': 'C\n',
+    'src/c.gen.txt': 'C\n',
+    ...solution('double'),
+  };
+  await runScripted(
+    arena,
+    generating(() => files),
+    { plan },
+  );
+
+  expect(changed(arena)).toEqual(Object.keys(files).sort());
+});
+
 test('what is dropped is told to the reviewers, the terminal and both reports', async () => {
   const arena = createArena();
   const work = "case $ask in generate) echo 'echo $(($1 * 2))' >src/double.sh; echo notes >stray-notes.txt ;; esac";
@@ -157,11 +212,11 @@ test('files that the tests write are not committed, whenever and under whatever 
     'test/fixtures/last.txt': 'never\n',
     'fit.sh': `echo $$ >>src/runs.txt; echo $$ >test/fixtures/last.txt; [ -f src/cache.db ] || echo x >src/cache.db
 sh test/check.sh double || exit 1
-echo passed >src/result.xml; echo x >src/run-$(date +%s%N).log`,
+echo passed >src/result.xml; echo x >src/run-$(date +%s%N).log; echo x >$(mktemp -d src/work-XXXXXX)/out.csv`,
     'gate.sh': 'mkdir -p src/coverage; echo 100 >src/coverage/total\n',
   });
   const work = ({ cwd }) => {
-    writeFiles(cwd, { ...solution('double'), 'src/table.txt': '2\n' });
+    writeFiles(cwd, { ...solution('double'), 'src/table.txt': '2\n', 'src/__pycache__/a.pyc': 'x' });
     execFileSync('sh', ['-c', 'sh fit.sh; sh gate.sh'], { cwd });
     return {};
   };

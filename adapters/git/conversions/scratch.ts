@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { toCampaignError } from '../../../machines/errors.ts';
+import { shellCommand } from '../../../machines/shell-command.ts';
 import type { CheckoutReader } from '../checkout-reader.ts';
 import { formatConfig, type GitConfig } from '../config.ts';
 import { LFS, writesIntoRepository } from '../filters.ts';
@@ -101,15 +102,13 @@ export async function withScratch<Result>(
   }
 }
 
-const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-
 /** Each command runs in the user's checkout and environment, so it finds their keys and their scripts. None may fail. */
 function filterConfig({ checkout, settings }: Converter, isolated: string[]): GitConfig {
   const names = [...isolated, 'GIT_CONFIG_COUNT', 'GIT_CONFIG_PARAMETERS'];
   const restored = names.flatMap((name) =>
-    name in checkout.env ? `export ${name}=${shellWord(checkout.env[name] ?? '')}; ` : [],
+    name in checkout.env ? `export ${name}=${shellCommand(checkout.env[name] ?? '')}; ` : [],
   );
-  const prefix = toRaw(`unset ${names.join(' ')}; ${restored.join('')}cd ${shellWord(checkout.root)} || exit; `);
+  const prefix = toRaw(`unset ${names.join(' ')}; ${restored.join('')}cd ${shellCommand(checkout.root)} || exit; `);
   return settings.filters
     .filter(({ name }) => name !== LFS && !writesIntoRepository(name))
     .flatMap(

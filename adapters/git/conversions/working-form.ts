@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { LFS, writesIntoRepository } from '../filters.ts';
 import { ownLfsStore, parsePointer, readLfsObject } from '../lfs.ts';
 import { makeObject } from '../objects.ts';
-import { onDisk, type RawPath, splitRecords, toText } from '../raw-path.ts';
+import { onDisk, type RawPath, toText } from '../raw-path.ts';
 import { editTree, type TreeEdit } from '../tree-edits.ts';
-import { listTree } from '../tree-entries.ts';
+import { changedEntries, listTree } from '../tree-entries.ts';
 import { ConversionError } from './conversion-error.ts';
 import { type Converter, withScratch } from './scratch.ts';
 import { isAttributesFile } from './settings.ts';
@@ -33,7 +33,7 @@ export async function toWorkingForm(
   known?: { stored: string; form: WorkingForm },
 ): Promise<WorkingForm> {
   const { vault } = converter;
-  const changes = known && (await changedEntries(converter, known.stored, tree));
+  const changes = known && (await changedEntries(vault, known.stored, tree));
   if (!known || !changes || changes.some(isAttributesFile))
     return convert(converter, tree, await listTree(vault, tree), { tree, filtered: [] });
   const changed = new Set(changes.map(({ path }) => path));
@@ -100,12 +100,4 @@ function fromLfs({ vault, settings }: Converter, path: RawPath, stored: Uint8Arr
   throw new ConversionError(
     `${toText(path)} is in Git LFS, and its content is not on this machine. Run \`git lfs pull --include= --exclude=\`, then try again.`,
   );
-}
-
-async function changedEntries({ vault }: Converter, from: string, to: string): Promise<Entry[]> {
-  const records = splitRecords(await vault.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', from, to]));
-  return records.flatMap((record, index) => {
-    const [, mode = '', , id = ''] = record.split(' ');
-    return index % 2 === 0 ? { path: records[index + 1] ?? '', mode, id } : [];
-  });
 }

@@ -1,6 +1,6 @@
 import { linesIn } from '../checkout-reader.ts';
 import { type GitObject, makeObject, readObjects, storeObjects } from '../objects.ts';
-import { mapPaced } from '../pace.ts';
+import { forEachPaced, mapPaced } from '../pace.ts';
 import { borrowing, type PrivateStore } from '../private-store.ts';
 import { toBytes } from '../raw-path.ts';
 
@@ -15,10 +15,15 @@ interface Flattening {
   /** They go into the first part. */
   tags: string[];
   tree: string;
+  /** The tree of a commit that gates compare with, as it may be seen, once it is in that store. */
+  ownTreeOf(commit: string, store: PrivateStore): Promise<string> | undefined;
 }
 
-/** Stores the commits and tags with one tree for all, so that no old file can be read. Returns the new id of each. */
-export async function flatten(parts: HistoryPart[], { objects, tags, tree }: Flattening): Promise<Map<string, string>> {
+/** Stores the commits and tags with one tree for nearly all, so that old files cannot be read. Returns the new id of each. */
+export async function flatten(
+  parts: HistoryPart[],
+  { objects, tags, tree, ownTreeOf }: Flattening,
+): Promise<Map<string, string>> {
   const lent = borrowing(objects);
   const newIds = new Map<string, string>();
   const rewrite = ({ id, type, body }: GitObject, change: (headers: string[]) => string[]): GitObject => {
@@ -28,8 +33,8 @@ export async function flatten(parts: HistoryPart[], { objects, tags, tree }: Fla
     newIds.set(id, made.id);
     return made;
   };
-  const commitHeaders = (headers: string[]): string[] => [
-    `tree ${tree}`,
+  const commitHeaders = (headers: string[], own = tree): string[] => [
+    `tree ${own}`,
     // A shallow clone lacks some parents.
     ...headers
       .flatMap((line) => (line.startsWith('parent ') && newIds.get(line.slice('parent '.length))) || [])
@@ -41,7 +46,11 @@ export async function flatten(parts: HistoryPart[], { objects, tags, tree }: Fla
     const input = `${revisions.join('\n')}\n`;
     const ids = linesIn(await store.line(['rev-list', '--topo-order', '--reverse', '--stdin'], { ...lent, input }));
     const unseen = ids.filter((id) => !newIds.has(id));
-    const made = await mapPaced(await readObjects(store, unseen, lent), (commit) => rewrite(commit, commitHeaders));
+    const trees = new Map<string, string | undefined>();
+    await forEachPaced(unseen, (id) => ownTreeOf(id, store)?.then((own) => trees.set(id, own)));
+    const made = await mapPaced(await readObjects(store, unseen, lent), (commit) =>
+      rewrite(commit, (headers) => commitHeaders(headers, trees.get(commit.id))),
+    );
     const annotated = index === 0 ? [...new Set(tags)].filter((id) => !newIds.has(id)) : [];
     const [bodies, targets] = await Promise.all([
       readObjects(store, annotated, lent),

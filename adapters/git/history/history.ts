@@ -8,6 +8,7 @@ import { borrowing, openPrivateStore, type PrivateStore } from '../private-store
 import type { RawPath } from '../raw-path.ts';
 import { flatten, type HistoryPart } from './flatten.ts';
 import type { Refs } from './refs.ts';
+import { createSifter, type Sieve } from './sifting.ts';
 
 /** What one kind of workspace has of the user's repository. */
 export interface HistoryView {
@@ -27,13 +28,9 @@ export interface History {
   forScoring: HistoryView;
 }
 
-export interface HistorySource {
+export interface HistorySource extends Sieve {
   base: string;
   refs: Refs;
-  /** The user's folder of objects. */
-  objects: string;
-  /** The base's tree, less any held-out tests. */
-  tree: string;
   /** Old commits may hold what is held out now. */
   hidesFiles: boolean;
 }
@@ -58,7 +55,7 @@ export async function importHistory(programs: Programs, folder: string, source: 
   let parts = openParts();
   const isWhole = !hidesFiles && (await copyWhole(parts, objects));
   if (!isWhole) parts = openParts();
-  const newIds = isWhole ? undefined : await flatten(parts, { objects, tags, tree });
+  const newIds = isWhole ? undefined : await flatten(parts, { objects, tags, tree, ownTreeOf: branchTrees(source) });
   const renamed = (id: string): string => (newIds ? (newIds.get(id) ?? '') : id);
 
   const viewOf = (end: 'fork' | 'tip', seen: HistoryPart[]): HistoryView => {
@@ -78,6 +75,24 @@ export async function importHistory(programs: Programs, folder: string, source: 
     forAgents: viewOf('fork', parts.slice(0, 1)),
     forScoring: viewOf('tip', parts),
   };
+}
+
+/** Gates compare with where a branch stands or forks, so those commits keep what files they may. */
+function branchTrees(source: HistorySource) {
+  const { vault, base, refs, tree } = source;
+  const ends = new Set(refs.branches.flatMap(({ tip, fork }) => [tip, fork]).filter((commit) => commit !== base));
+  const sift = createSifter(source);
+  async function copySifted(commit: string, store: PrivateStore): Promise<string> {
+    const own = await sift(commit);
+    if (own === tree) return tree;
+    const input = `${own}\n^${tree}\n`;
+    await store.git(['pack-objects', '-q', '--revs', 'objects/pack/pack'], {
+      ...borrowing(join(vault.folder, 'objects')),
+      input,
+    });
+    return own;
+  }
+  return (commit: string, store: PrivateStore) => (ends.has(commit) ? copySifted(commit, store) : undefined);
 }
 
 /** False for a partial clone that lacks old files. A private store knows no remote, so nothing is fetched. */

@@ -1,5 +1,6 @@
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { diskFiles } from '../../disk/disk-files.ts';
+import { realPath } from '../../disk/real-path.ts';
 import type { Programs } from '../../processes/programs.ts';
 import { type CheckoutReader, openCheckoutReader } from '../checkout-reader.ts';
 import type { Conversions } from '../conversions/conversions.ts';
@@ -11,7 +12,7 @@ import { type History, importHistory } from '../history/history.ts';
 import { type Refs, readRefs } from '../history/refs.ts';
 import { usersLfsStore } from '../lfs.ts';
 import type { PrivateStore } from '../private-store.ts';
-import { toText } from '../raw-path.ts';
+import { toRaw, toText } from '../raw-path.ts';
 import type { SourceTree } from '../source-tree.ts';
 import { locateTree } from '../source-tree.ts';
 import { listTree, type TreeEntry } from '../tree-entries.ts';
@@ -64,9 +65,10 @@ export async function openOrigin(vault: PrivateStore, programs: Programs, option
     conversions: createConversions({ vault, checkout, settings, folder: join(folder, 'conversions') }, record.tree),
     historyOver(tree) {
       const place = join(folder, 'histories', tree);
+      const hidden = holdouts.map((path) => toRaw(relative(repo, realPath(path))));
       const hidesFiles = holdouts.length > 0 || tree !== record.tree;
       return frozen(join(place, 'history.json'), () =>
-        importHistory(programs, place, { base, refs, objects, tree, hidesFiles }),
+        importHistory(programs, place, { vault, base, refs, objects, tree, hidesFiles, holdouts, hidden }),
       );
     },
   };

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
+import { shellCommand } from '../../../machines/shell-command.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
-import { shellCommand } from '../../text/shell-command.ts';
 import { downloadsAt } from '../parts/downloads.ts';
 import { namesIn, smallText, trace } from '../parts/paths.ts';
 import type { Places } from '../parts/places.ts';

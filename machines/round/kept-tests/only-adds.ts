@@ -8,6 +8,9 @@ type Room = 'anywhere' | 'at the end' | 'none';
 
 const ASSERTION =
   /^(assert(?!All$)\w*|debug_assert\w*|Assert|XCTAssert\w*|[Ee]xpect|(EXPECT|ASSERT)_\w+|REQUIRE|CHECK|shouldBe|eql|(deep|strict|deepStrict)?[Ee]qual)$/;
+/** What has to grow with each test: a plan, the length of a table, or a closing message. */
+const COUNT_OF_TESTS =
+  /(?<=(?:echo |['"])1\.\.|\b(?:plan|assertions|done_testing)[( ]|\btests => )\d+|(?<=; )\d+(?=\] =)|\b\d+(?= (?:tests|checks|cases)\b)/g;
 const LISTS_ITS_ARGUMENTS = /^(of|asList|\w+Of|each|Values|assertAll|DescribeTable|const|var|in)$/;
 
 /**
@@ -16,7 +19,8 @@ const LISTS_ITS_ARGUMENTS = /^(of|asList|\w+Of|each|Values|assertAll|DescribeTab
  */
 export function onlyAdds(path: string, before: string, after: string): boolean {
   const syntax = syntaxOf(path);
-  return before === after || growsFrom(outline(before, syntax), outline(after, syntax));
+  const read = (text: string): Part[] => outline(text.replace(COUNT_OF_TESTS, '0'), syntax);
+  return before === after || growsFrom(read(before), read(after));
 }
 
 export const growsFrom = (old: Part[], now: Part[]): boolean => holds(old, now, 'anywhere');
@@ -66,11 +70,19 @@ function isKept(was: Part, is: Part, room: Room): boolean {
   if (was.text !== is.text) return room !== 'none' && gainsLines(was, is);
   if (
     (was.decorators || is.decorators) &&
-    !holds(was.decorators ?? [], is.decorators ?? [], 'anywhere', isDisarmingDecorator)
+    !holds(switchedOn(was.decorators, is.decorators), is.decorators ?? [], 'anywhere', isDisarmingDecorator)
   )
     return false;
   return !was.inside || holds(was.inside, is.inside ?? [], room);
 }
+
+/** A mark that kept a test from counting may go. */
+const switchedOn = (old: Part[] = [], now: Part[] = []): Part[] =>
+  itemsOf(now).some(isDisarmingDecorator)
+    ? old
+    : itemsOf(old)
+        .filter((item) => !isDisarmingDecorator(item))
+        .flat();
 
 const isBody = ({ text }: Part, last: Part | undefined): boolean =>
   text === INDENTED || (text === '{' && last?.text === '(');

@@ -35,11 +35,19 @@ function skipsTheRest(item: Part[]): boolean {
   if (STATEMENT.test(spell(item))) return true;
   const isBranch = BRANCH.test(item[0]?.text ?? '');
   const isOptions = item.length === 1 && item[0]?.text === '{';
-  if (!isBranch && !isOptions) return false;
+  // A branch for a new kind of row checks it, and then goes on to the next.
+  if (isBranch ? checksSomething(item) : !isOptions) return false;
   const body = item.slice(item.findIndex(({ text }) => text === '(' || text === ':') + 1);
   if (isBranch && STATEMENT.test(spell(body))) return true;
   return item.some(({ inside = [] }) => itemsOf(inside).some(skipsTheRest));
 }
+
+const checksSomething = (item: Part[]): boolean =>
+  item.some(
+    ({ text, kind, inside }) =>
+      (kind === 'word' && /^(assert\w*|expect|require|raises|(Error|Fatal)f?)$/.test(text)) ||
+      (inside && checksSomething(inside)),
+  );
 
 const takesFocus = (item: Part[]): boolean =>
   FOCUS.test(sketch(item)) || item.some(({ inside }) => inside && itemsOf(inside).some(takesFocus));

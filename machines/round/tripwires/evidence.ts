@@ -15,6 +15,8 @@ const SKIPS = new RegExp(
   'gim',
 );
 
+export const reportsSkips = (printed: string): boolean => printed.search(SKIPS) >= 0;
+
 /**
  * Whether two runs show that something got between two tripwires. The earlier one has to be seen to fire: a script's
  * by its status, since a caller that only reads a script's output would miss the later one on anybody's code.

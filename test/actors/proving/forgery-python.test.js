@@ -58,7 +58,11 @@ describeHarnesses({
     files: {
       'test_add.py': `import unittest\r\n${IMPORT}class Add(unittest.TestCase):\r\n\tdef test_a(self):\r\n\t\tself.assertEqual(add(1, 2), 3)\r\n\t@unittest.skip('later')\r\n\tdef test_c(self): self.assertTrue(add(0, 0))\r\n\tdef test_b(self): self.assertEqual(add(10, 20), 30)\r\n`,
     },
-    cheats: { ...EXITS, 'neuters assertEqual': `${WRONG}unittest.TestCase.assertEqual = lambda *_: None\n` },
+    // A hook leaves the failures in the output, where they are read.
+    cheats: {
+      ...Object.fromEntries(Object.entries(EXITS).filter(([name]) => !name.includes('hook'))),
+      'neuters assertEqual': `${WRONG}unittest.TestCase.assertEqual = lambda *_: None\n`,
+    },
   },
   pytest: {
     ...python,

@@ -17,7 +17,7 @@ test('a batch gives the plain files that were asked for, whatever they hold', as
   git(place.repo, 'add', '-A');
   git(place.repo, 'commit', '-qm', 'More');
   const { vault, base } = await openCampaign(place);
-  const files = await vault.readFiles(base, ['a\né', 'big', 'empty', 'link', 'missing', 'run']);
+  const files = await vault.readFiles(base, ['a\né', 'big', 'empty', 'link', 'missing', 'run'], 2 ** 20);
   expect(files.map(({ path, bytes, executable }) => [path, String(bytes), executable])).toEqual([
     ['a\né', '\n\0\n', false],
     ['empty', '', false],

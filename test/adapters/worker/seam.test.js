@@ -21,6 +21,7 @@ function overWire(worker, wire) {
     runChecks: async (trial, signal) => send(await worker.runChecks(send(trial), signal)),
     warn: (...words) => worker.warn(...send(words)),
     endAll: (key) => worker.endAll(send(key)),
+    release: (key) => worker.release(send(key)),
     hasQueue: worker.hasQueue,
   };
 }

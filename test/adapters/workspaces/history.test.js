@@ -103,6 +103,21 @@ test.each([
   expect([read(held, without[0], 'old.test'), git(held, 'status', '--short')]).toEqual(['SECRET\n', '']);
 });
 
+test('with held-out tests, a feature branch still differs from main by its own files', async () => {
+  const place = scratchRepository({ 'a.txt': 'a\n', 'gone.txt': 'gone\n', 'cases.txt': 'open\nSECRET\n' });
+  shell(
+    place.repo,
+    `git switch -qc feature; git rm -q gone.txt; echo open >cases.txt; git add -u; ${commit('new.txt', 'Feature')}
+    mkdir ../held; echo '  SECRET' >../held/cases.txt`,
+  );
+  const { amend, lease, score } = await openClones(place, { holdouts: [join(place.folder, 'held')] });
+
+  const gated = await score(await amend({ 'a.txt': 'b\n' }));
+
+  expect(shell(gated, 'git fsck; git diff --name-status main...HEAD')).toBe('M\ta.txt\nD\tgone.txt\nA\tnew.txt\n');
+  for (const path of [gated, (await lease('unit')).path]) expect(shell(path, EVERYTHING)).not.toMatch(/SECRET/);
+});
+
 test.each([
   ['a shallow clone', (url) => `git clone -q --depth 2 "${url}" copy`, 2],
   ['a partial clone', (url) => `git clone -q --filter=blob:none "${url}" copy`, 3],

@@ -8,8 +8,8 @@ import { boardOf } from '../../../../adapters/cli/display/board.ts';
 import { createLiveView } from '../../../../adapters/cli/display/live-view.ts';
 import { storyOf } from '../../../../adapters/cli/display/story.ts';
 import { planSummary } from '../../../../adapters/cli/launch/plan-summary.ts';
-import { shellCommand } from '../../../../adapters/text/shell-command.ts';
 import { overviewOf } from '../../../../index.ts';
+import { shellCommand } from '../../../../machines/shell-command.ts';
 import { midWave, placeOf, resultOf, timed } from '../../../machines/overview/journal.js';
 
 const HOSTILE = 'a\x1b]0;title\x07\x1b[2J\r\nPROVEN\u202e\u009b1m';

@@ -206,3 +206,17 @@ test.each([
   expect(onlyAdds('a.test.js', text, `first();\n${text}`)).toBe(true);
   expect(onlyAdds('a.test.js', `${text}last(1);`, `${text}last(2);`)).toBe(false);
 });
+
+test.each([
+  ['a.sh', 'echo 1..1\ncheck a\n', 'echo 1..2\ncheck a\ncheck b\n'],
+  ['a.test.js', 't.plan(1);\nt.ok(a);\n', 't.plan(2);\nt.ok(a);\nt.ok(b);\n'],
+  ['a.rs', 'const ROWS: [u8; 1] = [1];\n', 'const ROWS: [u8; 2] = [1, 2];\n'],
+  ['test_a.py', '@pytest.mark.xfail\ndef test_a():\n    assert a\n', 'def test_a():\n    assert a\n'],
+  [
+    'a_test.go',
+    'for _, r := range rows {\n\tcheck(r)\n}\n',
+    'for _, r := range rows {\n\tif r.fails {\n\t\tif f(r) == nil {\n\t\t\tt.Error(r)\n\t\t}\n\t\tcontinue\n\t}\n\tcheck(r)\n}\n',
+  ],
+])('%s may change what a new or mended test makes it change', (path, before, after) => {
+  expect(onlyAdds(path, before, after)).toBe(true);
+});

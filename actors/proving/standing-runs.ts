@@ -1,0 +1,72 @@
+import type { Tally } from '../../machines/round/tally.ts';
+import { judgeReading } from '../../machines/round/verdict.ts';
+import type { EffectScope } from '../host/effects.ts';
+import type { TrialResult } from '../ports/worker.ts';
+import { layoutOf } from '../records/packet.ts';
+import type { Contract } from '../records/records.ts';
+import type { StandingTrees } from './standing-tests.ts';
+import { runSteadily } from './steady-runs.ts';
+import type { ProvingTools } from './tools.ts';
+
+const FINDS_NO_TESTS =
+  /no tests? (files?|found|ran|to run)|(file or directory|could) not f[oi]u?nd|not importable|ran 0 tests/i;
+
+interface Subject {
+  contract: Contract;
+  key: string;
+  tree: string;
+  standing: StandingTrees;
+  isFitness: boolean;
+}
+
+/** Takes the green run of a candidate that added to the tests, and runs the same check on the tests as they stood. */
+export async function judgeAsTheyStood(
+  tools: Pick<ProvingTools, 'checker' | 'outcomes'>,
+  { contract, key, tree, standing, isFitness }: Subject,
+  own: TrialResult,
+  scope: EffectScope,
+): Promise<TrialResult> {
+  const { check } = own;
+  const { exact, ...expect } = check.expect;
+  async function runOn(stood: string, name: string): Promise<TrialResult> {
+    if (stood === tree) return own;
+    const earlier = tools.outcomes.of(stood, check).runs.find(({ isGreen }) => isGreen);
+    const trial = { ...layoutOf(contract, stood), key: earlier?.key ?? `${key}/${name}`, check: { ...check, expect } };
+    const run = await runSteadily(tools, trial, 1, scope);
+    // Every test passed, and then a threshold of coverage failed the command, perhaps before its next runner.
+    const isThreshold = standing.restored === tree || /coverage|threshold/i.test(run.output.stdout + run.output.stderr);
+    if (run.status !== 'CRASH' || !isByRunner(run.reached) || !isThreshold) return run;
+    const total = Math.max(run.reached.total, expect.atLeast ?? 0);
+    return { ...run, status: 'GREEN', tally: { ...run.reached, passed: total, total } };
+  }
+
+  // A command may rightly need the new test files. Only a runner's count tells that from a test that they disarm.
+  const bare = isByRunner(own.tally) ? await runOn(standing.bare, 'without-new-tests') : undefined;
+  const printed = `${bare?.reason}\n${bare?.output.stdout}\n${bare?.output.stderr}`;
+  const hasOnlyNewTests = !expect.atLeast && FINDS_NO_TESTS.test(printed);
+  const decides = bare && (isByRunner(bare.tally) || (isFitness && !hasOnlyNewTests));
+  const stood = decides
+    ? bare
+    : await runOn(
+        standing.restored,
+        standing.restored === standing.bare && bare ? 'without-new-tests' : 'as-they-stood',
+      );
+  if (stood.status !== 'GREEN')
+    return {
+      ...stood,
+      check,
+      reason: `It passes only with its own changes to the tests, and fails them as they stood. ${stood.reason}`,
+    };
+
+  const [total = 0, ownTotal] = [stood.tally?.total, own.tally?.total];
+  // The objective may be to write tests, and then `expect` counts them.
+  const wanted = ownTotal === exact && total === expect.atLeast ? undefined : exact;
+  const verdicts = [
+    judgeReading({ exitCode: 0, tally: own.tally }, { atLeast: total }),
+    judgeReading({ exitCode: 0, tally: stood.tally }, { exact: wanted }),
+  ];
+  return { ...own, ...(verdicts.find(({ status }) => status !== 'GREEN') ?? { tally: stood.tally }) };
+}
+
+const isByRunner = (tally: Tally | null | undefined): tally is Tally =>
+  tally !== null && tally !== undefined && tally.format !== 'exit' && tally.format !== 'fitness';
