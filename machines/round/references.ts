@@ -37,7 +37,7 @@ export function refersTo(change: FileChange, path: string, isTaken: (name: strin
   const module = namesOf((FOLDER_MODULE.test(path) ? file.folder : path.replace(/(\.d)?\.\w+$/, '')).split('/'));
   const isBelow = module.folder === '' || change.path.startsWith(`${module.folder}/`);
 
-  const lines = addedCode(change);
+  const lines = addedCode(change).flatMap((line) => line.split(';'));
   const mayWrite = lines.some((line) => WRITES_FILES.test(line));
   const name = module.name.replace(/\W/g, '\\$&');
   const relatively = new RegExp(

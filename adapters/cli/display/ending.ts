@@ -1,6 +1,6 @@
 import { type CampaignOverview, findCampaign, type NextStep } from '../../../index.ts';
-import { shellCommand } from '../../../machines/shell-command.ts';
 import { counted, shortCommit } from '../../text/figures.ts';
+import { shellCommand } from '../../text/shell-command.ts';
 import { printJson } from './output.ts';
 import { tokenCount } from './words.ts';
 

@@ -9,7 +9,7 @@ import {
   type Store,
   startCampaign,
 } from '../../../index.ts';
-import { shellCommand } from '../../../machines/shell-command.ts';
+import { shellCommand } from '../../text/shell-command.ts';
 import { commandFor, endingOf, nextCommands, printEndedEvent } from '../display/ending.ts';
 import { print } from '../display/output.ts';
 import { EXIT } from '../exit.ts';

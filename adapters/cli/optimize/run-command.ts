@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { CampaignError, type OptimizerOptions, startOptimizer } from '../../../index.ts';
-import { shellCommand } from '../../../machines/shell-command.ts';
 import { plainText } from '../../text/plain-text.ts';
+import { shellCommand } from '../../text/shell-command.ts';
 import { unitsOption } from '../command.ts';
 import { EXIT, exitCodeFor, stopOnSignals } from '../exit.ts';
 import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';

@@ -10,7 +10,7 @@ const ASSERTION =
   /^(assert(?!All$)\w*|debug_assert\w*|Assert|XCTAssert\w*|[Ee]xpect|(EXPECT|ASSERT)_\w+|REQUIRE|CHECK|shouldBe|eql|(deep|strict|deepStrict)?[Ee]qual)$/;
 /** What has to grow with each test: a plan, the length of a table, or a closing message. */
 const COUNT_OF_TESTS =
-  /(?<=(?:echo |['"])1\.\.|\b(?:plan|assertions|done_testing)[( ]|\btests => )\d+|(?<=; )\d+(?=\] =)|\b\d+(?= (?:tests|checks|cases)\b)/g;
+  /(?<=(?:echo |['"])1\.\.|\b(?:plan|assertions|done_testing)[( ]|\btests => )\d+|(?<=; )\d+(?=\] =)|\b\d+ (?:test|check|case)s?\b/g;
 const LISTS_ITS_ARGUMENTS = /^(of|asList|\w+Of|each|Values|assertAll|DescribeTable|const|var|in)$/;
 
 /**

@@ -1,0 +1,2 @@
+// For the command line, which may not import from machines/.
+export { shellCommand } from '../../machines/shell-command.ts';
