@@ -1,6 +1,6 @@
 import { describeFlakiness, GREENS_IN_A_ROW, greenStreak, isMixed } from '../../machines/round/outcomes.ts';
 import type { EffectScope } from '../host/effects.ts';
-import type { Check, Trial, TrialResult } from '../ports/worker.ts';
+import { type Check, SETUP_FAILED, type Trial, type TrialResult } from '../ports/worker.ts';
 import type { ProvingTools } from './tools.ts';
 
 export type SingleTrial = Omit<Trial, 'checks'> & { check: Check };
@@ -21,6 +21,8 @@ export async function runSteadily(
   for (let nth = 0; ; nth++) {
     const key = nth === 0 ? trial.key : `${trial.key}/again-${nth}`;
     const run = await checker.run({ ...trial, ...(nth === 0 && { watched, explains }), key, checks: [check] }, scope);
+    // A round may have scored it on what `setup` built from another tree.
+    if (run.reason === SETUP_FAILED) return run;
     const known = outcomes.add(trial.tree, check, key, run);
     const isRed = known.runs.some((each) => each.key === key && !each.isGreen);
     if (run.status === 'GREEN') {
@@ -29,7 +31,7 @@ export async function runSteadily(
     } else if (!isRed || !isMixed(known)) return run;
     else if (nth > 0) {
       outcomes.markFlaky(check);
-      const reason = `${FLAKY} ${describeFlakiness(known, check.holdouts.length === 0)}`;
+      const reason = `${FLAKY} ${describeFlakiness(known, check.holdouts.length === 0)} ${run.reason}`;
       return { ...run, reason };
     }
   }
