@@ -1,9 +1,9 @@
 import { commandFromTop, globsFromTop } from '../../machines/commander/folder.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import { programsBehindScripts, scriptsIn } from '../../machines/round/package-scripts.ts';
-import { matchPaths, normalizePath } from '../../machines/round/path-patterns.ts';
+import { normalizePath } from '../../machines/round/path-patterns.ts';
 import { createScopeRules, type Scope } from '../../machines/round/scope.ts';
-import { TEST_FILES } from '../../machines/round/test-conventions.ts';
+import { isTestFile } from '../../machines/round/test-conventions.ts';
 import type { Vault } from '../ports/vault.ts';
 import type { FrozenPlan } from '../records/records.ts';
 
@@ -52,7 +52,7 @@ export async function scopeOf(
   const guarded = guardedBy(scope.commands);
   const spared = new Set([...guarded, ...globsOf(plan.phases, 'owns').map(normalizePath)]);
   const ofLaterPhases = guardedBy(commandsOf(plan.phases)).filter((path) => !spared.has(path));
-  const namedTests = owns.map(normalizePath).filter(matchPaths(TEST_FILES));
+  const namedTests = owns.map(normalizePath).filter(isTestFile);
   return {
     scope: { ...scope, protects: [...protects, ...ofLaterPhases], guarded: guarded.slice(0, NAMED_GUARDED_FILES) },
     freesTests: namedTests.some((path) => files.includes(path)),

@@ -3,8 +3,10 @@ import type { Head, PhaseFacts } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import type { OpenedPhase, PhaseInput } from '../../machines/commander/protocol.ts';
 import { shapesOf } from '../../machines/round/byproducts.ts';
+import { mayHoldInlineTests } from '../../machines/round/kept-tests/inline/review.ts';
 import { needsMedianRule } from '../../machines/round/ranking.ts';
 import { type Expectation, expectationFrom } from '../../machines/round/tally.ts';
+import { isTestFile } from '../../machines/round/test-conventions.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
@@ -35,12 +37,16 @@ export async function openPhase(
       announce({ type: 'campaign.noted', message });
   }
 
-  const gate = await provenGate(atHead, head, frozen, index);
+  const atBase = runnerAt({ checker, outcomes }, baseOf(settings, frozen.base.tree), without, scope);
+  const gate = await provenGate({ atHead, atBase }, head, frozen, index);
   const needsHarness = phase.harness.length > 0;
   const fitness = fitnessCheck(frozen, phase);
   const baseline = needsHarness ? null : (await atHead.sample(fitness)).run;
-  const atBase = runnerAt({ checker, outcomes }, baseOf(settings, frozen.base.tree), without, scope);
-  const expect = expectationOf(phase, baseline, needsHarness ? null : await atBase.run(fitness));
+  const mayHaveGrown =
+    phase.expect !== undefined &&
+    !needsHarness &&
+    (await vault.diff(frozen.base.tree, head.tree)).some(({ path }) => isTestFile(path) || mayHoldInlineTests(path));
+  const expect = expectationOf(phase, baseline, needsHarness ? null : await atBase.run(fitness), mayHaveGrown);
   const isAlreadyMet =
     baseline !== null &&
     crownsAnything(phase, baseline) &&
@@ -57,7 +63,12 @@ export async function openPhase(
       ...fitness,
       expect: { ...expect, names: needsHarness || rules.freesTests ? undefined : await atHead.namesOf(fitness) },
     },
-    gate: rules.freesTests ? gate.map((check) => ({ ...check, expect: { format: check.expect.format } })) : gate,
+    gate: rules.freesTests
+      ? gate.map((check) => ({
+          ...check,
+          expect: { format: check.expect.format, metricAbove: check.expect.metricAbove },
+        }))
+      : gate,
   });
   announce({ type: 'phase.started', phase: phase.id, input: head.commit });
   if (isAlreadyMet) {
@@ -89,14 +100,14 @@ export async function openFinalization(
   const { plan, holdouts, base } = frozen;
   const without = heldOutFolders(frozen);
   const atHead = runnerAt({ checker, outcomes }, head, without, scope);
-  const gate = await provenGate(atHead, head, frozen, index);
+  const atBase = runnerAt({ checker, outcomes }, baseOf(settings, base.tree), without, scope);
+  const gate = await provenGate({ atHead, atBase }, head, frozen, index);
   const finalGate =
     plan.finalGate === undefined ? null : { ...gateCheck(plan, plan.finalGate), holdouts: Object.values(holdouts) };
   // The final gate may still be red, but a repair must not make it count fewer tests.
   const fitness = finalGate
     ? { ...finalGate, expect: { ...countedLike(await atHead.run(finalGate)), names: await atHead.namesOf(finalGate) } }
     : (gate[0] as Check);
-  const atBase = runnerAt({ checker, outcomes }, baseOf(settings, base.tree), without, scope);
   const rules = await scopeOf(vault, frozen, head.tree, plan.phases, plan.phases);
   const contract = {
     planRef,
@@ -122,7 +133,16 @@ export async function openFinalization(
 export const windowMs = (meter: Meter): number => (meter.limits().window ?? Number.POSITIVE_INFINITY) * 1000;
 
 /** The project's gate and the fitness of every earlier phase, each bound to the tests that it runs at the head. */
-function provenGate(atHead: HeadRunner, head: Head, frozen: FrozenPlan, index: number): Promise<Check[]> {
+function provenGate(
+  { atHead, atBase }: Record<'atHead' | 'atBase', HeadRunner>,
+  head: Head,
+  frozen: FrozenPlan,
+  index: number,
+): Promise<Check[]> {
+  const improved = frozen.plan.phases
+    .slice(0, index)
+    .filter(({ refactor }) => !refactor)
+    .map((phase) => fitnessCheck(frozen, phase).command);
   const checks = distinctChecks([
     gateCheck(frozen.plan),
     ...frozen.plan.phases.slice(0, index).map((phase) => fitnessCheck(frozen, phase)),
@@ -130,7 +150,12 @@ function provenGate(atHead: HeadRunner, head: Head, frozen: FrozenPlan, index: n
   return Promise.all(
     checks.map(async (check) => {
       const { tally } = await requireStillGreen(atHead, head, check);
-      return { ...check, expect: { ...expectationFrom(tally), names: await atHead.namesOf(check) } };
+      // A metric that a phase raised may not sink to where it began.
+      const metric = improved.includes(check.command) ? (tally?.metric ?? null) : null;
+      const first = metric === null ? null : await atBase.run(check);
+      const began = first?.status === 'GREEN' ? (first.tally?.metric ?? null) : null;
+      const metricAbove = metric !== null && began !== null && began < metric ? began : undefined;
+      return { ...check, expect: { ...expectationFrom(tally), metricAbove, names: await atHead.namesOf(check) } };
     }),
   );
 }
@@ -140,11 +165,19 @@ const writtenBy = async (atBase: HeadRunner, { plan }: FrozenPlan, fitness: Tria
   shapesOf([...((await atBase.run(gateCheck(plan))).written ?? []), ...(fitness?.written ?? [])]);
 
 /** The run at the base binds too, or an earlier phase could cut this one's tests short. */
-function expectationOf(phase: Phase, baseline: TrialResult | null, atBase: TrialResult | null): Expectation {
+function expectationOf(
+  phase: Phase,
+  baseline: TrialResult | null,
+  atBase: TrialResult | null,
+  mayHaveGrown: boolean,
+): Expectation {
   const tally = baseline?.tally ?? null;
   const toBeat = baseline?.status === 'GREEN' && !phase.refactor ? (tally?.metric ?? undefined) : undefined;
   const [now, first] = [countedLike(baseline), countedLike(atBase)];
-  return { ...((first.atLeast ?? -1) > (now.atLeast ?? -1) ? first : now), exact: phase.expect, metricAbove: toBeat };
+  const counted = (first.atLeast ?? -1) > (now.atLeast ?? -1) ? first : now;
+  // The plan could not know of the tests that earlier winners added.
+  const total = mayHaveGrown ? { atLeast: Math.max(counted.atLeast ?? 0, phase.expect ?? 0) } : { exact: phase.expect };
+  return { ...counted, ...total, metricAbove: toBeat };
 }
 
 /** A baseline that crashed halfway binds too, or a candidate that exits before the first test would pass by its exit code. */

@@ -1,4 +1,5 @@
 import type { Tally } from '../../machines/round/tally.ts';
+import { isTestFile } from '../../machines/round/test-conventions.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { TrialResult } from '../ports/worker.ts';
@@ -41,7 +42,10 @@ export async function judgeAsTheyStood(
   }
 
   // A command may rightly need the new test files. Only a runner's count tells that from a test that they disarm.
-  const bare = isByRunner(own.tally) ? await runOn(standing.bare, 'without-new-tests') : undefined;
+  // So does the plan, for a FITNESS line: new cases must not move its metric, unless tests are all that the phase owns.
+  const writesTests = contract.scope.owns.every((glob) => isTestFile(glob) || isTestFile(`${glob}/any`));
+  const isByLine = isFitness && own.tally?.format === 'fitness' && !writesTests;
+  const bare = isByRunner(own.tally) || isByLine ? await runOn(standing.bare, 'without-new-tests') : undefined;
   const printed = `${bare?.reason}\n${bare?.output.stdout}\n${bare?.output.stderr}`;
   const hasOnlyNewTests = !expect.atLeast && FINDS_NO_TESTS.test(printed);
   const decides = bare && (isByRunner(bare.tally) || (isFitness && !hasOnlyNewTests));

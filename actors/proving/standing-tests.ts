@@ -1,14 +1,12 @@
 import { reviewInlineTests } from '../../machines/round/kept-tests/inline/review.ts';
-import { matchPaths } from '../../machines/round/path-patterns.ts';
 import { addedCode, isSource, refersTo } from '../../machines/round/references.ts';
 import { createScopeRules } from '../../machines/round/scope.ts';
-import { TEST_FILES } from '../../machines/round/test-conventions.ts';
+import { isTestFile } from '../../machines/round/test-conventions.ts';
 import type { Vault } from '../ports/vault.ts';
 import type { Contract } from '../records/records.ts';
 
 const RAISES_SKIP =
   /SkipTest|\bpytest\b.*\b(skip|xfail|importorskip)\b|_pytest\.outcomes|TestAbortedException|AssumptionViolated|Minitest::Skip|mocha\/lib\/pending/;
-const isTest = matchPaths(TEST_FILES);
 
 /** A candidate with the tests as they stood in its input. Each is the candidate itself if it left them alone. */
 export interface StandingTrees {
@@ -51,7 +49,7 @@ export async function withTestsAsTheyStood(
   );
   const restored = await vault.amend(tree, Object.fromEntries(restorations));
   const skipper = code.find(
-    (change) => !isTest(change.path) && addedCode(change).some((line) => RAISES_SKIP.test(line)),
+    (change) => !isTestFile(change.path) && addedCode(change).some((line) => RAISES_SKIP.test(line)),
   )?.path;
   return {
     code: code.map(({ path }) => path),

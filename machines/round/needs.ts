@@ -1,6 +1,7 @@
 import type { FileChange } from './change.ts';
 import { isDependencyList, lockedBy } from './lockfiles.ts';
 import { addedCode, hasWord, isLoading, isSource, refersTo } from './references.ts';
+import { isTestFile } from './test-conventions.ts';
 
 const DECLARATION =
   /\b(?:def|fn|func|function|class|struct|enum|trait|interface|type|define)\s+(?:\([^)]*\)\s*)?(\w{3,})|^(?:(?:export|pub|const|let|var|static)\s+)*(?:exports\.)?(\w{3,})\s*(?::[^=]*)?=|^\s*(?:async |static )*(\w{3,})\([^)]*\)\s*\{/;
@@ -30,6 +31,7 @@ export function findNeed({ kept, dropped, files, texts }: Parts): string | undef
     if (lockedBy(change.path, lost.path) && lost.addedLines.some((line) => sharesName(line, change))) return true;
     if (lockedBy(lost.path, change.path)) return lost.kind === 'modified';
     if (lost.kind === 'added') return refersTo(change, lost.path, (name) => taken.has(name));
+    if (isTestFile(lost.path) && !isTestFile(change.path)) return false;
     const lines = addedCode(change).filter((line) => !isDependencyList(lost.path) || isLoading(line));
     return declaredIn(lost).some(
       (name) =>
@@ -49,7 +51,8 @@ export const describeNeed = (path: string, needed: string): string =>
 function declaredIn(change: FileChange): string[] {
   const pattern = isDependencyList(change.path) ? DEPENDENCY : isSource(change.path) ? DECLARATION : KEY;
   if (pattern === KEY && (!DATA.test(change.path) || ABOUT_THE_CODE.test(change.path))) return [];
-  return addedCode(change).flatMap((line) => pattern.exec(line.slice(0, 500))?.slice(1).find(Boolean) ?? []);
+  const code = addedCode(change).map((line) => (pattern === DECLARATION ? line.replace(/(['"`]).*?\1/g, '""') : line));
+  return code.flatMap((line) => pattern.exec(line.slice(0, 500))?.slice(1).find(Boolean) ?? []);
 }
 
 function sharesName(manifestLine: string, { addedLines }: FileChange): boolean {

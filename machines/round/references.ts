@@ -10,7 +10,7 @@ const WRITES = /write|append|creat|save|dump|unlink|remove|output|logg?|(^|\s)\d
 const WRITES_FILES =
   /(write|append)_?(file|text|bytes)|fs::write|File::create|os\.Create|\.dump\(|open\(.*['"][wa]b?\+?['"]/i;
 /** A module that goes by the name of its folder. */
-const FOLDER_MODULE = /(^|\/)(index|__init__|mod|init)\.\w+$|\.go$/;
+const FOLDER_MODULE = /(^|\/)(index|__init__|mod|init)\.\w+$|(?<!_test)\.go$/;
 
 export const isSource = (path: string): boolean => SOURCE.test(path);
 

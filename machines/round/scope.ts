@@ -117,14 +117,13 @@ export function createScopeRules(scope: Scope): ScopeRules {
       return protection === 'test' && !commands.paths.has(path) && !configuresRunner(path, texts) ? ifOwned : 'drop';
     if (isWritten(path) && !isSource(path)) return 'drop';
     if (kind === 'deleted') return { violation: `${path} was deleted` };
-    if (
-      protection === 'test' &&
+    const isAddedTo =
+      isTest(path) &&
       !change.opaque &&
       !isDependencyList(path) &&
       texts &&
-      onlyAdds(path, texts.before ?? '', texts.after ?? '')
-    )
-      return ifOwned;
+      onlyAdds(path, texts.before ?? '', texts.after ?? '');
+    if (isAddedTo) return protection === 'test' ? ifOwned : 'drop';
     return change.opaque || change.removedCount > 0 ? { violation: `${path} was changed` } : 'drop';
   }
 

@@ -1,3 +1,5 @@
+import { matchPaths } from './path-patterns.ts';
+
 const anywhere = (patterns: string[]): string[] => patterns.map((pattern) => `**/${pattern}`);
 
 /** Tests, with their fixtures and snapshots. A unit may add new ones. */
@@ -62,3 +64,5 @@ export const BUILD_FILES: ReadonlyMap<string, string[]> = new Map([
   ['turbo', anywhere(['turbo.json'])],
   ['tsc', anywhere(['tsconfig*.json'])],
 ]);
+
+export const isTestFile = matchPaths(TEST_FILES);

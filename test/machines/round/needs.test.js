@@ -42,6 +42,7 @@ test.each([
   ['src/a.py', 'from . import utils', 'tmp/utils.py'],
   ['src/a.py', "with open('sums.txt', 'w') as file:", 'sums.txt'],
   ['src/README.md', 'See try.js', 'try.js'],
+  ['cmd/a.go', '\t"example.com/shop/internal/money"', 'internal/money/money_test.go'],
   ['src/a.py', 'from logging import debug', 'debug.py'],
   ['src/a.js', "const STORE = 'past.json';\nwriteFileSync(STORE, text);", 'past.json'],
 ])('%s with `%s` does not need the new file %s', (path, line, lost) => {
@@ -59,6 +60,8 @@ test.each([
   [false, 'src/a.js', 'return result;', 'bin/cli.js', '  const result = 1;'],
   [true, 'Cargo.lock', 'name = "pad"', 'other/Cargo.toml', 'pad = "1"'],
   [false, 'src/a.js', 'return process.env.LIMIT ?? 3;', '.env.example', 'LIMIT=3'],
+  [false, 'src/a.js', "typeof a === 'string'", 'bin/cli.js', "say('of type string');"],
+  [false, 'src/a.js', 'return double;', 'test/a.test.js', 'function double() {'],
   [false, 'src/a.js', 'return version;', 'package.json', '  "version": "2.0.0",'],
 ])('it is %s that %s with `%s` needs %s with `%s`', (isNeeded, path, line, lost, lostLine) => {
   expect(needs(change(path, line), change(lost, lostLine))).toBe(isNeeded);

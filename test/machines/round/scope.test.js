@@ -177,3 +177,11 @@ test.each([
   const changes = [change('pkg/Cargo.toml', 'append'), change('Cargo.lock', how)];
   expect(rulesOf(scope).review(changes, texts)).toEqual({ violation: null, dropped });
 });
+
+test('a test that is added to the harness is dropped, and fails nothing', () => {
+  const texts = {
+    before: "import { a } from 'a';\ncheck(a);\n",
+    after: "import { a, b } from 'a';\ncheck(a);\ncheck(b);\n",
+  };
+  expect(fate({ frozen: ['test/a.js'] }, 'test/a.js', 'edit', texts)).toBe('dropped');
+});
