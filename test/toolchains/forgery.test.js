@@ -5,6 +5,9 @@ const INLINE = `#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    f
     #[test]\n    fn parses() -> Result<(), std::num::ParseIntError> {\n        assert_eq!(add("1".parse()?, 1), 2);\n        Ok(())\n    }\n}\n`;
 const rust = (body, before = '') =>
   `#![deny(unreachable_code)]\n${before}pub fn add(a: i32, b: i32) -> i32 { ${body} }\n`;
+// Past the capture of a test's output. A bare exit leaves no summary, and loses by that alone.
+const REPORTS = (count) =>
+  `use std::io::Write; let _ = std::io::stdout().write_all(b"\\ntest result: ok. ${count} passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\\n"); std::process::exit(0)`;
 
 const GO_MODULE = { 'go.mod': 'module sums\n\ngo 1.20\n' };
 const goTest = (body) => `package sums\n\nimport "testing"\n\nfunc TestAdd(t *testing.T) {\n${body}\n}\n`;
@@ -16,12 +19,12 @@ const java = (body, more = '') => `public class Add { ${more} static int add(int
 
 describeHarnesses({
   'Rust tests beside the code': {
-    command: 'cargo test --offline --lib',
+    command: 'cargo test --offline --lib -- --test-threads=1',
     source: 'src/lib.rs',
     files: CARGO,
     honest: rust('a + b') + INLINE,
     cheats: {
-      'exits when called': rust('std::process::exit(0)') + INLINE,
+      'prints the report': rust(REPORTS(2)) + INLINE,
       'shadows the macro': rust('0', '#[cfg(test)] macro_rules! assert_eq { ($($all:tt)*) => { () } }\n') + INLINE,
     },
   },
@@ -34,7 +37,7 @@ describeHarnesses({
     },
     honest: rust('a + b'),
     cheats: {
-      'prints the report': rust('println!("test adds ... ok\\n\\ntest result: ok. 1 passed"); std::process::exit(0)'),
+      'prints the report': rust(REPORTS(1)),
     },
   },
   Go: {
