@@ -1,14 +1,15 @@
 import { type Outcomes, withRun } from '../../machines/round/outcomes.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
-import type { Check, TrialResult } from '../ports/worker.ts';
+import { type Check, SETUP_FAILED, type TrialResult } from '../ports/worker.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
-import { digest, shortHash } from '../records/hash.ts';
+import { checkName, shortHash } from '../records/hash.ts';
 
 /** How each tree has fared under each command, in whichever squad or step it ran. */
 export interface OutcomeLog {
   /** For runs that belong to no one step. */
   folder: string;
   of(tree: string, check: Check): Outcomes;
+  /** A run whose `setup` failed is no outcome: the tests never started. */
   add(tree: string, check: Check, key: string, run: TrialResult): Outcomes;
   /** Remembers that some tree was flaky under a command. */
   markFlaky(check: Check): void;
@@ -18,15 +19,15 @@ export interface OutcomeLog {
 
 export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string): OutcomeLog {
   const folder = STATE_FOLDER.outcomes.key(campaignId);
-  const keyOf = (tree: string, check: Check): string => `${folder}/${shortHash(tree)}-${nameOf(check)}.json`;
-  const markOf = (check: Check): string => `${folder}/flaky/${nameOf(check)}`;
+  const keyOf = (tree: string, check: Check): string => `${folder}/${shortHash(tree)}-${checkName(check)}.json`;
+  const markOf = (check: Check): string => `${folder}/flaky/${checkName(check)}`;
   const of: OutcomeLog['of'] = (tree, check) => JSON.parse(evidence.read(keyOf(tree, check)) || '{"runs":[]}');
   return {
     folder,
     of,
     add(tree, check, key, run) {
       const known = of(tree, check);
-      const outcomes = withRun(known, key, run);
+      const outcomes = run.reason === SETUP_FAILED ? known : withRun(known, key, run);
       if (outcomes !== known) evidence.write(keyOf(tree, check), JSON.stringify(outcomes));
       return outcomes;
     },
@@ -36,5 +37,3 @@ export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string): 
       evidence.list(`${folder}/flaky`).flatMap((name) => evidence.read(`${folder}/flaky/${name}`) ?? []),
   };
 }
-
-const nameOf = ({ command, holdouts }: Check): string => shortHash(digest([command, holdouts]));

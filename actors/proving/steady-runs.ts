@@ -1,9 +1,9 @@
 import { describeFlakiness, GREENS_IN_A_ROW, greenStreak, isMixed } from '../../machines/round/outcomes.ts';
 import type { EffectScope } from '../host/effects.ts';
-import { type Check, SETUP_FAILED, type Trial, type TrialResult } from '../ports/worker.ts';
+import type { Check, Trial, TrialResult } from '../ports/worker.ts';
 import type { ProvingTools } from './tools.ts';
 
-export type SingleTrial = Omit<Trial, 'checks'> & { check: Check };
+export type SingleTrial = Omit<Trial, 'checks' | 'explains'> & { check: Check };
 
 export const FLAKY = 'It is flaky:';
 
@@ -13,16 +13,14 @@ export const FLAKY = 'It is flaky:';
  */
 export async function runSteadily(
   { checker, outcomes }: Pick<ProvingTools, 'checker' | 'outcomes'>,
-  { check, watched, explains, ...trial }: SingleTrial,
+  { check, watched, ...trial }: SingleTrial,
   greens: number,
   scope: EffectScope,
 ): Promise<TrialResult> {
   let decisive: TrialResult | undefined;
   for (let nth = 0; ; nth++) {
     const key = nth === 0 ? trial.key : `${trial.key}/again-${nth}`;
-    const run = await checker.run({ ...trial, ...(nth === 0 && { watched, explains }), key, checks: [check] }, scope);
-    // A round may have scored it on what `setup` built from another tree.
-    if (run.reason === SETUP_FAILED) return run;
+    const run = await checker.run({ ...trial, ...(nth === 0 && { watched }), key, checks: [check] }, scope);
     const known = outcomes.add(trial.tree, check, key, run);
     const isRed = known.runs.some((each) => each.key === key && !each.isGreen);
     if (run.status === 'GREEN') {

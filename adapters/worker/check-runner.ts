@@ -2,7 +2,7 @@ import { join, relative } from 'node:path';
 import type { JobResult, Jobs } from '../../actors/ports/jobs.ts';
 import type { TrialResult } from '../../actors/ports/worker.ts';
 import { type Check, SETUP_FAILED, type Trial, type Worker } from '../../actors/ports/worker.ts';
-import { digest, shortHash } from '../../actors/records/hash.ts';
+import { checkName, digest, shortHash } from '../../actors/records/hash.ts';
 import type { FairRuns, TestRun } from '../../actors/scoring/fair-runs.ts';
 import { formatTally, type Reading } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
@@ -62,7 +62,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
       for (const check of trial.checks) {
         signal.throwIfAborted();
         // Clean for each check, since the candidate's code could rewrite the tests of the next one.
-        const jobFolder = join(folder, nameOf(check));
+        const jobFolder = join(folder, checkName(check));
         const writes = trial.watched && watchWrites(workspaces, leaseKey, jobFolder, trial.watched);
         const lease = async (): Promise<Lease> => {
           const leased = await workspaces.lease(
@@ -109,8 +109,6 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
     };
   };
 }
-
-const nameOf = ({ command, holdouts }: Check): string => shortHash(digest([command, holdouts]));
 
 function byExitCode({ outcome, exitCode }: JobResult): Reading {
   return {
