@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { Choice, CrossCheckInput, FinalistsInput, Screening } from '../../machines/commander/protocol.ts';
 import type { Finalist } from '../../machines/commander/wave.ts';
-import { type Failure, type Finding, isProven, NO_WORK } from '../../machines/proving/work.ts';
+import { type Finding, isDismissed, isProven } from '../../machines/proving/findings.ts';
+import { type Failure, NO_WORK } from '../../machines/proving/work.ts';
 import { compareFitness, countedFormat, UNCOUNTED } from '../../machines/round/ranking.ts';
 import { outcomeOf, type Place } from '../../machines/round/result.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -139,7 +140,11 @@ async function crossCheck(
   );
   const failing = runs.filter(({ run }) => run.status !== 'GREEN');
   // What it passes now has to keep passing through any synthesis or repair.
-  const passing = [...own, ...runs.filter(({ run }) => run.status === 'GREEN').map(({ finding }) => finding)];
+  const passing = [
+    ...own,
+    ...finalist.findings.filter(isDismissed),
+    ...runs.filter(({ run }) => run.status === 'GREEN').map(({ finding }) => finding),
+  ];
   if (failing.length === 0) return { finalist: { ...finalist, findings: passing } };
 
   const evidence = failing.map(({ finding, run }) =>
@@ -164,7 +169,13 @@ async function crossCheck(
 function screening(standing: Finalist[], [fittest]: Finalist[], failure: Failure | null): Screening {
   const salvage =
     standing.length === 0 && fittest
-      ? { ...NO_WORK, best: fittest.champion, findings: fittest.findings, failure }
+      ? {
+          ...NO_WORK,
+          champion: failure ? null : fittest.champion,
+          best: fittest.champion,
+          findings: fittest.findings,
+          failure,
+        }
       : null;
   return { finalists: standing, salvage };
 }

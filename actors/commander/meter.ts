@@ -12,8 +12,8 @@ export interface Meter {
   /** Books a round's calls before it starts, so that squads side by side cannot overspend together. */
   admit(spec: RoundSpec): SpentBudget | null;
   count(event: CampaignEvent): void;
-  /** Returns the total of calls that holds. */
-  boundCalls(worstCase: number): number;
+  /** Fixes the default total of calls, once. */
+  boundCalls(byDefault: number): void;
   openWindowIfSpent(wasSpent: boolean): void;
 }
 
@@ -37,9 +37,8 @@ export function createMeter(extras: CampaignExtras, clock: Clock): Meter {
     count(event) {
       if (event.type === 'unit.returned' || event.type === 'decision.made') spend.tokens += event.tokens;
     },
-    boundCalls(worstCase) {
-      extras.defaultCalls ??= worstCase;
-      return limits().calls ?? worstCase;
+    boundCalls(byDefault) {
+      extras.defaultCalls ??= byDefault;
     },
     openWindowIfSpent(wasSpent) {
       const { window } = limits();

@@ -22,7 +22,7 @@ import type { CommanderTools } from './tools.ts';
 /** Freezes the input and the contract that every squad of the phase is held to. */
 export async function openPhase(
   { records, vault, checker, outcomes, settings, meter, announce }: CommanderTools,
-  { planRef, head, index }: PhaseInput,
+  { planRef, head, index, dismissed }: PhaseInput,
   scope: EffectScope,
 ): Promise<OpenedPhase> {
   const frozen = records.get('plan', planRef);
@@ -69,6 +69,7 @@ export async function openPhase(
           expect: { format: check.expect.format, metricAbove: check.expect.metricAbove },
         }))
       : gate,
+    dismissed,
   });
   announce({ type: 'phase.started', phase: phase.id, input: head.commit });
   if (isAlreadyMet) {
@@ -93,7 +94,7 @@ export async function openPhase(
 
 export async function openFinalization(
   { records, vault, checker, outcomes, settings, announce }: CommanderTools,
-  { planRef, head, index }: PhaseInput,
+  { planRef, head, index, dismissed }: PhaseInput,
   scope: EffectScope,
 ): Promise<PhaseFacts> {
   const frozen = records.get('plan', planRef);
@@ -103,7 +104,9 @@ export async function openFinalization(
   const atBase = runnerAt({ checker, outcomes }, baseOf(settings, base.tree), without, scope);
   const gate = await provenGate({ atHead, atBase }, head, frozen, index);
   const finalGate =
-    plan.finalGate === undefined ? null : { ...gateCheck(plan, plan.finalGate), holdouts: Object.values(holdouts) };
+    plan.finalGate === undefined
+      ? null
+      : { ...gateCheck(plan, plan.finalGate), holdouts: Object.values(holdouts), control: base.tree };
   // The final gate may still be red, but a repair must not make it count fewer tests.
   const fitness = finalGate
     ? { ...finalGate, expect: { ...countedLike(await atHead.run(finalGate)), names: await atHead.namesOf(finalGate) } }
@@ -118,6 +121,7 @@ export async function openFinalization(
     scope: { ...rules.scope, written: await writtenBy(atBase, frozen, null) },
     fitness,
     gate,
+    dismissed,
   };
   announce({ type: 'campaign.finalizing' });
   return {
@@ -155,7 +159,8 @@ function provenGate(
       const first = metric === null ? null : await atBase.run(check);
       const began = first?.status === 'GREEN' ? (first.tally?.metric ?? null) : null;
       const metricAbove = metric !== null && began !== null && began < metric ? began : undefined;
-      return { ...check, expect: { ...expectationFrom(tally), metricAbove, names: await atHead.namesOf(check) } };
+      const expect = { ...expectationFrom(tally), metricAbove, names: await atHead.namesOf(check) };
+      return { ...check, expect, control: check === checks[0] ? frozen.base.tree : head.tree };
     }),
   );
 }

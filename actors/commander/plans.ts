@@ -1,4 +1,4 @@
-import { type SolPassClock, squadLimitsOf, worstCaseOf } from '../../machines/commander/budget.ts';
+import { defaultCallsOf, type SolPassClock, squadLimitsOf, worstCaseOf } from '../../machines/commander/budget.ts';
 import type { Head, PlanFacts } from '../../machines/commander/context.ts';
 import type { Phase, Plan } from '../../machines/commander/plan.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -24,6 +24,7 @@ export function adoptPlan(
   const { plan } = frozen;
   const { name, mission, phases } = plan;
   const facts = factsOf(records, frozen, settings.solPassClock);
+  meter.boundCalls(defaultCallsOf(plan));
   const worstCase = worstCaseOf({ ...plan, limits: meter.limits() }, facts.limits, frozen.base.bytes);
   announce({
     type: 'campaign.planned',
@@ -31,7 +32,7 @@ export function adoptPlan(
     mission,
     phases: phases.map(({ id, objective, lineages }) => ({ id, objective, lineages: lineages.map(({ id }) => id) })),
     commands: commandsOf(plan),
-    worstCase: { ...worstCase, calls: Math.min(worstCase.calls, meter.boundCalls(worstCase.calls)) },
+    worstCase,
   });
   return facts;
 }

@@ -17,6 +17,8 @@ import type { Records } from '../records/records.ts';
 
 // A stall is counted in looks, not in time, so that a machine that slept is not taken for one.
 const LOOKS_PER_STALL = 10;
+/** A round's candidates are gated one after another, and a red gate is run again. */
+const GATES_PER_STALL = 20;
 
 interface Watch {
   records: Records;
@@ -35,8 +37,8 @@ export async function watchSquads(
 ): Promise<void> {
   const { plan, phase, contract } = packetOf(records, contractRef, { generation: 0 });
   const limits = squadLimitsOf(plan.limits, solPassClock);
-  const stallMs =
-    longestRoundMs(limits) + longestDecisionMs(plan.limits) + 2 * (contract.gate.length + 2) * limits.gateTimeoutMs;
+  const gatesMs = GATES_PER_STALL * (contract.gate.length + 2) * limits.gateTimeoutMs;
+  const stallMs = longestRoundMs(limits) + longestDecisionMs(plan.limits) + gatesMs;
   const silentLooks = new Map(phase?.lineages.map(({ id }) => [id, 0]));
   const stopListening = effects.listen((event) => {
     for (const lineage of silentLooks.keys()) {

@@ -66,6 +66,8 @@ export interface Check {
   expect: Expectation;
   /** The held-out tests that it runs with. */
   holdouts: Holdout[];
+  /** A gate has one: a proven tree, on which the command shows whether it is flaky by itself. */
+  control?: string;
   /** A finding's script: only its exit code counts. */
   isReproducer?: boolean;
   /** It proves something, so its trial may not use what `setup` built from another tree. */

@@ -1,9 +1,9 @@
-import type { Finding } from '../../machines/proving/work.ts';
+import type { Finding } from '../../machines/proving/findings.ts';
 import { outcomeOf, type Place, type UnitResult } from '../../machines/round/result.ts';
 import type { Claim, Frontier } from '../../machines/succession/frontier.ts';
 import type { TrialResult } from '../ports/worker.ts';
 import { shortHash } from '../records/hash.ts';
-import type { Records } from '../records/records.ts';
+import type { FindingRecord, Records } from '../records/records.ts';
 import { bullets, clipped, fenced, lastLines, paragraphs, section } from './markdown.ts';
 
 const FINDINGS_LENGTH = 300_000;
@@ -17,15 +17,19 @@ export const resultsText = (ranking: UnitResult[]): string =>
     ),
   );
 
+export const headlineOf = ({ path, line, title }: Pick<FindingRecord, 'path' | 'line' | 'title'>): string =>
+  `${path}:${line}: ${title}`;
+
 export function findingsText(records: Records, findings: Finding[]): string {
   const described = findings.map(({ id }) => {
-    const { title, detail, path, line, reproducer, output } = records.get('finding', id);
+    const { title, detail, path, line, reproducer, output, flaw, also = [] } = records.get('finding', id);
     const proof =
       reproducer === null
-        ? 'It has no reproducer.'
+        ? `It has no reproducer${flaw ? `: the script that came with it ${flaw}` : ''}.`
         : `Its reproducer, run by sh from the root, exits non-zero:\n\n${fenced(reproducer)}`;
+    const others = also.length > 0 && `Other reports that may be of the same defect:\n\n${bullets(also)}`;
     return clipped(
-      paragraphs(`### ${shortHash(id)}: ${title}`, `At ${path}:${line}. ${detail}`, proof, output),
+      paragraphs(`### ${shortHash(id)}: ${title}`, `At ${path}:${line}. ${detail}`, proof, output, others),
       FINDINGS_LENGTH / findings.length,
     );
   });

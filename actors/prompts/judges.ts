@@ -58,7 +58,8 @@ export const rulingPrompt = (packet: Packet, ...evidence: string[]): string =>
       'Reviewers have attacked the work in your folder. Rule on each finding:',
       bullets([
         '"repair" when the defect is real and within this work. Its reproducer then has to pass before anything can win.',
-        '"rebut" when it is not: the behaviour is as required, it lies outside this work, or the reproducer fails for a reason of its own. Cite the file and line that show it.',
+        '"rebut" when it is not real: the behaviour is as required, or the reproducer fails for a reason of its own. Cite the file and line that show it. It is then not heard again, and nor are the reports that are listed under it.',
+        '"out-of-scope" when it may be real but lies outside this work, with such a citation too.',
       ]),
       'Then brief the repair round, if there is to be one.',
     ),
@@ -68,7 +69,7 @@ export const rulingPrompt = (packet: Packet, ...evidence: string[]): string =>
 export const confirmationPrompt = (packet: Packet, ...evidence: string[]): string =>
   judgePrompt(
     packet,
-    'Each candidate is a patch to the work in your folder, and passes the tests. But no test covers the defects above, so that proves nothing about them. Answer "fixed" for a candidate only if the work is free of all of them once it is applied.',
+    'Each candidate is a patch to the work in your folder, and passes the tests. But no test covers the defects above, so that proves nothing about them. Answer "fixed" for a candidate only if the work is free of all of them once it is applied. Where it fixes only some, list those.',
     ...evidence,
   );
 

@@ -32,7 +32,8 @@ export const codePrompt = (packet: Packet, clock: RoundClock, brief: CodeBrief):
       'What counts as done',
       'You own the implementation, running the tests, repairing what fails, and finishing green. Nobody will complete your work. When you answer, your files are frozen and this is run on them in a clean copy; what you say about your results is not used.',
       ...brief.checks.filter((check) => !check.isReproducer).map(commandText),
-      brief.checks.some((check) => check.isReproducer) && 'Every reproducer shown above must exit 0 too.',
+      brief.checks.some((check) => check.isReproducer) &&
+        'Every reproducer shown above must exit 0 too. If one cannot, because it contradicts the tests or the objective, fix the other defects, answer "done", and say why.',
     ),
     gateText(packet, brief.checks),
     setupText(packet),
@@ -137,13 +138,14 @@ export const vetHarnessPrompt = (packet: Packet, clock: RoundClock, harnesses: s
     ),
   );
 
-export const refutePrompt = (packet: Packet, clock: RoundClock, patch: string): string =>
+export const refutePrompt = (packet: Packet, clock: RoundClock, patch: string, dismissed: string[]): string =>
   reviewPrompt(
     'Break the change below. It passes its tests and is about to be committed; find where it is wrong all the same.',
     packet,
     clock,
     section('The change', 'It is applied in your folder, where `git status` and `git diff` show all of it.', patch),
     section('The tests that it passes', commandText(packet.contract.fitness)),
+    section('Reports that are settled, and not to be made again', bullets(dismissed)),
     section(
       'Your answer',
       bullets([

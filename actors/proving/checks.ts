@@ -1,7 +1,7 @@
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { commandFromTop } from '../../machines/commander/folder.ts';
 import type { Phase, Plan, Project } from '../../machines/commander/plan.ts';
-import type { Finding } from '../../machines/proving/work.ts';
+import { type Finding, isDismissed } from '../../machines/proving/findings.ts';
 import type { Place } from '../../machines/round/result.ts';
 import type { Check, Trial, TrialResult } from '../ports/worker.ts';
 import type { Contract, FrozenPlan, Records } from '../records/records.ts';
@@ -58,7 +58,7 @@ export const reproducerCheck = ({ limits }: Plan, command: string): Check => ({
 /** The reproducers that a candidate has to pass: those still owed, and those that must not come back. */
 export const reproducerChecks = (records: Records, plan: Plan, findings: Finding[]): Check[] =>
   findings
-    .filter(({ reproduced, state }) => reproduced && state !== 'rebutted')
+    .filter((finding) => finding.reproduced && !isDismissed(finding))
     .map(({ id }) => reproducerCheck(plan, records.get('finding', id).reproducer ?? ''));
 
 export const trialOf = (

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { isUnsettled } from '../../machines/proving/findings.ts';
 import type { CodeTask } from '../../machines/proving/task.ts';
-import { isUnsettled } from '../../machines/proving/work.ts';
-import { isGreen } from '../../machines/round/ranking.ts';
+import { isGreen, rankResults } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -10,8 +10,26 @@ import { blindOrder, exhibitsText } from '../prompts/exhibits.ts';
 import { findingsText } from '../prompts/history.ts';
 import { confirmationPrompt } from '../prompts/judges.ts';
 import { section } from '../prompts/markdown.ts';
+import { shortHash } from '../records/hash.ts';
 import { layoutOf, packetOf } from '../records/packet.ts';
+import type { Score } from '../round/contest.ts';
 import type { ProvingTools } from './tools.ts';
+
+export const untestedIn = ({ findings }: CodeTask) =>
+  findings.filter((finding) => isUnsettled(finding) && !finding.reproduced);
+
+/** It passes every test, and at most some findings stand against it. */
+export const passesTests = (score: Score): boolean => isGreen(score) || score.unmet !== undefined;
+
+export const withUnmet = <Scored extends Score>(score: Scored, unmet: string[]): Scored =>
+  unmet.length === 0 || !passesTests(score)
+    ? score
+    : {
+        ...score,
+        status: 'RED',
+        reason: 'It passes the tests, but does not fix every reported defect.',
+        unmet: [...(score.unmet ?? []), ...unmet],
+      };
 
 /** No test shows that a finding with no reproducer is fixed, so a judge reads each repair. Else the smallest would win. */
 export async function confirmRepairs(
@@ -20,14 +38,16 @@ export async function confirmRepairs(
   ranking: UnitResult[],
   scope: EffectScope,
 ): Promise<UnitResult[]> {
-  const untested = task.findings.filter((finding) => isUnsettled(finding) && !finding.reproduced);
-  const trees = blindOrder([...new Set(ranking.filter(isGreen).flatMap(({ candidate }) => candidate ?? []))]);
+  const untested = untestedIn(task);
+  const trees = blindOrder([...new Set(ranking.filter(passesTests).flatMap(({ candidate }) => candidate ?? []))]);
   if (untested.length === 0 || trees.length === 0) return ranking;
 
   const packet = packetOf(records, task.contractRef, place);
   const layout = layoutOf(packet.contract, task.start ?? undefined);
   const labels = labelsFor(trees.length);
-  const schema = z.strictObject(Object.fromEntries(labels.map((label) => [label, z.enum(['fixed', 'not-fixed'])])));
+  const ids = untested.map(({ id }) => id);
+  const verdict = z.union([z.enum(['fixed', 'not-fixed']), z.array(z.enum(ids.map(shortHash)))]);
+  const schema = z.strictObject(Object.fromEntries(labels.map((label) => [label, verdict])));
   const prompt = confirmationPrompt(
     packet,
     section('The defects', findingsText(records, untested)),
@@ -36,12 +56,12 @@ export async function confirmRepairs(
   const question = { key: `${key}/confirmation`, place, prompt, schema, layout, exhibits: trees };
   const { answer, settle } = await judge({ name: 'confirmation', ...question }, scope);
   settle();
-  const isFixed = (result: UnitResult): boolean =>
-    isGreen(result) && answer?.[labels[trees.indexOf(result.candidate ?? '')] ?? ''] === 'fixed';
-  const reason = 'It passes the tests, but does not fix the reported defects.';
-  const others = ranking.filter((result) => !isFixed(result));
-  return [
-    ...ranking.filter(isFixed),
-    ...others.map((result): UnitResult => (isGreen(result) ? { ...result, status: 'RED', reason } : result)),
-  ];
+  function unfixedBy({ candidate }: UnitResult): string[] {
+    const fixed = answer?.[labels[trees.indexOf(candidate ?? '')] ?? ''];
+    return ids.filter((id) => (Array.isArray(fixed) ? !fixed.includes(shortHash(id)) : fixed !== 'fixed'));
+  }
+  return rankResults(
+    ranking.map((result) => withUnmet(result, unfixedBy(result))),
+    false,
+  );
 }

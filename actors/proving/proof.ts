@@ -1,4 +1,5 @@
 import { GREENS_IN_A_ROW } from '../../machines/round/outcomes.ts';
+import type { UnitResult } from '../../machines/round/result.ts';
 import { reportsSkips } from '../../machines/round/tripwires/evidence.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
@@ -33,15 +34,21 @@ export interface Proof {
 }
 
 /** The first check that a candidate fails, or else its fitness. The tally is that of the fitness, on the tests as they stood. */
-export async function prove(tools: ProofTools, proof: Proof, scope: EffectScope): Promise<TrialResult> {
+export async function prove(
+  tools: ProofTools,
+  proof: Proof,
+  scope: EffectScope,
+): Promise<TrialResult & Pick<UnitResult, 'gatePassed'>> {
   const { contract, key, tree, checks, stage } = proof;
   const standing = await withTestsAsTheyStood(tools.vault, contract, tree);
   const [first, ...rest] = checks as [Check, ...Check[]];
   const fitness = await proveCheck(tools, proof, first, standing, scope);
   let decisive = fitness;
+  let gatePassed = 0;
   for (const check of rest) {
     if (decisive.status !== 'GREEN') break;
     const run = await proveCheck(tools, proof, check, standing, scope);
+    gatePassed += run.tally?.passed ?? 0;
     if (run.status !== 'GREEN') decisive = run;
   }
   if (decisive.status === 'GREEN' && stage !== 'scoring' && tree !== contract.input) {
@@ -59,7 +66,7 @@ export async function prove(tools: ProofTools, proof: Proof, scope: EffectScope)
   }
   if (decisive.status === 'GREEN') return decisive;
   tools.checker.remember(trialOf(contract, key, tree, []), decisive);
-  return decisive.check === first ? decisive : { ...decisive, tally: fitness.tally };
+  return decisive.check === first ? decisive : { ...decisive, tally: fitness.tally, gatePassed };
 }
 
 async function proveCheck(

@@ -4,8 +4,9 @@ import type { GateResult } from '../../machines/proving/work.ts';
 import type { roundMachine } from '../../machines/round/machine.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
 import { gateEvent, wholeGate } from './checks.ts';
-import { ruleOnFindings, runReproducers } from './findings.ts';
 import { type ProofTools, prove } from './proof.ts';
+import { runReproducers } from './reproducing.ts';
+import { ruleOnFindings } from './rulings.ts';
 import { type ProvingTools, timedTasks } from './tools.ts';
 
 /** The effects of the states that a supervisor and the commander share. */
@@ -32,5 +33,5 @@ async function runGate(
   const stage = purpose === 'local' ? 'gate' : 'checkpoint';
   const run = await prove(tools, { contract, key, tree, checks: wholeGate(contract), stage }, scope);
   announce(gateEvent(place, purpose, run));
-  return { key, tree, green: run.status === 'GREEN', tally: run.tally };
+  return { key, tree, green: run.status === 'GREEN', tally: run.tally, gatePassed: run.gatePassed };
 }

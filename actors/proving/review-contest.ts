@@ -11,9 +11,11 @@ import {
   vetHarnessAnswer,
 } from '../prompts/answers.ts';
 import { blindOrder, exhibitsOf, exhibitsText, patchText } from '../prompts/exhibits.ts';
+import { headlineOf } from '../prompts/history.ts';
 import { comparePrompt, reconPrompt, refutePrompt, vetHarnessPrompt } from '../prompts/units.ts';
 import { sha256 } from '../records/hash.ts';
 import { packetOf, textOf } from '../records/packet.ts';
+import type { Contract } from '../records/records.ts';
 import { type Contest, failed } from '../round/contest.ts';
 import { brokenCitation, reviewKey } from './reviews.ts';
 import type { ProvingTools } from './tools.ts';
@@ -29,6 +31,9 @@ export function createReviewContest({
     return task.type === 'refute' ? { input: reviewInput, tree: task.tree, without } : { input, tree: input, without };
   }
 
+  const dismissedTitles = ({ dismissed = [] }: Contract): string[] =>
+    dismissed.slice(-30).map(({ id }) => headlineOf(records.get('finding', id)));
+
   async function prompt({ task, place, clock }: RoundSpec<ReviewTask>): Promise<string> {
     const packet = packetOf(records, task.contractRef, place);
     const { input } = reviewedIn(task);
@@ -42,7 +47,7 @@ export function createReviewContest({
         return vetHarnessPrompt(packet, clock, await exhibitsText(vault, input, treesIn(task), captions));
       }
       case 'refute':
-        return refutePrompt(packet, clock, await patchText(vault, input, task.tree));
+        return refutePrompt(packet, clock, await patchText(vault, input, task.tree), dismissedTitles(packet.contract));
     }
   }
 

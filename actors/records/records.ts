@@ -1,5 +1,7 @@
 import type { Plan } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import type { Finding } from '../../machines/proving/findings.ts';
+import type { Report } from '../../machines/proving/merging.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
@@ -32,16 +34,18 @@ export interface Contract {
   fitness: Check;
   /** The rest of the gate. */
   gate: Check[];
+  /** What earlier phases rebutted or set aside. */
+  dismissed?: Finding[];
 }
 
-export interface FindingRecord {
-  title: string;
-  detail: string;
-  path: string;
-  line: number;
-  reproducer: string | null;
+export interface FindingRecord extends Report {
   /** What the reproducer printed on the reviewed tree. */
   output: string;
+  /** A script that came with it and does not count, and why. */
+  script?: string;
+  flaw?: string;
+  /** The places and titles of the findings that were merged into it. */
+  also?: string[];
 }
 
 /** The bodies that snapshots refer to by hash. */

@@ -6,7 +6,7 @@ import { codeAnswer } from '../prompts/answers.ts';
 
 export type Answer = Extract<AgentReturn, { status: 'answered' }>;
 
-export interface Score extends Pick<UnitResult, 'status' | 'reason' | 'tally'> {
+export interface Score extends Pick<UnitResult, 'status' | 'reason' | 'tally' | 'gatePassed' | 'unmet'> {
   /** What was scored in place of the candidate, and the paths that it lacks. */
   trimmed?: { candidate: string; lines: number; dropped: string[] };
 }

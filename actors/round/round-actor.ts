@@ -76,13 +76,14 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
       scoreUnit: effects.reporter<ScoreInput, ScoreReport>(async (input, report, scope) => {
         const { spec, contest } = open(input.spec);
         const { unit, entry } = input;
-        const { status, reason, tally, trimmed }: Score =
+        const { status, reason, tally, gatePassed, unmet, trimmed }: Score =
           'failure' in entry
             ? { ...entry, status: entry.failure, tally: null }
             : await contest.check(spec, unit, entry.candidate, scope);
         const { candidate, lines } = trimmed ?? ('failure' in entry ? { candidate: null, lines: 0 } : entry);
         const dropped = [...shortlist(trimmed?.dropped ?? []), ...(input.dropped ?? [])];
-        const result = { unit, status, reason, tally, candidate, lines, ...(dropped.length > 0 && { dropped }) };
+        const score = { status, reason, tally, ...(gatePassed && { gatePassed }), ...(unmet && { unmet }) };
+        const result = { unit, ...score, candidate, lines, ...(dropped.length > 0 && { dropped }) };
         if (candidate && result.dropped) keepDropped(evidence, candidate, dropped);
         keepResult(evidence, spec.key, result);
         report({ type: 'UNIT_SCORED', result, at: clock.now() });

@@ -134,6 +134,7 @@ export async function selectChampion(
   });
   return {
     champion,
+    ranked: ranking.map(finalistOf),
     override,
     integrationRef: answer?.integration?.trim() ? records.put('text', answer.integration) : null,
     ...settle(),

@@ -1,4 +1,5 @@
-import { type Candidate, type Finding, isUnsettled } from '../../machines/proving/work.ts';
+import { type Finding, isUnsettled } from '../../machines/proving/findings.ts';
+import type { Candidate } from '../../machines/proving/work.ts';
 import { outcomeOf } from '../../machines/round/result.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import type { SettledRun } from '../../machines/succession/frontier.ts';
@@ -130,6 +131,7 @@ const leadText = (lead: Candidate): string =>
 
 function selectionText({ selection }: Progress): string {
   if (!selection) return 'Not judged.';
+  if (selection.isRunnerUp) return 'The first choice failed its gate, so the next finalist took its place.';
   if (!selection.compared) return 'There was one distinct green candidate, so no comparison was needed.';
   return selection.override ? "The SL overrode the reviewers' ranking." : "The SL took the reviewers' first choice.";
 }

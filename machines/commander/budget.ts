@@ -49,31 +49,45 @@ export function spentBudget(
 const batchesOf = (phase: Phase): number => Math.ceil(phase.lineages.length / MOST_ACTIVE_SUPERVISORS);
 const harnessRoundsOf = (phase: Phase): number => (phase.harness.length > 0 ? 2 : 0);
 
+const cleanCallsOf = ({ phases }: Plan): number =>
+  phases.reduce(
+    (calls, phase) => calls + FLEET * (phase.lineages.length * MANDATORY_ROUNDS + harnessRoundsOf(phase)),
+    ADVISORS,
+  );
+
+/** The total of `calls` that holds where the user gave none. */
+export const defaultCallsOf = (plan: Plan): number => Math.max(3 * cleanCallsOf(plan), 100);
+
 /** How long a phase can take with no repair at all. */
 export const longestCleanPhaseMs = (phase: Phase, limits: SquadLimits): number =>
   harnessRoundsOf(phase) * longestRoundMs(limits) +
   batchesOf(phase) * longestSquadMs(limits, MANDATORY_ROUNDS) +
   2 * limits.gateTimeoutMs;
 
-/** With every generation and every repair used, and every round run to its deadline. */
+/** With every generation and repair that the total of calls allows, and every round run to its deadline. */
 export function worstCaseOf(plan: Plan, limits: SquadLimits, treeBytes: number): WorstCase {
-  const { repairs, generations } = plan.limits;
+  const { repairs, generations, calls: total = Number.POSITIVE_INFINITY } = plan.limits;
   const sum = (measure: (phase: Phase) => number): number =>
-    plan.phases.reduce((total, phase) => total + measure(phase), 0);
+    plan.phases.reduce((all, phase) => all + measure(phase), 0);
   const harnessRounds = sum(harnessRoundsOf);
   const barriers = plan.phases.length + 1;
   // At each barrier: a synthesis and the repairs, beside the advisors.
   const commanderRounds = harnessRounds * (1 + repairs) + barriers * (1 + repairs);
   const squads = sum(({ lineages }) => lineages.length);
-  const calls = FLEET * (squads * generations * mostRounds(repairs) + commanderRounds) + ADVISORS * barriers;
-  const ms =
+  const calls = Math.min(
+    total,
+    FLEET * (squads * generations * mostRounds(repairs) + commanderRounds) + ADVISORS * barriers,
+  );
+  const roundsMs = Math.min(
     sum(batchesOf) * generations * longestSquadMs(limits, mostRounds(repairs)) +
-    (commanderRounds + barriers) * longestRoundMs(limits) +
-    barriers * 2 * limits.gateTimeoutMs;
+      commanderRounds * longestRoundMs(limits),
+    (calls / FLEET) * longestSquadMs(limits, 1),
+  );
+  const ms = roundsMs + barriers * longestSquadMs(limits, 1);
   const widest = Math.min(Math.max(...plan.phases.map(({ lineages }) => lineages.length)), MOST_ACTIVE_SUPERVISORS);
   return {
     calls,
-    cleanCalls: FLEET * (squads * MANDATORY_ROUNDS + harnessRounds) + ADVISORS,
+    cleanCalls: cleanCallsOf(plan),
     hours: Math.ceil(ms / HOUR_MS),
     diskBytes: (widest * FLEET + SCORING_WORKSPACES) * treeBytes + calls * EVIDENCE_BYTES_PER_CALL,
   };

@@ -1,5 +1,6 @@
+import { type Finding, isProven, withFindings } from '../proving/findings.ts';
 import { outputOf } from '../proving/states.ts';
-import { afterRulings, crown, type Finding, isProven, NO_WORK, type Work } from '../proving/work.ts';
+import { crown, NO_WORK, type Work } from '../proving/work.ts';
 import { type Barrier, barrierInput } from './context.ts';
 import type { Choice, Screening } from './protocol.ts';
 import { commanderSetup } from './setup.ts';
@@ -64,5 +65,5 @@ function withForeignFindings(salvage: Work, { wave }: Barrier): Work {
   const foreign = wave.proven
     .filter(({ id }) => !salvage.findings.some((own) => own.id === id && isProven(own)))
     .map((finding): Finding => ({ ...finding, state: 'open' }));
-  return { ...salvage, ...afterRulings(salvage, foreign) };
+  return { ...salvage, findings: withFindings(salvage.findings, foreign) };
 }

@@ -1,5 +1,7 @@
+import type { Finding } from '../proving/findings.ts';
 import type { StepInput } from '../proving/setup.ts';
 import { type Candidate, NO_WORK, type Work } from '../proving/work.ts';
+import type { Place } from '../round/result.ts';
 import type { SpentBudget } from '../round/spec.ts';
 import { commanderFolder, numbered } from '../state-folder.ts';
 import type { SquadLimits } from '../supervisor/context.ts';
@@ -73,6 +75,8 @@ export interface CommanderContext extends CommanderInput {
   /** Phases below this index have been offered for a split. */
   splitThrough: number;
   barrier: Barrier;
+  /** The findings that were rebutted or set aside on the way to the checkpoints. */
+  dismissed?: Finding[];
   /** Why the campaign waits, or last waited. */
   wait: Wait | null;
 }
@@ -101,9 +105,18 @@ export function planOf({ plan }: CommanderContext): PlanFacts {
   return plan;
 }
 
-export function barrierInput({ barrier: { phase, serial } }: CommanderContext, name: string): StepInput {
-  const place = { ...(phase.id === null ? {} : { phase: phase.id }), generation: 0 };
-  return { key: `${commanderFolder(phase.id)}/${numbered(serial, name)}`, contractRef: phase.contractRef, place };
+export const generationsOf = (context: CommanderContext): number =>
+  context.choices.budgets.generations ?? planOf(context).generations;
+
+export const barrierPlace = ({ barrier: { phase } }: CommanderContext): Place => ({
+  ...(phase.id === null ? {} : { phase: phase.id }),
+  generation: 0,
+});
+
+export function barrierInput(context: CommanderContext, name: string): StepInput {
+  const { phase, serial } = context.barrier;
+  const key = `${commanderFolder(phase.id)}/${numbered(serial, name)}`;
+  return { key, contractRef: phase.contractRef, place: barrierPlace(context) };
 }
 
 export function waitForBudget(spent: SpentBudget | null, resumeAt: Wait['resumeAt']): Wait {

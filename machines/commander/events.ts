@@ -1,5 +1,5 @@
 import type { ErrorCode } from '../errors.ts';
-import type { FindingOutcome } from '../proving/work.ts';
+import type { Settlement } from '../proving/setup.ts';
 import type { RoundEvent } from '../round/events.ts';
 import type { Place } from '../round/result.ts';
 import type { Tally } from '../round/tally.ts';
@@ -108,7 +108,7 @@ export type CampaignEvent =
       line: number;
       reproducer: string | null;
     }
-  | { type: 'finding.settled'; place: Place; finding: string; outcome: FindingOutcome; reason: string }
+  | Settlement
   | { type: 'arm.settled'; arm: string; grade: string; decision: string; generation: number; reason: string }
   /** `phase` is null for the final checkpoint. */
   | {

@@ -1,4 +1,5 @@
 import { assign } from 'xstate';
+import { isDismissedForGood, withFindings } from '../proving/findings.ts';
 import { outputOf } from '../proving/states.ts';
 import { crown, type GateResult, NO_WORK } from '../proving/work.ts';
 import { withYesUsed } from './choices.ts';
@@ -30,6 +31,12 @@ const phaseInput = ({ context }: { context: CommanderContext }): PhaseInput => (
   planRef: context.plan?.ref ?? context.planRef ?? '',
   head: context.head,
   index: context.phaseIndex,
+  dismissed: context.dismissed,
+});
+
+const afterCheckpoint = ({ dismissed = [], barrier }: CommanderContext, head: Head) => ({
+  head,
+  dismissed: withFindings(dismissed, barrier.work.findings.filter(isDismissedForGood)),
 });
 
 const barrierWithWave = (phase: PhaseFacts): Barrier => ({ ...barrierOf(phase), wave: firstWave(phase.lineages) });
@@ -188,12 +195,12 @@ export const commanderMachine = commanderSetup.createMachine({
               {
                 guard: 'isFinalization',
                 target: '#commander.pushing',
-                actions: assign({ head: ({ event }) => event.output.head }),
+                actions: assign(({ context, event }) => afterCheckpoint(context, event.output.head)),
               },
               {
                 target: '#commander.revising',
                 actions: assign(({ context, event }) => ({
-                  head: event.output.head,
+                  ...afterCheckpoint(context, event.output.head),
                   phaseIndex: context.phaseIndex + 1,
                 })),
               },

@@ -1,5 +1,6 @@
+import type { Finding } from '../proving/findings.ts';
 import type { Cost, StepInput } from '../proving/setup.ts';
-import type { Candidate, Finding, GateResult, Work } from '../proving/work.ts';
+import type { Candidate, GateResult, Work } from '../proving/work.ts';
 import type { SquadOutcome } from '../supervisor/progress.ts';
 import type { Choices, Grant } from './choices.ts';
 import type { Head, PhaseFacts, PlanFacts } from './context.ts';
@@ -17,6 +18,7 @@ export interface PhaseInput {
   head: Head;
   /** The phase that opens next. */
   index: number;
+  dismissed?: Finding[];
 }
 
 export interface OpenedPhase {

@@ -12,7 +12,7 @@ const notAchieved = (cause: string) =>
   waitFor(
     ({ context }): Wait => ({
       status: 'not-achieved',
-      message: `${context.barrier.phase.id ?? 'Finalization'} is blocked: ${cause}, and the repair rounds are spent. Resuming tries again.`,
+      message: `${context.barrier.phase.id ?? 'Finalization'} is blocked: ${cause}. Resuming tries again.`,
       nextStep: 'resume',
       isBlocked: true,
       resumeAt: 'proving',
@@ -26,9 +26,12 @@ export const provingStates = commanderSetup.createStateConfig({
     deciding: {
       always: [
         { guard: 'wantsSynthesis', target: 'synthesizing' },
+        { guard: 'isBeyondRepair', actions: 'setFindingsAside' },
         { guard: 'hasOpenFinding', target: 'ruling' },
+        { guard: 'isStalled', ...notAchieved('its gate is red, and two repair rounds in a row improved on nothing') },
         { guard: and(['isBroken', 'isUnderRepairCap']), target: 'repairing' },
-        { guard: 'isBroken', ...notAchieved('its gate is red or a finding stands') },
+        { guard: 'isBroken', ...notAchieved('its gate is red or a finding stands, and the repair rounds are spent') },
+        { guard: 'hasOnlyMergedFindings', target: 'reproducing' },
         // The gate comes first, so that the advisors also see what it took to make it green.
         { guard: and(['isGateGreen', 'wantsAdvisors']), target: 'reviewing' },
         { guard: 'isGateGreen', target: '#commander.checkpointing' },
@@ -44,7 +47,7 @@ export const provingStates = commanderSetup.createStateConfig({
         work: { ...work, ...(hasGreen(outcome) && afterCodeRound(work, outcome)), guidanceRef: null },
       })),
     }),
-    ...refutation('advise', notAchieved('neither advisor gave a usable review')),
+    ...refutation('advise', notAchieved('neither advisor gave a usable review, and the repair rounds are spent')),
     gating: gate(({ barrier }) => (barrier.phase.id === null ? 'final' : 'phase'), 'deciding'),
   },
 });

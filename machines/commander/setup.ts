@@ -1,7 +1,8 @@
 import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
 import { effect, reporter } from '../effects.ts';
-import { provingEffects, provingGuards, type Recorded } from '../proving/setup.ts';
-import { hasFinding, type Work } from '../proving/work.ts';
+import { withUnsettledSetAside } from '../proving/findings.ts';
+import { provingEffects, provingGuards, type Recorded, settlementsOf } from '../proving/setup.ts';
+import { hasFinding, isBeyondRepair, isSound, type Work } from '../proving/work.ts';
 import type { Place } from '../round/result.ts';
 import type { SettledRun } from '../succession/frontier.ts';
 import { successionMachine } from '../succession/machine.ts';
@@ -10,8 +11,10 @@ import type { SquadOutcome } from '../supervisor/progress.ts';
 import { type Grant, withYesUsed } from './choices.ts';
 import {
   type Barrier,
+  barrierPlace,
   type CommanderContext,
   type CommanderInput,
+  generationsOf,
   type Head,
   type PhaseFacts,
   type PlanFacts,
@@ -21,6 +24,9 @@ import {
 import type { CampaignEvent } from './events.ts';
 import type * as Protocol from './protocol.ts';
 import { afterSquad, hasFreeSlot, type Squad, type Wave } from './wave.ts';
+
+/** The commander has no successor to try again, so it is given one round more than a squad. */
+const MOST_IDLE_ROUNDS = 2;
 
 const squadId = (lineage: string): string => `squad.${lineage}`;
 const dismissalId = (lineage: string): string => `squad.${lineage}/culled`;
@@ -95,8 +101,10 @@ export const commanderSetup = setup({
     hasDeferredRun: ({ context }) => context.barrier.wave.deferred.length > 0,
     isNoFinalistLeft: (_, screening: Protocol.Screening) => screening.salvage !== null,
     wantsSynthesis: ({ context }) => context.barrier.synthesis !== null,
-    isBroken: ({ context: { barrier } }) =>
-      !barrier.work.champion || hasFinding(barrier.work, 'upheld') || barrier.work.gate?.green === false,
+    isBroken: ({ context: { barrier } }) => !isSound(barrier.work) || hasFinding(barrier.work, 'upheld'),
+    isBeyondRepair: ({ context }) => isBeyondRepair(context.barrier.work, planOf(context).limits.repairs),
+    isStalled: ({ context: { barrier } }) =>
+      !isSound(barrier.work) && (barrier.work.idleRounds ?? 0) >= MOST_IDLE_ROUNDS,
     wantsAdvisors: ({ context: { barrier } }) => barrier.phase.wantsAdvisors && barrier.work.refutation === null,
     isPending: (_, cause: string | null) => cause !== null,
     isFinalization: ({ context }) => context.barrier.phase.id === null,
@@ -104,10 +112,19 @@ export const commanderSetup = setup({
   },
   actions: {
     announce: emit((_, event: CampaignEvent) => event),
-    record: assign(({ context: { barrier } }, { change }: Recorded<Work>) =>
-      afterEffect(barrier, { work: { ...barrier.work, ...change } }),
-    ),
+    record: enqueueActions(({ context, enqueue }, { change }: Recorded<Work>) => {
+      const work = { ...context.barrier.work, ...change };
+      for (const settlement of settlementsOf(context.barrier.work, work, barrierPlace(context)))
+        enqueue.emit(settlement);
+      enqueue.assign(afterEffect(context.barrier, { work }));
+    }),
     recordBarrier: assign(({ context }, change: Partial<Barrier>) => afterEffect(context.barrier, change)),
+    setFindingsAside: enqueueActions(({ context, enqueue }) => {
+      const work = withUnsettledSetAside(context.barrier.work);
+      for (const settlement of settlementsOf(context.barrier.work, work, barrierPlace(context)))
+        enqueue.emit(settlement);
+      enqueue.assign({ barrier: { ...context.barrier, work } });
+    }),
     changeWave: assign(({ context }, wave: Wave) => withWave(context, wave)),
     wait: assign({ wait: (_, wait: Wait) => wait }),
     /** Only a user who resumes a blocked barrier buys it more repairs; a new window does not. */
@@ -117,7 +134,7 @@ export const commanderSetup = setup({
             barrier: {
               ...barrier,
               harness: { ...barrier.harness, failures: 0 },
-              work: { ...barrier.work, repairs: 0, gate: null },
+              work: { ...barrier.work, repairs: 0, idleRounds: 0, gate: null },
             },
           }
         : {},
@@ -139,7 +156,14 @@ export const commanderSetup = setup({
         withWave(context, { ...wave, queue, active: [...wave.active, { lineage, generation, isCulled: false }] }),
       );
       enqueue.emit({ type: 'squad.started', place });
-      const input = { contractRef: phase.contractRef, place, limits: planOf(context).limits, progress };
+      const isLastGeneration = generation + 1 >= generationsOf(context);
+      const input = {
+        contractRef: phase.contractRef,
+        place,
+        limits: planOf(context).limits,
+        progress,
+        isLastGeneration,
+      };
       enqueue.spawnChild('supervisor', { id: squadId(lineage), input });
     }),
     releaseSquad: enqueueActions(({ context, event, enqueue }) => {

@@ -1,6 +1,6 @@
 import type { SettledRun } from '../succession/frontier.ts';
 import type { SquadOutcome } from '../supervisor/progress.ts';
-import { type CommanderContext, planOf, type Wait, waitForBudget } from './context.ts';
+import { type CommanderContext, generationsOf, type Wait, waitForBudget } from './context.ts';
 import { commanderSetup } from './setup.ts';
 import { waitFor } from './transitions.ts';
 import { afterGrading, requeueCutSquads } from './wave.ts';
@@ -95,7 +95,7 @@ export const waveStates = commanderSetup.createStateConfig({
         input: ({ context, event }) => ({
           ...(event as unknown as Described).output,
           wanted: context.barrier.wave.finalists.length === 0,
-          generations: context.choices.budgets.generations ?? planOf(context).generations,
+          generations: generationsOf(context),
           unpause: context.choices.unpause,
         }),
         onDone: {

@@ -1,4 +1,5 @@
-import { type Candidate, type Finding, isProven } from '../proving/work.ts';
+import { type Finding, isProven } from '../proving/findings.ts';
+import type { Candidate } from '../proving/work.ts';
 import type { SpentBudget } from '../round/spec.ts';
 import type { SuccessionOutput } from '../succession/decision.ts';
 import { FRESH_PROGRESS, type Progress, progressAfter, type SquadOutcome } from '../supervisor/progress.ts';

@@ -2,7 +2,8 @@ import { effect } from '../effects.ts';
 import { roundMachine } from '../round/machine.ts';
 import type { Place } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
-import { type Finding, type GateResult, hasFinding, hasGreen, type Work } from './work.ts';
+import { type Finding, type FindingOutcome, isUnsettled } from './findings.ts';
+import { type GateResult, hasFinding, hasGreen, type Work } from './work.ts';
 
 /** Names the evidence folder and the contract of one effect. */
 export interface StepInput {
@@ -25,9 +26,30 @@ export interface Recorded<Held> {
 }
 
 export type GateInput = StepInput & { tree: string; purpose: 'local' | 'phase' | 'final' };
-export type ReproducersInput = StepInput & { round: string; tree: string };
+export type ReproducersInput = StepInput & { round: string; tree: string; known?: Finding[] };
 export type RulingInput = StepInput & { work: Work };
 export type Rulings = Cost & { findings: Finding[]; guidanceRef: string };
+
+export type Settlement = {
+  type: 'finding.settled';
+  place: Place;
+  finding: string;
+  outcome: FindingOutcome;
+  reason: string;
+};
+
+/** The events for the findings that a repair, or the lack of one, has just settled. A judge announces its own rulings. */
+export function settlementsOf(before: Work, after: Work, place: Place): Settlement[] {
+  const wasUnsettled = ({ id }: Finding): boolean => before.findings.some((old) => old.id === id && isUnsettled(old));
+  return after.findings.filter(wasUnsettled).flatMap(({ id: finding, state: outcome, reproduced, tries }) => {
+    if (outcome !== 'repaired' && outcome !== 'set-aside') return [];
+    const reason =
+      outcome === 'repaired'
+        ? `${after.champion?.round} gave a candidate ${reproduced ? 'on which its reproducer exits 0' : 'that a judge found to fix it'}.`
+        : `${tries === 1 ? 'One repair round' : `${tries} repair rounds`} could not fix it and keep the tests green. If it is real, it is still there.`;
+    return { type: 'finding.settled', place, finding, outcome, reason } as const;
+  });
+}
 
 export const provingEffects = {
   round: roundMachine,
@@ -40,6 +62,8 @@ export const provingGuards = <Context>(workOf: (context: Context) => Work, capOf
   isOverBudget: (_: unknown, outcome: RoundOutcome) => outcome.refusedBy !== null,
   hasGreenReview: (_: unknown, outcome: RoundOutcome) => hasGreen(outcome),
   hasOpenFinding: ({ context }: { context: Context }) => hasFinding(workOf(context), 'open'),
+  hasOnlyMergedFindings: ({ context }: { context: Context }) =>
+    hasFinding(workOf(context), 'merged') && !workOf(context).findings.some(isUnsettled),
   isGateGreen: ({ context }: { context: Context }) => workOf(context).gate?.green === true,
   isUnderRepairCap: ({ context }: { context: Context }) => workOf(context).repairs < capOf(context),
 });

@@ -1,16 +1,9 @@
 import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome, RoundSpec } from '../round/spec.ts';
+import { type Finding, withFindings } from './findings.ts';
 import type { GateInput, ReproducersInput, RulingInput, Rulings, StepInput } from './setup.ts';
 import { type CampaignTask, codeTaskOf, type TaskOrder } from './task.ts';
-import {
-  afterCodeRound,
-  afterGate,
-  afterRulings,
-  championTree,
-  type Finding,
-  type GateResult,
-  type Work,
-} from './work.ts';
+import { afterCodeRound, afterGate, championTree, type GateResult, type Work } from './work.ts';
 
 /** How a supervisor, or the commander, takes part in the states that they share. */
 interface Prover<Context, Held, BeforeRound, OverBudget> {
@@ -106,7 +99,10 @@ export function provingStatesOf<Context, Held extends Work, const BeforeRound, c
           tree: championTree(workOf(context)),
           purpose: purposeOf(context),
         }),
-        onDone: { target, actions: record<GateResult & { at: number }>(({ at: _, ...result }) => afterGate(result)) },
+        onDone: {
+          target,
+          actions: record<GateResult & { at: number }>(({ at: _, ...result }, work) => afterGate(work, result)),
+        },
       },
     }) as const;
 
@@ -127,10 +123,16 @@ export function provingStatesOf<Context, Held extends Work, const BeforeRound, c
             ...inputOf(context, 'reproducers'),
             round: workOf(context).refutation as string,
             tree: championTree(workOf(context)),
+            known: workOf(context).findings,
           }),
           onDone: {
             target: 'deciding',
-            actions: record<{ findings: Finding[]; at: number }>(({ findings }, work) => afterRulings(work, findings)),
+            actions: record<{ findings: Finding[]; at: number }>(({ findings }, work) => ({
+              findings: withFindings(
+                work.findings.filter(({ state }) => state !== 'merged'),
+                findings,
+              ),
+            })),
           },
         },
       },
@@ -142,7 +144,7 @@ export function provingStatesOf<Context, Held extends Work, const BeforeRound, c
           onDone: {
             target: 'deciding',
             actions: record<Rulings>(({ findings, guidanceRef }, work) => ({
-              ...afterRulings(work, findings),
+              findings: withFindings(work.findings, findings),
               guidanceRef,
             })),
           },

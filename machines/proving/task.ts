@@ -1,6 +1,7 @@
 import { countedFormat } from '../round/ranking.ts';
 import type { TallyFormat } from '../round/tally.ts';
-import type { Failure, Finding, Work } from './work.ts';
+import type { Finding } from './findings.ts';
+import type { Failure, Work } from './work.ts';
 
 /** Names that end in `Ref` are hashes of stored records. A candidate is the hash of a Git tree. */
 interface UnderContract {
@@ -16,7 +17,7 @@ export interface CodeTask extends UnderContract {
   findings: Finding[];
   /** Other green candidates, for an integration round to draw on. */
   rivals: string[];
-  /** Whether a candidate has to pass the whole gate, beyond the phase's fitness. */
+  /** Whether each candidate is scored by the whole gate. Otherwise the best are put through it as the round closes. */
   gated: boolean;
   /** How earlier rounds counted the tests, where the baseline did not. */
   counted?: TallyFormat;

@@ -1,32 +1,19 @@
 import { compareFitness, countedFormat, isGreen } from '../round/ranking.ts';
-import type { UnitStatus } from '../round/result.ts';
+import type { UnitResult } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import type { Tally, TallyFormat } from '../round/tally.ts';
+import { afterRepair, type Finding, isUnsettled, TRIES_PER_FINDING } from './findings.ts';
 
 /** Reviewers compare at most this many distinct candidates. */
-const MOST_FINALISTS = 4;
+export const MOST_FINALISTS = 4;
 
-export interface Candidate {
+export interface Candidate extends Pick<UnitResult, 'unit' | 'status' | 'tally' | 'gatePassed'> {
   tree: string;
   /** The round that scored it. */
   round: string;
-  unit: string;
-  status: UnitStatus;
-  tally: Tally | null;
 }
 
-export type FindingOutcome = 'not-reproduced' | 'rebutted' | 'repaired';
-
-export interface Finding {
-  /** The hash of its record, which has its text and its reproducer. */
-  id: string;
-  /** It has a reproducer that was red on the reviewed tree. */
-  reproduced: boolean;
-  /** `open` awaits a decision, and `upheld` a repair. */
-  state: 'open' | 'upheld' | FindingOutcome;
-}
-
-export interface GateResult {
+export interface GateResult extends Pick<UnitResult, 'gatePassed'> {
   /** The run's evidence folder. */
   key: string;
   tree: string;
@@ -39,7 +26,7 @@ export type Failure = { gate: string } | { round: string; tree: string | null };
 
 /** A candidate on its way to being proven. A supervisor has one, and so has the commander after the wave. */
 export interface Work {
-  /** Green in its round. */
+  /** Green in its round, but for the findings that are still unsettled. */
   champion: Candidate | null;
   /** Where the next repair starts, green or not. */
   best: Candidate | null;
@@ -53,6 +40,8 @@ export interface Work {
   refutation: string | null;
   /** Repair rounds, and review rounds that had to be repeated. */
   repairs: number;
+  /** The latest attempts to mend it that, one after another, improved on nothing. */
+  idleRounds?: number;
   /** How a red run counted its tests. From then on, an exit code alone is not believed. */
   counted?: TallyFormat;
 }
@@ -66,17 +55,13 @@ export const NO_WORK: Work = {
   guidanceRef: null,
   refutation: null,
   repairs: 0,
+  idleRounds: 0,
 };
 
 export const hasGreen = (outcome: RoundOutcome): boolean => outcome.ranking.some(isGreen);
 
 export const hasFinding = (work: Work, state: Finding['state']): boolean =>
   work.findings.some((finding) => finding.state === state);
-
-export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || state === 'upheld';
-
-/** Its reproducer went from red to green, which a reproducer that is simply wrong never does. */
-export const isProven = ({ reproduced, state }: Finding): boolean => reproduced && state === 'repaired';
 
 export const championTree = ({ champion }: Work): string => (champion as Candidate).tree;
 
@@ -87,44 +72,83 @@ export function finalistsOf(outcome: RoundOutcome): Candidate[] {
   return greens.filter((one) => greens.find((other) => isSame(other, one)) === one).slice(0, MOST_FINALISTS);
 }
 
-export const crown = (champion: Candidate): Pick<Work, 'champion' | 'best' | 'failure' | 'gate'> => ({
+export const crown = (champion: Candidate): Pick<Work, 'champion' | 'best' | 'failure' | 'gate' | 'idleRounds'> => ({
   champion,
   best: champion,
   failure: null,
   gate: null,
+  idleRounds: 0,
 });
+
+/** It has a champion that only findings stand against. */
+export const isSound = ({ champion, gate }: Work): boolean => champion !== null && gate?.green !== false;
+
+/** Repairs have had their tries at each finding that stands, and the last one got no further. */
+export function isBeyondRepair(work: Work, roundsAllowed: number): boolean {
+  const standing = work.findings.filter(isUnsettled);
+  const isTried = ({ tries = 0 }: Finding): boolean => tries >= Math.min(TRIES_PER_FINDING, roundsAllowed);
+  return isSound(work) && Boolean(work.idleRounds) && standing.length > 0 && standing.every(isTried);
+}
 
 /** Every unsettled finding was in the round's prompt and fitness, so a green candidate has repaired them. */
 export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work> {
   const [champion] = finalistsOf(outcome);
   const repairs = work.repairs + Number(outcome.kind === 'repair');
-  const settleAs = (state: Finding['state']): Finding[] =>
-    work.findings.map((finding) => (isUnsettled(finding) ? { ...finding, state } : finding));
-  if (champion) return { ...crown(champion), repairs, findings: settleAs('repaired') };
-  const [top] = candidatesOf(outcome);
-  const keepsLead =
-    !top ||
-    (work.best !== null &&
-      compareFitness({ ...work.best, status: work.best.status === 'GREEN' ? 'RED' : work.best.status }, top) < 0);
-  const failure = keepsLead && work.failure ? work.failure : { round: outcome.key, tree: keepsLead ? null : top.tree };
-  // A finding that no unit could repair goes back to be judged, since its reproducer may be wrong.
+  if (champion) return { ...crown(champion), repairs, findings: afterRepair(work.findings, () => false, true) };
+  const partial = partialRepairIn(outcome, work);
+  const unmet = (id: string): boolean => partial?.unmet?.includes(id) ?? true;
   return {
-    best: keepsLead ? work.best : top,
-    failure,
+    ...(partial ? afterPartialRepair(candidateOf(outcome.key, partial)) : afterFailedRound(work, outcome)),
     repairs,
     counted: work.counted ?? countedFormat(outcome.ranking),
-    findings: settleAs('open'),
+    findings: afterRepair(work.findings, unmet, outcome.ranking.some(hasAnswered)),
   };
 }
 
-export const afterGate = (gate: GateResult): Pick<Work, 'gate' | 'failure'> => ({
-  gate,
-  failure: gate.green ? null : { gate: gate.key },
+/** A red gate leaves the repairs that were begun from it where they stand. */
+export function afterGate({ champion, best, failure }: Work, gate: GateResult): Partial<Work> {
+  if (gate.green) return { gate, best: champion, failure: null, idleRounds: 0 };
+  return { gate, failure: best?.tree === gate.tree ? { gate: gate.key } : failure, idleRounds: 0 };
+}
+
+/** The candidate that passes all but the fewest findings, if that is a gain. One bad finding must not undo the repair of the rest. */
+function partialRepairIn({ ranking }: RoundOutcome, work: Work): UnitResult | undefined {
+  const toBeat = isSound(work) ? work.findings.filter(isUnsettled).length : Number.POSITIVE_INFINITY;
+  const owed = ({ unmet }: UnitResult): number => unmet?.length ?? Number.POSITIVE_INFINITY;
+  // It is not green, so the round's median has not checked its total.
+  const isWhole = ({ tally }: UnitResult): boolean => (tally?.passed ?? 0) >= (work.best?.tally?.passed ?? 0);
+  return ranking.filter((result) => owed(result) < toBeat && isWhole(result)).sort((a, b) => owed(a) - owed(b))[0];
+}
+
+const afterPartialRepair = (candidate: Candidate): Partial<Work> => ({
+  ...crown({ ...candidate, status: 'GREEN' }),
+  failure: { round: candidate.round, tree: candidate.tree },
 });
 
-export const afterRulings = (work: Work, ruled: Finding[]): Pick<Work, 'findings'> => ({
-  findings: [...work.findings.filter(({ id }) => !ruled.some((finding) => finding.id === id)), ...ruled],
-});
+function afterFailedRound(work: Work, outcome: RoundOutcome): Partial<Work> {
+  const [top] = candidatesOf(outcome);
+  const { best, gate } = work;
+  // A champion under repair has only its tallies to go by.
+  const lead: Candidate | null =
+    best?.status === 'GREEN' ? { ...best, status: 'RED', gatePassed: gate?.gatePassed } : best;
+  const order = top && lead ? compareFitness(top, lead) : top ? -1 : 1;
+  const isIdle = order >= 0 && (best !== null || outcome.kind === 'repair');
+  const idleRounds = isIdle ? (work.idleRounds ?? 0) + 1 : 0;
+  if (top && order <= 0) return { best: top, failure: { round: outcome.key, tree: top.tree }, idleRounds };
+  return { failure: work.failure ?? { round: outcome.key, tree: null }, idleRounds };
+}
 
-const candidatesOf = ({ key: round, ranking }: RoundOutcome): Candidate[] =>
-  ranking.flatMap(({ candidate: tree, unit, status, tally }) => (tree ? { tree, round, unit, status, tally } : []));
+/** A unit that crashed or was cut says nothing about what can be repaired. */
+const hasAnswered = ({ status }: UnitResult): boolean => ['RED', 'NO_OUTPUT', 'IMPOSSIBLE'].includes(status);
+
+const candidatesOf = ({ key, ranking }: RoundOutcome): Candidate[] =>
+  ranking.filter(({ candidate }) => candidate).map((result) => candidateOf(key, result));
+
+const candidateOf = (round: string, { candidate, unit, status, tally, gatePassed }: UnitResult): Candidate => ({
+  tree: candidate as string,
+  round,
+  unit,
+  status,
+  tally,
+  gatePassed,
+});

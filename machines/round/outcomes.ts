@@ -33,6 +33,23 @@ export const isMixed = ({ runs }: Outcomes): boolean => new Set(runs.map(({ isGr
 export const greenStreak = ({ runs }: Outcomes): number =>
   runs.length - 1 - runs.findLastIndex(({ isGreen }) => !isGreen);
 
+/** A tree that fails more often than this has a fault of its own, whatever the gate does. */
+export function isRarelyRed({ runs }: Outcomes): boolean {
+  const greens = runs.filter(({ isGreen }) => isGreen).length;
+  return runs.length - greens <= 3 + greens / 4;
+}
+
+/** Whether a tree that passes now and then has also failed in the tests that the last of these runs failed in. */
+export function explainsLastRun(control: Outcomes, { runs }: Outcomes): boolean {
+  const reds = control.runs.filter(({ isGreen }) => !isGreen);
+  const { failed = [] } = runs.findLast(({ isGreen }) => !isGreen) ?? {};
+  const isAlike =
+    failed.length === 0
+      ? reds.some((red) => red.failed.length === 0)
+      : failed.every((name) => reds.some((red) => red.failed.includes(name)));
+  return isMixed(control) && isAlike;
+}
+
 /** How the runs disagree, if they do. Red runs can too, in which tests fail. */
 export function describeFlakiness(outcomes: Outcomes, mayName: boolean): string | undefined {
   const { runs, names = [] } = outcomes;

@@ -4,7 +4,7 @@ import type { Expectation, TallyFormat } from './tally.ts';
 // An honest failure is a better start for a repair than a run that skipped its tests.
 const STANDING: Partial<Record<UnitStatus, number>> = { GREEN: 4, RED: 3, BUILD_FAIL: 2, CRASH: 1, TIMEOUT: 1 };
 
-type Ranked = Pick<UnitResult, 'status' | 'tally'>;
+type Ranked = Pick<UnitResult, 'status' | 'tally' | 'gatePassed'>;
 
 export const isGreen = (result: Pick<UnitResult, 'status'>): boolean => result.status === 'GREEN';
 
@@ -25,6 +25,7 @@ export function compareFitness(a: Ranked, b: Ranked): number {
   return (
     higher((result) => STANDING[result.status] ?? 0) ||
     higher((result) => result.tally?.passed ?? -1) ||
+    higher((result) => result.gatePassed ?? 0) ||
     higher((result) => result.tally?.metric ?? Number.NEGATIVE_INFINITY)
   );
 }

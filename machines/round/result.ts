@@ -31,6 +31,10 @@ export interface UnitResult {
   candidate: string | null;
   /** Lines added and removed, or the length of a single file. */
   lines: number;
+  /** Where it passes its fitness and fails the gate, how many of the gate's tests it passed. */
+  gatePassed?: number;
+  /** Where it passes all but some findings, those. */
+  unmet?: string[];
   /** Changed paths that are no part of the candidate, if there are any. */
   dropped?: string[];
 }

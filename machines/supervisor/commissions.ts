@@ -4,6 +4,7 @@ import { afterCodeRound, finalistsOf } from '../proving/work.ts';
 import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { type SupervisorContext, stepInputOf } from './context.ts';
+import type { Progress } from './progress.ts';
 import { type Diagnosis, type SquadInput, supervisorSetup } from './setup.ts';
 
 /** Where every early ending goes: the SL reports where it stands. */
@@ -29,16 +30,32 @@ export const { record, round, review, gate, refutation } = provingStatesOf({
   overBudget: { target: REPORT, actions: { type: 'cut', params: outputOf<RoundOutcome> } },
 });
 
-/** Generation or repair. Once there is a champion, a candidate has to pass the whole gate to replace it. */
+/** Generation or repair. Once the fitness has been passed, only a pass of the whole gate may arm the clock. */
 export const codeRound = (kind: 'generate' | 'repair', target: string) =>
-  round(kind, (progress) => codeTaskOf(progress, progress.champion !== null), {
+  round(kind, (progress) => codeTaskOf(progress, hasPassedFitness(progress)), {
     target,
-    actions: record<RoundOutcome>((outcome, progress) => ({
-      ...afterCodeRound(progress, outcome),
-      finalists: finalistsOf(outcome),
-      isDiagnosed: false,
-    })),
+    actions: record<RoundOutcome>((outcome, progress) => {
+      const finalists = finalistsOf(outcome);
+      const isReplaced = finalists[0] && finalists[0].tree !== progress.champion?.tree;
+      return {
+        ...afterCodeRound(progress, outcome),
+        finalists,
+        isDiagnosed: false,
+        refutation: isReplaced ? null : progress.refutation,
+      };
+    }),
   });
+
+const hasPassedFitness = ({ champion, best }: Progress): boolean =>
+  champion !== null || (Boolean(best?.tally) && best?.tally?.passed === best?.tally?.total);
+
+/** What a red squad does next: it repairs while that leads somewhere. */
+export const repairOrBlock = (trouble: string) =>
+  [
+    { guard: 'isStalled', ...blockedBecause(`${trouble}, and the last round improved on nothing.`) },
+    { guard: 'isUnderRepairCap', target: 'diagnosing' },
+    blockedBecause(`${trouble}, and the repair rounds are spent.`),
+  ] as const;
 
 const recordDiagnosis = record<Diagnosis>(({ guidanceRef, ruledOutRefs }, progress) => ({
   guidanceRef,

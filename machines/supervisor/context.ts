@@ -18,6 +18,8 @@ export interface SupervisorInput {
   place: Place;
   limits: SquadLimits;
   progress: Progress;
+  /** No successor can take up what this squad leaves. */
+  isLastGeneration?: boolean;
 }
 
 export interface SupervisorContext extends SupervisorInput {

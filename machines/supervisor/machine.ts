@@ -1,6 +1,6 @@
 import { assign } from 'xstate';
 import { codeTaskOf } from '../proving/task.ts';
-import { afterCodeRound, championTree, crown, hasGreen } from '../proving/work.ts';
+import { afterCodeRound, crown, hasGreen } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import {
   blockedBecause,
@@ -9,23 +9,21 @@ import {
   gate,
   record,
   refutation,
+  repairOrBlock,
   review,
   round,
   squadInput,
   unreviewed,
 } from './commissions.ts';
 import { stepInputOf } from './context.ts';
-import type { Ending, Progress } from './progress.ts';
+import { type Ending, rivalsOf } from './progress.ts';
 import { supervisorSetup } from './setup.ts';
 import type { Step } from './steps.ts';
 
-/** The steps that commission rounds, which are the only ones that a squad can be cut or handed over at. */
+/** The steps that a squad can be cut, handed over or blocked at. */
 const RESUMABLE_STEPS: Step[] = ['context', 'generate', 'score', 'judge', 'integrate', 'gate', 'refute'];
 
 const enter = (step: Step) => ({ type: 'enterStep', params: step }) as const;
-
-const rivalsOf = (progress: Progress): string[] =>
-  progress.finalists.map(({ tree }) => tree).filter((tree) => tree !== championTree(progress));
 
 /** One lineage in one phase, in the twelve steps of campaign law. */
 export const supervisorMachine = supervisorSetup.createMachine({
@@ -113,8 +111,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
         deciding: {
           always: [
             { guard: 'hasGreenCandidate', target: '#supervisor.judge' },
-            { guard: 'isUnderRepairCap', target: 'diagnosing' },
-            blockedBecause('No candidate was green, and the repair rounds are spent.'),
+            ...repairOrBlock('No candidate was green'),
           ],
         },
         diagnosing: diagnosis,
@@ -145,8 +142,9 @@ export const supervisorMachine = supervisorSetup.createMachine({
             input: squadInput('selection'),
             onDone: {
               target: '#supervisor.integrate',
-              actions: record(({ champion, override, integrationRef }, { guidanceRef }) => ({
+              actions: record(({ champion, ranked, override, integrationRef }, { guidanceRef }) => ({
                 ...crown(champion),
+                finalists: ranked,
                 selection: { compared: true, override, wantsIntegration: integrationRef !== null },
                 guidanceRef: integrationRef ?? guidanceRef,
               })),
@@ -162,12 +160,21 @@ export const supervisorMachine = supervisorSetup.createMachine({
       initial: 'deciding',
       states: {
         deciding: { always: [{ guard: 'wantsIntegration', target: 'integrating' }, '#supervisor.gate'] },
-        integrating: round('integrate', (progress) => codeTaskOf(progress, true, rivalsOf(progress)), {
-          target: '#supervisor.gate',
-          actions: record<RoundOutcome>((outcome, progress) =>
-            hasGreen(outcome) ? afterCodeRound(progress, outcome) : {},
-          ),
-        }),
+        integrating: round(
+          'integrate',
+          (progress) =>
+            codeTaskOf(
+              progress,
+              true,
+              rivalsOf(progress).map(({ tree }) => tree),
+            ),
+          {
+            target: '#supervisor.gate',
+            actions: record<RoundOutcome>((outcome, progress) =>
+              hasGreen(outcome) ? afterCodeRound(progress, outcome) : {},
+            ),
+          },
+        ),
       },
     },
 
@@ -179,8 +186,8 @@ export const supervisorMachine = supervisorSetup.createMachine({
           always: [
             { guard: 'isUngated', target: 'running' },
             { guard: 'isGateGreen', target: '#supervisor.evidence' },
-            { guard: 'isUnderRepairCap', target: 'diagnosing' },
-            blockedBecause('The gate is red, and the repair rounds are spent.'),
+            { guard: 'hasRunnerUp', target: 'running', actions: 'crownRunnerUp' },
+            ...repairOrBlock('The gate is red'),
           ],
         },
         running: gate(() => 'local', 'deciding'),
@@ -210,7 +217,9 @@ export const supervisorMachine = supervisorSetup.createMachine({
         deciding: {
           always: [
             { guard: 'isUnrefuted', target: 'reviewing' },
+            { guard: 'isBeyondRepair', actions: 'setFindingsAside' },
             { guard: 'hasOpenFinding', target: 'ruling' },
+            { guard: 'hasOnlyMergedFindings', target: 'reproducing' },
             { guard: 'hasNoUpheldFinding', target: '#supervisor.report' },
             { guard: 'isUnderRepairCap', target: 'repairing' },
             blockedBecause('A finding stands unrepaired, and the repair rounds are spent.'),
@@ -224,7 +233,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
       initial: 'gating',
       states: {
         gating: { entry: enter('report'), ...gate(() => 'local', 'concluding') },
-        concluding: { entry: 'conclude', always: 'writing' },
+        concluding: { always: [{ guard: 'isProven', target: 'writing', actions: 'complete' }, '#supervisor.gate'] },
         writing: {
           invoke: {
             id: 'report',

@@ -1,4 +1,5 @@
-import { type Candidate, type Finding, hasGreen, isUnsettled, NO_WORK, type Work } from '../proving/work.ts';
+import { type Finding, isUnsettled } from '../proving/findings.ts';
+import { type Candidate, championTree, crown, hasGreen, NO_WORK, type Work } from '../proving/work.ts';
 import type { Place, RoundKind } from '../round/result.ts';
 import type { RoundOutcome, SpentBudget } from '../round/spec.ts';
 import type { Step } from './steps.ts';
@@ -26,7 +27,7 @@ export interface Progress extends Work {
   recon: null | 'wanted' | { round: string };
   medianRule: boolean;
   finalists: Candidate[];
-  selection: { compared: boolean; override: boolean; wantsIntegration: boolean } | null;
+  selection: { compared: boolean; override: boolean; wantsIntegration: boolean; isRunnerUp?: true } | null;
   /** Dead ends that the SL proposed, each with the hash of its evidence. */
   ruledOutRefs: string[];
 }
@@ -65,6 +66,16 @@ export function recordOf(outcome: RoundOutcome, { generation }: Place): RoundRec
   return { key, kind, generation, size: ranking.length, green: hasGreen(outcome), oversized, impossible };
 }
 
+export const rivalsOf = (progress: Progress): Candidate[] =>
+  progress.finalists.filter(({ tree }) => tree !== championTree(progress));
+
+/** The next finalist takes the place of a champion whose gate is red. */
+export function withRunnerUp(progress: Progress): Progress {
+  const finalists = rivalsOf(progress);
+  const selection = { compared: false, override: false, wantsIntegration: false, isRunnerUp: true } as const;
+  return { ...progress, ...crown(finalists[0] as Candidate), finalists, selection, refutation: null };
+}
+
 /** What the law requires of a complete squad, and this one lacks. */
 export function missingProof(progress: Progress): string[] {
   const required: [boolean, string][] = [
@@ -77,15 +88,16 @@ export function missingProof(progress: Progress): string[] {
   return required.filter(([isThere]) => !isThere).map(([, name]) => name);
 }
 
-/** A blocked run with a champion goes on with it, and has its findings judged afresh. Any other starts over from its best. */
+/** A blocked run with a champion goes on with it, and has its findings and a red gate judged afresh. Any other starts over from its best. */
 export function progressAfter({ status, progress }: Pick<SquadOutcome, 'status' | 'progress'>): Progress {
   if (status !== 'blocked') return progress;
-  const { champion, best, failure, counted, serial, rounds, recon, step } = progress;
+  const { champion, best, failure, counted, serial, rounds, recon } = progress;
   if (!champion) return { ...FRESH_PROGRESS, best, failure, counted, serial, rounds, recon };
   const findings = progress.findings.map(
     (finding): Finding => (isUnsettled(finding) ? { ...finding, state: 'open' } : finding),
   );
-  const renewed = { ...progress, findings, repairs: 0, isDiagnosed: false, ruledOutRefs: [] };
-  // A gate that was red at the very end needs a repair, which no reviewer has seen.
-  return step === 'report' ? { ...renewed, step: 'gate', refutation: null } : renewed;
+  const gate = progress.gate?.green ? progress.gate : null;
+  // A squad of format version 1 could be blocked by its last gate.
+  const step = progress.step === 'report' ? 'gate' : progress.step;
+  return { ...progress, step, findings, gate, repairs: 0, idleRounds: 0, isDiagnosed: false, ruledOutRefs: [] };
 }

@@ -1,10 +1,19 @@
 import { assign, enqueueActions, setup } from 'xstate';
 import { effect } from '../effects.ts';
-import { type Cost, provingEffects, provingGuards, type Recorded, type StepInput } from '../proving/setup.ts';
-import { type Candidate, hasFinding } from '../proving/work.ts';
+import { withUnsettledSetAside } from '../proving/findings.ts';
+import {
+  type Cost,
+  provingEffects,
+  provingGuards,
+  type Recorded,
+  type Settlement,
+  type StepInput,
+  settlementsOf,
+} from '../proving/setup.ts';
+import { type Candidate, hasFinding, isBeyondRepair } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { advance, isSlSpent, type SupervisorContext, type SupervisorInput } from './context.ts';
-import { type Ending, missingProof, type Progress, type SquadOutcome } from './progress.ts';
+import { type Ending, missingProof, type Progress, rivalsOf, type SquadOutcome, withRunnerUp } from './progress.ts';
 import { longestSquadMs, mostRounds } from './schedule.ts';
 import type { Step, StepEvent } from './steps.ts';
 
@@ -15,6 +24,8 @@ export type Diagnosis = Cost & { guidanceRef: string; givesUp: string | null; ru
 
 export interface Selection {
   champion: Candidate;
+  /** The finalists, as the reviewers ranked them. */
+  ranked: Candidate[];
   override: boolean;
   /** Instructions for an integration round, when the SL wants one. */
   integrationRef: string | null;
@@ -22,7 +33,7 @@ export interface Selection {
 
 export const supervisorSetup = setup({
   types: {
-    emitted: {} as StepEvent,
+    emitted: {} as StepEvent | Settlement,
     context: {} as SupervisorContext,
     input: {} as SupervisorInput,
     output: {} as SquadOutcome,
@@ -53,6 +64,12 @@ export const supervisorSetup = setup({
     isDiagnosed: ({ context }) => context.progress.isDiagnosed,
     givesUp: (_, reason: string | null) => reason !== null,
     isUngated: ({ context }) => context.progress.gate === null,
+    isBeyondRepair: ({ context: { progress, limits, isLastGeneration } }) =>
+      isBeyondRepair(progress, isLastGeneration ? limits.repairs : Number.POSITIVE_INFINITY),
+    isStalled: ({ context }) => Boolean(context.progress.idleRounds),
+    // A runner-up lacks whatever the champion's findings have led to.
+    hasRunnerUp: ({ context: { progress } }) => rivalsOf(progress).length > 0 && progress.findings.length === 0,
+    isProven: ({ context }) => missingProof(context.progress).length === 0,
     isUnrefuted: ({ context }) => context.progress.refutation === null,
     hasNoUpheldFinding: ({ context }) => !hasFinding(context.progress, 'upheld'),
   },
@@ -61,7 +78,11 @@ export const supervisorSetup = setup({
       enqueue.assign({ progress: { ...context.progress, step } });
       enqueue.emit({ type: 'squad.step', place: context.place, step });
     }),
-    record: assign(({ context }, recorded: Recorded<Progress>) => advance(context, recorded)),
+    record: enqueueActions(({ context, enqueue }, recorded: Recorded<Progress>) => {
+      const after = advance(context, recorded);
+      for (const settlement of settlementsOf(context.progress, after.progress, context.place)) enqueue.emit(settlement);
+      enqueue.assign(after);
+    }),
     computeWorstCase: assign({
       worstCaseMs: ({ context: { limits } }) => longestSquadMs(limits, mostRounds(limits.repairs)),
     }),
@@ -70,6 +91,12 @@ export const supervisorSetup = setup({
         ...context.progress,
         selection: { compared: false, override: false, wantsIntegration: false },
       }),
+    }),
+    crownRunnerUp: assign({ progress: ({ context }) => withRunnerUp(context.progress) }),
+    setFindingsAside: enqueueActions(({ context: { progress, place }, enqueue }) => {
+      const after = withUnsettledSetAside(progress);
+      for (const settlement of settlementsOf(progress, after, place)) enqueue.emit(settlement);
+      enqueue.assign({ progress: after });
     }),
     handOver: assign({
       ending: { status: 'handed-over', reason: 'The SL reached 250k tokens or 40 minutes.', cutBy: null },
@@ -82,13 +109,6 @@ export const supervisorSetup = setup({
       }),
     }),
     block: assign({ ending: (_, reason: string): Ending => ({ status: 'blocked', reason, cutBy: null }) }),
-    conclude: assign({
-      ending: ({ context }): Ending => {
-        const missing = missingProof(context.progress);
-        return missing.length === 0
-          ? { status: 'complete', reason: 'Refuted, and green at its local gate.', cutBy: null }
-          : { status: 'blocked', reason: `It lacks ${missing.join(' and ')}.`, cutBy: null };
-      },
-    }),
+    complete: assign({ ending: { status: 'complete', reason: 'Refuted, and green at its local gate.', cutBy: null } }),
   },
 });

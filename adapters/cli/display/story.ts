@@ -31,7 +31,12 @@ const LOSSES: Partial<Record<UnitResult['status'], string>> = {
   NO_OUTPUT: 'gave nothing',
   IMPOSSIBLE: 'called the task impossible',
 };
-const OUTCOMES = { 'not-reproduced': 'did not reproduce', rebutted: 'was rebutted', repaired: 'was repaired' };
+const OUTCOMES = {
+  'not-reproduced': 'did not reproduce',
+  rebutted: 'was rebutted',
+  repaired: 'was repaired',
+  'set-aside': 'was set aside',
+};
 
 const line = (tone: Tone, text: string): StoryLine[] => [{ tone, text }];
 const detail = (tone: Tone, text: string): StoryLine => ({ tone, text, isDetail: true });

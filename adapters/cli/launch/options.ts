@@ -39,7 +39,11 @@ export const withBackendOptions = (command: Command): Command =>
 /** The backends, the budgets and the output of a command that calls models. */
 export const withRunOptions = (command: Command): Command =>
   withBackendOptions(command)
-    .option('--calls <n>', 'the most unit calls in total (default: the worst case)', parseCount)
+    .option(
+      '--calls <n>',
+      'the most unit calls in total (default: three times those with no repair, 100 at least)',
+      parseCount,
+    )
     .option('--tokens <n>', 'the most tokens in total', parseCount)
     .option('--generations <n>', 'the most generations of each lineage', parseCount)
     .option('--window <time>', 'stop, resumable, after this long, such as 5h')

@@ -1,11 +1,21 @@
 import assert from 'node:assert/strict';
-import { REPAIR_CAP } from './model.js';
 
 // The laws read what the commander asked and what it was told, not its context, which could be wrong in the same way.
 
 export function checkLaw(trace) {
   const history = historyOf(trace);
-  for (const law of [approval, phaseOrder, barrier, rosters, crossing, keptProgress, repairCap, checkpoints, grants])
+  for (const law of [
+    approval,
+    phaseOrder,
+    barrier,
+    rosters,
+    crossing,
+    keptProgress,
+    repairCap,
+    idleness,
+    checkpoints,
+    grants,
+  ])
     law(history, trace);
   noHang(trace);
 }
@@ -110,18 +120,36 @@ function keptProgress(history) {
 /** Rounds that are repeated count like repairs. Only the user, by resuming a blocked campaign, buys more. */
 function repairCap(history) {
   let [repairs, harnessFailures, isRefused] = [0, 0, false];
+  const cap = history.find(({ ended }) => ended === 'validatePlan')?.output.limits.repairs;
   for (const entry of history) {
     const { started, ended, input, output, event } = entry;
     if (ended) isRefused = Boolean(output.refusedBy);
     if (ended === 'createCheckpoint' || (event?.type === 'RESUME' && !isRefused)) [repairs, harnessFailures] = [0, 0];
     if (started === 'round') {
       const spent = { repair: repairs + 1, advise: repairs, integrate: 0 }[input.kind] ?? harnessFailures;
-      assert(spent <= REPAIR_CAP, 'A repair is past the cap.');
+      assert(spent <= cap, 'A repair is past the cap.');
     }
     if (output?.objectionsRef) harnessFailures += 1;
     if (ended !== 'round' || isRefused) continue;
     if (input.kind === 'repair' || (input.kind === 'advise' && !isGreenRound(entry))) repairs += 1;
     if (['harness', 'refute'].includes(input.kind) && !isGreenRound(entry)) harnessFailures += 1;
+  }
+}
+
+/** A red gate gets no third repair after two that failed alike, and a finding is set aside only once repairs have tried it. */
+function idleness(history) {
+  let [failed, isRefused] = [0, false];
+  const tried = new Set();
+  for (const entry of history) {
+    const { started, ended, input, output, event, emitted } = entry;
+    if (ended) isRefused = Boolean(output.refusedBy);
+    if (isGreenRound(entry) || ended === 'createCheckpoint' || (event?.type === 'RESUME' && !isRefused)) failed = 0;
+    if (started === 'round' && input.kind === 'repair') assert(failed < 2, 'It repairs on, though nothing moves.');
+    if (ended === 'round' && input.kind === 'repair' && !isRefused && !isGreenRound(entry)) {
+      failed += 1;
+      for (const { id } of input.task.findings) tried.add(id);
+    }
+    if (emitted?.outcome === 'set-aside') assert(tried.has(emitted.finding), 'No repair tried it.');
   }
 }
 
@@ -131,7 +159,10 @@ function checkpoints(history, { snapshot }) {
   const unsettled = new Set();
   const unchecked = new Set();
   for (const entry of history) {
-    const { started, ended, input, output } = entry;
+    const { started, ended, input, output, emitted } = entry;
+    if (emitted?.outcome === 'set-aside') unsettled.delete(emitted.finding);
+    if (ended === 'runReproducers')
+      for (const { id, state } of input.known) if (state === 'merged') unsettled.delete(id);
     if (ended === 'openPhase' || ended === 'openFinalization') {
       isFinal = ended === 'openFinalization';
       [champion, gate, owesAdvice] = [isFinal || output.isAlreadyMet ? input.head.tree : null, null, isFinal];
@@ -141,16 +172,17 @@ function checkpoints(history, { snapshot }) {
     if (ended === 'chooseWinner') [champion, owesAdvice] = [output.winner.champion.tree, output.wantsAdvisors];
     for (const { id, state } of output?.findings ?? output?.salvage?.findings ?? []) {
       unchecked.delete(id);
-      unsettled[state === 'open' || state === 'upheld' ? 'add' : 'delete'](id);
+      unsettled[['merged', 'open', 'upheld'].includes(state) ? 'add' : 'delete'](id);
     }
     if (isGreenRound(entry) && input.task.type === 'code') {
       [champion, gate] = [output.ranking[0].candidate, null];
-      for (const { id } of input.task.findings) unsettled.delete(id);
+      for (const { id, state } of input.task.findings) if (state !== 'merged') unsettled.delete(id);
       if (input.kind === 'integrate') owesAdvice = true;
     }
     if (ended === 'runReproducers') {
       assert.deepEqual([input.round, input.tree], ['advise', champion]);
-      assert(isGreenRound(history.slice(0, history.indexOf(entry)).findLast((it) => it.ended === 'round')));
+      const advice = history.slice(0, history.indexOf(entry)).findLast((it) => it.ended && it.input?.kind === 'advise');
+      assert(isGreenRound(advice));
       owesAdvice = false;
     }
     if (ended === 'runGate') gate = [input.tree, input.purpose, output.green];

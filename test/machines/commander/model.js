@@ -1,15 +1,13 @@
 import { NO_WORK } from '../../../machines/proving/work.ts';
 import { FRESH_PROGRESS } from '../../../machines/supervisor/progress.ts';
 
-export const REPAIR_CAP = 1;
-
 const clock = { timeoutMs: 1, warnAfterMs: 1, cullAfterMs: 1 };
-const planOf = (phaseCount) => ({
+const planOf = (phaseCount, repairs = 1) => ({
   ref: 'plan',
   name: 'plan',
   phaseCount,
   generations: 2,
-  limits: { repairs: REPAIR_CAP, clock },
+  limits: { repairs, clock },
 });
 const phaseOf = (id, rest) => ({
   id,
@@ -45,10 +43,12 @@ const resume = (snapshot) => (snapshot.matches('waiting') ? [{ type: 'RESUME' }]
 export const smooth = {
   inputs: [inputOf()],
   events: resume,
-  // The serial only numbers folders, and a wait is read only while it lasts.
+  // The serial only numbers folders, tries count only up to two, and a wait is read only while it lasts.
   serialize: (snapshot) => ({
     ...snapshot.context,
-    barrier: { ...snapshot.context.barrier, serial: 0 },
+    barrier: JSON.stringify({ ...snapshot.context.barrier, serial: 0 }, (key, value) =>
+      key === 'tries' ? Math.min(value, 2) : value,
+    ),
     wait: snapshot.matches('waiting') && snapshot.context.wait,
   }),
   effects: {
@@ -166,6 +166,20 @@ export const parts = [
     },
   },
   {
+    name: 'repairs that lead nowhere',
+    effects: {
+      validatePlan: [planOf(1, 3)],
+      round: rounds(({ kind }) => kind === 'repair'),
+      runReproducers: ({ known }) =>
+        known.length > 0
+          ? [{ findings: [] }]
+          : [{ findings: ['open', 'merged'].flatMap((state) => findings(state, state)[0].findings) }],
+      ruleOnFindings: (input) => rulings(input).slice(1),
+      runGate: (input, { context }) =>
+        gates(() => input.purpose === 'final' && context.barrier.work.refutation === null)(input),
+    },
+  },
+  {
     name: 'grants',
     inputs: [[], ['push'], ['commit', 'push']].map((allow) => inputOf({ allow })),
     events: (snapshot) => {
@@ -240,8 +254,8 @@ function gates(mayFail) {
 }
 
 function rulings({ work }) {
-  const { id } = work.findings.find(({ state }) => state === 'open');
-  return findings(id, 'rebutted', 'upheld').map((ruled) => ({ ...ruled, guidanceRef: null }));
+  const open = work.findings.find(({ state }) => state === 'open');
+  return ['rebutted', 'upheld'].map((state) => ({ findings: [{ ...open, state }], guidanceRef: null }));
 }
 
 function salvaged({ champion }, standing) {

@@ -4,7 +4,7 @@ export const hasGreen = ({ ranking }) => ranking.some(({ status }) => status ===
 export const candidatesOf = ({ key, ranking }) =>
   ranking
     .filter(({ candidate }) => candidate)
-    .map(({ candidate, unit, status, tally }) => ({ tree: candidate, round: key, unit, status, tally }));
+    .map(({ candidate, unmet: _, ...rest }) => ({ tree: candidate, round: key, ...rest }));
 
 /** Up to four green candidates that differ in their tree, or in how many tests it ran. */
 export function finalistsOf(round) {
@@ -16,8 +16,24 @@ export function finalistsOf(round) {
   return [...distinct.values()].slice(0, 4);
 }
 
-/** Tests that ran beat a failed build. A champion under repair has only its tally to go by. */
+/** Tests that ran beat a failed build, and then the gate's tests count. A champion under repair has only its tallies to go by. */
 export function isFitter(one, other) {
-  const fitness = ({ status, tally }) => (status === 'BUILD_FAIL' ? -1 : tally.passed);
+  const fitness = ({ status, tally, gatePassed = 0 }) =>
+    status === 'BUILD_FAIL' ? -1 : tally.passed * 100 + gatePassed;
   return fitness(one) > fitness(other);
+}
+
+/** Of the candidates that pass as many tests as the champion, and leave fewer findings, the first that leaves the fewest. */
+export function partialRepairOf(round, { best, findings }) {
+  const standing = findings.filter(({ state }) => state === 'upheld').length;
+  for (let left = 1; left < standing; left++) {
+    const result = round.ranking.find(
+      ({ unmet, tally }) => unmet?.length === left && tally.passed >= best.tally.passed,
+    );
+    if (result)
+      return {
+        unmet: result.unmet,
+        champion: { ...candidatesOf({ ...round, ranking: [result] })[0], status: 'GREEN' },
+      };
+  }
 }

@@ -42,18 +42,19 @@ const worstCase = ({ repairs, clock, fitnessTimeoutMs, gateTimeoutMs }) =>
 /** Steps 5 and 6. With no green candidate the squad is blocked, and its successor starts over. */
 function* generateAndScore(squad) {
   yield* squad.enter('generate');
-  let round = yield* squad.commissionCode('generate', { gated: false });
+  let round = yield* squad.commissionCode('generate');
   yield* squad.enter('score');
-  while (round && !hasGreen(round)) round = yield* repair(squad, 'No candidate was green', { gated: false });
+  while (round && !hasGreen(round)) round = yield* repair(squad, 'No candidate was green');
   return Boolean(round);
 }
 
 /** The SL diagnoses, and units repair. Gives the round, or nothing if the squad was blocked instead. */
-function* repair(squad, trouble, { gated }) {
+function* repair(squad, trouble) {
+  if (squad.progress.idleRounds > 0) return yield* squad.block(`${trouble}, and the last round improved on nothing.`);
   if (!squad.mayRepair) return yield* squad.block(`${trouble}, and the repair rounds are spent.`);
   const { givesUp } = yield* squad.consult('diagnose', 'diagnosis');
   if (givesUp !== null) return yield* squad.block(`The SL gave up: ${givesUp}`);
-  return yield* squad.commissionCode('repair', { gated });
+  return yield* squad.commissionCode('repair');
 }
 
 /** Steps 7 and 8. Rivals are compared by a fleet, and the SL's choice stands unless an integration is green. */
@@ -68,7 +69,7 @@ function* judgeAndIntegrate(squad) {
   const { champion, integrationRef } = yield* squad.consult('selectChampion', 'selection');
   yield* squad.enter('integrate');
   const rivals = trees.filter((tree) => tree !== champion.tree);
-  if (integrationRef !== null) yield* squad.commissionCode('integrate', { gated: true, rivals });
+  if (integrationRef !== null) yield* squad.commissionCode('integrate', rivals);
 }
 
 /** A round with no usable review is repeated, at the price of a repair. */
@@ -81,35 +82,53 @@ function* review(squad, kind, task) {
   }
 }
 
-/** Step 9. Every new champion is gated, and a red one repaired. */
+/** Step 9. Every new champion is gated. A red one gives way to the next finalist, and the last is repaired. */
 function* gate(squad) {
   yield* squad.enter('gate');
-  while (!(squad.progress.gate ?? (yield* runGate(squad))).green)
-    yield* repair(squad, 'The gate is red', { gated: true });
+  while (!(squad.progress.gate ?? (yield* runGate(squad))).green) {
+    const { finalists, champion, findings } = squad.progress;
+    const rest = finalists.filter(({ tree }) => tree !== champion.tree);
+    if (rest.length > 0 && findings.length === 0) squad.note('runner-up', { champion: rest[0], ranked: rest });
+    else yield* repair(squad, 'The gate is red');
+  }
 }
 
 const runGate = (squad) => squad.ask('runGate', 'gate', { tree: squad.progress.champion.tree, purpose: 'local' });
 
-/** Step 11. One refutation. Each finding fails to reproduce, is rebutted, or is repaired. */
+/** Step 11. One refutation of each champion. A finding fails to reproduce, or is rebutted, repaired or set aside. */
 function* refute(squad) {
   yield* squad.enter('refute');
-  const { tree } = squad.progress.champion;
-  const { key } = yield* review(squad, 'refute', { type: 'refute', tree });
-  yield* squad.ask('runReproducers', 'reproducers', { round: key, tree });
-  const anyIs = (wanted) => squad.progress.findings.some(({ state }) => state === wanted);
-  while (anyIs('open')) {
-    yield* squad.ask('ruleOnFindings', 'rulings', { work: squad.progress });
-    if (!anyIs('upheld')) return;
-    if (squad.mayRepair) yield* squad.commissionCode('repair', { gated: true });
-    else yield* squad.block('A finding stands unrepaired, and the repair rounds are spent.');
+  const inState = (...states) => squad.progress.findings.filter(({ state }) => states.includes(state));
+  if (squad.progress.refutation === null) {
+    yield* review(squad, 'refute', { type: 'refute', tree: squad.progress.champion.tree });
+    yield* reproduce(squad);
+  }
+  while (inState('open', 'merged').length > 0) {
+    const open = inState('open');
+    if (open.length === 0) yield* reproduce(squad);
+    else if (
+      squad.progress.idleRounds > 0 &&
+      open.every(({ tries }) => tries >= (squad.isLastGeneration ? Math.min(2, squad.limits.repairs) : 2))
+    )
+      yield* squad.setAside(open);
+    else {
+      yield* squad.ask('ruleOnFindings', 'rulings', { work: squad.progress });
+      if (inState('upheld').length === 0) continue;
+      if (squad.mayRepair) yield* squad.commissionCode('repair');
+      else yield* squad.block('A finding stands unrepaired, and the repair rounds are spent.');
+    }
   }
 }
 
-/** Step 12. The gate runs again, whatever it said before. If it is red, the successor goes back to step 9. */
+function reproduce(squad) {
+  const { refutation, champion, findings } = squad.progress;
+  return squad.ask('runReproducers', 'reproducers', { round: refutation, tree: champion.tree, known: findings });
+}
+
+/** Step 12. The gate runs again, whatever it said before. If it is red, the squad goes back to step 9. */
 function* report(squad) {
   yield* squad.enter('report');
   const { green } = yield* runGate(squad);
   if (green) yield* squad.release('complete', 'Refuted, and green at its local gate.');
-  else yield* squad.block('It lacks a green local gate.');
   return green;
 }

@@ -6,6 +6,9 @@ const GREEN = unit('GREEN', 9);
 const RED = unit('RED', 5);
 const UNBUILT = { status: 'BUILD_FAIL', tally: null };
 const IMPOSSIBLE = { status: 'IMPOSSIBLE', tally: null, candidate: null };
+const UNCHANGED = { ...IMPOSSIBLE, status: 'NO_OUTPUT' };
+const CRASHED = { ...IMPOSSIBLE, status: 'CRASH' };
+const leaving = (unmet, passed = 9) => unit('RED', passed, { unmet });
 const BY_EXIT_CODE = { tally: { passed: 0, total: 1, metric: null, format: 'exit' } };
 const twin = (total) => ({ ...GREEN, candidate: 'twin', tally: total && { ...GREEN.tally, total } });
 
@@ -41,18 +44,26 @@ const selections = (...samples) =>
   answers(({ progress: { finalists } }) =>
     samples.map(({ rank = 1, ...rest }) => ({
       champion: finalists[rank],
+      ranked: finalists.toReversed(),
       override: rank > 0,
       integrationRef: null,
       ...rest,
     })),
   );
 
-const gates = (...greens) => answers(({ key, tree }) => greens.map((green) => ({ key, tree, green, tally: null })));
+const gates = (...greens) =>
+  answers(({ key, tree }) =>
+    greens.map((green) => ({ key, tree, green, tally: null, gatePassed: green ? undefined : 2 })),
+  );
 
-/** Each sample lists the states of the findings, which are numbered from 0. */
+/** Each sample lists the states of the findings, which are numbered from 0. A merged one then turns out open, or gone. */
 const reproductions = (...samples) =>
-  answers(
-    samples.map((states) => ({ findings: states.map((state, id) => ({ id, reproduced: state === 'open', state })) })),
+  answers(({ known }) =>
+    known.some(({ state }) => state === 'merged')
+      ? [{ findings: [] }, { findings: [{ id: 'later', reproduced: false, state: 'open' }] }]
+      : samples.map((states) => ({
+          findings: states.map((state, id) => ({ id, reproduced: state === 'open', state })),
+        })),
   );
 
 /** Each sample lists the rulings on the open findings. Its last one goes for the rest. */
@@ -147,6 +158,39 @@ export const parts = [
     },
   },
   {
+    name: 'findings that are merged, repaired in part or set aside',
+    repairs: 3,
+    effects: {
+      round: rounds({
+        repair: [
+          [GREEN],
+          [leaving([1, 2]), leaving([2], 8), leaving([2]), leaving([1])],
+          [CRASHED, UNCHANGED],
+          [CRASHED],
+        ],
+      }),
+      runReproducers: reproductions(['open', 'open', 'open'], ['open', 'merged']),
+    },
+  },
+  {
+    name: 'a finding with one repair round',
+    isLastGeneration: true,
+    repairs: 1,
+    effects: {
+      round: rounds({ repair: [[IMPOSSIBLE], [RED], [CRASHED]] }),
+      runReproducers: reproductions(['open']),
+    },
+  },
+  {
+    name: 'runners-up',
+    repairs: 0,
+    effects: {
+      round: rounds({ generate: [[GREEN, GREEN, GREEN]] }),
+      runGate: gates(true, false),
+      runReproducers: reproductions([], ['not-reproduced']),
+    },
+  },
+  {
     name: 'finalists',
     repairs: 0,
     effects: {
@@ -161,7 +205,12 @@ export const parts = [
     effects: {
       round: rounds({
         generate: [[GREEN], [RED], [UNBUILT], [IMPOSSIBLE], [{ ...RED, ...BY_EXIT_CODE }]],
-        repair: [[IMPOSSIBLE, RED, UNBUILT], [unit('RED', 9)], [UNBUILT], [IMPOSSIBLE]],
+        repair: [
+          [IMPOSSIBLE, RED, UNBUILT],
+          ...[2, 3].map((gatePassed) => [unit('RED', 9, { gatePassed })]),
+          [UNBUILT],
+          [IMPOSSIBLE],
+        ],
       }),
       runGate: gates(false),
     },

@@ -13,16 +13,14 @@ const isFailedAttempt = (entry) => isAttempt(entry) && !hasGreen(entry);
 const isUnusableReview = (entry) => named('judge', 'refute')(entry) && !hasGreen(entry);
 const isUnsettled = ({ state }) => state === 'open' || state === 'upheld';
 
-/** The SL's choice, or the best of a green round of code. */
+/** The SL's choice, a runner-up, a partial repair, or the best of a green round of code. */
 const crownedBy = (entry) => (isGreenCode(entry) ? finalistsOf(entry)[0] : entry.champion);
 
 /** Where a squad stands. The machine keeps this up as it goes; the law reads it off the lineage's whole history. */
 export function progressOf(history, repairCap) {
   const sinceStart = after(history, named('started over'));
   const sinceBlock = after(history, isBlock);
-  const sinceRedReport = after(history, (entry) => isBlock(entry) && entry.step === 'report');
-  const contest = history.findLast((entry) => isAttempt(entry) && entry.step !== 'refute');
-  const gate = after(history, isGreenCode).findLast(named('gate'));
+  const contest = history.findLast((entry) => entry.ranked || (isAttempt(entry) && entry.step !== 'refute'));
   const crowning = history.findLast(crownedBy);
   return {
     step: history.findLast(named('step')).step,
@@ -32,12 +30,11 @@ export function progressOf(history, repairCap) {
     guidanceRef: guidanceOf(sinceStart),
     medianRule: sinceStart.find(named('fitness'))?.medianRule ?? true,
     counted: countedBy(history.filter(isFailedAttempt)),
-    finalists: contest ? finalistsOf(contest) : [],
-    selection: selectionOf(history.find(named('selection', 'uncontested'))),
+    finalists: contest?.ranked ?? (contest ? finalistsOf(contest) : []),
+    selection: selectionOf(history.findLast(named('selection', 'uncontested', 'runner-up'))),
     champion: crowning ? crownedBy(crowning) : null,
     ...leadOf(history),
-    gate: gate ? { key: gate.key, tree: gate.tree, green: gate.green, tally: gate.tally } : null,
-    refutation: sinceRedReport.find((entry) => entry.name === 'refute' && hasGreen(entry))?.key ?? null,
+    refutation: refutationOf(history),
     findings: findingsOf(history),
     repairs: Math.min(repairCap, sinceBlock.filter((it) => it.name === 'repair' || isUnusableReview(it)).length),
     isDiagnosed: after(sinceBlock, named('repair')).some(named('diagnosis')),
@@ -81,34 +78,75 @@ const countedBy = (rounds) =>
 function selectionOf(choice) {
   if (!choice) return null;
   const { name, override = false, integrationRef } = choice;
-  return { compared: name === 'selection', override, wantsIntegration: Boolean(integrationRef) };
+  const isRunnerUp = name === 'runner-up' || undefined;
+  return { compared: name === 'selection', override, wantsIntegration: Boolean(integrationRef), isRunnerUp };
 }
 
-/** The next repair starts from the fittest candidate, the newer of equals, and is shown how that one failed. */
-function leadOf(history) {
-  let [best, failure] = [null, null];
+/** A refutation holds through the repair of its findings, and lapses when a red gate brings another champion. */
+function refutationOf(history) {
+  let [key, tree] = [null, null];
   for (const entry of history) {
-    if (crownedBy(entry)) [best, failure] = [crownedBy(entry), null];
-    if (entry.name === 'gate') failure = entry.green ? null : { gate: entry.key };
-    if (!isFailedAttempt(entry)) continue;
-    const [top] = candidatesOf(entry);
-    if (top && !(best && isFitter(best, top))) [best, failure] = [top, { round: entry.key, tree: top.tree }];
-    failure ??= { round: entry.key, tree: null };
+    if (entry.name === 'refute' && hasGreen(entry)) key = entry.key;
+    if (!crownedBy(entry)) continue;
+    if (entry.step !== 'refute' && crownedBy(entry).tree !== tree) key = null;
+    tree = crownedBy(entry).tree;
   }
-  return { best, failure };
+  return key;
 }
 
-/** A finding is as it was last run or ruled on. A green repair settles it; a red one, or a block, reopens it. */
+/**
+ * The next repair starts from the fittest candidate, the newer of equals, and is shown how that one failed. An attempt to
+ * mend that gives no fitter one is idle. A successor runs a red gate again.
+ */
+function leadOf(history) {
+  let [champion, best, failure, gate, idleRounds] = [null, null, null, null, 0];
+  for (const entry of history) {
+    if (isBlock(entry)) [gate, idleRounds] = [gate?.green ? gate : null, 0];
+    if (entry.name === 'gate') {
+      const { key, tree, green, tally, gatePassed } = entry;
+      [gate, idleRounds] = [{ key, tree, green, tally, gatePassed }, 0];
+      if (green) [best, failure] = [champion, null];
+      else if (best.tree === tree) failure = { gate: key };
+    }
+    if (crownedBy(entry)) {
+      [champion, best, gate, idleRounds] = [crownedBy(entry), crownedBy(entry), null, 0];
+      failure = entry.unmet ? { round: entry.key, tree: best.tree } : null;
+    } else if (isFailedAttempt(entry)) {
+      const [top] = candidatesOf(entry);
+      const lead = best?.status === 'GREEN' ? { ...best, gatePassed: gate?.gatePassed } : best;
+      const isGain = top && (!lead || isFitter(top, lead));
+      idleRounds = isGain || (!best && entry.name === 'generate') ? 0 : idleRounds + 1;
+      if (top && !(lead && isFitter(lead, top))) [best, failure] = [top, { round: entry.key, tree: top.tree }];
+      failure ??= { round: entry.key, tree: null };
+    }
+  }
+  return { best, failure, gate, idleRounds };
+}
+
+/**
+ * A finding is as it was last run or ruled on. A repair settles those that it meets, and reopens the rest, as a block
+ * does. It counts as a try if a unit answered.
+ */
 function findingsOf(history) {
   const findings = new Map();
   for (const entry of history) {
+    if (entry.name === 'reproducers')
+      for (const { id, state } of findings.values()) if (state === 'merged') findings.delete(id);
     for (const finding of entry.findings ?? []) {
       findings.delete(finding.id);
       findings.set(finding.id, finding);
     }
-    if (entry.name !== 'repair' && !isBlock(entry)) continue;
-    const state = isGreenCode(entry) ? 'repaired' : 'open';
-    for (const finding of findings.values()) if (isUnsettled(finding)) findings.set(finding.id, { ...finding, state });
+    for (const finding of [...findings.values()].filter(isUnsettled))
+      findings.set(finding.id, { ...finding, ...changeBy(entry, finding) });
   }
   return [...findings.values()];
+}
+
+function changeBy(entry, { id, tries = 0 }) {
+  if (isBlock(entry)) return { state: 'open' };
+  if (entry.name === 'set aside') return { state: 'set-aside' };
+  if (entry.name !== 'repair') return {};
+  if (hasGreen(entry) || entry.unmet?.includes(id) === false) return { state: 'repaired' };
+  const isSilent = entry.ranking.every(({ status }) => status === 'CRASH');
+  return { state: 'open', tries: tries + (isSilent ? 0 : 1) };
 }

@@ -21,13 +21,14 @@ test('a supervisor has no effect that could commit: it only reads, commissions r
   assert.deepEqual(Object.keys(supervisorMachine.implementations.actors).sort(), Object.keys(smooth).sort());
 });
 
-function withLaw({ repairs, successors, ...part }) {
+function withLaw({ repairs, successors, isLastGeneration, ...part }) {
   const clock = { timeoutMs: 10_000, warnAfterMs: 400, cullAfterMs: 500 };
   const first = {
     contractRef: 'contract',
     place: { phase: 'parser', lineage: 'pratt', generation: 0 },
     limits: { repairs, clock, fitnessTimeoutMs: 30, gateTimeoutMs: 7 },
     progress: FRESH_PROGRESS,
+    isLastGeneration,
   };
   const inputs = [first];
   const pasts = new Map();
@@ -37,7 +38,8 @@ function withLaw({ repairs, successors, ...part }) {
     inputs,
     law: (input) => turnOfOneSl(twelveSteps(first), pasts.get(input)),
     check({ input, events, emitted, snapshots, snapshot: { output } }) {
-      for (const { step } of emitted) assert.equal(stepNumber(step), STEPS.indexOf(step) + 1);
+      for (const { step } of emitted.filter(({ type }) => type === 'squad.step'))
+        assert.equal(stepNumber(step), STEPS.indexOf(step) + 1);
       for (const { context } of snapshots) assert.deepEqual(missingProof(context.progress), lacking(context.progress));
 
       // The law holds across supervisors, so each kind of ending is taken up by a fresh one.

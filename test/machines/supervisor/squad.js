@@ -1,4 +1,5 @@
 import { call, emit } from '../../support/law.js';
+import { hasGreen, partialRepairOf } from './candidates.js';
 import { progressOf } from './progress.js';
 
 /** What the law lets a squad do at any step, and the history that this leaves. */
@@ -9,8 +10,8 @@ export class Squad {
   worstCaseMs = null;
   #progress;
 
-  constructor({ contractRef, place, limits }) {
-    Object.assign(this, { contractRef, place, limits });
+  constructor({ contractRef, place, limits, isLastGeneration }) {
+    Object.assign(this, { contractRef, place, limits, isLastGeneration });
   }
 
   get progress() {
@@ -68,20 +69,49 @@ export class Squad {
     }
   }
 
-  /** Units start from the best candidate, with its exact failure, the findings and the SL's latest guidance. */
-  commissionCode(kind, { gated, rivals = [] }) {
-    const { best, failure, findings, guidanceRef, counted } = this.progress;
+  /**
+   * Units start from the best candidate, with its exact failure, the findings and the SL's latest guidance. Once a
+   * candidate has passed the fitness, the whole gate scores them.
+   */
+  *commissionCode(kind, rivals = []) {
+    const before = this.progress;
+    const { best, champion, failure, findings, guidanceRef, counted } = before;
     const format = counted ?? best?.tally?.format;
+    const gated = Boolean(champion ?? (best?.tally && best.tally.passed === best.tally.total));
     const task = { start: best?.tree ?? null, failure, findings, guidanceRef, gated, rivals };
-    return this.commission(kind, { type: 'code', ...task, counted: format === 'exit' ? undefined : format });
+    const round = yield* this.commission(kind, {
+      type: 'code',
+      ...task,
+      counted: format === 'exit' ? undefined : format,
+    });
+    if (!hasGreen(round)) Object.assign(this.history.at(-1), partialRepairOf(round, before));
+    this.#progress = undefined;
+    for (const { id, state, reproduced } of this.progress.findings) {
+      if (state !== 'repaired' || findings.find((old) => old.id === id).state === 'repaired') continue;
+      const proof = reproduced ? 'on which its reproducer exits 0' : 'that a judge found to fix it';
+      yield this.#settled(id, state, `${round.key} gave a candidate ${proof}.`);
+    }
+    return round;
   }
 
-  /** With a champion, and short of the report, the successor stays at the same step. */
+  *setAside(findings) {
+    this.note('set aside');
+    for (const { id, tries } of findings) {
+      const rounds = tries === 1 ? 'One repair round' : `${tries} repair rounds`;
+      yield this.#settled(
+        id,
+        'set-aside',
+        `${rounds} could not fix it and keep the tests green. If it is real, it is still there.`,
+      );
+    }
+  }
+
+  /** With a champion, the successor stays at the same step. */
   *block(reason) {
     const { champion } = this.progress;
     yield* this.release('blocked', reason);
     this.note(champion ? 'blocked' : 'started over');
-    if (champion && this.step !== 'report') yield* this.enter(this.step);
+    if (champion) yield* this.enter(this.step);
   }
 
   /** Every SL ends with one report. The proof gives each next one a new generation. */
@@ -99,6 +129,10 @@ export class Squad {
 
   reportWith(ending) {
     return { progress: this.progress, ending, worstCaseMs: this.worstCaseMs };
+  }
+
+  #settled(finding, outcome, reason) {
+    return emit({ type: 'finding.settled', place: this.place, finding, outcome, reason });
   }
 
   *#interrupt(...ending) {

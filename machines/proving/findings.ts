@@ -1,0 +1,45 @@
+/** So many repair rounds have to fail a finding before it is set aside. */
+export const TRIES_PER_FINDING = 2;
+
+export type FindingOutcome = 'not-reproduced' | 'rebutted' | 'repaired' | 'set-aside';
+
+export interface Finding {
+  /** The hash of its record, which has its text and its reproducer. */
+  id: string;
+  /** It has a reproducer that failed the same way twice on the reviewed tree. */
+  reproduced: boolean;
+  /** `open` awaits a decision, and `upheld` a repair. `merged` is taken for another finding, and tried once that is settled. */
+  state: 'merged' | 'open' | 'upheld' | FindingOutcome;
+  /** The repair rounds whose units answered, and left it standing. */
+  tries?: number;
+  /** It was rebutted only as no part of this phase, so a later one may hear it. */
+  isOutOfScope?: boolean;
+}
+
+export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || state === 'upheld';
+
+/** Its reproducer went from red to green, which a reproducer that is simply wrong never does. */
+export const isProven = ({ reproduced, state }: Finding): boolean => reproduced && state === 'repaired';
+
+export const isDismissed = ({ state }: Finding): boolean => state === 'rebutted' || state === 'set-aside';
+
+/** Later phases and the final pass do not rule on it again. */
+export const isDismissedForGood = (finding: Finding): boolean => isDismissed(finding) && !finding.isOutOfScope;
+
+export const withFindings = (findings: Finding[], newer: Finding[]): Finding[] => [
+  ...findings.filter(({ id }) => !newer.some((finding) => finding.id === id)),
+  ...newer,
+];
+
+/** What is left `unmet` goes back to be judged, since its reproducer may be wrong. */
+export const afterRepair = (findings: Finding[], unmet: (id: string) => boolean, wasTried: boolean): Finding[] =>
+  findings.map((finding) => {
+    if (!isUnsettled(finding)) return finding;
+    if (!unmet(finding.id)) return { ...finding, state: 'repaired' };
+    return { ...finding, state: 'open', tries: (finding.tries ?? 0) + Number(wasTried) };
+  });
+
+export const withUnsettledSetAside = <Held extends { findings: Finding[] }>(work: Held): Held => ({
+  ...work,
+  findings: work.findings.map((finding) => (isUnsettled(finding) ? { ...finding, state: 'set-aside' } : finding)),
+});

@@ -1,0 +1,68 @@
+/** A finding as a reviewer gave it. */
+export interface Report {
+  title: string;
+  detail: string;
+  path: string;
+  line: number;
+  reproducer: string | null;
+}
+
+/** At most so many findings with a reproducer are run, ruled on and repaired at once, and as many without one. */
+export const MOST_LEADS = 6;
+
+const NEARBY_LINES = 5;
+const ALIKE = 0.6;
+
+/** A script without its comments, quotes, layout and messages. Two of one shape almost surely test the same thing. */
+export const shapeOf = (script: string): string =>
+  script
+    .replace(/^[ \t]*#.*|[ \t]#[ \t].*/gm, '')
+    .replace(/^[ \t]*(set -\w+|echo [^|<>;&$`\n]*)$/gm, '')
+    .replace(/["']/g, '')
+    .replace(/[\s;]+/g, ' ')
+    .trim();
+
+/** What makes two reports the very same one. */
+export const identityOf = ({ reproducer, path, line, title }: Report): string =>
+  reproducer ?? `${path}:${line} ${wordsIn(title).join(' ')}`;
+
+export const isSameReport = (a: Report, b: Report): boolean =>
+  a.reproducer && b.reproducer
+    ? shapeOf(a.reproducer) === shapeOf(b.reproducer)
+    : a.path === b.path && a.title === b.title && a.detail === b.detail;
+
+export const isAlike = (a: Report, b: Report): boolean => likeness(a, b) >= ALIKE;
+
+/** Each next report is the one least like any before it, so the first few cover the most defects. */
+export function leastAlikeFirst<Item extends Report>(reports: Item[]): Item[] {
+  const rest = reports.map((report) => ({ report, nearest: 0 }));
+  return reports.map(() => {
+    const least = Math.min(...rest.map(({ nearest }) => nearest));
+    const [{ report }] = rest.splice(
+      rest.findIndex(({ nearest }) => nearest === least),
+      1,
+    ) as [(typeof rest)[number]];
+    for (const other of rest) other.nearest = Math.max(other.nearest, likeness(report, other.report));
+    return report;
+  });
+}
+
+export const mostAlike = <Item extends Report>(report: Report, leads: Item[]): Item | undefined =>
+  leads.toSorted((a, b) => likeness(report, b) - likeness(report, a))[0];
+
+/** From 0 to 1. Scripts say more than prose, and reports about distant places are never alike. */
+function likeness(a: Report, b: Report): number {
+  if (isSameReport(a, b)) return 1;
+  const prose = overlap(`${a.title} ${a.detail}`, `${b.title} ${b.detail}`);
+  const scripts = a.reproducer && b.reproducer ? overlap(shapeOf(a.reproducer), shapeOf(b.reproducer)) : prose;
+  const isNear = a.path === b.path && Math.abs(a.line - b.line) <= NEARBY_LINES;
+  return ((prose + 2 * scripts) / 3) * (isNear ? 0.99 : 0.5);
+}
+
+const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+
+function overlap(a: string, b: string): number {
+  const [one, other] = [new Set(wordsIn(a)), new Set(wordsIn(b))];
+  const shared = [...one].filter((word) => other.has(word)).length;
+  return shared / (one.size + other.size - shared || 1);
+}

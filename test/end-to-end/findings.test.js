@@ -1,0 +1,125 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
+import { createArena, runScripted } from '../support/campaigns.js';
+
+const findingOf = (title, reproducer) => ({ title, detail: 'Wrong.', path: 'src/double.sh', line: 1, reproducer });
+const needing = (mark) => findingOf(`Lacks ${mark}`, `grep -q ${mark} src/double.sh`);
+const reporting = (...findings) => ({ answer: { findings } });
+const roundsOf = ({ eventsOf }) => eventsOf('round.started').map(({ kind }) => kind);
+const outcomesOf = ({ eventsOf }) => eventsOf('finding.settled').map(({ outcome }) => outcome);
+const rulingAll = ({ schema }, decision) => {
+  const ruling = { decision, reason: 'As it should be.', path: 'src/double.sh', line: 1 };
+  const ids = Object.keys(schema.properties.rulings.properties);
+  return { answer: { rulings: Object.fromEntries(ids.map((id) => [id, ruling])) } };
+};
+
+/** The first fleet solves the phase, unit 01 of each review reports `findings`, and repairs write `mark`. */
+const campaignWith =
+  (findings, mark, more = () => {}) =>
+  (turn) =>
+    more(turn) ??
+    {
+      generate: { files: solution(turn.phase) },
+      refute: turn.unit === '01' && turn.phase === 'double' ? reporting(...findings) : undefined,
+      advise: undefined,
+      repair: mark && { files: solution('double', mark) },
+    }[turn.round];
+
+test('a reproducer that no repair can satisfy is set aside, the real finding is repaired, and the advisors cannot reopen it', async () => {
+  const arena = createArena();
+  const hopeless = needing('UNSAID');
+  const again = ({ round }) => (round === 'advise' ? reporting({ ...hopeless, title: 'Once more' }) : undefined);
+
+  const run = await runScripted(arena, campaignWith([hopeless, needing('MENDED')], 'MENDED', again), {
+    plan: planOf(),
+  });
+
+  expect([run.status, arena.show('src/double.sh')]).toEqual(['complete', 'echo $(($1 * 2)) # MENDED']);
+  expect(roundsOf(run)).toEqual(['generate', 'refute', 'repair', 'repair', 'advise']);
+  expect(outcomesOf(run)).toEqual(['repaired', 'set-aside']);
+  expect(run.message).toMatch(/set aside.*Lacks UNSAID/s);
+  expect(run.turns.find(({ round }) => round === 'advise').prompt).toMatch(/settled.*Lacks UNSAID/s);
+});
+
+test('a repair of one finding stands, with no further fleet, once the other is rebutted', async () => {
+  const arena = createArena();
+  const second = (turn) =>
+    turn.question === 'rulings' && !turn.prompt.includes('Lacks MENDED') ? rulingAll(turn, 'rebut') : undefined;
+
+  const run = await runScripted(arena, campaignWith([needing('UNSAID'), needing('MENDED')], 'MENDED', second), {
+    plan: planOf(),
+  });
+
+  expect(arena.show('src/double.sh')).toContain('MENDED');
+  expect(roundsOf(run)).toEqual(['generate', 'refute', 'repair', 'advise']);
+});
+
+test('a script that cannot run, or fails only now and then, leaves a finding for the judge to confirm', async () => {
+  const arena = createArena();
+  const once = `[ -e ${arena.root}/seen ] || { touch ${arena.root}/seen; exit 1; }`;
+  const findings = [findingOf('Scratch', 'sh my-scratch.sh'), findingOf('Racy', once)];
+
+  const run = await runScripted(arena, campaignWith(findings, 'MENDED'), { plan: planOf() });
+
+  expect(run.eventsOf('finding.raised').map(({ reproducer }) => reproducer)).toEqual([null, null]);
+  expect(run.turns.find(({ question }) => question === 'confirmation').prompt).toMatch(/cannot run.*same way twice/s);
+  expect(outcomesOf(run)).toEqual(['repaired', 'repaired']);
+});
+
+test('units that leave the work alone have not fixed a finding without a reproducer', async () => {
+  const run = await runScripted(createArena(), campaignWith([findingOf('Vague', null)]), { plan: planOf() });
+
+  expect([run.status, outcomesOf(run)]).toEqual(['complete', ['set-aside']]);
+});
+
+test('fifty scripts for two defects run a few times each, and a third defect that was merged with them is still repaired', async () => {
+  const arena = createArena();
+  const log = join(arena.root, 'runs');
+  const worded = (unit, nth, mark) => ({
+    ...findingOf(
+      `Seen by ${unit} in try ${nth}`,
+      `echo >>${log}\nv${unit}${nth}=${mark}\n# ${unit}\ngrep -q $v${unit}${nth} src/double.sh`,
+    ),
+    detail: 'It is wrong. '.repeat(200),
+  });
+  const script = ({ round, unit, prompt }) => {
+    if (round === 'generate') return { files: solution('double') };
+    if (round === 'refute')
+      return reporting(
+        ...[0, 1, 2, 3, 4].map((nth) => worded(unit, nth, unit + nth === '104' ? 'RARE' : ['ONE', 'TWO'][nth % 2])),
+      );
+    if (round === 'repair') return { files: solution('double', `ONE TWO ${prompt.includes('RARE') ? 'RARE' : ''}`) };
+  };
+  appendFileSync(log, '');
+
+  const run = await runScripted(arena, script, { plan: planOf() });
+
+  expect(arena.show('src/double.sh')).toContain('ONE TWO RARE');
+  expect(readFileSync(log, 'utf8').length).toBeLessThan(100);
+  expect(Math.max(...run.turns.map(({ prompt }) => prompt.length))).toBeLessThan(30_000);
+});
+
+test.each([
+  ['rebut', 1],
+  ['out-of-scope', 2],
+])(
+  'a finding that is answered with "%s" is ruled on %i times when the advisors raise it too',
+  async (decision, times) => {
+    const finding = needing('LATER');
+    const more = (turn) => {
+      if (turn.round === 'advise') return reporting({ ...finding, reproducer: `# Mine.\n${finding.reproducer}` });
+      if (turn.question === 'rulings') return rulingAll(turn, decision);
+    };
+
+    const run = await runScripted(createArena(), campaignWith([finding], undefined, more), {
+      plan: planOf([phaseOf('double'), phaseOf('triple')]),
+    });
+
+    expect([run.status, run.turns.filter(({ question }) => question === 'rulings').length]).toEqual([
+      'complete',
+      times,
+    ]);
+  },
+);
