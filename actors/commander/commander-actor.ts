@@ -1,9 +1,11 @@
 import type { PromiseActorLogic } from 'xstate';
+import { callsAfter } from '../../machines/commander/budget.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { commanderMachine } from '../../machines/commander/machine.ts';
 import type { CommanderEvent } from '../../machines/commander/protocol.ts';
 import type { CampaignTask } from '../../machines/proving/task.ts';
 import type { Place } from '../../machines/round/result.ts';
+import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
 import { reachModels } from '../agents/caller.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
 import type { Worker } from '../ports/worker.ts';
@@ -13,6 +15,7 @@ import { createJudge } from '../proving/judge.ts';
 import { createProvingActors } from '../proving/proving-actors.ts';
 import { createReviewContest } from '../proving/review-contest.ts';
 import type { ProvingTools } from '../proving/tools.ts';
+import { packetOf } from '../records/packet.ts';
 import type { Contest } from '../round/contest.ts';
 import { createRoundActor } from '../round/round-actor.ts';
 import { createSuccessionActor } from '../succession/succession-actor.ts';
@@ -54,7 +57,12 @@ export function createCommanderActor(
   const review = createReviewContest(shared);
   const contestOf = ({ type }: CampaignTask): Contest<CampaignTask> =>
     type === 'code' || type === 'harness' ? contests[type] : review;
-  const round = createRoundActor({ effects, evidence, caller, worker, models, contestOf, admit: meter.admit });
+  function admit(spec: RoundSpec): SpentBudget | null {
+    const task = spec.task as CampaignTask;
+    const { plan, contract } = packetOf(records, task.contractRef, spec.place);
+    return meter.admit(spec, task.type === 'code' && task.isOptional ? callsAfter(plan, contract.phase) : 0);
+  }
+  const round = createRoundActor({ effects, evidence, caller, worker, models, contestOf, admit });
   const proving = createProvingActors(shared, effects, round);
 
   const withholdsCredentials = worker.withholdsCredentials?.() ?? false;

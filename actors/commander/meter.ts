@@ -9,8 +9,8 @@ import type { CampaignExtras } from '../records/settings.ts';
 /** Keeps the spend in the extras that are stored with each snapshot. */
 export interface Meter {
   limits(): Limits;
-  /** Books a round's calls before it starts, so that squads side by side cannot overspend together. */
-  admit(spec: RoundSpec): SpentBudget | null;
+  /** Books a round's calls before it starts, so that squads side by side cannot overspend together. `reserve` has to remain of the total. */
+  admit(spec: RoundSpec, reserve: number): SpentBudget | null;
   count(event: CampaignEvent): void;
   /** Fixes the default total of calls, once. */
   boundCalls(byDefault: number): void;
@@ -25,9 +25,9 @@ export function createMeter(extras: CampaignExtras, clock: Clock): Meter {
   };
   return {
     limits,
-    admit({ roster }) {
+    admit({ roster }, reserve) {
       const calls = ROSTERS[roster].length;
-      const spent = spentBudget(spend, limits(), calls, clock.now());
+      const spent = spentBudget({ ...spend, calls: spend.calls + reserve }, limits(), calls, clock.now());
       if (spent) return spent;
       if (spend.window.calls === 0) spend.window.openedAt = clock.now();
       spend.calls += calls;

@@ -3,6 +3,7 @@ import { type Finding, isDismissed } from '../../machines/proving/findings.ts';
 import {
   identityOf,
   isAlike,
+  isNear,
   isSameReport,
   leastAlikeFirst,
   MOST_LEADS,
@@ -41,16 +42,25 @@ export async function runReproducers(
   const recordsOf = (findings: Finding[]): FindingRecord[] => findings.map(({ id }) => records.get('finding', id));
   const merged = recordsOf(known.filter(({ state }) => state === 'merged'));
   const isLater = merged.length > 0;
-  const dismissed = recordsOf([...(contract.dismissed ?? []), ...known.filter(isDismissed)]);
+  const dismissed = [...(contract.dismissed ?? []), ...known.filter(isDismissed)].map((finding) => ({
+    ...finding,
+    ...records.get('finding', finding.id),
+  }));
   const isSettled = (report: FindingRecord): boolean =>
-    dismissed.some((old) => isSameReport(asReported(old), report) || (isLater && wasListedWith(old, report)));
+    dismissed.some(
+      (old) =>
+        isSameReport(asReported(old), report) ||
+        (isLater && isListedUnder(old, report) && (old.isEcho || isAlike(old, report))),
+    );
   const reports = (isLater ? merged : reportsIn(evidence, round)).filter((report) => !isSettled(report));
 
   const attempt: Attempt = (script, nth) =>
     checker.run(trialOf(contract, nth === 0 ? key : `${key}/again`, tree, [reproducerCheck(plan, script)]), scope);
   const { leads, passing, waiting, ...sorted } = await sortOut(leastAlikeFirst(reports), attempt);
   const heard = recordsOf(known.filter(({ state }) => state === 'repaired'));
-  const untested = sorted.untested.filter((report) => !heard.some((old) => wasListedWith(old, report)));
+  const untested = sorted.untested.filter(
+    (report) => ![...heard, ...dismissed].some((old) => isRetelling(old, report)),
+  );
 
   function raise(record: FindingRecord, state: Finding['state']): Finding {
     const id = records.put('finding', record);
@@ -59,7 +69,8 @@ export async function runReproducers(
       announce({ type: 'finding.raised', place, finding: id, title, detail, path, line, reproducer });
     if (state === 'not-reproduced')
       announce({ type: 'finding.settled', place, finding: id, outcome: state, reason: 'Its reproducer exits 0.' });
-    return { id, reproduced: state === 'open' && reproducer !== null, state };
+    const isEcho = dismissed.some((old) => old.state === 'set-aside' && isNear(old, record));
+    return { id, reproduced: state === 'open' && reproducer !== null, state, ...(isEcho && { isEcho }) };
   }
   const open = [...listing(leads, waiting), ...listing(untested.slice(0, MOST_LEADS), untested.slice(MOST_LEADS))];
   return {
@@ -124,7 +135,11 @@ const listing = (leads: FindingRecord[], others: FindingRecord[]): FindingRecord
 };
 
 /** Whoever settled the lead saw this report beside it. */
-const wasListedWith = (lead: FindingRecord, report: FindingRecord): boolean =>
-  Boolean(lead.also?.includes(headlineOf(report))) && isAlike(lead, asReported(report));
+const isListedUnder = (lead: FindingRecord, report: FindingRecord): boolean =>
+  lead.also?.includes(headlineOf(report)) ?? false;
+
+/** With no script, a report that was seen beside a settled one, or has its very title, brings nothing new. */
+const isRetelling = (old: FindingRecord, report: FindingRecord): boolean =>
+  isListedUnder(old, report) || (headlineOf(old) === headlineOf(report) && isAlike(old, report));
 
 const asReported = (record: FindingRecord): Report => ({ ...record, reproducer: record.script ?? record.reproducer });

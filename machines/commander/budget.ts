@@ -49,11 +49,15 @@ export function spentBudget(
 const batchesOf = (phase: Phase): number => Math.ceil(phase.lineages.length / MOST_ACTIVE_SUPERVISORS);
 const harnessRoundsOf = (phase: Phase): number => (phase.harness.length > 0 ? 2 : 0);
 
-const cleanCallsOf = ({ phases }: Plan): number =>
+const cleanCallsOf = ({ phases }: Pick<Plan, 'phases'>): number =>
   phases.reduce(
     (calls, phase) => calls + FLEET * (phase.lineages.length * MANDATORY_ROUNDS + harnessRoundsOf(phase)),
     ADVISORS,
   );
+
+/** What the campaign needs after a phase, with no repair. Null is the final pass. */
+export const callsAfter = ({ phases }: Plan, phase: string | null): number =>
+  phase === null ? 0 : cleanCallsOf({ phases: phases.slice(phases.findIndex(({ id }) => id === phase) + 1) });
 
 /** The total of `calls` that holds where the user gave none. */
 export const defaultCallsOf = (plan: Plan): number => Math.max(3 * cleanCallsOf(plan), 100);

@@ -102,7 +102,8 @@ export const commanderSetup = setup({
     isNoFinalistLeft: (_, screening: Protocol.Screening) => screening.salvage !== null,
     wantsSynthesis: ({ context }) => context.barrier.synthesis !== null,
     isBroken: ({ context: { barrier } }) => !isSound(barrier.work) || hasFinding(barrier.work, 'upheld'),
-    isBeyondRepair: ({ context }) => isBeyondRepair(context.barrier.work, planOf(context).limits.repairs),
+    isBeyondRepair: ({ context }) =>
+      isBeyondRepair(context.barrier.work, context.barrier.work.repairs >= planOf(context).limits.repairs),
     isStalled: ({ context: { barrier } }) =>
       !isSound(barrier.work) && (barrier.work.idleRounds ?? 0) >= MOST_IDLE_ROUNDS,
     wantsAdvisors: ({ context: { barrier } }) => barrier.phase.wantsAdvisors && barrier.work.refutation === null,

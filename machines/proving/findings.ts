@@ -1,6 +1,3 @@
-/** So many repair rounds have to fail a finding before it is set aside. */
-export const TRIES_PER_FINDING = 2;
-
 export type FindingOutcome = 'not-reproduced' | 'rebutted' | 'repaired' | 'set-aside';
 
 export interface Finding {
@@ -12,6 +9,8 @@ export interface Finding {
   state: 'merged' | 'open' | 'upheld' | FindingOutcome;
   /** The repair rounds whose units answered, and left it standing. */
   tries?: number;
+  /** It is about the place of one that was set aside, and so likely the same. */
+  isEcho?: boolean;
   /** It was rebutted only as no part of this phase, so a later one may hear it. */
   isOutOfScope?: boolean;
 }
@@ -20,6 +19,11 @@ export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || 
 
 /** Its reproducer went from red to green, which a reproducer that is simply wrong never does. */
 export const isProven = ({ reproduced, state }: Finding): boolean => reproduced && state === 'repaired';
+
+export const isTried = ({ tries = 0 }: Finding): boolean => tries > 0;
+
+/** One round can be unlucky, so a finding gets two before it is set aside. */
+export const hasHadItsTries = ({ tries = 0, isEcho }: Finding): boolean => tries >= (isEcho ? 1 : 2);
 
 export const isDismissed = ({ state }: Finding): boolean => state === 'rebutted' || state === 'set-aside';
 

@@ -13,14 +13,21 @@ export const MOST_LEADS = 6;
 const NEARBY_LINES = 5;
 const ALIKE = 0.6;
 
-/** A script without its comments, quotes, layout and messages. Two of one shape almost surely test the same thing. */
-export const shapeOf = (script: string): string =>
-  script
+/** A script without its comments, quotes, layout, messages and names of variables. Two of one shape test the same thing. */
+export function shapeOf(script: string): string {
+  const variables = [...script.matchAll(/^(\w+)=("?\$\()?/gm)].flatMap(([, name, isComputed]) =>
+    isComputed || script.includes(`$${name}`) ? [name] : [],
+  );
+  return script
     .replace(/^[ \t]*#.*|[ \t]#[ \t].*/gm, '')
     .replace(/^[ \t]*(set -\w+|echo [^|<>;&$`\n]*)$/gm, '')
+    .replace(/^\w+(?==)|(?<=\$\{?)\w+/gm, (name) =>
+      variables.includes(name) && /[a-z]/.test(name) ? `v${variables.indexOf(name)}` : name,
+    )
     .replace(/["']/g, '')
     .replace(/[\s;]+/g, ' ')
     .trim();
+}
 
 /** What makes two reports the very same one. */
 export const identityOf = ({ reproducer, path, line, title }: Report): string =>
@@ -30,6 +37,8 @@ export const isSameReport = (a: Report, b: Report): boolean =>
   a.reproducer && b.reproducer
     ? shapeOf(a.reproducer) === shapeOf(b.reproducer)
     : a.path === b.path && a.title === b.title && a.detail === b.detail;
+
+export const isNear = (a: Report, b: Report): boolean => a.path === b.path && Math.abs(a.line - b.line) <= NEARBY_LINES;
 
 export const isAlike = (a: Report, b: Report): boolean => likeness(a, b) >= ALIKE;
 
@@ -55,8 +64,7 @@ function likeness(a: Report, b: Report): number {
   if (isSameReport(a, b)) return 1;
   const prose = overlap(`${a.title} ${a.detail}`, `${b.title} ${b.detail}`);
   const scripts = a.reproducer && b.reproducer ? overlap(shapeOf(a.reproducer), shapeOf(b.reproducer)) : prose;
-  const isNear = a.path === b.path && Math.abs(a.line - b.line) <= NEARBY_LINES;
-  return ((prose + 2 * scripts) / 3) * (isNear ? 0.99 : 0.5);
+  return ((prose + 2 * scripts) / 3) * (isNear(a, b) ? 0.99 : 0.5);
 }
 
 const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];

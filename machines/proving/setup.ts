@@ -3,7 +3,7 @@ import { roundMachine } from '../round/machine.ts';
 import type { Place } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { type Finding, type FindingOutcome, isUnsettled } from './findings.ts';
-import { type GateResult, hasFinding, hasGreen, type Work } from './work.ts';
+import { type GateResult, hasFinding, hasGreen, mayForgoRepair, type Work } from './work.ts';
 
 /** Names the evidence folder and the contract of one effect. */
 export interface StepInput {
@@ -60,6 +60,8 @@ export const provingEffects = {
 
 export const provingGuards = <Context>(workOf: (context: Context) => Work, capOf: (context: Context) => number) => ({
   isOverBudget: (_: unknown, outcome: RoundOutcome) => outcome.refusedBy !== null,
+  isForgone: ({ context }: { context: Context }, outcome: RoundOutcome) =>
+    outcome.refusedBy === 'calls' && mayForgoRepair(workOf(context)),
   hasGreenReview: (_: unknown, outcome: RoundOutcome) => hasGreen(outcome),
   hasOpenFinding: ({ context }: { context: Context }) => hasFinding(workOf(context), 'open'),
   hasOnlyMergedFindings: ({ context }: { context: Context }) =>

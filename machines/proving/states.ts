@@ -106,6 +106,17 @@ export function provingStatesOf<Context, Held extends Work, const BeforeRound, c
       },
     }) as const;
 
+  const repair = round('repair', (work) => codeTaskOf(work, true), {
+    target: 'deciding',
+    actions: record<RoundOutcome>((outcome, work) => afterCodeRound(work, outcome)),
+  });
+  const forgone = {
+    guard: { type: 'isForgone', params: outputOf<RoundOutcome> },
+    target: 'deciding',
+    actions: 'setFindingsAside',
+  } as const;
+  const repairing = { ...repair, invoke: { ...repair.invoke, onDone: [forgone, ...repair.invoke.onDone] } } as const;
+
   /** Review, reproduce, rule and repair. A sibling state, `deciding`, says which comes next. */
   const refutation = <const Action>(kind: 'refute' | 'advise', unreviewed: { target: string; actions: Action }) =>
     ({
@@ -150,10 +161,7 @@ export function provingStatesOf<Context, Held extends Work, const BeforeRound, c
           },
         },
       },
-      repairing: round('repair', (work) => codeTaskOf(work, true), {
-        target: 'deciding',
-        actions: record<RoundOutcome>((outcome, work) => afterCodeRound(work, outcome)),
-      }),
+      repairing,
     }) as const;
 
   return { record, round, review, gate, refutation };

@@ -1,7 +1,7 @@
 import { countedFormat } from '../round/ranking.ts';
 import type { TallyFormat } from '../round/tally.ts';
 import type { Finding } from './findings.ts';
-import type { Failure, Work } from './work.ts';
+import { type Failure, mayForgoRepair, type Work } from './work.ts';
 
 /** Names that end in `Ref` are hashes of stored records. A candidate is the hash of a Git tree. */
 interface UnderContract {
@@ -19,6 +19,8 @@ export interface CodeTask extends UnderContract {
   rivals: string[];
   /** Whether each candidate is scored by the whole gate. Otherwise the best are put through it as the round closes. */
   gated: boolean;
+  /** The champion can do without this round, so it must leave the calls that the rest of the campaign needs. */
+  isOptional?: boolean;
   /** How earlier rounds counted the tests, where the baseline did not. */
   counted?: TallyFormat;
 }
@@ -58,5 +60,15 @@ export type TaskOrder = WithoutContract<CampaignTask>;
 export function codeTaskOf(work: Work, gated: boolean, rivals: string[] = []): TaskOrder {
   const { best, failure, findings, guidanceRef } = work;
   const counted = work.counted ?? (best ? countedFormat([best]) : undefined);
-  return { type: 'code', start: best?.tree ?? null, failure, findings, counted, guidanceRef, gated, rivals };
+  return {
+    type: 'code',
+    start: best?.tree ?? null,
+    failure,
+    findings,
+    counted,
+    guidanceRef,
+    gated,
+    rivals,
+    isOptional: mayForgoRepair(work),
+  };
 }

@@ -2,7 +2,7 @@ import { compareFitness, countedFormat, isGreen } from '../round/ranking.ts';
 import type { UnitResult } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import type { Tally, TallyFormat } from '../round/tally.ts';
-import { afterRepair, type Finding, isUnsettled, TRIES_PER_FINDING } from './findings.ts';
+import { afterRepair, type Finding, hasHadItsTries, isTried, isUnsettled } from './findings.ts';
 
 /** Reviewers compare at most this many distinct candidates. */
 export const MOST_FINALISTS = 4;
@@ -83,12 +83,16 @@ export const crown = (champion: Candidate): Pick<Work, 'champion' | 'best' | 'fa
 /** It has a champion that only findings stand against. */
 export const isSound = ({ champion, gate }: Work): boolean => champion !== null && gate?.green !== false;
 
-/** Repairs have had their tries at each finding that stands, and the last one got no further. */
-export function isBeyondRepair(work: Work, roundsAllowed: number): boolean {
+/** Only findings stand against the champion, and repairs have tried each. It need not wait for a round that cannot be had. */
+export function mayForgoRepair(work: Work): boolean {
   const standing = work.findings.filter(isUnsettled);
-  const isTried = ({ tries = 0 }: Finding): boolean => tries >= Math.min(TRIES_PER_FINDING, roundsAllowed);
-  return isSound(work) && Boolean(work.idleRounds) && standing.length > 0 && standing.every(isTried);
+  return isSound(work) && standing.length > 0 && standing.every(isTried);
 }
+
+/** The last repair got no further, and each finding has had its tries. Or no round is left. */
+export const isBeyondRepair = (work: Work, isOutOfRounds: boolean): boolean =>
+  mayForgoRepair(work) &&
+  (isOutOfRounds || (Boolean(work.idleRounds) && work.findings.filter(isUnsettled).every(hasHadItsTries)));
 
 /** Every unsettled finding was in the round's prompt and fitness, so a green candidate has repaired them. */
 export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work> {
@@ -127,13 +131,18 @@ const afterPartialRepair = (candidate: Candidate): Partial<Work> => ({
 
 function afterFailedRound(work: Work, outcome: RoundOutcome): Partial<Work> {
   const [top] = candidatesOf(outcome);
-  const { best, gate } = work;
+  const { champion, best, gate, idleRounds: idle = 0 } = work;
+  // Only a fixed finding is a gain on a sound champion, and only work that was cut short is a better start.
+  if (isSound(work)) {
+    const failure = { round: outcome.key, tree: top?.tree ?? null };
+    return { best: top?.status === 'TIMEOUT' ? top : champion, failure, idleRounds: idle + 1 };
+  }
   // A champion under repair has only its tallies to go by.
   const lead: Candidate | null =
     best?.status === 'GREEN' ? { ...best, status: 'RED', gatePassed: gate?.gatePassed } : best;
   const order = top && lead ? compareFitness(top, lead) : top ? -1 : 1;
   const isIdle = order >= 0 && (best !== null || outcome.kind === 'repair');
-  const idleRounds = isIdle ? (work.idleRounds ?? 0) + 1 : 0;
+  const idleRounds = isIdle ? idle + 1 : 0;
   if (top && order <= 0) return { best: top, failure: { round: outcome.key, tree: top.tree }, idleRounds };
   return { failure: work.failure ?? { round: outcome.key, tree: null }, idleRounds };
 }

@@ -65,7 +65,7 @@ export const supervisorSetup = setup({
     givesUp: (_, reason: string | null) => reason !== null,
     isUngated: ({ context }) => context.progress.gate === null,
     isBeyondRepair: ({ context: { progress, limits, isLastGeneration } }) =>
-      isBeyondRepair(progress, isLastGeneration ? limits.repairs : Number.POSITIVE_INFINITY),
+      isBeyondRepair(progress, isLastGeneration === true && progress.repairs >= limits.repairs),
     isStalled: ({ context }) => Boolean(context.progress.idleRounds),
     // A runner-up lacks whatever the champion's findings have led to.
     hasRunnerUp: ({ context: { progress } }) => rivalsOf(progress).length > 0 && progress.findings.length === 0,

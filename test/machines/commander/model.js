@@ -169,7 +169,7 @@ export const parts = [
     name: 'repairs that lead nowhere',
     effects: {
       validatePlan: [planOf(1, 3)],
-      round: rounds(({ kind }) => kind === 'repair'),
+      round: rounds(({ kind }) => kind === 'repair', 'calls'),
       runReproducers: ({ known }) =>
         known.length > 0
           ? [{ findings: [] }]
@@ -234,7 +234,7 @@ function gradings(...decisions) {
   };
 }
 
-function rounds(mayFail) {
+function rounds(mayFail, refusedBy = 'window') {
   return (spec, { context }) => {
     const { kind } = spec;
     const outcome = (status) => ({
@@ -243,7 +243,7 @@ function rounds(mayFail) {
       refusedBy: null,
       ranking: [{ unit: '01', status, tally: null, candidate: `${status} ${kind} in ${context.barrier.phase.id}` }],
     });
-    const refused = { ...outcome(), ranking: [], refusedBy: 'window' };
+    const refused = { ...outcome(), ranking: [], refusedBy };
     return mayFail(spec) ? [outcome('GREEN'), outcome('RED'), refused] : [outcome('GREEN')];
   };
 }

@@ -106,11 +106,7 @@ function* refute(squad) {
   while (inState('open', 'merged').length > 0) {
     const open = inState('open');
     if (open.length === 0) yield* reproduce(squad);
-    else if (
-      squad.progress.idleRounds > 0 &&
-      open.every(({ tries }) => tries >= (squad.isLastGeneration ? Math.min(2, squad.limits.repairs) : 2))
-    )
-      yield* squad.setAside(open);
+    else if (isBeyondRepair(squad, open)) yield* squad.setAside(open);
     else {
       yield* squad.ask('ruleOnFindings', 'rulings', { work: squad.progress });
       if (inState('upheld').length === 0) continue;
@@ -118,6 +114,12 @@ function* refute(squad) {
       else yield* squad.block('A finding stands unrepaired, and the repair rounds are spent.');
     }
   }
+}
+
+/** After two tries, or one for an echo, and a round with no gain. One try is enough when no round can follow. */
+function isBeyondRepair({ progress, mayRepair, isLastGeneration }, open) {
+  const hasHad = (least) => open.every(({ tries = 0, isEcho }) => tries >= (isEcho ? 1 : least));
+  return (progress.idleRounds > 0 && hasHad(2)) || (isLastGeneration && !mayRepair && hasHad(1));
 }
 
 function reproduce(squad) {

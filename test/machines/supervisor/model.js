@@ -182,6 +182,21 @@ export const parts = [
     },
   },
   {
+    name: 'echoes, cut work and the last calls',
+    repairs: 3,
+    effects: {
+      round: rounds({ repair: [[RED], [unit('TIMEOUT', 9)], [leaving([1])], REFUSED, { refusedBy: 'calls' }] }),
+      runReproducers: answers(
+        [
+          [true, true],
+          [true, false],
+        ].map((echoes) => ({
+          findings: echoes.map((isEcho, id) => ({ id, reproduced: true, state: 'open', isEcho })),
+        })),
+      ),
+    },
+  },
+  {
     name: 'runners-up',
     repairs: 0,
     effects: {

@@ -96,7 +96,7 @@ function refutationOf(history) {
 
 /**
  * The next repair starts from the fittest candidate, the newer of equals, and is shown how that one failed. An attempt to
- * mend that gives no fitter one is idle. A successor runs a red gate again.
+ * mend that gives no fitter one is idle. Repairs of findings start from the champion, or from cut work. A successor runs a red gate again.
  */
 function leadOf(history) {
   let [champion, best, failure, gate, idleRounds] = [null, null, null, null, 0];
@@ -111,6 +111,10 @@ function leadOf(history) {
     if (crownedBy(entry)) {
       [champion, best, gate, idleRounds] = [crownedBy(entry), crownedBy(entry), null, 0];
       failure = entry.unmet ? { round: entry.key, tree: best.tree } : null;
+    } else if (isFailedAttempt(entry) && entry.step === 'refute') {
+      const [top] = candidatesOf(entry);
+      best = top?.status === 'TIMEOUT' ? top : champion;
+      [failure, idleRounds] = [{ round: entry.key, tree: top?.tree ?? null }, idleRounds + 1];
     } else if (isFailedAttempt(entry)) {
       const [top] = candidatesOf(entry);
       const lead = best?.status === 'GREEN' ? { ...best, gatePassed: gate?.gatePassed } : best;
@@ -147,6 +151,6 @@ function changeBy(entry, { id, tries = 0 }) {
   if (entry.name === 'set aside') return { state: 'set-aside' };
   if (entry.name !== 'repair') return {};
   if (hasGreen(entry) || entry.unmet?.includes(id) === false) return { state: 'repaired' };
-  const isSilent = entry.ranking.every(({ status }) => status === 'CRASH');
+  const isSilent = entry.ranking.every(({ status }) => status === 'CRASH' || status === 'TIMEOUT');
   return { state: 'open', tries: tries + (isSilent ? 0 : 1) };
 }

@@ -65,6 +65,7 @@ export class Squad {
         task: { ...order, contractRef: this.contractRef },
       });
       if (!round.refusedBy) return this.#hear(kind, round);
+      if (round.refusedBy === 'calls' && order.isOptional) return;
       yield* this.#interrupt('cut', `The ${round.refusedBy} budget is spent.`, round.refusedBy);
     }
   }
@@ -78,12 +79,15 @@ export class Squad {
     const { best, champion, failure, findings, guidanceRef, counted } = before;
     const format = counted ?? best?.tally?.format;
     const gated = Boolean(champion ?? (best?.tally && best.tally.passed === best.tally.total));
-    const task = { start: best?.tree ?? null, failure, findings, guidanceRef, gated, rivals };
+    const upheld = findings.filter(({ state }) => state === 'upheld');
+    const isOptional = upheld.length > 0 && upheld.every(({ tries }) => tries > 0);
+    const task = { start: best?.tree ?? null, failure, findings, guidanceRef, gated, rivals, isOptional };
     const round = yield* this.commission(kind, {
       type: 'code',
       ...task,
       counted: format === 'exit' ? undefined : format,
     });
+    if (!round) return yield* this.setAside(upheld);
     if (!hasGreen(round)) Object.assign(this.history.at(-1), partialRepairOf(round, before));
     this.#progress = undefined;
     for (const { id, state, reproduced } of this.progress.findings) {
