@@ -31,3 +31,42 @@ test.each([
 ])('%s means what it does in a script', (_, command, output) => {
   expect(run(command)).toEqual([0, output]);
 });
+
+const inCi = (command) =>
+  spawnSync('bash', ['--noprofile', '--norc', '-eo', 'pipefail', '-c', command], { encoding: 'utf8' });
+
+const COMPOUNDS = {
+  'a for loop': (body) => `for d in a b; do\n  ${body}\ndone`,
+  'a loop on one line': (body) => `for d in a b; do ${body.replaceAll('\n', '; ')}; done`,
+  'a loop after a cd': (body) => `cd '/usr'; for d in a b\ndo\n  ${body}\ndone`,
+  'a while loop with input': (body) => `while read -r d; do\n  ${body}\ndone <<E\na\nE`,
+  'a loop in a pipe': (body) => `echo a | while read -r d; do\n  ${body}\ndone`,
+  'an if': (body) => `if true; then\n  ${body}\nfi`,
+  'a case': (body) => `case a in\n  a) ${body} ;;\nesac`,
+  'a group': (body) => `{\n  ${body}\n}`,
+  'a subshell': (body) => `(\n  ${body}\n)`,
+  'a function': (body) => `f() {\n  ${body}\n}\nf`,
+};
+const BODIES = ['true', 'false', 'false | cat', '! true', '[ -f /none ] && echo a', '(cd / && false) && echo a'];
+
+test.each(Object.keys(COMPOUNDS))('%s ends as it does in a CI step', (name) => {
+  const commands = BODIES.flatMap((body) => [body, `${body}\necho inside`])
+    .map(COMPOUNDS[name])
+    .flatMap((compound) => [compound, `${compound}\n# end`, `${compound}\n\n# next\necho later`]);
+  for (const command of commands) {
+    const { status, stdout } = inCi(command);
+    expect(run(command), command).toEqual([status, stdout]);
+  }
+});
+
+test('a line that only this shell calls red is named, since it may print nothing', () => {
+  const errorOf = (command) => {
+    const [shell, ...args] = stepArgv(command);
+    return spawnSync(shell, args, { encoding: 'utf8' }).stderr;
+  };
+  const command = 'true\n[ -f /none ] &&\n  . /none\necho later';
+
+  expect([inCi(command).status, run(command)]).toEqual([0, [1, '']]);
+  expect(errorOf(command)).toMatch(/^Line 2 of the command failed.*if A; then B; fi/);
+  expect(errorOf(`set +e\n${command}`)).toBe('');
+});
