@@ -2,9 +2,9 @@ import type { TallyFormat, TestNames } from '../../machines/round/tally.ts';
 import { noTally, type SourceReading } from './fitness-line.ts';
 import type { TestCount } from './formats/test-count.ts';
 import { isHelper, isWholeFile } from './formats/whole-files.ts';
+import { withoutWorkspacePaths } from './workspace-paths.ts';
 
 const NAME_CHARACTERS = 300;
-const WORKSPACE_PATH = /(?<![^\s(["'=:])[^\s(["'=:]*\/workspaces\/slots\/\w+\/work(?:\/|\b)/g;
 
 /** What a count amounts to. `spaced` names the workspace's scripts that have a space in their path. */
 export function reportCount(count: TestCount, format: TallyFormat, spaced: Set<string> | undefined): SourceReading {
@@ -22,7 +22,7 @@ export function reportCount(count: TestCount, format: TallyFormat, spaced: Set<s
 
 /** Passes of one name are numbered, so that none can go missing. A failure may just be reported twice. */
 function stableNames(names: TestNames, files: Set<string>): TestNames | undefined {
-  const stable = (name: string) => name.replace(WORKSPACE_PATH, '').slice(0, NAME_CHARACTERS);
+  const stable = (name: string) => withoutWorkspacePaths(name).slice(0, NAME_CHARACTERS);
   const seen = new Map<string, number>();
   const passed = names.passed
     .filter((name) => !files.has(name) && !files.has(name.slice(name.indexOf(' > ') + 3)))

@@ -6,14 +6,12 @@ import { lastLines } from '../../actors/prompts/markdown.ts';
 import { servicesIn } from '../../machines/commander/destinations.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { prepareReportFolder, reportingStep } from '../fitness/reporting-step.ts';
+import { withoutWorkspacePaths } from '../fitness/workspace-paths.ts';
 import { untilFree } from '../sandbox/network/services.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
 import type { Workplace } from './workplace.ts';
 
 const OUTPUT_BYTES = 16_000;
-
-/** The folder that a command ran in. It is long, and its reader has the same files elsewhere. */
-const WORKSPACE_PATH = /(?<![^\s("'=])[^\s("'=]*\/workspaces\/slots\/\w+\/work\//g;
 
 export const junitPathIn = (folder: string): string => join(folder, 'reports/junit.xml');
 
@@ -44,7 +42,7 @@ export async function startInTurn(jobs: Jobs, job: Job, signal: AbortSignal): Pr
 }
 
 /** What a command printed, without colours and with paths from the repository's root. */
-export const readable = (output: string): string => stripVTControlCharacters(output).replace(WORKSPACE_PATH, '');
+export const readable = (output: string): string => withoutWorkspacePaths(stripVTControlCharacters(output));
 
 /** One byte more is read, to tell whether the first line is whole. */
 export const endOfLog = (path: string): string =>

@@ -1,3 +1,5 @@
+import { unquoted } from '../shell-command.ts';
+import { afterEntering, changesOfFolder } from '../shell-folders.ts';
 import { normalizePath } from './path-patterns.ts';
 import { BUILD_FILES } from './test-conventions.ts';
 
@@ -10,7 +12,6 @@ export interface CommandFiles {
 }
 
 const TOKEN = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s"'\\;&|()<>`])+|[;&|\n]/g;
-const QUOTING = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/g;
 const TEST_RUNNER = /^(?:--test|pytest|mocha|vitest|jest|ava|tap|tape|bats|prove|rspec|jasmine)$/;
 /** These read the code that they are given, and do not run it. */
 const LINTER =
@@ -18,12 +19,12 @@ const LINTER =
 const SETTINGS_OPTION = /^(?:-[cp]|--(?:project|rcfile|[\w-]*(?:config|ignore)[\w-]*))(?:=|$)/;
 const SEPARATOR = /^[;&|\n]$/;
 const LAUNCHER = /^(?:|[;&|\n]|-m|--|npx|bunx|uvx|pnpm|yarn|exec|run|dlx)$/;
-const FOLDER_OPTIONS = ['cd', '-C', '--prefix', '--dir', '--cwd'];
+const FOLDER_OPTIONS = ['-C', '--prefix', '--dir', '--cwd'];
 
 /** Finds the files that shell commands name, without running them. */
 export function readCommands(commands: string[]): CommandFiles {
   const files: CommandFiles = { paths: new Set(), testGlobs: [], buildFiles: [] };
-  for (const command of commands) readCommand(command, [''], files);
+  for (const command of commands) readCommand(command, ['.'], files);
   return files;
 }
 
@@ -32,8 +33,9 @@ function readCommand(command: string, outerFolders: string[], files: CommandFile
   let previous = '';
   let runsTests = false;
   let lints = false;
-  for (const token of command.match(TOKEN) ?? []) {
-    const word = token.replace(QUOTING, '$1$2$3');
+  const entered = new Set(changesOfFolder(command).map(({ at }) => at));
+  for (const { 0: token, index } of command.matchAll(TOKEN)) {
+    const word = unquoted(token);
     const program = word.slice(word.lastIndexOf('/') + 1);
     const paths = folders.flatMap((folder) =>
       namesIn(word, previous).map((name) => normalizePath(`${folder}/${name}`)),
@@ -48,8 +50,7 @@ function readCommand(command: string, outerFolders: string[], files: CommandFile
     // A quoted word may be a script, as after `sh -c`.
     if (!isLinted && word !== token && word.length < command.length) readCommand(word, folders, files);
 
-    // A subshell's `cd` does not last, so the folders before it stay possible.
-    if (FOLDER_OPTIONS.includes(previous)) folders = [...new Set([...folders, word, `${folders.at(-1)}/${word}`])];
+    if (entered.has(index) || FOLDER_OPTIONS.includes(previous)) folders = afterEntering(folders, word);
     runsTests = TEST_RUNNER.test(program) || (runsTests && !SEPARATOR.test(token));
     lints = (LINTER.test(program) && LAUNCHER.test(previous)) || (lints && !SEPARATOR.test(token));
     previous = word;

@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
+import { changesOfFolder } from '../../../machines/shell-folders.ts';
 import type { ProcessSpec } from '../../processes/process-spec.ts';
 import { entriesIn, smallText, trace } from '../parts/paths.ts';
 
-const CHANGE_OF_FOLDER = /\bcd +(?:-- +)?((?:'[^'\n]*'|"[^"\n$]*"|\\'|[^\s'"`;&|()$\\])+)/g;
 const LARGEST_PROMPT_BYTES = 2 ** 22;
 const MOST_PACKAGES = 20;
 
@@ -40,7 +40,7 @@ export function projectFoldersOf(command: ProcessSpec): string[] {
 
 function packagesOf({ argv, cwd, stdinPath }: ProcessSpec): string[] {
   const text = [...argv, stdinPath && smallText(stdinPath, LARGEST_PROMPT_BYTES)].join('\n');
-  const named = new Set([...text.matchAll(CHANGE_OF_FOLDER)].map(([, word = '']) => resolve(cwd, unquoted(word))));
+  const named = new Set(changesOfFolder(text).map(({ folder }) => resolve(cwd, folder)));
   // A candidate may have put a link there.
   const isInside = (path: string): boolean => {
     const { path: real = '/', isFolder = false } = { ...trace(path) };
@@ -49,5 +49,3 @@ function packagesOf({ argv, cwd, stdinPath }: ProcessSpec): string[] {
   const wayTo = (path: string): string[] => (isWithin(cwd, path) ? [] : [...wayTo(dirname(path)), path]);
   return [...named].filter(isInside).slice(0, MOST_PACKAGES).flatMap(wayTo);
 }
-
-const unquoted = (word: string): string => word.replace(/'([^']*)'|"([^"]*)"|\\(')/g, '$1$2$3');
