@@ -3,14 +3,14 @@ import type { Head, PhaseFacts } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import type { OpenedPhase, PhaseInput } from '../../machines/commander/protocol.ts';
 import { shapesOf } from '../../machines/round/byproducts.ts';
-import { mayHoldInlineTests } from '../../machines/round/kept-tests/inline/review.ts';
+import { mayHoldInlineTests } from '../../machines/round/kept-tests/inline/languages.ts';
 import { needsMedianRule } from '../../machines/round/ranking.ts';
 import { type Expectation, expectationFrom } from '../../machines/round/tally.ts';
 import { isTestFile } from '../../machines/round/test-conventions.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
-import { distinctChecks, fitnessCheck, gateCheck, heldOutFolders } from '../proving/checks.ts';
+import { distinctChecks, fitnessCheck, gateCheck, heldOutFolders, laterChecks } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { crownsAnything, flakinessWarnings, requireSoundFitness, requireStillGreen } from './baselines.ts';
 import { baseOf, type HeadRunner, runnerAt } from './head-runs.ts';
@@ -69,6 +69,7 @@ export async function openPhase(
           expect: { format: check.expect.format, metricAbove: check.expect.metricAbove },
         }))
       : gate,
+    later: laterChecks(frozen, index),
   });
   announce({ type: 'phase.started', phase: phase.id, input: head.commit });
   if (isAlreadyMet) {

@@ -44,7 +44,7 @@ export function commandText({ command, expect, holdouts }: Check): string {
 export const scopeText = ({ owns, protects, guarded = [] }: Pick<Scope, 'owns' | 'protects' | 'guarded'>): string =>
   bullets([
     `Only changes to these paths are kept: ${owns.join(', ')}`,
-    `You may add tests, also to a test file that exists. Existing tests are run as they stood too, and changing or deleting one (inline tests and doc tests too), their configuration or the scripts that run them fails the candidate${protects.length > 0 ? `, and so does changing ${protects.join(', ')}` : ''}.`,
+    `You may add tests, also to a test file that exists. Existing tests are run as they stood too, and changing or deleting one (inline tests and doc tests too), their configuration or the scripts that run them fails the candidate${protects.length > 0 ? `, and so does changing ${protects.join(', ')}` : ''}. An inline test may move to another file with its code, if it still runs there.`,
     guarded.length > 0 &&
       `These files run the tests, so that rule covers them, and lines added to them are not kept: ${guarded.join(', ')}`,
     'A lockfile is kept with its manifest. A candidate that needs any other change outside those paths fails.',

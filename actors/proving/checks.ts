@@ -28,6 +28,13 @@ export function fitnessCheck({ plan, holdouts }: FrozenPlan, { id, fitness }: Ph
   };
 }
 
+/** What has to turn green after the phase at `index`. */
+export function laterChecks(frozen: FrozenPlan, index: number): Check[] {
+  const { plan } = frozen;
+  const final = plan.finalGate === undefined ? [] : [gateCheck(plan, plan.finalGate)];
+  return [...plan.phases.slice(index + 1).map((phase) => fitnessCheck(frozen, phase)), ...final];
+}
+
 /** The folders of held-out tests that the repository itself has. */
 export const heldOutFolders = ({ holdouts }: FrozenPlan): string[] => [
   ...new Set(Object.values(holdouts).flatMap(({ path, overlay }) => (overlay === null ? [path] : []))),

@@ -7,6 +7,7 @@ import { layoutOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
 import { trialOf } from './checks.ts';
 import { findForgery } from './forgery.ts';
+import { findUnreachedMove, followingMoves } from './moved-tests.ts';
 import { judgeAsTheyStood } from './standing-runs.ts';
 import { type StandingTrees, withTestsAsTheyStood } from './standing-tests.ts';
 import { runSteadily } from './steady-runs.ts';
@@ -33,9 +34,11 @@ export interface Proof {
 }
 
 /** The first check that a candidate fails, or else its fitness. The tally is that of the fitness, on the tests as they stood. */
-export async function prove(tools: ProofTools, proof: Proof, scope: EffectScope): Promise<TrialResult> {
-  const { contract, key, tree, checks, stage } = proof;
+export async function prove(tools: ProofTools, given: Proof, scope: EffectScope): Promise<TrialResult> {
+  const { contract, key, tree, stage } = given;
   const standing = await withTestsAsTheyStood(tools.vault, contract, tree);
+  const checks = given.checks.map((check) => followingMoves(check, standing.moves));
+  const proof = { ...given, checks };
   const [first, ...rest] = checks as [Check, ...Check[]];
   const fitness = await proveCheck(tools, proof, first, standing, scope);
   let decisive = fitness;
@@ -56,6 +59,10 @@ export async function prove(tools: ProofTools, proof: Proof, scope: EffectScope)
     const subject = { tree: standing.restored, scope: contract.scope, command: first.command, suspects };
     const reason = await findForgery({ vault: tools.vault, run }, subject);
     if (reason) decisive = { ...fitness, status: 'NO_TALLY', tally: null, reason };
+  }
+  if (decisive.status === 'GREEN' && stage !== 'scoring') {
+    const reason = await findUnreachedMove(tools, contract, standing, scope);
+    if (reason) decisive = { ...fitness, status: 'WRONG_TOTAL', reason };
   }
   if (decisive.status === 'GREEN') return decisive;
   tools.checker.remember(trialOf(contract, key, tree, []), decisive);

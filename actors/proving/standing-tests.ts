@@ -1,3 +1,5 @@
+import { withoutLiftedMarks } from '../../machines/round/kept-tests/expected-failures.ts';
+import type { Move } from '../../machines/round/kept-tests/inline/moves.ts';
 import { reviewInlineTests } from '../../machines/round/kept-tests/inline/review.ts';
 import { addedCode, isSource, refersTo } from '../../machines/round/references.ts';
 import { createScopeRules } from '../../machines/round/scope.ts';
@@ -17,6 +19,8 @@ export interface StandingTrees {
   /** The other paths that it changed, and one of them that can make a test skip. */
   code: string[];
   skipper?: string;
+  /** The inline tests that are now in another file. */
+  moves: Move[];
 }
 
 export async function withTestsAsTheyStood(
@@ -26,17 +30,32 @@ export async function withTestsAsTheyStood(
 ): Promise<StandingTrees> {
   const rules = createScopeRules(scope);
   const changes = tree === input ? [] : await vault.diff(input, tree);
-  const guarded = changes
-    .filter(({ path, kind }) => kind === 'modified' && (rules.isProtectedTest(path) || rules.guardsInlineTests(path)))
+  const sources = changes.filter(rules.guardsInlineTests).map(({ path }) => path);
+  const tests = changes
+    .filter(({ path, kind }) => kind === 'modified' && rules.isProtectedTest(path))
     .map(({ path }) => path);
-  const [before = [], after = []] =
-    guarded.length > 0 ? await Promise.all([input, tree].map((each) => vault.readFiles(each, guarded))) : [];
-  const restorations = before.flatMap(({ path, bytes: old, executable }) => {
-    const bytes = rules.isProtectedTest(path)
-      ? old
-      : withInlineTestsOf(path, old, after.find((file) => file.path === path)?.bytes);
-    return bytes ? [[path, { bytes, executable }] as const] : [];
-  });
+  const paths = [...sources, ...tests];
+  const [before, after] = await Promise.all([filesIn(vault, input, paths), filesIn(vault, tree, paths)]);
+  const { asTheyStood, moves } = reviewInlineTests(
+    sources.map((path) => ({
+      path,
+      isTestFile: isTestFile(path),
+      before: textOf(before.get(path)),
+      after: textOf(after.get(path)),
+    })),
+  );
+  const restorations = [
+    ...[...asTheyStood].map(
+      ([path, text]) => [path, { bytes: Buffer.from(text), executable: after.get(path)?.executable ?? false }] as const,
+    ),
+    ...tests.flatMap((path) => {
+      const old = before.get(path);
+      if (!old) return [];
+      const text = textOf(old) ?? '';
+      const lifted = withoutLiftedMarks(path, text, textOf(after.get(path)) ?? text);
+      return [[path, lifted === text ? old : { ...old, bytes: Buffer.from(lifted) }] as const];
+    }),
+  ];
 
   const code = changes.filter(({ path }) => !rules.isProtectedTest(path));
   // What only has the name of a test, as src/test-utils.js, is a part of the code.
@@ -45,6 +64,7 @@ export async function withTestsAsTheyStood(
       kind === 'added' &&
       rules.isProtectedTest(path) &&
       isSource(path) &&
+      !moves.some(({ to }) => to === path) &&
       !code.some((change) => refersTo(change, path)),
   );
   const restored = await vault.amend(tree, Object.fromEntries(restorations));
@@ -54,13 +74,15 @@ export async function withTestsAsTheyStood(
   return {
     code: code.map(({ path }) => path),
     skipper,
+    moves,
     restored,
     bare: await vault.amend(restored, Object.fromEntries(added.map(({ path }) => [path, null]))),
   };
 }
 
-function withInlineTestsOf(path: string, before?: Uint8Array, after?: Uint8Array): Uint8Array | undefined {
-  const [old = '', current = ''] = [before, after].map((bytes) => Buffer.from(bytes ?? []).toString());
-  const review = reviewInlineTests(path, old, current);
-  return 'asItStood' in review && review.asItStood !== current ? Buffer.from(review.asItStood ?? '') : undefined;
-}
+type StoredFile = Awaited<ReturnType<Vault['readFiles']>>[number];
+
+const filesIn = async (vault: Vault, tree: string, paths: string[]): Promise<Map<string, StoredFile>> =>
+  new Map((paths.length > 0 ? await vault.readFiles(tree, paths) : []).map((file) => [file.path, file]));
+
+const textOf = (file: StoredFile | undefined): string | undefined => file && Buffer.from(file.bytes).toString();

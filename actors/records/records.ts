@@ -32,6 +32,8 @@ export interface Contract {
   fitness: Check;
   /** The rest of the gate. */
   gate: Check[];
+  /** The fitness of later phases and the final gate. They may be red, but no test may move out of their reach. */
+  later?: Check[];
 }
 
 export interface FindingRecord {

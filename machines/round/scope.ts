@@ -1,13 +1,14 @@
 import { shapeOf } from './byproducts.ts';
 import type { FileChange } from './change.ts';
 import { readCommands } from './command-files.ts';
-import { mayHoldInlineTests, reviewInlineTests } from './kept-tests/inline/review.ts';
+import { mayHoldInlineTests } from './kept-tests/inline/languages.ts';
+import { reviewInlineTests } from './kept-tests/inline/review.ts';
 import { onlyAdds } from './kept-tests/only-adds.ts';
 import { isDependencyList, isLockfile, lockedBy } from './lockfiles.ts';
 import { compareManifests, isManifest, type ManifestTexts } from './manifest.ts';
 import { matchPaths, normalizePath } from './path-patterns.ts';
 import { isSource } from './references.ts';
-import { RUNNER_CONFIGURATION, TEST_FILES } from './test-conventions.ts';
+import { isTestFile, RUNNER_CONFIGURATION, TEST_FILES } from './test-conventions.ts';
 
 export interface Scope {
   owns: string[];
@@ -37,8 +38,8 @@ export interface ScopeRules {
   isGuarded(path: string): boolean;
   /** A file of tests, to which a unit may only add. */
   isProtectedTest(path: string): boolean;
-  /** Source code that may have tests in it. Naming it in `owns` does not free them. */
-  guardsInlineTests(path: string): boolean;
+  /** Source code that may have tests in it, or a new file to which they may move. Naming it in `owns` does not free them. */
+  guardsInlineTests(change: FileChange): boolean;
   /** Written by the tests or by a package manager. */
   isByproduct(path: string): boolean;
   /** Whether `review` needs a file's text from before and after. */
@@ -82,7 +83,8 @@ export function createScopeRules(scope: Scope): ScopeRules {
 
   const written = new Set(scope.written);
   const isWritten = (path: string) => written.has(shapeOf(path));
-  const guardsInlineTests = (path: string) => mayHoldInlineTests(path) && !isTest(path);
+  const guardsInlineTests = ({ path, kind }: FileChange) =>
+    mayHoldInlineTests(path) && (kind === 'added' || !isTest(path));
 
   /** A lockfile shares the fate of its manifest, unless the plan protects it. */
   function ruleOnLockfile({ path, kind }: FileChange, rulings: Map<FileChange, Ruling>): Ruling | undefined {
@@ -99,14 +101,7 @@ export function createScopeRules(scope: Scope): ScopeRules {
     const { path, kind } = change;
     const ifOwned = owns(path) ? 'keep' : 'drop';
     const protection = protectionOf(path);
-    if (protection === 'none') {
-      const inline =
-        ifOwned === 'keep' &&
-        texts?.before !== undefined &&
-        guardsInlineTests(path) &&
-        reviewInlineTests(path, texts.before, texts.after);
-      return inline && 'violation' in inline ? inline : ifOwned;
-    }
+    if (protection === 'none') return ifOwned;
     if (protection === 'manifest' && texts && kind !== 'deleted') {
       const difference = compareManifests(path, texts, kind === 'added' && isOwnPackage(path));
       if (difference === 'same') return ifOwned;
@@ -135,7 +130,8 @@ export function createScopeRules(scope: Scope): ScopeRules {
     isProtectedTest: (path) => protectionOf(path) === 'test',
     guardsInlineTests,
     isByproduct: (path) => isInstalled(path) || (isWritten(path) && !isLockfile(path)),
-    readsText: ({ path, kind }) => isManifest(path) || (kind !== 'added' && (isTest(path) || guardsInlineTests(path))),
+    readsText: (change) =>
+      isManifest(change.path) || guardsInlineTests(change) || (change.kind !== 'added' && isTest(change.path)),
     review(changes, texts) {
       const rulings = new Map(changes.map((change) => [change, rule(change, texts[change.path])]));
       const violations: string[] = [];
@@ -145,7 +141,11 @@ export function createScopeRules(scope: Scope): ScopeRules {
         if (ruling === 'drop') dropped.push(change.path);
         else if (ruling !== 'keep') violations.push(ruling.violation);
       }
-      return { violation: describeViolations(violations), dropped };
+      const sources = changes.filter((change) => rulings.get(change) === 'keep' && guardsInlineTests(change));
+      const inline = reviewInlineTests(
+        sources.map(({ path }) => ({ path, isTestFile: isTestFile(path), ...texts[path] })),
+      );
+      return { violation: describeViolations([...violations, ...inline.violations]), dropped };
     },
   };
 }

@@ -40,6 +40,8 @@ export interface Expectation {
   metricAbove?: number;
   /** Tests that must be among those that passed. */
   names?: string[];
+  /** Where tests moved, the words of the files and modules that they left and entered. A name may differ in these. */
+  places?: string[];
 }
 
 export interface Verdict {

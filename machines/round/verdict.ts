@@ -1,3 +1,4 @@
+import { wordsOf } from './kept-tests/reading/tokens.ts';
 import { type Expectation, formatTally, type Reading, type Tally, type TallyFormat, type Verdict } from './tally.ts';
 
 const SOURCES: Record<TallyFormat, string> = {
@@ -42,7 +43,7 @@ function judgeCount({ exitCode, tally, fault, failures, names, formats }: Readin
       `The tests report by ${expected}, but this run reported by ${actual}. Do not print results or end the test process.`,
     );
   }
-  const wrongTotal = describeMissing(expectation.names, names?.passed) ?? describeWrongTotal(tally, expectation);
+  const wrongTotal = describeMissing(expectation, names?.passed) ?? describeWrongTotal(tally, expectation);
   if (wrongTotal) return { status: 'WRONG_TOTAL', tally, reason: wrongTotal };
 
   const { metricAbove } = expectation;
@@ -60,15 +61,32 @@ const describeRed = (tally: Tally, exitCode: number | null): string =>
     ? `The test command exited with ${exitCode}.`
     : `${tally.total - tally.passed} of ${tally.total} tests failed (${formatTally(tally)}).`;
 
-function describeMissing(expected: string[] = [], passed: string[] = []): string | undefined {
+function describeMissing({ names: expected = [], places }: Expectation, passed: string[] = []): string | undefined {
   if (expected.length === 0) return undefined;
   // A test that failed or returned before its subtests ran is known by those once they do.
   const present = new Set(passed.flatMap(withParents));
-  const missing = expected.filter((name) => !present.has(name));
+  const absent = expected.filter((name) => !present.has(name));
+  const missing = places ? notMoved(absent, expected, passed, places) : absent;
   if (missing.length === 0) return undefined;
   const quoted = missing.slice(0, QUOTED_NAMES).map((name) => `"${name}"`);
   const more = missing.length > QUOTED_NAMES ? ` and ${missing.length - QUOTED_NAMES} more` : '';
   return `Every test that ran passed, but ${quoted.join(', ')}${more} did not run. No test may be removed, renamed, skipped or ignored.`;
+}
+
+/** Each new name stands for one absent name that differs from it only in where the test is. */
+function notMoved(absent: string[], expected: string[], passed: string[], places: string[]): string[] {
+  const [known, isPlace] = [new Set(expected), new Set(places)];
+  const keyOf = (name: string): string =>
+    wordsOf(name.replace(/ #\d+$/, ''))
+      .filter((word) => !isPlace.has(word))
+      .join(' ');
+  const arrived = new Map<string, number>();
+  for (const key of passed.filter((name) => !known.has(name)).map(keyOf)) arrived.set(key, (arrived.get(key) ?? 0) + 1);
+  return absent.filter((name) => {
+    const count = arrived.get(keyOf(name)) ?? 0;
+    arrived.set(keyOf(name), count - 1);
+    return count <= 0;
+  });
 }
 
 const withParents = (name: string): string[] =>

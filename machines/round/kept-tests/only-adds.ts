@@ -1,3 +1,4 @@
+import { withoutLiftedMarks } from './expected-failures.ts';
 import { outline } from './reading/outline.ts';
 import { INDENTED, itemsOf, type Part } from './reading/part.ts';
 import { syntaxOf } from './reading/syntax.ts';
@@ -20,7 +21,7 @@ const LISTS_ITS_ARGUMENTS = /^(of|asList|\w+Of|each|Values|assertAll|DescribeTab
 export function onlyAdds(path: string, before: string, after: string): boolean {
   const syntax = syntaxOf(path);
   const read = (text: string): Part[] => outline(text.replace(COUNT_OF_TESTS, '0'), syntax);
-  return before === after || growsFrom(read(before), read(after));
+  return before === after || growsFrom(read(withoutLiftedMarks(path, before, after)), read(after));
 }
 
 export const growsFrom = (old: Part[], now: Part[]): boolean => holds(old, now, 'anywhere');

@@ -1,14 +1,20 @@
 import { PYTHON, syntaxOf } from '../reading/syntax.ts';
 import { nest, type Token, tokenize, withoutComments } from '../reading/tokens.ts';
-import { type Line, linesOf, type Region } from './region.ts';
+import { type Line, linesOf, PROBE, type Region } from './region.ts';
 
 interface Prompts {
   first: RegExp;
   further: RegExp;
+  probe: string;
 }
 
-const PYTHON_PROMPTS = { first: /^>>>( |$)/, further: /^\.\.\.( |$)/ };
-const ELIXIR_PROMPTS = { first: /^iex(\(\d+\))?> ?/, further: /^\.\.\.(\(\d+\))?> ?/ };
+const PYTHON_PROMPTS = {
+  first: /^>>>( |$)/,
+  further: /^\.\.\.( |$)/,
+  probe: `\n\ndef ${PROBE.name}():\n    """Fail.\n\n    >>> 0\n    ${PROBE.outcome}\n    """\n`,
+};
+// Elixir's doctests are chosen by module, so no addition to a file would run.
+const ELIXIR_PROMPTS = { first: /^iex(\(\d+\))?> ?/, further: /^\.\.\.(\(\d+\))?> ?/, probe: '' };
 
 /** The examples in the docstrings that `doctest` finds: a module's, its classes', and their functions'. */
 export function pythonDoctests(source: string): Region[] {
@@ -57,7 +63,7 @@ function examplesIn(source: string, { text, start, end }: Token, prompts: Prompt
   return examples.map((lines) => example(lines, prompts, place));
 }
 
-function example(lines: Line[], { first, further }: Prompts, place: string): Region {
+function example(lines: Line[], { first, further, probe }: Prompts, place: string): Region {
   const [head, last] = [lines[0], lines.at(-1)] as [Line, Line];
   const margin = /^\s*/.exec(head.text)?.[0] ?? '';
   const texts = lines.map(({ text }) =>
@@ -69,5 +75,6 @@ function example(lines: Line[], { first, further }: Prompts, place: string): Reg
   const options = [...code.matchAll(/#\s*doctest:(.*)/g)].flatMap(([, flags = '']) => flags.match(/[+-]\w+/g) ?? []);
   const terms = [options.sort().join(), ...texts.slice(outputAt)].join('\n');
   const test = { title: `the doctest \`${input[0]}\`${place && ` of \`${place}\``}`, name: 'doctest', code, terms };
-  return { start: head.start + margin.length, end: last.end, place, margin, standIn: '', tests: [test] };
+  const span = { start: head.start + margin.length, end: last.end };
+  return { ...span, place, margin, standIn: '', probe, tests: [{ ...span, ...test }] };
 }

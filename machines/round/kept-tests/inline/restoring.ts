@@ -1,16 +1,13 @@
 import { onlyAdds } from '../only-adds.ts';
-import type { InlineTest, Region } from './region.ts';
-
-export interface Version {
-  source: string;
-  regions: Region[];
-}
+import type { Placed } from './pairing.ts';
+import type { InlineTest, Region, Version } from './region.ts';
 
 /** The new source, with each region of tests replaced by the old ones that went into it. */
-export function restoreRegions(path: string, old: Version, now: Version, homes: Map<InlineTest, Region>): string {
-  const restored = new Map<Region, string[]>([...homes.values()].map((home) => [home, []]));
+export function restoreRegions(old: Version, now: Version, homes: Map<InlineTest, Placed>): string {
+  const restored = new Map<Region, string[]>();
   for (const region of old.regions) {
-    const candidates = region.tests.flatMap((test) => homes.get(test) ?? []);
+    const candidates = region.tests.flatMap((test) => homes.get(test)?.region ?? []);
+    for (const candidate of candidates) restored.set(candidate, restored.get(candidate) ?? []);
     const home = candidates.find(({ place }) => place === region.place) ?? candidates[0];
     if (!home) continue;
     const text = old.source.slice(region.start, region.end);
@@ -18,7 +15,7 @@ export function restoreRegions(path: string, old: Version, now: Version, homes: 
   }
   const oldLines = new Set(old.source.split(/\r?\n/));
   // The old tests may have had such an import from the code, which no longer needs it.
-  const isOldImport = ({ code }: InlineTest): boolean => oldLines.has(code) && onlyAdds(path, code, '');
+  const isOldImport = ({ code }: InlineTest): boolean => oldLines.has(code) && onlyAdds(old.path, code, '');
   let [text, at] = ['', 0];
   for (const region of now.regions.toSorted((first, second) => first.start - second.start)) {
     const own = now.source.slice(region.start, region.end);
@@ -38,7 +35,7 @@ function withMovedImports(text: string, { names: old }: Region, { names: now }: 
   return `${text.slice(0, -1)}${moved.map(([, statement]) => `#[allow(unused_imports)] ${statement}\n`).join('')}${text.at(-1)}`;
 }
 
-function atMargin(text: string, { margin }: Region, home: Region): string {
+export function atMargin(text: string, { margin }: Region, home: Region): string {
   if (margin === undefined || margin === home.margin) return text;
   const [first, ...rest] = text.split('\n');
   const bare = (line: string): string =>

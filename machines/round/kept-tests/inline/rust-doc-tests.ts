@@ -1,10 +1,11 @@
 import type { Token } from '../reading/tokens.ts';
-import { type Line, lineStartAt, linesOf, type Region } from './region.ts';
+import { type Line, lineStartAt, linesOf, PROBE, type Region } from './region.ts';
 
 const DOC_COMMENT = /^\/(\/\/(?!\/)|\/!|\*\*(?![*/])|\*!)/;
 const MARGIN = /^\s*(\/\/[/!]|\*(?=\s|$))?/;
 const FENCE = /^\s*(`{3,}|~{3,})([^`]*)$/;
 const RUNS = /^(rust|should_panic|no_run|compile_fail|test_harness|standalone_crate|edition\d+|ignore-.*|E\d+)$/;
+const DOC_PROBE = `\n/// \`\`\`\n/// assert_eq!("".len(), ${PROBE.outcome});\n/// \`\`\`\n#[cfg(doctest)]\npub fn ${PROBE.name}() {}\n`;
 
 interface DocLine extends Line {
   /** The line without its comment signs. */
@@ -62,6 +63,16 @@ function example(source: string, whole: DocLine[], body: DocLine[], terms: strin
     place: '',
     margin: source.slice(lineStartAt(source, start), start),
     standIn: '',
-    tests: [{ title: `the doc test with \`${telling}\``, name: 'doc test', code: lines.join('\n'), terms }],
+    probe: DOC_PROBE,
+    tests: [
+      {
+        start,
+        end: last.end,
+        title: `the doc test with \`${telling}\``,
+        name: 'doc test',
+        code: lines.join('\n'),
+        terms,
+      },
+    ],
   };
 }

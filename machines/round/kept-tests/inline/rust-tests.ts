@@ -1,7 +1,7 @@
 import { sketch } from '../reading/part.ts';
 import { RUST } from '../reading/syntax.ts';
 import { nest, type Token, tokenize } from '../reading/tokens.ts';
-import type { InlineTest, Region } from './region.ts';
+import { type InlineTest, PROBE, type Region } from './region.ts';
 import { rustDocTests } from './rust-doc-tests.ts';
 import { innerAttributes, type RustItem, rustItems } from './rust-items.ts';
 import { importsOf, namesOf } from './rust-names.ts';
@@ -10,6 +10,8 @@ const TEST_ATTRIBUTE = /^(\w+ :: )*(test|rstest|test_case|quickcheck|proptest|wa
 const ONLY_FOR_TESTS = /^cfg \( (test|all \( ((\w+( = \S+)?|\w+ \( .* \)) , )*test( , .*)? \)) \)$/;
 /** It makes no difference to a test whether this is on it or on its module. */
 const PLAIN_CONDITION = '#[cfg(test)]';
+const VISIBILITY = /^pub\b(\([^)]*\))?\s*/;
+const UNIT_PROBE = `\n#[test]\nfn ${PROBE.name}() {\n    assert_eq!("".len(), ${PROBE.outcome});\n}\n`;
 
 interface Surroundings {
   source: string;
@@ -17,13 +19,20 @@ interface Surroundings {
   conditions: string[];
 }
 
-export function rustTests(source: string): Region[] {
+export function rustTests(source: string, _path: string, isTestFile = false): Region[] {
   const tokens = tokenize(source, RUST);
   const file = nest(tokens);
-  const regions = regionsIn(file, { source, modules: '', conditions: conditionsAmong(innerAttributes(file)) });
+  const around = { source, modules: '', conditions: conditionsAmong(innerAttributes(file)) };
+  const docTests = rustDocTests(source, tokens);
+  // In a file such as `tests.rs`, all that is no test is a helper.
+  if (isTestFile && docTests.length === 0 && !source.includes(PLAIN_CONDITION)) {
+    const tests = rustItems(file).flatMap((item) => testsOf(item, around));
+    return [{ start: 0, end: source.length, place: '', tests, probe: UNIT_PROBE }];
+  }
+  const regions = regionsIn(file, around);
   const isOutside = ({ start }: Region): boolean =>
     !regions.some((region) => region.start <= start && start < region.end);
-  return [...regions, ...rustDocTests(source, tokens).filter(isOutside)];
+  return [...regions, ...docTests.filter(isOutside)];
 }
 
 function regionsIn(tokens: Token[], around: Surroundings): Region[] {
@@ -38,8 +47,16 @@ function regionsIn(tokens: Token[], around: Surroundings): Region[] {
     const isSuite =
       keyword === 'mod' && !body ? /(^|_)tests?$/.test(name) : keyword !== 'macro_rules' && holdsTest(body);
     const standIn = isTest(item) || (isSuite && item.tokens[0]?.text !== 'pub') ? '' : undefined;
-    const region = { start, end, place: `${around.modules} ${nameOf(item)}`, tests: testsOf(item, around), standIn };
-    if (keyword !== 'mod' || !body) return [region];
+    const region = {
+      start,
+      end,
+      place: `${around.modules} ${nameOf(item)}`,
+      tests: testsOf(item, around),
+      standIn,
+      probe: UNIT_PROBE,
+    };
+    if (keyword !== 'mod') return [region];
+    if (!body) return [{ ...region, declares: name }];
     const members = rustItems(body);
     namesAround ??= namesOf(items);
     return [{ ...region, names: { around: namesAround, own: namesOf(members), imports: importsOf(members) } }];
@@ -55,7 +72,11 @@ function testsOf(item: RustItem, around: Surroundings): InlineTest[] {
   const title = isTest(item) ? `the test \`${item.name}\`` : `the tests' \`${name}\``;
   const paths = item.attributes.filter((attribute) => attribute.startsWith('path '));
   const terms = [...new Set([...inner.conditions, ...paths])].sort().join();
-  return [{ title, name, code: around.source.slice(start, end).replace(PLAIN_CONDITION, ''), terms }];
+  // A helper that comes to be shared has to become visible.
+  const head = item.tokens[0]?.start ?? start;
+  const code = around.source.slice(start, head) + around.source.slice(head, end).replace(VISIBILITY, '');
+  const isHelper = !isTest(item) && !isMacroCall(item) && keyword !== 'mod';
+  return [{ start, end, title, name, code: code.replace(PLAIN_CONDITION, ''), terms, isHelper }];
 }
 
 const within = ({ keyword, name, attributes }: RustItem, around: Surroundings): Surroundings => ({

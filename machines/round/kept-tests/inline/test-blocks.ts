@@ -5,7 +5,7 @@ import type { Region } from './region.ts';
 
 /** Finds the blocks whose header starts with `keyword` and is spelled as `header`. */
 export const testBlocks =
-  (keyword: string, header: RegExp) =>
+  (keyword: string, header: RegExp, probe: string) =>
   (source: string, path: string): Region[] => {
     const blocksIn = (tokens: Token[]): Region[] => {
       const regions: Region[] = [];
@@ -19,10 +19,10 @@ export const testBlocks =
         }
         const name = spell(tokens.slice(at, at + length));
         const title = `the block \`${source.slice(start, block.start).trim()}\``;
-        const test = { title, name, code: source.slice(start, block.end), terms: '' };
+        const test = { start, end: block.end, title, name, code: source.slice(start, block.end), terms: '' };
         // An empty block, since attributes or an `else` may belong to it.
         const standIn = keyword === 'test' ? '' : `${source.slice(start, block.start)}{}`;
-        regions.push({ start, end: block.end, place: '', tests: [test], standIn });
+        regions.push({ start, end: block.end, place: '', tests: [test], standIn, probe });
         at += length;
       }
       return regions;

@@ -69,6 +69,8 @@ export function nest(tokens: Token[]): Token[] {
   return top;
 }
 
+export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+
 export const withoutComments = (tokens: Token[]): Token[] => tokens.filter(({ kind }) => kind !== 'comment');
 
 function matchAt(pattern: RegExp, source: string, start: number): string {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { mayHoldInlineTests, reviewInlineTests } from '../../../../machines/round/kept-tests/inline/review.ts';
+import { mayHoldInlineTests } from '../../../../machines/round/kept-tests/inline/languages.ts';
+import { reviewInlineTests } from '../../../../machines/round/kept-tests/inline/review.ts';
 
 const FILES = {
   'lib.rs': `use std::collections::{BTreeMap, HashMap};
@@ -52,12 +53,17 @@ TEMPLATE = '''
   'lib.ts': "const twice = (n) => n + 2;\nif (import.meta.vitest) {\n  it('a', () => expect(twice(2)).toBe(4));\n}\n",
 };
 
+function reviewOne(path, before, after) {
+  const { violations, asTheyStood } = reviewInlineTests([{ path, before, after }]);
+  return violations.length > 0 ? { violation: violations[0] } : { asItStood: asTheyStood.get(path) ?? after };
+}
+
 const fixed = (path) => FILES[path].replace('n + 2', 'n * 2');
 
 function review(path, from, to) {
   const after = fixed(path).replace(from, to);
   expect(after).not.toBe(fixed(path));
-  return { after, ...reviewInlineTests(path, FILES[path], after) };
+  return { after, ...reviewOne(path, FILES[path], after) };
 }
 
 const withoutSpace = (text) => text.replace(/\s+/g, '');
@@ -70,9 +76,9 @@ test('only some languages keep tests in source files', () => {
 test.each(Object.keys(FILES))(
   '%s may not be deleted with its tests, and is run as it is when they are untouched',
   (path) => {
-    expect(reviewInlineTests(path, FILES[path], fixed(path))).toEqual({ asItStood: fixed(path) });
-    expect(reviewInlineTests(path, FILES[path], undefined).violation).toMatch(/deleted with its file$/);
-    expect(reviewInlineTests(path, '\n', undefined)).toEqual({ asItStood: undefined });
+    expect(reviewOne(path, FILES[path], fixed(path))).toEqual({ asItStood: fixed(path) });
+    expect(reviewOne(path, FILES[path], undefined).violation).toMatch(/deleted with its file$/);
+    expect(reviewOne(path, '\n', undefined)).toEqual({ asItStood: undefined });
   },
 );
 
@@ -174,7 +180,7 @@ test('in whatever order tests are written, exactly the old ones are run as they 
   const names = fc.shuffledSubarray([0, 1, 2, 3, 4], { minLength: 1 });
   const property = fc.property(names, names, fc.constantFrom('\n', '\r\n'), (old, now, end) => {
     const lost = old.find((name) => !now.includes(name));
-    expect(reviewInlineTests('a.rs', write(old, end), write(now, end))).toEqual(
+    expect(reviewOne('a.rs', write(old, end), write(now, end))).toEqual(
       lost === undefined ? { asItStood: write(old, end) } : { violation: expect.stringContaining(`\`t${lost}\``) },
     );
   });
