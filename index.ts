@@ -102,5 +102,6 @@ export { supervisorMachine } from './machines/supervisor/machine.ts';
 
 // Results, worded as the command and results.tsv word them.
 
+export { type Loss, lossesOf, unitNames } from './machines/overview/losses.ts';
 export { outcomeOf, resultRow } from './machines/round/result.ts';
 export { formatTally } from './machines/round/tally.ts';

@@ -9,12 +9,13 @@ import { branchOf } from '../commander/plans.ts';
 import type { CommanderTools } from '../commander/tools.ts';
 import type { Halt } from '../host/host.ts';
 import { endedBy } from '../host/run.ts';
+import { describeSetback, type SetbackTools } from './setback.ts';
 
 type Commander = SnapshotFrom<typeof commanderMachine>;
 
 export interface CampaignResult {
   status: Exclude<CampaignStatus, 'refused' | 'failed'>;
-  /** What happened, in a sentence or two. */
+  /** What happened. Where work fell short: why, the best patch so far and how to go on, with quotes indented by four spaces. */
   message: string;
   /** What to do to go on, unless it is complete. */
   nextStep?: NextStep;
@@ -32,25 +33,24 @@ const HALT_MESSAGES = {
   detached: 'Detached. Running agents go on, and will be adopted.',
 };
 
-type Concluding = Pick<CommanderTools, 'records' | 'settings' | 'outcomes'> & { state: string };
+const SETBACKS: Wait['status'][] = ['not-achieved', 'paused', 'deferred'];
 
-export function resultOf(
-  { state, records, settings, outcomes }: Concluding,
-  halt: Halt,
-  { status, context }: Commander,
-): CampaignResult {
+type Concluding = SetbackTools & { state: string };
+
+export async function resultOf(tools: Concluding, halt: Halt, { status, context }: Commander): Promise<CampaignResult> {
+  const { state, records, settings } = tools;
   const plan = context.plan && records.get('plan', context.plan.ref).plan;
   const { commit } = context.head;
   const checkpoint = plan && commit !== settings.base ? { branch: branchOf(plan.name), commit } : null;
   const facts = { state, plan, checkpoint };
   if (halt !== 'settled') return { ...facts, status: halt, message: HALT_MESSAGES[halt], nextStep: 'resume' };
   if (status !== 'done' && context.wait) {
-    const ending = endingOf(context.wait);
-    const flaky = ['not-achieved', 'paused', 'deferred'].includes(ending.status) ? outcomes.flakyCommands() : [];
-    const cause = flaky.map(
-      (command) => `\nResults were flaky, both red and green on the same files, under: ${command}`,
-    );
-    return { ...facts, ...ending, message: ending.message + cause.join('') };
+    const { wait } = context;
+    // A damaged record or a full disk must not hide how the campaign ended.
+    const message = SETBACKS.includes(wait.status)
+      ? await describeSetback(tools, context, wait).catch(() => wait.message)
+      : wait.message;
+    return { ...facts, ...endingOf(wait), message };
   }
   const message = `Complete. The branch ${checkpoint?.branch} is at ${commit}, and the full gate is green there.`;
   return { ...facts, status: 'complete', message };
@@ -62,7 +62,7 @@ export async function pushLate(
   commander: Commander,
   signal: AbortSignal,
 ): Promise<CampaignResult> {
-  const result = resultOf(tools, 'settled', commander);
+  const result = await resultOf(tools, 'settled', commander);
   try {
     const input = { planRef: planOf(commander.context).ref, grants: tools.settings.choices.allow };
     const { pending } = await pushCheckpoints(tools, input, { signal });

@@ -100,7 +100,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const repository = openRepository(repo, state);
     const outcomes = createOutcomeLog(evidence, settings.id);
     const stores = { records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
-    const concluding = { records, outcomes, settings, repository, state, announce };
+    const concluding = { ...stores, settings, repository, state, announce };
     const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
     const { plan, head } = snapshot?.context ?? {};
     // With no plan in force, the base has yet to be proved.

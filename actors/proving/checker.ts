@@ -19,9 +19,20 @@ export interface Checker {
 /** Where a round keeps the test runs of one candidate. */
 export const checksKey = (round: string, tree: string): string => `${round}/checks/${shortHash(tree)}`;
 
-export function createChecker(worker: Pick<Worker, 'runChecks'>, evidence: EvidenceFolder): Checker {
-  const failureKey = (key: string): string => `${key}/failure.json`;
+export interface FailedRun {
+  trial: Trial;
+  result: TrialResult;
+}
 
+/** The red run that is kept under a key, as it was stored: what held-out tests printed is still in it. */
+export function readFailure(evidence: EvidenceFolder, key: string): FailedRun | undefined {
+  const stored = JSON.parse(evidence.read(failureKey(key)) ?? 'null');
+  return stored ? upgraded<FailedRun>(FORMATS.failure, stored, stored.version, failureKey(key), evidence) : undefined;
+}
+
+const failureKey = (key: string): string => `${key}/failure.json`;
+
+export function createChecker(worker: Pick<Worker, 'runChecks'>, evidence: EvidenceFolder): Checker {
   function remember(trial: Trial, { names: _, check, ...result }: TrialResult): void {
     const stored = {
       trial: { ...trial, checks: [], watched: undefined },
@@ -37,15 +48,9 @@ export function createChecker(worker: Pick<Worker, 'runChecks'>, evidence: Evide
   }
 
   async function diagnosticsOf(key: string, scope: EffectScope): Promise<string> {
-    const stored = JSON.parse(evidence.read(failureKey(key)) ?? 'null');
+    const stored = readFailure(evidence, key);
     if (!stored) return '';
-    const { trial, result } = upgraded<{ trial: Trial; result: TrialResult }>(
-      FORMATS.failure,
-      stored,
-      stored.version,
-      failureKey(key),
-      evidence,
-    );
+    const { trial, result } = stored;
     const heading = `This command was not green:\n\n${fenced(result.check.command)}\n\n${result.reason}`;
     if (result.check.holdouts.length === 0) return `${heading}\n\n${outputText(result)}`;
     const visible = await run(

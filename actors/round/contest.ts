@@ -1,8 +1,12 @@
+import { quoting } from '../../machines/overview/losses.ts';
 import type { UnitResult, UnitStatus } from '../../machines/round/result.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { AgentOrder, AgentReturn, Frozen } from '../ports/worker.ts';
 import { codeAnswer } from '../prompts/answers.ts';
+import { oneLine } from '../text/plain-text.ts';
+
+const LONGEST_WORDS = 1000;
 
 export type Answer = Extract<AgentReturn, { status: 'answered' }>;
 
@@ -31,5 +35,19 @@ export const failed = (failure: UnitStatus, reason: string): Frozen => ({ entry:
 /** The files are the result, so a missing answer loses nothing. Only a refusal counts. */
 export function capturedIn({ structured, frozen }: Answer): Frozen {
   const answer = codeAnswer.loose().safeParse(structured).data;
-  return answer?.outcome === 'impossible' ? failed('IMPOSSIBLE', answer.summary.slice(0, 1000)) : (frozen as Frozen);
+  if (answer?.outcome !== 'impossible') return frozen as Frozen;
+  return failed('IMPOSSIBLE', oneLine(answer.summary, LONGEST_WORDS));
+}
+
+/** A unit that handed in no code may have asked a question, so its words go with its failure. */
+export function withWords(frozen: Frozen, answer: Answer): Frozen {
+  const { entry } = frozen;
+  if (!('failure' in entry) || (entry.failure !== 'NO_OUTPUT' && entry.failure !== 'MALFORMED')) return frozen;
+  return { ...frozen, entry: { ...entry, reason: quoting(entry.reason, wordsIn(answer)) } };
+}
+
+export function wordsIn({ structured, text }: Answer): string {
+  const summary = codeAnswer.pick({ summary: true }).loose().safeParse(structured).data?.summary.trim();
+  // Beside a structured answer, the text may be only the same again as JSON.
+  return oneLine(summary || (structured && text.startsWith('{') ? '' : text), LONGEST_WORDS);
 }

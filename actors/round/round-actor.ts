@@ -1,4 +1,6 @@
 import { arbiterMachine } from '../../machines/arbiter/machine.ts';
+import { quotingUnchanged } from '../../machines/overview/losses.ts';
+import { isReview } from '../../machines/overview/rounds.ts';
 import type { RoundEvent } from '../../machines/round/events.ts';
 import { roundMachine } from '../../machines/round/machine.ts';
 import type {
@@ -17,7 +19,8 @@ import type { Worker } from '../ports/worker.ts';
 import { keepDropped, shortlist } from '../records/dropped.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
 import type { Contest, Score } from './contest.ts';
-import { keepRanking, keepResult, keepSignals, promptKey, WARNING } from './round-files.ts';
+import { withEarlierWords } from './earlier-words.ts';
+import { keepRanking, keepResult, keepSignals, promptKey, WARNING, wordsKey } from './round-files.ts';
 import { runUnit, warningKey } from './unit.ts';
 
 export interface RoundTools<Task> {
@@ -54,7 +57,8 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
       openRound: effects.task(async (input: RoundSpec, scope) => {
         await scope.mayLaunch();
         const { spec, contest } = open(input);
-        const prompt = await contest.prompt(spec, scope);
+        const task = await contest.prompt(spec, scope);
+        const prompt = isReview(spec) ? task : withEarlierWords(task, evidence, spec.place);
         // Nothing is awaited from here on, so the booking is stored with the launch or not at all.
         scope.signal.throwIfAborted();
         evidence.writeDurably(promptKey(spec.key), prompt);
@@ -83,6 +87,8 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
         const { candidate, lines } = trimmed ?? ('failure' in entry ? { candidate: null, lines: 0 } : entry);
         const dropped = [...shortlist(trimmed?.dropped ?? []), ...(input.dropped ?? [])];
         const result = { unit, status, reason, tally, candidate, lines, ...(dropped.length > 0 && { dropped }) };
+        const words = status === 'GREEN' ? undefined : evidence.read(wordsKey(spec.key, unit));
+        if (words !== undefined) result.reason = quotingUnchanged(reason, words);
         if (candidate && result.dropped) keepDropped(evidence, candidate, dropped);
         keepResult(evidence, spec.key, result);
         report({ type: 'UNIT_SCORED', result, at: clock.now() });

@@ -9,6 +9,9 @@ export const WARNING = 'One minute is left. Finish your work now: every unit tha
 
 export const promptKey = (round: string): string => `${round}/prompt.md`;
 
+/** What a unit said that handed in the candidate which it was given. */
+export const wordsKey = (round: string, unit: string): string => `${round}/words_${unit}.txt`;
+
 export function keepResponse(evidence: EvidenceFolder, round: string, unit: string, result: AgentReturn | null): void {
   const text = result?.status === 'answered' ? result.text : result && 'message' in result ? result.message : '';
   evidence.write(`${round}/response_${unit}.txt`, text);

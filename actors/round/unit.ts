@@ -1,3 +1,4 @@
+import { isReview } from '../../machines/overview/rounds.ts';
 import type { UnitInput, UnitReport } from '../../machines/round/protocol.ts';
 import { type Models, tierOf } from '../../machines/round/roster.ts';
 import type { Caller, Inquiry } from '../agents/caller.ts';
@@ -7,8 +8,8 @@ import type { Clock } from '../ports/clock.ts';
 import type { AgentReturn, Frozen } from '../ports/worker.ts';
 import { shortlist } from '../records/dropped.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
-import { type Answer, type Contest, failed } from './contest.ts';
-import { keepResponse, promptKey } from './round-files.ts';
+import { type Answer, type Contest, failed, withWords, wordsIn } from './contest.ts';
+import { keepResponse, promptKey, wordsKey } from './round-files.ts';
 
 const ASKS_PER_UNIT = 2;
 const LONGEST_REASON = 400;
@@ -48,8 +49,12 @@ export async function runUnit<Task>(
   };
   const result = cut ? await caller.cut(inquiry, scope) : (await caller.call(inquiry, scope)).result;
   keepResponse(evidence, spec.key, unit, result);
-  const frozen =
+  const entered =
     result && (result.status === 'answered' ? await contest.entryOf(spec, unit, result) : failureOf(result));
+  const answer = result?.status === 'answered' && !isReview(spec) ? result : undefined;
+  const frozen = entered && answer ? withWords(entered, answer) : entered;
+  if (answer && frozen && 'candidate' in frozen.entry && frozen.entry.candidate === inquiry.order.layout?.tree)
+    evidence.write(wordsKey(spec.key, unit), wordsIn(answer));
   report({
     type: 'UNIT_RETURNED',
     unit,

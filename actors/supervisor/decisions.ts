@@ -15,6 +15,7 @@ import { announceWinner, greenReviews, mergeRankings } from '../proving/reviews.
 import type { ProvingTools } from '../proving/tools.ts';
 import { type EvidenceFolder, readRanking } from '../records/evidence.ts';
 import { layoutOf, packetOf } from '../records/packet.ts';
+import { withEarlierWords } from '../round/earlier-words.ts';
 import { type Arms, armOf, frontierAt } from '../succession/succession-actor.ts';
 
 const RECON_LENGTH = 30_000;
@@ -35,7 +36,7 @@ export async function writeBrief(
     await checker.describe(progress.failure, scope),
   ];
   const schema = z.strictObject({ guidance, recon: mayScout ? guidance.nullable() : z.null() });
-  const prompt = briefPrompt(packet, mayScout, ...shown);
+  const prompt = withEarlierWords(briefPrompt(packet, mayScout, ...shown), evidence, place);
   const { answer, settle } = await judge(
     { name: 'brief', key, place, prompt, schema, layout: layoutOf(packet.contract, progress.best?.tree) },
     scope,
@@ -68,7 +69,8 @@ export async function diagnose(
     await checker.describe(progress.failure, scope),
     refusalsText(evidence, progress),
   ];
-  const prompt = diagnosisPrompt(packet, packet.plan.limits.repairs - progress.repairs, ...shown);
+  const question = diagnosisPrompt(packet, packet.plan.limits.repairs - progress.repairs, ...shown);
+  const prompt = withEarlierWords(question, evidence, place);
   const { answer, settle } = await judge(
     { name: 'diagnosis', key, place, prompt, schema, layout: layoutOf(packet.contract, progress.best?.tree) },
     scope,

@@ -1,5 +1,6 @@
+import { isCounted, standingText } from '../../machines/overview/standing.ts';
 import { type Candidate, type Finding, isUnsettled } from '../../machines/proving/work.ts';
-import { outcomeOf } from '../../machines/round/result.ts';
+import { outcomeOf, type UnitResult } from '../../machines/round/result.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import type { SettledRun } from '../../machines/succession/frontier.ts';
 import { missingProof, type Progress, type SquadOutcome } from '../../machines/supervisor/progress.ts';
@@ -53,7 +54,7 @@ export async function writeReport(
     section(
       'Gate',
       gate
-        ? `${gate.green ? 'Green' : 'Red'}${gate.tally ? `, fitness ${formatTally(gate.tally)}` : ''}. Logs: ${gate.key}`
+        ? `${gate.green ? 'Green' : 'Red'}${isCounted(gate.tally) ? `, fitness ${formatTally(gate.tally)}` : ''}. Logs: ${gate.key}`
         : 'Not run on this candidate.',
     ),
     section('Rounds', roundsText(evidence, progress)),
@@ -123,10 +124,10 @@ export function describeRun(
 }
 
 const bankedText = (lead: Candidate, step: Step): string =>
-  `${outcomeOf(lead)} at step ${stepNumber(step)} (${step}), by candidate ${shortHash(lead.tree)}`;
+  `Candidate ${shortHash(lead.tree)} ${standingText(lead)}, and got to step ${stepNumber(step)} of 12 (${step})`;
 
 const leadText = (lead: Candidate): string =>
-  `Unit ${lead.unit} of ${lead.round}: ${outcomeOf(lead)}, tree ${lead.tree}`;
+  `Unit ${lead.unit} of ${lead.round} ${standingText(lead)}. Its tree is ${lead.tree}.`;
 
 function selectionText({ selection }: Progress): string {
   if (!selection) return 'Not judged.';
@@ -135,9 +136,10 @@ function selectionText({ selection }: Progress): string {
 }
 
 function roundsText(evidence: EvidenceFolder, { rounds }: Progress): string {
+  const wordFor = (result: UnitResult): string => (isCounted(result.tally) ? outcomeOf(result) : result.status);
   const rankingOf = (key: string): string =>
     readRanking(evidence, key)
-      .map((result) => `${result.unit} ${outcomeOf(result)}`)
+      .map((result) => `${result.unit} ${wordFor(result)}`)
       .join(', ');
   return bullets(rounds.map(({ key, kind, size }) => `${kind}, ${size} units, ${key}/results.tsv: ${rankingOf(key)}`));
 }

@@ -5,13 +5,22 @@ import { plainText } from '../text/plain-text.ts';
 import { groupUnits } from '../text/unit-groups.ts';
 import type { Dossier } from './dossier.ts';
 import { type Chapter, choiceOf, entriesOf, FINALIZATION, type Lane, roundsOf } from './history.ts';
+import { passagesOf } from './outcome.ts';
 import * as say from './phrases.ts';
 import { type RoundLog, rankedUnits } from './round-log.ts';
 import { spendOf, totalOf } from './spend.ts';
 
 /** GitHub takes 65,536 characters in a pull request. Each list has its own share, and the diffs get what is left. */
 const MOST_BYTES = 60_000;
-const SHARES = { checkpoints: 7000, winners: 14_000, findings: 10_000, dropped: 3000, frontiers: 4000, rounds: 8000 };
+const SHARES = {
+  outcome: 7000,
+  checkpoints: 7000,
+  winners: 14_000,
+  findings: 10_000,
+  dropped: 3000,
+  frontiers: 4000,
+  rounds: 8000,
+};
 const DIFF_LINES_PER_FILE = 120;
 
 export function markdownOf(dossier: Dossier): string {
@@ -19,8 +28,8 @@ export function markdownOf(dossier: Dossier): string {
   const { name, mission, message } = overview;
   const summary = paragraphs(
     `# Campaign${name ? ` ${text(name)}` : ''}: ${say.campaignLabel(overview).word}`,
+    message && outcome(message),
     mission && `**Mission:** ${text(mission, 800)}`,
-    message && `**Outcome:** ${text(message, 800)}`,
     section('Checkpoints', checkpoints(dossier)),
     section('Winners', within(SHARES.winners, chapters.flatMap(winner), '\n\n')),
     section('Findings', findings(chapters)),
@@ -33,12 +42,23 @@ export function markdownOf(dossier: Dossier): string {
   return `${paragraphs(summary, section('Diffs', within(room, diffs(dossier), '\n\n')))}\n`;
 }
 
+function outcome(message: string): string {
+  const parts = passagesOf(message).map(({ isQuote, lines }, index) => {
+    const words = lines.join('\n');
+    if (isQuote) return `${index === 0 ? '**Outcome:**\n\n' : ''}${fenced(plainText(words))}`;
+    // At the start of a line, these would begin a list or a rule.
+    const line = text(words, 800).replace(/^(\d*)([-+=.)])/, '$1\\$2');
+    return index === 0 ? `**Outcome:** ${line}` : line;
+  });
+  return within(SHARES.outcome, parts, '\n\n');
+}
+
 function checkpoints({ overview, patches }: Dossier): string {
   const made = overview.checkpoints.map(({ phase, commit, tag, tally, patch }) => [
     text(phase ?? FINALIZATION),
     shortCommit(commit),
     text(tag ?? ''),
-    `green ${say.tallyText(tally)}`,
+    `green ${say.tallyText(tally)}`.trim(),
     patches.get(patch)?.omission ? 'see the commit' : say.changeSummary(patches.get(patch)?.files ?? []),
   ]);
   const open = overview.phases.filter(({ status }) => status !== 'done');
@@ -98,7 +118,7 @@ const roundTitle = ({ title }: Chapter, round: RoundLog): string =>
 function frontiers({ frontiers, frontierFault }: Dossier): string {
   if (frontierFault) return `They cannot be read. ${text(frontierFault)}`;
   const items = frontiers.flatMap((frontier) => [
-    `- Arm ${text(frontier.arm)}: ${say.frontierSummary(frontier)}`,
+    `- ${text(frontier.arm)}: ${say.frontierSummary(frontier)}`,
     ...say.frontierClaims(frontier).map(([kind, claim]) => `  - ${kind}: ${text(claim)}`),
   ]);
   return within(SHARES.frontiers, items, '\n');

@@ -1,9 +1,10 @@
 import type { CampaignOverview, UnitOverview } from '../../machines/overview/overview.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
+import { isCounted } from '../../machines/overview/standing.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import { outcomeOf } from '../../machines/round/result.ts';
 import { formatTally, type Tally } from '../../machines/round/tally.ts';
-import type { Frontier } from '../../machines/succession/frontier.ts';
+import type { Decision, Frontier } from '../../machines/succession/frontier.ts';
 import { counted, grouped } from '../text/figures.ts';
 import { type Chapter, choiceOf, entriesOf, FINALIZATION, type FindingLog, type Lane } from './history.ts';
 import type { FileDiff } from './patches.ts';
@@ -15,10 +16,40 @@ export type Label = { word: string; tone: 'good' | 'bad' | 'open' | 'plain' };
 
 const MARKS = { pass: 'first Sol pass', warning: 'warning', cull: 'cull', timeout: 'timeout' } as const;
 
+const STATUSES: Record<string, string> = {
+  RED: 'red',
+  BUILD_FAIL: 'does not build',
+  CRASH: 'crashed',
+  TIMEOUT: 'timed out',
+  NO_TALLY: 'no test result',
+  WRONG_TOTAL: 'wrong test total',
+  CULLED: 'culled',
+  NO_OUTPUT: 'no change',
+  PLACEHOLDER: 'left a placeholder',
+  PROTECTED: 'changed a protected file',
+  INCOMPLETE: 'incomplete',
+  TOO_LARGE: 'too large',
+  IMPOSSIBLE: 'called it impossible',
+  MALFORMED: 'unusable answer',
+  LIMITED: 'usage limit',
+};
+
+const DECISIONS: Record<Decision, string> = {
+  closed: 'succeeded',
+  retired: 'stopped, since another won',
+  minted: 'unfinished',
+  deferred: 'nothing to build on',
+  paused: 'paused',
+  exhausted: 'the last allowed',
+};
+
 export const instant = (time: number): string => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
 export const tallyText = (tally: Tally | null): string =>
-  tally ? `${formatTally(tally)}${tally.metric === null ? '' : ` metric=${tally.metric}`}` : '';
+  isCounted(tally) ? `${formatTally(tally)}${tally.metric === null ? '' : ` metric=${tally.metric}`}` : '';
+
+/** The tests of a harness have to fail, so it is never called green. */
+const isVetted = ({ overview }: RoundLog): boolean => isReview(overview) || overview.kind === 'harness';
 
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
@@ -42,7 +73,8 @@ export function laneLabel(chapter: Chapter, lane: Lane): Label & { reason: strin
   const last = lane.entries.findLast(({ type }) => type === 'squad.ended' || type === 'round');
   if (last?.type !== 'squad.ended') return { word: 'unfinished', tone: 'open', reason: '' };
   const { status, reason } = last;
-  if (status !== 'complete') return { word: status, tone: status === 'blocked' ? 'bad' : 'open', reason };
+  if (status !== 'complete')
+    return { word: status === 'cut' ? 'interrupted' : status, tone: status === 'blocked' ? 'bad' : 'open', reason };
   const hasWon = choiceOf(chapter)?.from === lane.lineage;
   return { word: hasWon ? 'winner' : 'finalist', tone: hasWon ? 'good' : 'plain', reason };
 }
@@ -65,9 +97,9 @@ export function findingLabel({ settled }: FindingLog): Label {
 
 export function unitLabel(round: RoundLog, { result, state }: UnitOverview): Label {
   if (!result) return { word: state === 'held' ? 'held' : 'unfinished', tone: 'open' };
-  if (isGreen(result))
-    return { word: isReview(round.overview) ? 'valid' : tallyText(result.tally) || 'GREEN', tone: 'good' };
-  return { word: outcomeOf(result), tone: result.status === 'CULLED' ? 'plain' : 'bad' };
+  if (isGreen(result)) return { word: isVetted(round) ? 'usable' : tallyText(result.tally) || 'green', tone: 'good' };
+  const outcome = isCounted(result.tally) ? outcomeOf(result) : result.status;
+  return { word: STATUSES[outcome] ?? outcome, tone: result.status === 'CULLED' ? 'plain' : 'bad' };
 }
 
 export const roundName = ({ overview: { kind, place } }: RoundLog): string =>
@@ -77,7 +109,7 @@ export function roundSummary(round: RoundLog): string {
   const { units } = round.overview;
   const greens = units.filter(({ result }) => result && isGreen(result)).length;
   const length = round.ranking ? `in ${duration(round.lastEventAt - round.startedAt)}` : 'so far';
-  return `${greens} of ${units.length} ${isReview(round.overview) ? 'valid' : 'green'} ${length}`;
+  return `${greens} of ${units.length} ${isVetted(round) ? 'usable' : 'green'} ${length}`;
 }
 
 export const markText = ({ startedAt }: RoundLog, { kind, at, units }: RoundLog['marks'][number]): string =>
@@ -91,11 +123,11 @@ export function changeSummary(files: FileDiff[]): string {
 
 export function frontierSummary({ generation, runs, unmovedStreak }: Frontier): string {
   const last = runs.at(-1);
-  const streak = unmovedStreak > 0 ? `, ${unmovedStreak} unmoved in a row` : '';
-  return `generation ${generation}${last ? `, ${last.decision}` : ''}${streak}`;
+  const streak = unmovedStreak > 0 ? `, ${unmovedStreak} in a row without progress` : '';
+  return `generation ${generation}${last ? `, ${DECISIONS[last.decision]}` : ''}${streak}`;
 }
 
 export const frontierClaims = ({ banked, ruledOut, lapsed }: Frontier): [string, string][] =>
-  Object.entries({ Banked: banked, 'Ruled out': ruledOut, Lapsed: [...lapsed.banked, ...lapsed.ruledOut] }).flatMap(
+  Object.entries({ Reached: banked, 'Ruled out': ruledOut, Lapsed: [...lapsed.banked, ...lapsed.ruledOut] }).flatMap(
     ([kind, claims]) => claims.map(({ text }): [string, string] => [kind, text]),
   );

@@ -4,6 +4,7 @@ import type { TrialResult } from '../../actors/ports/worker.ts';
 import { type Check, SETUP_FAILED, type Trial, type Worker } from '../../actors/ports/worker.ts';
 import { digest, shortHash } from '../../actors/records/hash.ts';
 import type { FairRuns, TestRun } from '../../actors/scoring/fair-runs.ts';
+import { isCounted } from '../../machines/overview/standing.ts';
 import { formatTally, type Reading } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import { readFitness } from '../fitness/read-fitness.ts';
@@ -49,7 +50,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
       job,
       failures: isSecret ? undefined : verdict.failures?.map(readable),
       reason: isSecret
-        ? `With the held-out tests: ${verdict.status}${verdict.tally ? `, ${formatTally(verdict.tally)}` : ''}.`
+        ? `With the held-out tests: ${verdict.status}${isCounted(verdict.tally) ? `, ${formatTally(verdict.tally)}` : ''}.`
         : readable(verdict.reason),
     };
   }

@@ -116,7 +116,7 @@ export function waitForBudget(spent: SpentBudget | null, resumeAt: Wait['resumeA
       }
     : {
         status: 'not-achieved',
-        message: `The total of ${spent} is spent. Resume with --${spent} and a higher total to go on.`,
+        message: `The limit on ${spent} leaves no room for another round. "campaign resume --${spent} N" goes on with a higher total.`,
         nextStep: spent === 'tokens' ? 'raise-tokens' : 'raise-calls',
         resumeAt,
       };

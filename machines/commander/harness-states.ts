@@ -18,7 +18,7 @@ export const harnessStates = commanderSetup.createStateConfig({
           guard: 'isHarnessPastRepairCap',
           ...waitFor(({ context }) => ({
             status: 'not-achieved',
-            message: `No harness for ${context.barrier.phase.id} was both red on the input and upheld by its reviewers. Resuming tries again.`,
+            message: `Phase ${context.barrier.phase.id} needs its tests written first: they must fail on the present code, and reviewers must accept them. Every attempt is spent. "campaign resume" tries again.`,
             nextStep: 'resume',
             isBlocked: true,
             resumeAt: 'harness',

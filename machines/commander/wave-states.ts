@@ -1,4 +1,4 @@
-import type { SettledRun } from '../succession/frontier.ts';
+import { type SettledRun, UNMOVED_LIMIT } from '../succession/frontier.ts';
 import type { SquadOutcome } from '../supervisor/progress.ts';
 import { type CommanderContext, planOf, type Wait, waitForBudget } from './context.ts';
 import { commanderSetup } from './setup.ts';
@@ -10,10 +10,22 @@ type Described = { output: { arm: string; objective: string; run: SettledRun } }
 
 const budgetWait = ({ context }: WithContext): Wait => waitForBudget(context.barrier.wave.cutBy, 'wave');
 
+/** How the last generation of each held lineage ended. An SL's own words may be in it, so each is one line. */
 const heldReasons = ({ context }: WithContext): string =>
   context.barrier.wave.held
-    .map(({ outcome, reason }) => `\n  ${outcome.place.phase}/${outcome.place.lineage}: ${reason} ${outcome.reason}`)
+    .map(({ outcome: { place, reason } }) => `\n  ${place.phase}/${place.lineage}: ${reason.replace(/\s+/g, ' ')}`)
     .join('');
+
+function exhaustedWait(args: WithContext): Wait {
+  const { phase, wave } = args.context.barrier;
+  const ending = { status: 'not-achieved', resumeAt: 'wave' } as const;
+  if (wave.held.length === 0) {
+    const message = `Every lineage of ${phase.id} was culled. "campaign resume" starts them again.`;
+    return { ...ending, message, nextStep: 'resume' };
+  }
+  const message = `The limit on generations is reached in phase ${phase.id}.${heldReasons(args)}\n"campaign resume --generations N" goes on with a higher limit.`;
+  return { ...ending, message, nextStep: 'raise-generations' };
+}
 
 /** The barrier: nothing is consolidated until every squad has reported or been culled. */
 export const waveStates = commanderSetup.createStateConfig({
@@ -36,7 +48,7 @@ export const waveStates = commanderSetup.createStateConfig({
           guard: 'isStopGuardTripped',
           ...waitFor((args) => ({
             status: 'paused',
-            message: `The stop-guard paused the campaign. Only --unpause lifts it.${heldReasons(args)}`,
+            message: `The campaign is paused, since ${UNMOVED_LIMIT} generations in a row got no further.${heldReasons(args)}\n"campaign resume --unpause" tries again.`,
             nextStep: 'unpause',
             resumeAt: 'wave',
           })),
@@ -47,17 +59,12 @@ export const waveStates = commanderSetup.createStateConfig({
           guard: 'hasDeferredRun',
           ...waitFor(({ context: { barrier } }) => ({
             status: 'deferred',
-            message: `No candidate was captured in ${barrier.wave.deferred.map(({ lineage }) => `${barrier.phase.id}/${lineage}`).join(', ')}, so there is nothing to build on. Resuming runs the same generation again.`,
+            message: `No unit made a usable change in ${barrier.wave.deferred.map(({ lineage }) => `${barrier.phase.id}/${lineage}`).join(', ')}, so there is nothing to build on. "campaign resume" tries the same task again.`,
             nextStep: 'resume',
             resumeAt: 'wave',
           })),
         },
-        waitFor((args) => ({
-          status: 'not-achieved',
-          message: `Every lineage of ${args.context.barrier.phase.id} was culled or has used its generations.${heldReasons(args)}`,
-          nextStep: args.context.barrier.wave.held.length > 0 ? 'raise-generations' : 'resume',
-          resumeAt: 'wave',
-        })),
+        waitFor(exhaustedWait),
       ],
     },
     running: {

@@ -14,16 +14,17 @@ export interface SuccessionOutput {
 
 const REASONS: Record<Decision, (frontier: Frontier) => string> = {
   closed: () => 'The objective is closed.',
-  retired: () => 'No successor is needed: another arm has won.',
+  retired: () => 'Another approach has won, so this one stops.',
   paused: ({ unmovedStreak }) => `${unmovedStreak} successors in a row moved nothing, so no more run until unpaused.`,
-  deferred: ({ generation }) => `The run left no state that resolves, so generation ${generation} has to run again.`,
+  deferred: ({ generation }) => `It left nothing to build on, so generation ${generation} has to run again.`,
   exhausted: ({ generation }) => `Generation ${generation} was the last that the "generations" limit allows.`,
-  minted: ({ generation }) => `Generation ${generation + 1} continues from the best state so far.`,
+  minted: ({ generation }) => `Generation ${generation + 1} continues from the best work so far.`,
 };
 
 const REFUSALS: Record<RefusedClaim['cause'], (claim: RefusedClaim) => string> = {
-  unresolved: ({ reference }) => `${JSON.stringify(reference)} does not resolve`,
-  'no-advance': () => 'the run did not beat the snapshot',
+  unresolved: ({ text, reference }) =>
+    `Refused ${JSON.stringify(text)}: ${JSON.stringify(reference)} does not resolve.`,
+  'no-advance': ({ text }) => `${JSON.stringify(text)} is no better than an earlier result.`,
 };
 
 export const gradedRunOf = ({ frontier, run }: Evidence): GradedRun | undefined =>
@@ -51,7 +52,7 @@ export function successionOutputOf(evidence: Evidence): SuccessionOutput {
   const refused = refusedClaims(evidence);
   const reason = [
     record.reason,
-    ...refused.map((claim) => `Refused ${JSON.stringify(claim.text)}: ${REFUSALS[claim.cause](claim)}.`),
+    ...refused.map((claim) => REFUSALS[claim.cause](claim)),
     ...[...lapsed.banked, ...lapsed.ruledOut].map(
       ({ text, reference }) => `Set aside ${JSON.stringify(text)}: ${JSON.stringify(reference)} no longer resolves.`,
     ),

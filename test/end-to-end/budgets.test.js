@@ -49,7 +49,13 @@ test('a campaign that needs three windows finishes, each generation going on fro
   expect(starts).toEqual(['echo 0\n', drafts[0], drafts[1]]);
   expect(questions(history)).toEqual(['brief', 'diagnosis', 'diagnosis', 'choice']);
   const { prompt } = history.turns.findLast(({ round }) => round === 'repair');
-  for (const words of ['pass=1/3 at step', 'pass=2/3 at step', 'Dead end 0.', 'Dead end 1.', 'double of 3 gave 77'])
+  for (const words of [
+    'passes 1 of 3 tests',
+    'passes 2 of 3 tests',
+    'Dead end 0.',
+    'Dead end 1.',
+    'double of 3 gave 77',
+  ])
     expect(prompt).toContain(words);
 });
 
@@ -86,7 +92,7 @@ test('three successors that move nothing pause the campaign, and only unpause di
     planOf(undefined, { limits: { repairs: 0 } }),
   );
 
-  expect(await history.run()).toMatchObject({ status: 'paused', message: expect.stringContaining('3 successors') });
+  expect(await history.run()).toMatchObject({ status: 'paused', message: expect.stringContaining('3 generations') });
   expect(settlements(history)).toEqual([
     '0 advanced minted',
     '1 unmoved minted',

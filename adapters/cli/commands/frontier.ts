@@ -1,5 +1,5 @@
-import { type Claim, type Frontier, readCampaignFrontiers, STEPS } from '../../../index.ts';
-import { counted, shortCommit } from '../../text/figures.ts';
+import { type Claim, type Frontier, readCampaignFrontiers } from '../../../index.ts';
+import { gradeText } from '../../text/grades.ts';
 import { defineCommand, runCommand } from '../command.ts';
 import { print, printJson } from '../display/output.ts';
 import { inline } from '../display/words.ts';
@@ -13,27 +13,25 @@ export function main(args: string[]): Promise<number> {
   return runCommand(command, args, () => {
     const frontiers = readCampaignFrontiers(locatorOf(command));
     if (command.opts().json) printJson(frontiers);
-    else if (frontiers.length === 0) print('No arm has a frontier yet. Each gets one when its first run has settled.');
+    else if (frontiers.length === 0)
+      print('Nothing yet. A lineage is listed here once its first generation has ended.');
     else print(frontiers.map((frontier) => linesOf(frontier).join('\n')).join('\n\n'));
     return EXIT.complete;
   });
 }
 
 function linesOf(frontier: Frontier): string[] {
-  const { arm, objective, generation, unmovedStreak, snapshot, runs, banked, ruledOut, lapsed } = frontier;
+  const { arm, objective, generation, unmovedStreak, runs, banked, ruledOut, lapsed } = frontier;
   const row = (label: string, text: string): string => `  ${label.padEnd(10)} ${text}`;
-  const claims = (label: string, list: Claim[]): string[] =>
-    list.map(({ text, reference }) => row(label, `${inline(text, 1000)} (${shortCommit(reference)})`));
-  const metric = snapshot?.metric == null ? '' : `, metric ${snapshot.metric}`;
+  const claims = (label: string, list: Claim[], note = ''): string[] =>
+    list.map(({ text }) => row(label, `${inline(text, 1000)}${note}`));
+  const streak = unmovedStreak > 0 ? `, ${unmovedStreak} in a row without progress` : '';
   return [
-    `${inline(arm)}: generation ${generation}, unmoved streak ${unmovedStreak}`,
+    `${inline(arm)}: generation ${generation}${streak}`,
     row('objective', inline(objective)),
-    ...(snapshot
-      ? [row('best', `${counted(snapshot.passed, 'test')} passed${metric}, step ${snapshot.step}/${STEPS.length}`)]
-      : []),
-    ...claims('banked', banked),
+    ...claims('reached', banked),
     ...claims('ruled out', ruledOut),
-    ...claims('lapsed', [...lapsed.banked, ...lapsed.ruledOut]),
-    ...runs.map((run) => row(`run g${run.generation}`, `${run.grade}: ${inline(run.reason)}`)),
+    ...claims('lapsed', [...lapsed.banked, ...lapsed.ruledOut], ' (its evidence is gone)'),
+    ...runs.map((run) => row(`gen ${run.generation}`, `${gradeText(run)}. ${inline(run.reason)}`)),
   ];
 }

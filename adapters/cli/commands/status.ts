@@ -28,6 +28,7 @@ export function main(args: string[]): Promise<number> {
     print(
       '',
       owner ? `Running in ${owner}. Its last event was at ${moment(updatedAt ?? now, now)}.` : message,
+      ...(message.includes('\n\n') ? [''] : []),
       ...whereNext(overview),
     );
     return EXIT.complete;

@@ -94,7 +94,7 @@ function phaseLine({ checkpoints }: CampaignOverview, { id, status, winner, obje
 /** The squads of the running phase, and the commander's own round. */
 function workRows({ squads, round, status }: CampaignOverview, options: BoardOptions): Row[] {
   const { columns, fit, widthOf } = options;
-  const names = squads.map(({ lineage, generation }) => `${lineage}${generation > 0 ? ` g${generation}` : ''}`);
+  const names = squads.map(({ lineage, generation }) => `${lineage}${generation > 0 ? ` gen ${generation}` : ''}`);
   const wanted = Math.min(Math.max(NAME_WIDTHS.least, ...names.map(widthOf)), NAME_WIDTHS.most);
   const detail =
     columns >= ROOM.full + wanted

@@ -9,6 +9,7 @@ export function endingOf(overview: CampaignOverview): string[] {
   const { message, calls, tokens } = overview;
   return [
     message,
+    ...(message.includes('\n\n') ? [''] : []),
     ...(calls + tokens > 0 ? [`Spent:    ${counted(calls, 'unit call')}, ${tokenCount(tokens)}`] : []),
     ...whereNext(overview),
   ];

@@ -26,7 +26,7 @@ const MARKS = {
 
 type Mark = keyof typeof MARKS;
 
-const CAUGHT = ['PROTECTED', 'PLACEHOLDER', 'WRONG_TOTAL'];
+export const CAUGHT = ['PROTECTED', 'PLACEHOLDER', 'WRONG_TOTAL'];
 const SOL_SEATS = 4;
 const STEP_NAME_WIDTH = Math.max(...STEPS.map((step) => step.length));
 
@@ -43,7 +43,10 @@ export function squadCells({ status, step, reason, round }: SquadOverview, optio
   if (status === 'queued') return paint('quiet', 'queued');
   if (status === 'complete') return paint('good', 'finalist');
   if (status !== 'running')
-    return paint('warning', status.replace('-', ' ')) + (reason && paint('quiet', `: ${inline(reason)}`));
+    return (
+      paint('warning', status === 'cut' ? 'interrupted' : status.replace('-', ' ')) +
+      (reason && paint('quiet', `: ${inline(reason)}`))
+    );
   const done = step ? stepNumber(step) : 0;
   const bar = paint('busy', '━'.repeat(done)) + paint('quiet', '─'.repeat(STEPS.length - done));
   const position = `${String(done).padStart(2)}/${STEPS.length}`;

@@ -3,15 +3,19 @@ import {
   type CampaignOverview,
   findRound,
   isReview,
+  lossesOf,
   type Place,
   type RoundEvent,
   type RoundOverview,
   type Timed,
   type UnitResult,
+  unitNames,
 } from '../../../index.ts';
 import { counted, shortCommit } from '../../text/figures.ts';
+import { gradeText } from '../../text/grades.ts';
 import { groupUnits } from '../../text/unit-groups.ts';
 import type { Tone } from './output.ts';
+import { CAUGHT } from './squad-row.ts';
 import { inline, moment, placeName, tallied, timeOfDay } from './words.ts';
 
 export interface StoryLine {
@@ -23,13 +27,25 @@ export interface StoryLine {
 
 type EventOf<Type> = Extract<Timed<CampaignEvent>, { type: Type }>;
 
-const LOSSES: Partial<Record<UnitResult['status'], string>> = {
-  PROTECTED: 'caught changing a protected file',
-  PLACEHOLDER: 'caught leaving a placeholder',
-  WRONG_TOTAL: 'caught with the wrong test total',
-  INCOMPLETE: 'not whole',
-  NO_OUTPUT: 'gave nothing',
-  IMPOSSIBLE: 'called the task impossible',
+const SQUAD_ENDINGS = {
+  blocked: 'blocked',
+  cut: 'interrupted',
+  'handed-over': 'a fresh supervisor takes over',
+  culled: 'culled',
+};
+const SEQUELS: Record<string, string> = {
+  minted: '; the next starts from the best work so far',
+  retired: '; another lineage has won',
+  deferred: ', and left nothing to build on',
+  paused: '; too many in a row made no progress',
+  exhausted: '; it was the last that is allowed',
+};
+const CUTS = { culled: 'culled: still working when time was up', timeout: 'stopped by the round timeout' };
+const RED_GATES = {
+  local: 'the gate is red',
+  retest: 'the gate is red when the commander runs it again',
+  phase: 'the gate is red on the chosen change',
+  final: 'the final gate is red',
 };
 const OUTCOMES = { 'not-reproduced': 'did not reproduce', rebutted: 'was rebutted', repaired: 'was repaired' };
 
@@ -51,7 +67,7 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
         `${event.place?.phase ? `${placeName(event.place)}: ` : ''}${inline(event.message, 1000)}`,
       );
     case 'campaign.finalizing':
-      return line('strong', 'Finalizing: the full gate, then the advisors');
+      return line('strong', 'Finalizing: the full gate, then a last review');
     case 'phase.started': {
       const index = overview.phases.findIndex(({ id }) => id === event.phase);
       const objective = because(overview.phases[index]?.objective ?? '');
@@ -60,10 +76,10 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
     case 'squad.ended':
       return event.status === 'complete'
         ? []
-        : at(event.place, 'warning', `squad ${event.status.replace('-', ' ')}${because(event.reason)}`);
+        : at(event.place, 'warning', `${SQUAD_ENDINGS[event.status]}${because(event.reason)}`);
     case 'winner.chosen': {
       const { place, from, override, reason } = event;
-      const choice = place.lineage === undefined ? `the CMDR chose ${from}` : `the champion is unit ${from}`;
+      const choice = place.lineage === undefined ? `the commander chose ${from}` : `the champion is unit ${from}`;
       return at(place, 'plain', `${choice}${override ? ', against the ranking' : ''}${because(reason)}`);
     }
     case 'finalist.disqualified':
@@ -77,7 +93,10 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
     case 'arm.settled':
       return event.grade === 'closed'
         ? []
-        : line('plain', `${event.arm}: generation ${event.generation} is ${event.grade}${because(event.reason)}`);
+        : line(
+            'plain',
+            `${event.arm}: generation ${event.generation} ${gradeText(event)}${SEQUELS[event.decision] ?? ''}`,
+          );
     case 'checkpoint.created':
       return checkpoint(event, overview);
     case 'checkpoint.pushed':
@@ -105,7 +124,7 @@ function gate({ place, purpose, green, tally, reason, log }: EventOf<'gate.ran'>
   if (purpose === 'baseline') return green ? line('plain', 'The gate is green at the base') : [];
   // A green gate of a phase is told by its checkpoint.
   if (green) return purpose === 'local' ? at(place, 'plain', `gate green${tallied(tally)}`) : [];
-  return [...at(place, 'bad', `${purpose} gate red${because(reason)}`), detail('quiet', `log: ${log}`)];
+  return [...at(place, 'bad', `${RED_GATES[purpose]}${because(reason)}`), detail('quiet', `log: ${log}`)];
 }
 
 function checkpoint(
@@ -129,19 +148,15 @@ function roundStory(event: RoundEvent, round: RoundOverview): StoryLine[] {
     case 'round.armed':
       return isReview(round) || units.every(({ state }) => state === 'done' || state === 'scoring')
         ? []
-        : at(place, 'quiet', `Sol ${event.unit} passed; the cull is at ${timeOfDay(event.cullAt)}`);
+        : at(place, 'quiet', `unit ${event.unit} passed; the others have until ${timeOfDay(event.cullAt)}`);
     case 'round.warned':
       return at(place, 'warning', 'unfinished units have their one-minute warning');
     case 'round.cut':
-      return event.units.length === 0
-        ? []
-        : at(place, 'warning', `${event.cause === 'culled' ? 'culled' : 'timed out'} ${unitNames(event.units)}`);
+      return event.units.length === 0 ? [] : at(place, 'warning', `${unitNames(event.units)} ${CUTS[event.cause]}`);
     case 'round.ended': {
       const green = event.ranking.filter(({ status }) => status === 'GREEN');
-      const best = green[0] && !isReview(round) ? `; best is ${green[0].unit}${tallied(green[0].tally)}` : '';
-      const verdict = `${green.length} of ${event.ranking.length} ${isReview(round) ? 'reviews count' : 'green'}`;
       return [
-        ...at(place, green[0] ? 'plain' : 'bad', `${kind}: ${verdict}${best}`),
+        ...at(place, green[0] ? 'plain' : 'bad', `${kind}: ${verdictOf(round, green, event.ranking.length)}`),
         ...losers(event.ranking),
         ...drops(event.ranking),
       ];
@@ -151,16 +166,24 @@ function roundStory(event: RoundEvent, round: RoundOverview): StoryLine[] {
   }
 }
 
+function verdictOf(round: RoundOverview, green: UnitResult[], size: number): string {
+  const share = `${green.length} of ${size}`;
+  if (isReview(round)) return `${share} reviews are usable`;
+  // Its tally is the count that a unit declared, of tests that have to fail.
+  if (round.kind === 'harness')
+    return `${share} wrote usable tests${green[0] ? ', which fail on the present code as they should' : ''}`;
+  return `${share} green${green[0] ? `; best is ${green[0].unit}${tallied(green[0].tally)}` : ''}`;
+}
+
 /** The culled have had their line. */
 const losers = (ranking: UnitResult[]): StoryLine[] =>
-  groupUnits(ranking, ({ status, reason }) => {
-    if (status === 'GREEN' || status === 'CULLED') return undefined;
-    return `${LOSSES[status] ?? (status === 'RED' ? 'lost' : `lost with ${status}`)}${because(reason)}`;
-  }).map(([loss, units]) => detail(loss.startsWith('caught') ? 'bad' : 'plain', `${unitNames(units)} ${loss}`));
+  lossesOf(ranking.filter(({ status }) => status !== 'CULLED')).map(({ status, text, words }) =>
+    words === null
+      ? detail(CAUGHT.includes(status) ? 'bad' : 'plain', inline(text, 400))
+      : detail('warning', `${inline(text)}: "${inline(words, 1000)}"`),
+  );
 
 const drops = (ranking: UnitResult[]): StoryLine[] =>
   groupUnits(ranking, ({ dropped }) => dropped?.join(', ')).map(([paths, units]) =>
     detail('warning', `dropped from ${unitNames(units)}: ${inline(paths, 1000)}`),
   );
-
-const unitNames = (units: string[]): string => `unit${units.length > 1 ? 's' : ''} ${units.toSorted().join(', ')}`;

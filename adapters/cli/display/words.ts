@@ -35,10 +35,12 @@ export function moment(time: number, now: number): string {
   return day(time) === day(now) ? timeOfDay(time) : `${day(time)} ${timeOfDay(time)}`;
 }
 
-export const tallied = (tally: UnitResult['tally']): string => (tally ? `, ${formatTally(tally)}` : '');
+/** An exit code alone counts no tests. */
+export const tallied = (tally: UnitResult['tally']): string =>
+  tally && tally.format !== 'exit' ? `, ${formatTally(tally)}` : '';
 
 export const placeName = ({ phase, lineage, generation }: Place): string =>
-  `${phase ?? 'final'}${lineage === undefined ? '' : `/${lineage}`}${generation > 0 ? ` g${generation}` : ''}`;
+  `${phase ?? 'final'}${lineage === undefined ? '' : `/${lineage}`}${generation > 0 ? ` gen ${generation}` : ''}`;
 
 const twoDigits = (value: number): string => String(value).padStart(2, '0');
 

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { grouped, shortCommit } from '../../text/figures.ts';
+import { gradeText } from '../../text/grades.ts';
 import type { Dossier } from '../dossier.ts';
 import { FINALIZATION } from '../history.ts';
+import { passagesOf } from '../outcome.ts';
 import * as say from '../phrases.ts';
 import { type RoleSpend, spendOf, totalOf } from '../spend.ts';
 import { anchorOf, chapterOf } from './chapter.ts';
@@ -55,8 +57,11 @@ function summary({ overview, chapters }: Dossier): Markup {
     `allowed: ${overview.grants.join(', ') || 'nothing'}`,
     overview.sandbox ? 'sandboxed' : 'no sandbox',
   ];
-  return html`${mission && html`<p class="mission prose">${mission}</p>`}
-${message && html`<p class="prose">${message}</p>`}
+  const outcome = passagesOf(message).map(({ isQuote, lines }) =>
+    isQuote ? html`<pre>${lines.map((line) => html`<span>${line}</span>`)}</pre>` : html`<p class="prose">${lines}</p>`,
+  );
+  return html`${outcome}
+${mission && html`<p class="mission prose">${mission}</p>`}
 ${holds.map((hold) => html`<p class="open prose">Waiting for the usage limit of ${hold.model}. ${hold.message}</p>`)}
 <p><small>${facts.filter(Boolean).join(' · ')}</small></p>
 <dl>${Object.entries(figures).map(([title, value]) => html`<div><dt>${title}</dt><dd>${value}</dd></div>`)}</dl>`;
@@ -85,11 +90,11 @@ ${disclosure('commands', false, html`<small>The commands of the plan</small>`, c
 
 function frontiers({ frontiers, frontierFault }: Dossier): Content {
   const arms = frontiers.map((frontier) => {
-    const runs = frontier.runs.map(({ generation, grade, decision, reason }) => [generation, grade, decision, reason]);
+    const runs = frontier.runs.map((run) => [run.generation, gradeText(run), run.reason]);
     const title = html`<b>${frontier.arm}</b> <small>${say.frontierSummary(frontier)}</small>`;
     return disclosure('arm', frontier.runs.at(-1)?.decision === 'paused', title, [
       say.frontierClaims(frontier).map(([kind, claim]) => html`<p class="prose"><b>${kind}:</b> ${claim}</p>`),
-      table(['Generation', 'Grade', 'Decision', 'Why'], runs),
+      table(['Generation', 'Result', 'What followed'], runs),
     ]);
   });
   const fault = frontierFault && html`<p class="bad prose">${frontierFault}</p>`;

@@ -61,7 +61,9 @@ test('a second terminal sees, culls and pauses a live campaign, which then resum
   expect((await campaign('clean')).code).toBe(0);
   expect((await campaign('resume')).code).toBe(0);
   expect(generating(arena)).toHaveLength(20);
-  expect((await campaign('frontier')).stdout).toMatch(/^double\/kept: generation 0[\s\S]*banked +pass=3\/3/);
+  expect((await campaign('frontier')).stdout).toMatch(
+    /^double\/kept: generation 0[\s\S]*reached .* passes 3 of 3 tests/,
+  );
   expect((await campaign('status')).stdout).toMatch(/^sums · complete[\s\S]*✓ double .*won by kept/);
 });
 

@@ -79,7 +79,7 @@ test.skipIf(!browserPath)('in Chromium, names like script tags stay text, and no
   expect(await page.locator('.added').first().textContent()).toContain('‹U+202E›');
   expect(await page.locator('.units td > svg').count()).toBe(22);
   const generation = page.locator('.round').first();
-  expect(await generation.locator('tr:not(.note)').last().textContent()).toMatch(/^09 LunaCULLED\d+m/);
+  expect(await generation.locator('tr:not(.note)').last().textContent()).toMatch(/^09 Lunaculled\d+m/);
   expect(await generation.locator('line.warning, line.cull').count()).toBe(20);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 
@@ -95,9 +95,9 @@ test('the Markdown has the checkpoint, the ranking, the clock, the settlement an
   expect(markdown).toContain(
     `| double | ${git(arena.repo, 'rev-parse', 'campaign/sums').slice(0, 10)} | GOLD/double |`,
   );
-  expect(markdown).toMatch(/warning at \dm \d+s; cull at \dm \d+s \(09\) \| 01, 02, .*; 03: pass=0\/3; 09: CULLED \|/);
+  expect(markdown).toMatch(/warning at \dm \d+s; cull at \dm \d+s \(09\) \| 01, 02, .*; 03: pass=0\/3; 09: culled \|/);
   expect(markdown).toContain('**not reproduced** Its reproducer exits 0.');
-  expect(markdown).toContain('- Arm double/direct: generation 0, closed');
+  expect(markdown).toContain('- double/direct: generation 0, succeeded');
   const { calls, decisions, tokens } = overviewOf(readEvents(arena));
   expect(markdown).toContain(`| **Total** | ${calls + decisions} | ${tokens.toLocaleString('en')} |`);
   expect(markdown + html).not.toContain(root);

@@ -23,7 +23,7 @@ export function* settlement(input) {
   const unearned = newClaims(frontier, run, resolves).banked;
   const remarks = [
     ...unresolved.map(({ text, reference }) => `Refused "${text}": "${reference}" does not resolve.`),
-    ...unearned.map(({ text }) => `Refused "${text}": the run did not beat the snapshot.`),
+    ...unearned.map(({ text }) => `"${text}" is no better than an earlier result.`),
     ...claimsOf(frontier.lapsed).map(
       ({ text, reference }) => `Set aside "${text}": "${reference}" no longer resolves.`,
     ),
@@ -112,11 +112,11 @@ function decided({ grade, ...frontier }, { run, wanted, generations }, resolves)
   });
   const reason = {
     closed: 'The objective is closed.',
-    retired: 'No successor is needed: another arm has won.',
+    retired: 'Another approach has won, so this one stops.',
     paused: `${unmovedStreak} successors in a row moved nothing, so no more run until unpaused.`,
-    deferred: `The run left no state that resolves, so generation ${generation} has to run again.`,
+    deferred: `It left nothing to build on, so generation ${generation} has to run again.`,
     exhausted: `Generation ${generation} was the last that the "generations" limit allows.`,
-    minted: `Generation ${generation + 1} continues from the best state so far.`,
+    minted: `Generation ${generation + 1} continues from the best work so far.`,
   }[decision];
   const successor =
     decision === 'minted'

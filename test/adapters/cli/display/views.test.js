@@ -90,6 +90,23 @@ test('losers that lost alike share a line, and a cheat is named', () => {
   expect(told({ type: 'unit.scored', round: 'fast', ...ranking[0] })).toEqual([]);
 });
 
+test('no line claims tests or progress that there were not', () => {
+  const byExit = { ...resultOf('01', 'GREEN'), tally: { passed: 1, total: 1, metric: null, format: 'exit' } };
+  const ended = (round, result) => ({ type: 'round.ended', round, ranking: [result], champion: '01' });
+  const harness = { type: 'round.started', round: 'h', kind: 'harness', place: { phase: 'parse' }, roster: 'fleet' };
+  const settled = { type: 'arm.settled', arm: 'a', grade: 'advanced', decision: 'minted', generation: 0, reason: '' };
+
+  expect([
+    ...told(ended('fast', byExit)),
+    ...told(ended('h', resultOf('01', 'GREEN')), [...midWave(), harness]),
+    ...told(settled),
+  ]).toEqual([
+    'parse/fast: generate: 1 of 1 green; best is 01',
+    'parse: harness: 1 of 1 wrote usable tests, which fail on the present code as they should',
+    'a: generation 0 ended without a winner; the next starts from the best work so far',
+  ]);
+});
+
 test("an agent's text can neither steer the terminal nor forge a line", () => {
   const finding = { type: 'finding.raised', place: placeOf('fast'), title: HOSTILE, path: HOSTILE, line: 1 };
   const ended = { type: 'squad.ended', place: placeOf('fast'), status: 'blocked', reason: HOSTILE };

@@ -1,0 +1,40 @@
+import type { CommanderContext } from '../../machines/commander/context.ts';
+import { type Candidate, crown, NO_WORK, type Work } from '../../machines/proving/work.ts';
+import { compareFitness } from '../../machines/round/ranking.ts';
+
+export interface BestWork {
+  /** Undefined for the commander's own work. */
+  lineage?: string;
+  work: Work;
+  /** How many other lineages it was picked from. */
+  rivals: number;
+}
+
+/** The work that came closest, of a campaign that waits. */
+export function bestWorkOf({ barrier: { wave, work }, wait }: CommanderContext): BestWork {
+  if (wait?.resumeAt !== 'wave') return { work, rivals: 0 };
+  const finalists = wave.finalists.map(({ lineage, champion }) => {
+    const gate = { key: '', tree: champion.tree, green: true, tally: champion.tally };
+    return { lineage, work: { ...NO_WORK, ...crown(champion), gate } };
+  });
+  const squads = [
+    ...[...wave.held.map(({ outcome }) => outcome), ...wave.ungraded].map(({ place, progress }) => ({
+      lineage: place.lineage,
+      progress,
+    })),
+    ...wave.deferred,
+    ...wave.queue,
+    ...wave.culled,
+  ].map(({ lineage, progress }) => ({ lineage, work: progress }));
+  const all = [...finalists, ...squads.sort((a, b) => compareWork(a.work, b.work))];
+  return { work, ...all[0], rivals: Math.max(new Set(all.map(({ lineage }) => lineage)).size - 1, 0) };
+}
+
+/** A red repair is where the next one starts, but a champion that passes the gate is of more use to the user. */
+export const leadOf = ({ champion, best, gate }: Work): Candidate | null => (gate?.green ? champion : best);
+
+function compareWork(a: Work, b: Work): number {
+  const reach = ({ gate, champion, best, failure }: Work): number =>
+    [failure, best, champion, gate?.green].findLastIndex(Boolean);
+  return reach(b) - reach(a) || (a.best && b.best ? compareFitness(a.best, b.best) : 0);
+}
