@@ -10,9 +10,9 @@ const { round, gate, refutation } = sharedStates('proving');
 
 const notAchieved = (cause: string) =>
   waitFor(
-    ({ context }): Wait => ({
+    (): Wait => ({
       status: 'not-achieved',
-      message: `${context.barrier.phase.id ?? 'Finalization'} is blocked: ${cause}. Resuming tries again.`,
+      message: `${cause} "campaign resume" tries again.`,
       nextStep: 'resume',
       isBlocked: true,
       resumeAt: 'proving',
@@ -28,9 +28,9 @@ export const provingStates = commanderSetup.createStateConfig({
         { guard: 'wantsSynthesis', target: 'synthesizing' },
         { guard: 'isBeyondRepair', actions: 'setFindingsAside' },
         { guard: 'hasOpenFinding', target: 'ruling' },
-        { guard: 'isStalled', ...notAchieved('its gate is red, and two repair rounds in a row improved on nothing') },
+        { guard: 'isStalled', ...notAchieved('Two repair rounds in a row improved on nothing.') },
         { guard: and(['isBroken', 'isUnderRepairCap']), target: 'repairing' },
-        { guard: 'isBroken', ...notAchieved('its gate is red or a finding stands, and the repair rounds are spent') },
+        { guard: 'isBroken', ...notAchieved('The repair rounds are spent.') },
         { guard: 'hasOnlyMergedFindings', target: 'reproducing' },
         // The gate comes first, so that the advisors also see what it took to make it green.
         { guard: and(['isGateGreen', 'wantsAdvisors']), target: 'reviewing' },
@@ -47,7 +47,7 @@ export const provingStates = commanderSetup.createStateConfig({
         work: { ...work, ...(hasGreen(outcome) && afterCodeRound(work, outcome)), guidanceRef: null },
       })),
     }),
-    ...refutation('advise', notAchieved('neither advisor gave a usable review, and the repair rounds are spent')),
+    ...refutation('advise', notAchieved('Neither advisor gave a usable review, however often they were asked.')),
     gating: gate(({ barrier }) => (barrier.phase.id === null ? 'final' : 'phase'), 'deciding'),
   },
 });

@@ -59,7 +59,7 @@ export function chapterOf(dossier: Dossier, chapter: Chapter): Markup {
 function findingOf(finding: FindingLog): Markup {
   const { raised, settled, lineage } = finding;
   const summary = html`${badge(say.findingLabel(finding))} ${raised.title} <small>${lineage ?? 'commander'}</small>`;
-  return disclosure('finding', !settled, summary, [
+  return disclosure('finding', say.isStanding(finding), summary, [
     html`<p class="prose"><code>${raised.path}:${raised.line}</code> ${raised.detail}</p>`,
     raised.reproducer && html`<p><small>Reproducer</small></p><pre><span>${raised.reproducer}</span></pre>`,
     settled && html`<p class="prose"><b>Settlement:</b> ${settled.reason}</p>`,
