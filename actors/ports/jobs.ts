@@ -63,6 +63,8 @@ export interface RunningJob {
   startedAt: number;
   /** True when `adopt` found it over. */
   hasFinished?: boolean;
+  /** Where its output grows while it runs. Without it, an agent is done only when its job is. */
+  stdoutPath?: string;
   /** Settles once nothing of the job is alive. Aborting rejects, and only stops watching. So does a sandbox that failed. */
   wait(signal: AbortSignal): Promise<JobResult>;
 }
@@ -71,6 +73,8 @@ export interface RunningJob {
 export interface Jobs {
   /** The job in this folder if it is running, exited or timed out. One that was ended or lost has to be started anew. */
   adopt(folder: string): Promise<RunningJob | undefined>;
+  /** What an ended or lost job left, after `adopt` has found none. */
+  remains?(folder: string): Promise<JobResult | undefined>;
   /** Starts a job, replacing an ended or lost one. When this resolves, `adopt` finds it, from any process. */
   start(job: Job): Promise<RunningJob>;
   /** Ends the job and all that it started. A finished job keeps its result. */

@@ -10,7 +10,12 @@ const SPENT = ['input_tokens', 'cache_creation_input_tokens', 'output_tokens'];
 const SPENT_BY_MODEL = ['inputTokens', 'cacheCreationInputTokens', 'outputTokens'];
 
 /** `claude -p`, which `claudex` wraps. */
-export const claude: Dialect = { invoke: invokeClaude, read: readEvents };
+export const claude: Dialect = {
+  invoke: invokeClaude,
+  read: readEvents,
+  isAtWork: ({ type, subtype }) =>
+    type === 'assistant' || type === 'user' || (type === 'system' && (subtype === 'init' || subtype === 'api_retry')),
+};
 
 function readEvents(objects: JsonObject[], finishedAt: number): Transcript | undefined {
   const events = objects.filter(isEvent);

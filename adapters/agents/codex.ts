@@ -34,7 +34,11 @@ const NO_TOOLS = [
 ];
 
 /** `codex exec`. */
-export const codex: Dialect = { invoke, read: readEvents };
+export const codex: Dialect = {
+  invoke,
+  read: readEvents,
+  isAtWork: ({ type }) => type === 'thread.started' || type === 'turn.started' || type === 'item.started',
+};
 
 function invoke(call: AgentCall): Invocation {
   const files = call.schema ? [writeCallFile(call.folder, 'output-schema.json', schemaText(call.schema))] : [];

@@ -28,7 +28,12 @@ export interface Dialect {
   invoke(call: AgentCall, env: NodeJS.ProcessEnv): Invocation;
   /** Undefined when none of the objects is an event of this program. */
   read(objects: JsonObject[], finishedAt: number): Transcript | undefined;
+  /** Whether an event shows a turn under way, so that a result before it was not the last. */
+  isAtWork(event: JsonObject): boolean;
 }
+
+/** Other lines are a wrapper's chatter. */
+export const isEventLine = (line: string): boolean => line.startsWith('{"') || line.startsWith('{ "');
 
 /** Such a call may reach any host, to show where its backend is, so it gets no tools. */
 export const isConfinedProbe = ({ probe, confinement }: AgentCall): boolean =>

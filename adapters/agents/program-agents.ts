@@ -1,30 +1,38 @@
 import { statSync } from 'node:fs';
 import type { AgentCall, Agents, RunningAgent } from '../../actors/ports/agents.ts';
-import type { Jobs, RunningJob } from '../../actors/ports/jobs.ts';
+import type { Jobs } from '../../actors/ports/jobs.ts';
 import type { UnitsProgram } from '../../machines/commander/choices.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { answerLeftBy, LINGERING, type WatchedCall, watchCall } from './call-watch.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
 import { locateProgram, MOST_PROMPT_BYTES, type ProgramName } from './programs.ts';
-import { readCall } from './read-call.ts';
 
 export interface ProgramAgentsOptions {
   jobs: Jobs;
   units: UnitsProgram;
   /** Where `CLAUDE`, `CLAUDEX`, `CODEX` and `PATH` are read. The programs inherit the environment of `jobs`. */
   env: NodeJS.ProcessEnv;
+  lingering?: typeof LINGERING;
 }
 
 const DIALECTS = { claude, claudex: claude, codex };
 
 /** Agents as jobs of the `claude`, `claudex` and `codex` programs. One never stands in for another. */
-export function createProgramAgents({ jobs, units, env }: ProgramAgentsOptions): Agents {
+export function createProgramAgents({ jobs, units, env, lingering = LINGERING }: ProgramAgentsOptions): Agents {
   const coordinatorFolder = process.cwd();
   const programFor = (role: AgentCall['role']): ProgramName => (role === 'judge' ? 'claude' : units);
 
-  async function adopt({ folder, role }: Pick<AgentCall, 'folder' | 'role'>): Promise<RunningAgent | undefined> {
-    const job = await jobs.adopt(folder);
-    return job && watchOver(job, programFor(role));
+  function watched({ folder, role }: Pick<AgentCall, 'folder' | 'role'>): WatchedCall {
+    const program = programFor(role);
+    return { jobs, folder, program, dialect: DIALECTS[program], lingering };
+  }
+
+  async function adopt(call: Pick<AgentCall, 'folder' | 'role'>): Promise<RunningAgent | undefined> {
+    const job = await jobs.adopt(call.folder);
+    if (job) return watchCall(watched(call), job);
+    const remains = await jobs.remains?.(call.folder);
+    return remains && answerLeftBy(watched(call), remains);
   }
 
   // Nothing is awaited before the job starts, so an `end` that follows this call always finds it.
@@ -53,7 +61,7 @@ export function createProgramAgents({ jobs, units, env }: ProgramAgentsOptions):
         login: program,
       },
     });
-    return watchOver(job, program);
+    return watchCall(watched(call), job);
   }
 
   return {
@@ -62,12 +70,6 @@ export function createProgramAgents({ jobs, units, env }: ProgramAgentsOptions):
     end: (folder) => jobs.end(folder),
   };
 }
-
-const watchOver = (job: RunningJob, program: ProgramName): RunningAgent => ({
-  startedAt: job.startedAt,
-  hasFinished: job.hasFinished,
-  wait: async (signal) => readCall(await job.wait(signal), DIALECTS[program], program),
-});
 
 function checkPromptSize(path: string, program: ProgramName): void {
   const { size } = statSync(path);

@@ -4,7 +4,7 @@ import type { JobResult } from '../../actors/ports/jobs.ts';
 import { complaintIn } from '../sandbox/login/keeping/duty.ts';
 import { asObject, parseJson } from '../text/json.ts';
 import { plainText } from '../text/plain-text.ts';
-import type { Dialect, Transcript } from './dialect.ts';
+import { type Dialect, isEventLine, type Transcript } from './dialect.ts';
 import { answerOutcome, errorOutcome, isErrorMessage } from './outcomes.ts';
 
 const QUOTED_CHARACTERS = 600;
@@ -20,14 +20,20 @@ interface Output {
   transcript: Transcript | undefined;
 }
 
-/** What a finished job of an agent program amounts to. */
-export async function readCall(job: JobResult, dialect: Dialect, program: string): Promise<AgentResult> {
+/** What a finished job of an agent program amounts to. If it lingered after its result, how it ended says nothing. */
+export async function readCall(
+  job: JobResult,
+  dialect: Dialect,
+  program: string,
+  hasLingered = false,
+): Promise<AgentResult> {
   const [stdout, stderr] = await Promise.all([readFile(job.stdoutPath, 'utf8'), readFile(job.stderrPath, 'utf8')]);
-  // Lines that do not parse are a wrapper's chatter, or were cut where the log was capped.
-  const lines = stdout.split('\n').filter((line) => line.startsWith('{"') || line.startsWith('{ "'));
+  // Lines that do not parse were cut where the log was capped.
+  const lines = stdout.split('\n').filter(isEventLine);
   const transcript = dialect.read(lines.map(parseJson).map(asObject), job.finishedAt);
+  const outcome = (hasLingered && transcript?.outcome) || decideOutcome(job, { stdout, stderr, transcript }, program);
   return {
-    ...withComplaint(decideOutcome(job, { stdout, stderr, transcript }, program), stderr),
+    ...withComplaint(outcome, stderr),
     finishedAt: job.finishedAt,
     tokens: transcript?.tokens ?? 0,
     contextTokens: transcript?.contextTokens ?? 0,

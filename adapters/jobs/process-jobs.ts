@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { abortable } from '../../actors/host/deferred.ts';
 import type { Job, JobResult, Jobs, RunningJob } from '../../actors/ports/jobs.ts';
 import { toCampaignError } from '../../machines/errors.ts';
@@ -12,7 +12,7 @@ import { commandOf, subjectOf } from './command.ts';
 import { launch } from './launch.ts';
 import type { JobMarker } from './markers.ts';
 import { createProcessTable } from './process-table.ts';
-import { type JobRecord, noteEnded, readRecord, reread, resultOf } from './record.ts';
+import { FILES, type JobRecord, noteEnded, readRecord, reread, resultOf } from './record.ts';
 import { isWrapperAlive, sweep } from './sweep.ts';
 import { untilStopping } from './watch.ts';
 
@@ -92,6 +92,7 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
     return {
       startedAt: record.startedAt,
       hasFinished: record.ending !== undefined,
+      stdoutPath: join(record.folder, FILES.stdout),
       async wait(signal) {
         if (!result) {
           const stopping = await untilStopping(table, record, wrapper, signal);
@@ -104,6 +105,11 @@ export function createProcessJobs({ env = process.env }: { env?: NodeJS.ProcessE
 
   return {
     adopt: (path) => inTurn(path, adopt),
+    remains: (path) =>
+      inTurn(path, async (folder) => {
+        const record = readRecord(folder);
+        return record && resultOf(record);
+      }),
     start: (job) => inTurn(job.folder, async (folder) => (await adopt(folder)) ?? start({ ...job, folder })),
     end: (path) => inTurn(path, (folder) => end(readRecord(folder))),
     endAll: (root) => endAll(root).catch(rethrow),
