@@ -3,13 +3,21 @@ import type { Models } from '../../machines/round/roster.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
 import type { RunningAgent } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
-import type { AgentOrder, AgentReturn, AgentWorker } from '../ports/worker.ts';
+import type { AgentOrder, AgentReturn, AgentWorker, Frozen } from '../ports/worker.ts';
+import { paragraphs, section } from '../prompts/markdown.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
 import { type Attempts, attemptKey, readAttempts, waitedBefore, writeAttempts } from './attempts.ts';
-import { type Backends, backendFailure, createBackends, limitOf } from './backends.ts';
+import { type Backends, backendFailure, createBackends } from './backends.ts';
+import { limitIn } from './limits.ts';
 
 // A probe that starts later than this after a failure says nothing about the backend at that time.
 const VOUCHING_MS = 30_000;
+// A request can draw a server error every time. That must not hold a round whose other calls go through.
+const MOST_LONE_OVERLOADS = 6;
+const GOING_ON = section(
+  'You were interrupted',
+  'An earlier call of yours on this task was cut off by the provider. What it had done is in your folder: read `git status` and `git diff`, and go on from there.',
+);
 
 /** One question to one model, however many attempts it takes. */
 export interface Inquiry {
@@ -35,6 +43,8 @@ export interface Caller {
   call(inquiry: Inquiry, scope: EffectScope): Promise<Reply>;
   /** Ends the attempt that is under way, and gives its result if it had finished. */
   cut(inquiry: Inquiry, scope: EffectScope): Promise<AgentReturn | null>;
+  /** Freezes what an attempt that was cut had done. */
+  salvage(inquiry: Inquiry): Promise<Frozen | undefined>;
 }
 
 interface CallerOptions {
@@ -45,7 +55,7 @@ interface CallerOptions {
   backends?: Backends;
 }
 
-/** A caller that waits out usage limits, and tells a dead backend from a call that crashed. */
+/** A caller that waits out usage limits and overloads, and tells a dead backend from a call that crashed. */
 export function reachModels(
   worker: AgentWorker,
   evidence: EvidenceFolder,
@@ -71,6 +81,8 @@ export function createCaller(options: CallerOptions): Caller {
       );
       return result ? { ...result, tokens: attempts.tokens + result.tokens } : null;
     },
+    salvage: async ({ key, order }) =>
+      options.worker.salvage?.({ ...order, key: attemptKey(key, readAttempts(options.evidence, key)) }),
   };
 }
 
@@ -118,8 +130,10 @@ async function call(
       await backends.probe(order, since, scope.signal);
       await scope.mayLaunch();
     }
-    const prompt = inquiry.prompt(attempts.complaint);
-    return worker.runAgent({ ...order, prompt, key: attemptKey(key, attempts) }, scope.signal);
+    const { complaint, draft } = attempts;
+    const prompt = draft ? paragraphs(inquiry.prompt(complaint), GOING_ON) : inquiry.prompt(complaint);
+    const layout = order.layout && { ...order.layout, tree: draft ?? order.layout.tree };
+    return worker.runAgent({ ...order, layout, prompt, key: attemptKey(key, attempts) }, scope.signal);
   }
 
   /** The attempt's reply, or nothing when it failed through no fault of the model and has to be made again. */
@@ -135,17 +149,24 @@ async function call(
     if (!backends || result.status === 'answered' || result.status === 'timeout') return ended;
 
     const since = result.finishedAt;
-    const cause = result.status === 'failed' ? await backends.probe(order, since, scope.signal) : result;
-    const wasShutOut = (cause.routedAt ?? 0) > startedAt;
+    const own = limitIn(result);
+    const { count, since: firstAt } = attempts.overloads ?? { count: 0, since: startedAt };
+    const overloads = own?.trouble === 'overloaded' ? { count: count + 1, since: firstAt } : undefined;
+    if (overloads && overloads.count >= MOST_LONE_OVERLOADS && backends.answeredAt(order) > firstAt) return ended;
+
+    const probed = own ? undefined : await backends.probe(order, since, scope.signal);
+    const limit = probed ? limitIn(probed) : own;
+    const wasShutOut = (probed?.routedAt ?? 0) > startedAt;
     // Once only, since a unit may be ending its own job.
     const isExcused = result.status === 'failed' && (result.wasKilled === true || wasShutOut) && !attempts.wasKilled;
-    if (cause.status === 'answered' && !isExcused && cause.startedAt - since <= VOUCHING_MS) return ended;
+    if (probed?.status === 'answered' && !isExcused && probed.startedAt - since <= VOUCHING_MS) return ended;
 
-    const wait = cause.status === 'limited' ? { limit: limitOf(cause), since } : null;
-    startOver(ended, { wait, wasKilled: attempts.wasKilled || isExcused });
+    const wait = limit ? { limit, since } : null;
+    const draft = (limit && draftOf(result.frozen)) ?? attempts.draft;
+    startOver(ended, { wait, draft, overloads, wasKilled: attempts.wasKilled || isExcused });
     reportPending();
-    if (cause.status === 'answered' || wait) return undefined;
-    throw backendFailure(order, cause);
+    if (probed && probed.status !== 'answered' && !wait) throw backendFailure(order, probed);
+    return undefined;
   }
 
   function startOver({ result: { tokens }, waitedMs }: Reply, change: Partial<Attempts>): void {
@@ -153,3 +174,6 @@ async function call(
     attempts = writeAttempts(evidence, key, next);
   }
 }
+
+const draftOf = (frozen: Frozen | undefined): string | undefined =>
+  frozen && 'candidate' in frozen.entry ? frozen.entry.candidate : frozen?.draft;

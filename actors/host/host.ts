@@ -7,6 +7,7 @@ import { type Deferred, defer } from './deferred.ts';
 import { createEffectRunner, type Effects } from './effects.ts';
 import { restoreFault } from './restore.ts';
 import { createRoot } from './root-actor.ts';
+import { UserNeeded } from './user-needed.ts';
 
 /** `settled` means that the machine is done, or waits for the user. */
 export type Halt = 'settled' | 'paused' | 'stopped' | 'detached';
@@ -32,12 +33,12 @@ export interface HostOptions<Event> {
 
 export interface Host<Event> {
   effects: Effects<Event>;
-  /** Runs the tree until it halts, and returns its last snapshot. Throws what an effect threw. */
+  /** Runs the tree until it halts, and returns its last snapshot. Throws what an effect threw, unless that is a `need` of the user. */
   run<Machine extends AnyStateMachine>(
     tree: ActorTree<Machine>,
     state: OwnedState,
     folder: string,
-  ): Promise<{ halt: Halt; snapshot: SnapshotFrom<Machine> }>;
+  ): Promise<{ halt: Halt; snapshot: SnapshotFrom<Machine>; need?: string }>;
   /** Stores one more event beside the last good snapshot, if there is one. */
   recordLast(event: Timed<Event>): void;
   send(event: AnyEventObject): void;
@@ -56,6 +57,7 @@ export function createHost<Event extends object>(options: HostOptions<Event>): H
   let unsaved: Timed<Event>[] = [];
   let nextSave: Deferred<void> | undefined;
   let failure: CampaignError | undefined;
+  let need: string | undefined;
   let isDraining = false;
   let isHalted = false;
 
@@ -71,7 +73,8 @@ export function createHost<Event extends object>(options: HostOptions<Event>): H
     isDraining: () => isDraining,
     onIdle: () => isDraining && scheduleSave(),
     onError(error) {
-      failure ??= toCampaignError(error);
+      if (error instanceof UserNeeded) need ??= error.message;
+      else failure ??= toCampaignError(error);
       pause();
     },
   });
@@ -162,7 +165,7 @@ export function createHost<Event extends object>(options: HostOptions<Event>): H
       const reason = await halted.promise;
       await effects.finished();
       if (failure) throw failure;
-      return { halt: reason, snapshot };
+      return { halt: reason, snapshot, need: reason === 'paused' ? need : undefined };
     },
   };
 }

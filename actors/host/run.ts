@@ -48,8 +48,8 @@ export interface Preparation<Event> {
 }
 
 export interface Blueprint<Machine extends AnyStateMachine, Result> extends ActorTree<Machine> {
-  /** The signal aborts when the run is stopped or detached. */
-  conclude(halt: Halt, snapshot: SnapshotFrom<Machine>, signal: AbortSignal): Result | Promise<Result>;
+  /** The signal aborts when the run is stopped or detached. `need` is why it paused by itself. */
+  conclude(halt: Halt, snapshot: SnapshotFrom<Machine>, signal: AbortSignal, need?: string): Result | Promise<Result>;
 }
 
 export interface RunDefinition<Machine extends AnyStateMachine, Event, Result> extends RunOptions {
@@ -88,13 +88,13 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
     const blueprint = await definition.prepare({ effects: host.effects, own, pause: host.pause, send: host.send });
     if (!owned) throw new Error('A run must own a state folder.');
     const { folder, state } = owned;
-    const { halt, snapshot } = await host.run(blueprint, state, folder).catch(async (error: CampaignError) => {
+    const { halt, snapshot, need } = await host.run(blueprint, state, folder).catch(async (error: CampaignError) => {
       // Jobs of a snapshot that was refused belong to the release that can read it.
       if (error.code !== 'BAD_STATE') await ports.jobs.endAll(folder);
       throw error;
     });
     if (halt !== 'detached') await ports.jobs.endAll(folder);
-    return blueprint.conclude(halt, snapshot, interrupted.signal);
+    return blueprint.conclude(halt, snapshot, interrupted.signal, need);
   }
 
   function finish(ending: { result: Result } | { error: CampaignError }): void {

@@ -31,6 +31,8 @@ export function createFolderWorker(
       await agents.end(join(folder, order.key));
       return findAgent(order);
     },
-    warn: async (warning, text) => createEvidence(files, folder).update(basename(warning), text),
+    async warn(warning, text) {
+      if (text !== null) createEvidence(files, folder).update(basename(warning), text);
+    },
   };
 }

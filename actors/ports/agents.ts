@@ -1,3 +1,4 @@
+import type { Trouble } from '../../machines/round/events.ts';
 import type { Confinement } from './jobs.ts';
 
 export interface AgentCall {
@@ -25,9 +26,9 @@ export type AgentOutcome =
   /** `structured` is whatever the model gave for the schema: unchecked, and possibly missing. */
   | { status: 'answered'; text: string; structured?: unknown }
   /** A usage limit. `resetsAt` is in epoch milliseconds. */
-  | { status: 'limited'; message: string; resetsAt: number | null }
+  | { status: 'limited'; message: string; resetsAt: number | null; trouble?: Trouble }
   /** `wasKilled` means from outside, as by a shutdown or for want of memory. */
-  | { status: 'failed'; message: string; wasKilled?: boolean }
+  | { status: 'failed'; message: string; wasKilled?: boolean; trouble?: Trouble }
   | { status: 'timeout' };
 
 export type AgentResult = AgentOutcome & {

@@ -50,11 +50,14 @@ export interface Frozen {
   entry: Entry;
   /** Changed paths that were left out. */
   dropped?: string[];
+  /** Work that is refused only for being incomplete, as a tree for the same unit to go on from. */
+  draft?: string;
 }
 
 /** Paths in a structured answer start at the root of the tree. */
 export type AgentReturn = AgentResult & {
   stderr: string;
+  /** With a `capture`, however the agent ended. */
   frozen?: Frozen;
   /** From a probe: when the way to the backend last changed. An agent that started before may have been shut out. */
   routedAt?: number;
@@ -129,9 +132,12 @@ export interface AgentWorker {
   runAgent(order: AgentOrder, signal: AbortSignal): Promise<RunningAgent<AgentReturn>>;
   /** The agent that an earlier order started, unless it was ended or lost. */
   findAgent(order: PlacedOrder): Promise<RunningAgent<AgentReturn> | undefined>;
-  /** Ends an agent and finds it. One that had finished keeps its work. */
+  /** Ends an agent and finds it. The workspace of one that had not finished is held until `salvage` or `endAll`. */
   endAgent(order: PlacedOrder): Promise<RunningAgent<AgentReturn> | undefined>;
-  warn(warning: string, text: string): Promise<void>;
+  /** Freezes what an agent that was ended left in its workspace, and frees that. */
+  salvage?(order: PlacedOrder): Promise<Frozen | undefined>;
+  /** Null withdraws the warning. */
+  warn(warning: string, text: string | null): Promise<void>;
   /** Whether a probe has yet to show where this role's backend is, for its agents to be let through to it. */
   needsProbe?(role: AgentCall['role']): boolean;
 }

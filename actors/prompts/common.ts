@@ -58,11 +58,11 @@ export const setupText = ({ plan }: Packet): string =>
       `This has been run in your folder. Whatever it built may be older than the code there.\n\n${fenced(commandFromTop(plan, plan.setup))}`,
   );
 
-export const deadlineText = ({ timeoutMs, cullAfterMs }: RoundClock): string =>
+export const deadlineText = ({ timeoutMs, cullAfterMs, noticeMs = 60_000 }: RoundClock): string =>
   section(
     'Your deadline',
     `You have ${spoken(timeoutMs)} at most. Others are working on the same task, and ${spoken(cullAfterMs)} after one of them is verified, all unfinished work is thrown away. ` +
-      'When the file named by the environment variable CAMPAIGN_WARNING_PATH exists, one minute is left: finish and answer at once. Stay well under 200,000 tokens. Nobody can answer questions.',
+      `When the file named by the environment variable CAMPAIGN_WARNING_PATH exists, ${noticeMs < 60_000 ? `${spoken(noticeMs)} are` : 'one minute is'} left: finish and answer at once. Stay well under 200,000 tokens. Nobody can answer questions.`,
   );
 
 export const WORKSPACE =

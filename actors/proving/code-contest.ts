@@ -10,6 +10,7 @@ import { section } from '../prompts/markdown.ts';
 import { type CodeBrief, codePrompt } from '../prompts/units.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
 import { type Contest, capturedIn } from '../round/contest.ts';
+import { CUT_START, isStartCut } from '../round/cut-start.ts';
 import { type Arms, frontierAt } from '../succession/succession-actor.ts';
 import { scoreWithoutByproducts } from './byproducts.ts';
 import { checksKey } from './checker.ts';
@@ -20,7 +21,7 @@ import type { ProvingTools } from './tools.ts';
 
 /** Generation, repair and integration: a candidate is a tree, and the trusted commands check it. */
 export function createCodeContest(
-  { records, vault, checker, outcomes, judge, announce }: Omit<ProvingTools, 'evidence'>,
+  { records, evidence, vault, checker, outcomes, judge, announce }: ProvingTools,
   arms: Arms,
 ): Contest<CodeTask> {
   const schema = z.toJSONSchema(codeAnswer);
@@ -35,6 +36,7 @@ export function createCodeContest(
   }
 
   return {
+    startsRepairs: true,
     async prompt({ task, kind, place, clock }, scope) {
       const packet = packetOf(records, task.contractRef, place);
       const repaired = task.findings.filter(({ state }) => state === 'repaired');
@@ -45,6 +47,7 @@ export function createCodeContest(
         guidance: textOf(records, task.guidanceRef),
         history: [
           frontierText(await frontierAt(arms, place), place),
+          isStartCut(evidence, task) ? CUT_START : '',
           await checker.describe(task.failure, scope),
           section('Defects to fix', findingsText(records, task.findings.filter(isUnsettled))),
           section('Defects that were fixed, and must stay fixed', findingsText(records, repaired)),
@@ -58,8 +61,11 @@ export function createCodeContest(
         schema,
         layout: layoutOf(contract, task.start ?? undefined),
         exhibits: exhibitsOf(contract.input, task.rivals),
-        // A successor may hand in its parent's candidate as it is.
-        capture: { scope: contract.scope, unchanged: kind === 'generate' ? null : task.start },
+        // A successor may hand in its parent's candidate as it is, and a repair may find that cut work is whole.
+        capture: {
+          scope: contract.scope,
+          unchanged: kind === 'generate' || isStartCut(evidence, task) ? null : task.start,
+        },
       };
     },
     entryOf: async (_spec, _unit, answer) => capturedIn(answer),

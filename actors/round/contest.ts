@@ -13,6 +13,8 @@ export interface Score extends Pick<UnitResult, 'status' | 'reason' | 'tally'> {
 
 /** What a candidate is in one kind of round, and how it is checked. Each method may run again after a restart. */
 export interface Contest<Task> {
+  /** A repair builds on the best candidate, so work that the round timeout cuts is frozen and scored too. */
+  startsRepairs?: boolean;
   /** The one prompt that every unit gets. */
   prompt(spec: RoundSpec<Task>, scope: EffectScope): Promise<string>;
   /** What each unit works on, and what it hands in. */

@@ -9,6 +9,7 @@ import type {
   UnitInput,
   UnitReport,
 } from '../../machines/round/protocol.ts';
+import { asCut } from '../../machines/round/result.ts';
 import { type Models, ROSTERS } from '../../machines/round/roster.ts';
 import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
 import type { Caller } from '../agents/caller.ts';
@@ -17,7 +18,7 @@ import type { Worker } from '../ports/worker.ts';
 import { keepDropped, shortlist } from '../records/dropped.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
 import type { Contest, Score } from './contest.ts';
-import { keepRanking, keepResult, keepSignals, promptKey, WARNING } from './round-files.ts';
+import { keepRanking, keepResult, keepSignals, promptKey, warningOf } from './round-files.ts';
 import { runUnit, warningKey } from './unit.ts';
 
 export interface RoundTools<Task> {
@@ -41,9 +42,9 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
   const open = (spec: RoundSpec) => ({ spec: spec as RoundSpec<Task>, contest: tools.contestOf(spec.task as Task) });
 
   async function signalUnits(signals: SignalInput): Promise<void> {
-    const { key, roster } = signals.spec;
-    if (signals.warnedAt !== null)
-      await Promise.all(ROSTERS[roster].map(({ unit }) => worker.warn(warningKey(key, unit), `${WARNING}\n`)));
+    const { key, roster, clock } = signals.spec;
+    const text = signals.warnedAt === null ? null : `${warningOf(clock)}\n`;
+    await Promise.all(ROSTERS[roster].map(({ unit }) => worker.warn(warningKey(key, unit), text)));
     keepSignals(evidence, signals);
   }
 
@@ -75,14 +76,17 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
 
       scoreUnit: effects.reporter<ScoreInput, ScoreReport>(async (input, report, scope) => {
         const { spec, contest } = open(input.spec);
-        const { unit, entry } = input;
+        const { unit } = input;
+        const left = contest.startsRepairs && 'failure' in input.entry ? input.entry.left : undefined;
+        const entry = left ?? input.entry;
         const { status, reason, tally, trimmed }: Score =
           'failure' in entry
             ? { ...entry, status: entry.failure, tally: null }
             : await contest.check(spec, unit, entry.candidate, scope);
         const { candidate, lines } = trimmed ?? ('failure' in entry ? { candidate: null, lines: 0 } : entry);
         const dropped = [...shortlist(trimmed?.dropped ?? []), ...(input.dropped ?? [])];
-        const result = { unit, status, reason, tally, candidate, lines, ...(dropped.length > 0 && { dropped }) };
+        const scored = { unit, status, reason, tally, candidate, lines, ...(dropped.length > 0 && { dropped }) };
+        const result = left ? asCut(scored) : scored;
         if (candidate && result.dropped) keepDropped(evidence, candidate, dropped);
         keepResult(evidence, spec.key, result);
         report({ type: 'UNIT_SCORED', result, at: clock.now() });

@@ -1,9 +1,14 @@
+import type { RoundClock } from '../../machines/arbiter/machine.ts';
 import type { SignalInput } from '../../machines/round/protocol.ts';
 import { resultRow, type UnitResult } from '../../machines/round/result.ts';
 import type { AgentReturn } from '../ports/worker.ts';
+import { spoken } from '../prompts/markdown.ts';
 import { type EvidenceFolder, rankingKey } from '../records/evidence.ts';
 
-export const WARNING = 'One minute is left. Finish your work now: every unit that has not returned by then is culled.';
+export function warningOf({ noticeMs = 60_000 }: RoundClock): string {
+  const left = noticeMs < 60_000 ? `Only ${spoken(noticeMs)} are` : 'One minute is';
+  return `${left} left. Finish your work now: every unit that has not returned by then is culled.`;
+}
 
 // The files of one round, under the names that the reference runners promise.
 
@@ -18,9 +23,11 @@ export function keepResponse(evidence: EvidenceFolder, round: string, unit: stri
 export const keepResult = (evidence: EvidenceFolder, round: string, result: UnitResult): void =>
   evidence.update(`${round}/result_${result.unit}.tsv`, resultRow(result));
 
-export function keepSignals(evidence: EvidenceFolder, { spec: { key }, pass, warnedAt }: SignalInput): void {
-  if (warnedAt !== null)
-    evidence.update(`${key}/group_events.tsv`, `${epochSeconds(warnedAt)}\tSOL_PASS_ONE_MINUTE_WARNING\t${WARNING}\n`);
+export function keepSignals(evidence: EvidenceFolder, { spec: { key, clock }, pass, warnedAt }: SignalInput): void {
+  if (warnedAt !== null) {
+    const cause = pass && warnedAt >= pass.at + clock.warnAfterMs ? 'SOL_PASS_ONE_MINUTE_WARNING' : 'TIMEOUT_WARNING';
+    evidence.update(`${key}/group_events.tsv`, `${epochSeconds(warnedAt)}\t${cause}\t${warningOf(clock)}\n`);
+  }
   if (pass) evidence.update(`${key}/first_sol_pass`, `${epochSeconds(pass.at)}\t${pass.unit}\n`);
 }
 

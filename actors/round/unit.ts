@@ -26,7 +26,7 @@ export const warningKey = (round: string, unit: string): string => `${round}/war
 /** Runs one unit to its end, and reports what it handed in. */
 export async function runUnit<Task>(
   { contest, caller, clock, evidence, models }: UnitTools<Task>,
-  { spec, unit, cut }: UnitInput<Task>,
+  { spec, unit, cut, keepsWork }: UnitInput<Task>,
   report: (event: UnitReport) => void,
   scope: EffectScope,
 ): Promise<void> {
@@ -50,14 +50,17 @@ export async function runUnit<Task>(
   keepResponse(evidence, spec.key, unit, result);
   const frozen =
     result && (result.status === 'answered' ? await contest.entryOf(spec, unit, result) : failureOf(result));
+  const isKept = cut && !result && keepsWork && contest.startsRepairs;
+  const unfinished = isKept ? await caller.salvage(inquiry) : result?.status === 'timeout' ? result.frozen : undefined;
   report({
     type: 'UNIT_RETURNED',
     unit,
     entry: frozen?.entry ?? null,
+    ...(unfinished && 'candidate' in unfinished.entry && { left: unfinished.entry }),
     at: result?.finishedAt ?? clock.now(),
     tokens: result?.tokens ?? 0,
     contextTokens: result?.contextTokens ?? 0,
-    dropped: shortlist(frozen?.dropped ?? []),
+    dropped: shortlist((unfinished ?? frozen)?.dropped ?? []),
   });
 }
 

@@ -52,7 +52,11 @@ function readResult(result: JsonObject, events: JsonObject[], finishedAt: number
   const resetsAt = isRejected ? sumOf(rateLimit, ['resetsAt']) * 1000 || null : null;
   const errors = Array.isArray(result.errors) ? result.errors.map(asText).join(' ') : '';
   const message = text || errors || `The program reported an error (${result.api_error_status ?? subtype}).`;
-  return errorOutcome(message, finishedAt, isRejected || result.api_error_status === 429 ? { resetsAt } : undefined);
+  const httpStatus = result.api_error_status;
+  return errorOutcome(message, finishedAt, {
+    limit: isRejected || httpStatus === 429 ? { resetsAt } : undefined,
+    httpStatus,
+  });
 }
 
 function countTokens(

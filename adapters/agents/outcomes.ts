@@ -1,6 +1,7 @@
 import type { AgentOutcome } from '../../actors/ports/agents.ts';
 import { parseJson } from '../text/json.ts';
 import { plainText } from '../text/plain-text.ts';
+import { troubleIn } from './troubles.ts';
 
 const LONGEST_MESSAGE = 1000;
 const LIMIT =
@@ -36,11 +37,20 @@ export function answerOutcome(text: string, finishedAt: number, structured?: unk
 export const isErrorMessage = (text: string): boolean =>
   text.length <= LONGEST_MESSAGE && ERROR_OPENING.test(text.trim());
 
-/** `limit` is what the program's events said of a usage limit, if anything. */
-export function errorOutcome(text: string, finishedAt: number, limit?: { resetsAt: number | null }): AgentOutcome {
+/** What a program's events said of an error, beside its words. */
+interface Reported {
+  limit?: { resetsAt: number | null };
+  httpStatus?: unknown;
+}
+
+export function errorOutcome(text: string, finishedAt: number, { limit, httpStatus }: Reported = {}): AgentOutcome {
   const message = oneLine(text);
-  if (!limit && !LIMIT.test(message) && !/^429\b/.test(message)) return { status: 'failed', message };
-  return { status: 'limited', message, resetsAt: limit?.resetsAt ?? findReset(message, finishedAt) };
+  const trouble = troubleIn(message, httpStatus);
+  if (!limit && !LIMIT.test(message) && !/^429\b/.test(message))
+    return { status: 'failed', message, ...(trouble && { trouble }) };
+  const resetsAt = limit?.resetsAt ?? findReset(message, finishedAt);
+  // A limit that names its reset needs no money, whatever else it offers.
+  return { status: 'limited', message, resetsAt, ...(trouble === 'unpaid' && resetsAt === null && { trouble }) };
 }
 
 const oneLine = (text: string): string => plainText(text.trim().slice(0, LONGEST_MESSAGE)).replace(/\s+/g, ' ');

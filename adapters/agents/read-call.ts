@@ -52,7 +52,7 @@ function decideOutcome(job: JobResult, { stdout, stderr, transcript }: Output, p
   const { outcome, retrying, expectedExit = 0 } = transcript ?? {};
   const failed = (what: string): AgentOutcome => ({ status: 'failed', message: `${program} ${what}.` });
   if (outcome && outcome.status !== 'answered') return outcome;
-  if (retrying?.status === 'limited') return retrying;
+  if (retrying?.status === 'limited' || (retrying?.status === 'failed' && retrying.trouble)) return retrying;
   if (job.outcome === 'timeout') return { status: 'timeout' };
   if (job.outcome !== 'exited' || KILLED_EXITS.has(job.exitCode))
     return { status: 'failed', message: `${program} was ended before it answered.`, wasKilled: true };

@@ -1,3 +1,4 @@
+import { limitIn } from '../../actors/agents/limits.ts';
 import type { Backend, Probe } from '../../actors/agents/probes.ts';
 import type { AgentResult } from '../../actors/ports/agents.ts';
 import { locateProgram, type ProgramName } from '../agents/programs.ts';
@@ -24,6 +25,10 @@ export async function checkBackend({ role, model, program, probe, env, signal }:
     return broken(name, `cannot run "${given}"`, `${INSTALL[program]}, or set ${variable} to an executable file.`);
   const result: AgentResult = await probe({ role, model }, 0, signal);
   if (result.status === 'answered') return healthy(name, `${model} answers through ${path}`);
+  const { trouble, message } = limitIn(result) ?? {};
+  if (trouble === 'unpaid') return broken(name, `the credit for ${model} is spent: ${message}`, 'Add credit.');
+  if (trouble)
+    return warning(name, `${model} is overloaded: ${message}`, 'A campaign waits by itself until it answers.');
   if (result.status === 'limited') {
     const reset = result.resetsAt === null ? '' : `, at ${new Date(result.resetsAt).toISOString()}`;
     const fix = `A campaign waits by itself until the limit is reset${reset}.`;

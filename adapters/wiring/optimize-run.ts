@@ -17,6 +17,7 @@ import { RESULT, type RunFolder } from '../../actors/optimizer/run-folder.ts';
 import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
+import { announcedTimeout } from '../../machines/arbiter/machine.ts';
 import { UNITS_PROGRAMS, type UnitsProgram } from '../../machines/commander/choices.ts';
 import { allOpenings, type Openings } from '../../machines/commander/openings.ts';
 import type { OptimizerEvent } from '../../machines/optimizer/events.ts';
@@ -111,7 +112,7 @@ async function prepareOptimizer(
 ): Promise<Blueprint<typeof optimizerMachine, OptimizerResult>> {
   const { explore, sandbox, roundTimeoutMs, ...given } = checkOptions(settingsShape, options);
   const timeoutMs = timeoutOf(options);
-  const roundClock = { timeoutMs: roundTimeoutMs, ...solPassClockFrom(env) };
+  const roundClock = { ...announcedTimeout(roundTimeoutMs), ...solPassClockFrom(env) };
   requirePosix();
   const ledger = readLedger(run);
   await assertFleetMayRun(ledger);
@@ -149,9 +150,9 @@ async function prepareOptimizer(
     ),
     snapshot: snapshotOfPendingAttempt(ledger, saved),
     extras: (): Remembered => ({ units, setup, open, models, ownTree }),
-    async conclude(halt) {
+    async conclude(halt, _snapshot, _signal, need) {
       if (halt === 'settled') await removeTrees(createPrograms(), state, [STATE_FOLDER.workspaces.name]);
-      return resultOf(readLedger(run), halt);
+      return { ...resultOf(readLedger(run), halt), ...(need && { message: need }) };
     },
   };
 }

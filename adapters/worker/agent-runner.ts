@@ -18,7 +18,7 @@ import { captureCandidate } from './capture.ts';
 import type { Routes } from './routes.ts';
 import type { Workplace } from './workplace.ts';
 
-/** What is kept of a workspace once its agent has answered. */
+/** What is kept of a workspace once its agent has ended. */
 interface Handover {
   root?: string;
   frozen?: Frozen;
@@ -73,9 +73,9 @@ export function createAgentRunner(
       if (order.probe)
         return { routedAt: routes?.learn(order.role, join(state, order.key), result.finishedAt)?.foundAt };
       if (!order.layout) return {};
-      const { root, frozen } = result.status === 'answered' ? await handOver(order) : {};
+      const { root, frozen } = result.status === 'answered' || order.capture ? await handOver(order) : {};
       workspaces.release(leaseOf(order));
-      return result.status === 'answered' ? { frozen, structured: fromRoot(root, result.structured) } : {};
+      return result.status === 'answered' ? { frozen, structured: fromRoot(root, result.structured) } : { frozen };
     });
 
   async function findAgent(order: PlacedOrder): Promise<RunningAgent<AgentReturn> | undefined> {
@@ -108,11 +108,14 @@ export function createAgentRunner(
     },
     async endAgent(order) {
       await agents.end(join(state, order.key));
-      const found = await findAgent(order);
-      if (!found) workspaces.release(leaseOf(order));
-      return found;
+      return findAgent(order);
     },
-    warn: async (warning, text) => evidence.update(warning, text),
+    async salvage(order) {
+      const { frozen } = await handOver(order);
+      workspaces.release(leaseOf(order));
+      return frozen;
+    },
+    warn: async (warning, text) => (text === null ? evidence.remove(warning) : evidence.update(warning, text)),
   };
 }
 

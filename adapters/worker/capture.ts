@@ -60,7 +60,7 @@ async function captureInScope(
   }
   for (const { path, addedLines } of kept) {
     const placeholder = findPlaceholder(path, addedLines);
-    if (placeholder) return { ...failed('PLACEHOLDER', placeholder), dropped };
+    if (placeholder) return { ...failed('PLACEHOLDER', placeholder), dropped, draft: candidate };
   }
   const isAwaited = matchPaths(capture.awaited ?? []);
   const ignored = capture.verbatim ? [] : await ignoredCodeBeside(workspaces, key, kept);
@@ -69,7 +69,7 @@ async function captureInScope(
   );
   const need =
     lost.length > 0 && (await findLostNeed({ workspaces, vault }, key, { input, candidate, kept, keptPaths, lost }));
-  if (need) return { ...failed('INCOMPLETE', need), dropped };
+  if (need) return { ...failed('INCOMPLETE', need), dropped, draft: candidate };
   const lines = kept.reduce((total, change) => total + linesOf(change), 0);
   const frozen = capture.verbatim ? await workspaces.freeze(key, capture.verbatim) : candidate;
   return { entry: { candidate: frozen, lines }, dropped };

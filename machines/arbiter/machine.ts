@@ -7,9 +7,19 @@ export interface RoundClock {
   /** From the first verified Sol pass. */
   warnAfterMs: number;
   cullAfterMs: number;
+  /** How long before the timeout the fleet is warned. The reference runners give no such warning. */
+  noticeMs?: number;
 }
 
 export const SOL_PASS_CLOCK = { warnAfterMs: 4 * 60_000, cullAfterMs: 5 * 60_000 } as const;
+
+const MINUTE_MS = 60_000;
+
+/** A timeout that is announced a minute ahead, or half way if it has no minute to spare. */
+export const announcedTimeout = (timeoutMs: number): Pick<RoundClock, 'timeoutMs' | 'noticeMs'> => ({
+  timeoutMs,
+  noticeMs: timeoutMs > MINUTE_MS ? MINUTE_MS : timeoutMs / 2,
+});
 
 export interface SolPass {
   unit: string;
@@ -30,7 +40,9 @@ export type ArbiterEvent =
 export type ArbiterSignal =
   | { type: 'DEADLINE'; cutoff: number | null }
   | { type: 'ARMED'; pass: SolPass; warnAt: number; cullAt: number }
-  | { type: 'WARN'; at: number };
+  | { type: 'WARN'; at: number }
+  /** The timeout that the fleet was warned of has moved. */
+  | { type: 'REPRIEVE' };
 
 export interface ArbiterContext {
   clock: RoundClock;
@@ -48,6 +60,19 @@ const afterPass = ({ pass, heldSince, heldMs }: ArbiterContext, delay: number): 
 const cutoffOf = (context: ArbiterContext): number | null =>
   context.pass ? afterPass(context, context.clock.cullAfterMs) : context.timeoutAt;
 
+const noticeOf = ({ timeoutAt, clock: { noticeMs } }: ArbiterContext): number | null =>
+  timeoutAt === null || noticeMs === undefined ? null : timeoutAt - noticeMs;
+
+/** Units are told that the timeout is the most they have, so a late pass does not put off its warning. */
+function warningOf(context: ArbiterContext): number | null {
+  if (!context.pass) return noticeOf(context);
+  const beforeCull = afterPass(context, context.clock.warnAfterMs);
+  return beforeCull === null ? null : Math.min(beforeCull, noticeOf(context) ?? beforeCull);
+}
+
+const timeoutAfter = ({ clock }: ArbiterContext, { fleet, at }: ArbiterEvent & { type: 'FLEET' }): number | null =>
+  fleet === 'running' ? at + clock.timeoutMs : null;
+
 /** The one clock of a round. There is none for a single unit. */
 export const arbiterMachine = setup({
   types: {
@@ -59,12 +84,14 @@ export const arbiterMachine = setup({
   actors: { alarm: effect<AlarmInput, void>() },
   guards: {
     isFirstVerifiedSolPass: ({ event }) => event.type === 'SCORED' && event.isLead && event.green,
+    isTimeoutAnnounced: ({ context }) => context.clock.noticeMs !== undefined,
+    movesTimeout: ({ context, event }) => event.type === 'FLEET' && timeoutAfter(context, event) !== context.timeoutAt,
   },
   actions: {
     followFleet: assign(({ context, event }) => {
       assertEvent(event, 'FLEET');
-      const { heldSince, heldMs, pass, clock } = context;
-      const timeoutAt = event.fleet === 'running' ? event.at + clock.timeoutMs : null;
+      const { heldSince, heldMs, pass } = context;
+      const timeoutAt = timeoutAfter(context, event);
       if (event.fleet === 'held') return { timeoutAt, heldSince: heldSince ?? event.at };
       if (event.fleet === 'launching') return { timeoutAt };
       const waited = pass && heldSince !== null ? Math.max(event.at - Math.max(heldSince, pass.at), 0) : 0;
@@ -76,13 +103,18 @@ export const arbiterMachine = setup({
     ),
     arm: assign(({ event }) => (event.type === 'SCORED' ? { pass: { unit: event.unit, at: event.at } } : {})),
     tellDeadline: sendParent(({ context }): ArbiterSignal => ({ type: 'DEADLINE', cutoff: cutoffOf(context) })),
-    tellArmed: sendParent(({ context: { pass, clock } }): ArbiterSignal => {
-      const armed = pass as SolPass;
-      return { type: 'ARMED', pass: armed, warnAt: armed.at + clock.warnAfterMs, cullAt: armed.at + clock.cullAfterMs };
+    tellArmed: sendParent(({ context }): ArbiterSignal => {
+      const pass = context.pass as SolPass;
+      const { warnAfterMs, cullAfterMs } = context.clock;
+      return {
+        type: 'ARMED',
+        pass,
+        warnAt: warningOf(context) ?? pass.at + warnAfterMs,
+        cullAt: pass.at + cullAfterMs,
+      };
     }),
-    tellWarning: sendParent(
-      ({ context }): ArbiterSignal => ({ type: 'WARN', at: afterPass(context, context.clock.warnAfterMs) ?? 0 }),
-    ),
+    tellWarning: sendParent(({ context }): ArbiterSignal => ({ type: 'WARN', at: warningOf(context) ?? 0 })),
+    tellReprieve: sendParent((): ArbiterSignal => ({ type: 'REPRIEVE' })),
   },
 }).createMachine({
   id: 'arbiter',
@@ -99,10 +131,22 @@ export const arbiterMachine = setup({
   states: {
     waiting: {
       entry: 'tellDeadline',
-      invoke: { id: 'timeout', src: 'alarm', input: ({ context }) => ({ at: context.timeoutAt }), onDone: 'timedOut' },
+      invoke: {
+        id: 'timeout',
+        src: 'alarm',
+        input: ({ context }) => ({ at: noticeOf(context) ?? context.timeoutAt }),
+        onDone: [{ guard: 'isTimeoutAnnounced', target: 'expiring', actions: 'tellWarning' }, { target: 'timedOut' }],
+      },
       on: {
         SCORED: { guard: 'isFirstVerifiedSolPass', target: 'armed', actions: ['arm', 'tellArmed'] },
         FLEET: { target: 'waiting', reenter: true, actions: 'followFleet' },
+      },
+    },
+    expiring: {
+      invoke: { id: 'expiry', src: 'alarm', input: ({ context }) => ({ at: context.timeoutAt }), onDone: 'timedOut' },
+      on: {
+        SCORED: { guard: 'isFirstVerifiedSolPass', target: 'warned', actions: ['arm', 'tellArmed'] },
+        FLEET: { guard: 'movesTimeout', target: 'waiting', actions: ['followFleet', 'tellReprieve'] },
       },
     },
     armed: {
@@ -110,7 +154,7 @@ export const arbiterMachine = setup({
       invoke: {
         id: 'warning',
         src: 'alarm',
-        input: ({ context }) => ({ at: afterPass(context, context.clock.warnAfterMs) }),
+        input: ({ context }) => ({ at: warningOf(context) }),
         onDone: { target: 'warned', actions: 'tellWarning' },
       },
       on: { FLEET: { target: 'armed', reenter: true, actions: ['followFleet', 'rewindForRestart'] } },

@@ -1,4 +1,4 @@
-import type { RoundClock } from '../arbiter/machine.ts';
+import { announcedTimeout, type RoundClock } from '../arbiter/machine.ts';
 import { ROSTERS } from '../round/roster.ts';
 import type { SpentBudget } from '../round/spec.ts';
 import type { SquadLimits } from '../supervisor/context.ts';
@@ -14,7 +14,7 @@ const HOUR_MS = 3_600_000;
 const EVIDENCE_BYTES_PER_CALL = 200_000;
 const SCORING_WORKSPACES = 4;
 
-export type SolPassClock = Omit<RoundClock, 'timeoutMs'>;
+export type SolPassClock = Pick<RoundClock, 'warnAfterMs' | 'cullAfterMs'>;
 
 /** `calls` counts calls of units. `tokens` counts those of every role. */
 export interface Spend {
@@ -24,7 +24,7 @@ export interface Spend {
 }
 
 export const squadLimitsOf = (limits: Limits, solPassClock: SolPassClock): SquadLimits => ({
-  clock: { timeoutMs: limits.roundTimeout * 1000, ...solPassClock },
+  clock: { ...announcedTimeout(limits.roundTimeout * 1000), ...solPassClock },
   repairs: limits.repairs,
   fitnessTimeoutMs: limits.fitnessTimeout * 1000,
   gateTimeoutMs: limits.gateTimeout * 1000,

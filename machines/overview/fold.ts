@@ -85,8 +85,8 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
     case 'decision.made':
       return { decisions: overview.decisions + 1, tokens: tokens + event.tokens };
     case 'backend.held': {
-      const { model, until, message } = event;
-      return { holds: [...holds.filter((hold) => hold.model !== model), { model, until, message }] };
+      const { type, time, ...held } = event;
+      return { holds: [...holds.filter((hold) => hold.model !== held.model), held] };
     }
     case 'backend.released':
       return { holds: holds.filter(({ model }) => model !== event.model) };

@@ -1,6 +1,7 @@
 import type { Grant } from '../commander/choices.ts';
 import type { CampaignEvent, CampaignStatus, NextStep, PhaseOutline, WorstCase } from '../commander/events.ts';
 import type { ErrorCode } from '../errors.ts';
+import type { Trouble } from '../round/events.ts';
 import type { Place, RoundKind, UnitResult } from '../round/result.ts';
 import type { SquadStatus } from '../supervisor/progress.ts';
 import type { Step } from '../supervisor/steps.ts';
@@ -87,6 +88,8 @@ export interface Hold {
   model: string;
   until: number | null;
   message: string;
+  /** With none, it is a usage limit. */
+  trouble?: Trouble;
 }
 
 export const EMPTY_OVERVIEW: CampaignOverview = {

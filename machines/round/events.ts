@@ -1,6 +1,9 @@
 import type { Place, RoundKind, UnitResult } from './result.ts';
 import type { RosterName } from './roster.ts';
 
+/** Why a provider refuses, where it is no usage limit. An overload is waited out, and spent credit waits for the user. */
+export type Trouble = 'overloaded' | 'unpaid';
+
 /** `round` is the round's key, which is also its evidence folder, relative to the state folder. */
 export type RoundEvent =
   | { type: 'round.started'; round: string; kind: RoundKind; place: Place; roster: RosterName }
@@ -23,5 +26,6 @@ export type RoundEvent =
       dropped: string[];
     }
   | ({ type: 'unit.scored'; round: string } & UnitResult)
-  | { type: 'backend.held'; model: string; until: number | null; message: string }
+  /** With no `trouble`, it is a usage limit. */
+  | { type: 'backend.held'; model: string; until: number | null; message: string; trouble?: Trouble }
   | { type: 'backend.released'; model: string };

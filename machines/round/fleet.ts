@@ -56,12 +56,13 @@ export function moveUnit(context: RoundContext, unit: string, state: UnitState, 
 /** A unit that finished late is culled, even if nobody was watching at the deadline. */
 export function entryInTime(
   context: RoundContext,
-  { entry, at }: Extract<UnitReport, { type: 'UNIT_RETURNED' }>,
+  { entry, left, at }: Extract<UnitReport, { type: 'UNIT_RETURNED' }>,
 ): Entry {
-  const { cutoff, overtime } = context;
+  const { cutoff, overtime, pass } = context;
   const isLate = (cutoff !== null && at > cutoff) || (overtime !== null && at > overtime.from && at < overtime.to);
   if (entry && !isLate) return entry;
-  return context.pass
-    ? { failure: 'CULLED', reason: `It was unfinished at the deadline that the pass of unit ${context.pass.unit} set.` }
-    : { failure: 'TIMEOUT', reason: 'It was unfinished at the round timeout.' };
+  if (pass)
+    return { failure: 'CULLED', reason: `It was unfinished at the deadline that the pass of unit ${pass.unit} set.` };
+  const work = entry && 'candidate' in entry ? entry : left;
+  return { failure: 'TIMEOUT', reason: 'It was unfinished at the round timeout.', ...(work && { left: work }) };
 }

@@ -23,6 +23,11 @@ const signalOf = ({ context: { spec, pass, warnedAt } }: { context: RoundContext
   warnedAt,
 });
 
+const BEFORE_ANY_SIGNAL = {
+  ARMED: { target: 'armed', actions: 'recordPass' },
+  WARN: { target: 'expiring', actions: 'recordWarning' },
+} as const;
+
 /** One fleet on one prompt. Every kind of round is this machine with another spec. */
 export const roundMachine = setup({
   types: {
@@ -124,7 +129,10 @@ export const roundMachine = setup({
       enqueue.emit({ type: 'round.cut', round: spec.key, cause, units });
       for (const unit of units) {
         enqueue.stopChild(`unit-${unit}`);
-        enqueue.spawnChild('runUnit', { id: `cut-${unit}`, input: { spec, unit, cut: true } });
+        enqueue.spawnChild('runUnit', {
+          id: `cut-${unit}`,
+          input: { spec, unit, cut: true, keepsWork: !context.pass },
+        });
       }
     }),
     recordRanking: enqueueActions(({ context, enqueue }, { ranking, at }: { ranking: UnitResult[]; at: number }) => {
@@ -183,7 +191,16 @@ export const roundMachine = setup({
       },
       initial: 'open',
       states: {
-        open: { on: { ARMED: { target: 'armed', actions: 'recordPass' } } },
+        open: { on: BEFORE_ANY_SIGNAL },
+        expiring: {
+          invoke: { id: 'notice', src: 'signalUnits', input: signalOf },
+          on: {
+            ARMED: { target: 'warned', actions: 'recordPass' },
+            REPRIEVE: { target: 'reprieved', actions: assign({ warnedAt: null }) },
+          },
+        },
+        // A unit that starts anew has a whole timeout, and must not find the warning that its earlier call got.
+        reprieved: { invoke: { id: 'withdraw', src: 'signalUnits', input: signalOf }, on: BEFORE_ANY_SIGNAL },
         armed: {
           invoke: { id: 'pass', src: 'signalUnits', input: signalOf },
           on: { WARN: { target: 'warned', actions: 'recordWarning' } },

@@ -1,12 +1,14 @@
 import type { ArbiterSignal, SolPass } from '../arbiter/machine.ts';
 import type { UnitResult } from './result.ts';
-import type { Entry, RoundSpec } from './spec.ts';
+import type { Entry, FrozenWork, RoundSpec } from './spec.ts';
 
 export interface UnitInput<Task = unknown> {
   spec: RoundSpec<Task>;
   unit: string;
   /** Given once the deadline has passed: start nothing, end the unit, and hand in only what had finished. */
   cut?: true;
+  /** With `cut`: no Sol has passed, so what the unit leaves may be the best start for a repair. */
+  keepsWork?: boolean;
 }
 
 export interface ScoreInput<Task = unknown> {
@@ -35,6 +37,8 @@ export type UnitReport =
       type: 'UNIT_RETURNED';
       unit: string;
       entry: Entry | null;
+      /** The work of a unit that did not finish. */
+      left?: FrozenWork;
       at: number;
       tokens: number;
       contextTokens: number;

@@ -2,19 +2,32 @@ import type { UnitResult, UnitStatus } from './result.ts';
 import type { Expectation, TallyFormat } from './tally.ts';
 
 // An honest failure is a better start for a repair than a run that skipped its tests.
-const STANDING: Partial<Record<UnitStatus, number>> = { GREEN: 4, RED: 3, BUILD_FAIL: 2, CRASH: 1, TIMEOUT: 1 };
+const STANDING: Partial<Record<UnitStatus, number>> = {
+  GREEN: 5,
+  UNFINISHED: 4,
+  RED: 3,
+  BUILD_FAIL: 2,
+  CRASH: 1,
+  TIMEOUT: 1,
+};
 
 type Ranked = Pick<UnitResult, 'status' | 'tally'>;
 
 export const isGreen = (result: Pick<UnitResult, 'status'>): boolean => result.status === 'GREEN';
 
+const passes = (result: UnitResult): boolean => isGreen(result) || result.status === 'UNFINISHED';
+
 /** With no exact total to check, a green total below the round's median does not count. */
 export const needsMedianRule = ({ exact }: Expectation): boolean => exact === undefined;
 
-/** Best first: green, then more tests passed, then the higher metric, then fewer lines. */
+/** Best first: green, then more tests passed, then the higher metric, then finished work, then fewer lines. */
 export function rankResults(results: UnitResult[], medianRule: boolean): UnitResult[] {
   return (medianRule ? demoteShortTotals(demoteUncounted(results)) : results).toSorted(
-    (a, b) => compareFitness(a, b) || a.lines - b.lines || Number(a.unit) - Number(b.unit),
+    (a, b) =>
+      compareFitness(a, b) ||
+      Number(a.wasCut ?? false) - Number(b.wasCut ?? false) ||
+      a.lines - b.lines ||
+      Number(a.unit) - Number(b.unit),
   );
 }
 
@@ -38,16 +51,18 @@ export const UNCOUNTED =
 
 const demoteUncounted = (results: UnitResult[]): UnitResult[] =>
   results.map((result) =>
-    isGreen(result) && result.tally?.format === 'exit' && countedFormat(results)
+    passes(result) && result.tally?.format === 'exit' && countedFormat(results)
       ? { ...result, status: 'NO_TALLY', tally: null, reason: UNCOUNTED }
       : result,
   );
 
 function demoteShortTotals(results: UnitResult[]): UnitResult[] {
+  // Work that cannot win has no say in what does.
+  const finished = results.filter(({ wasCut }) => !wasCut);
   // A red total is only a lower bound, so it may raise the median but never lower it.
-  const least = Math.max(medianTotal(results), medianTotal(results.filter(isGreen)));
+  const least = Math.max(medianTotal(finished), medianTotal(finished.filter(isGreen)));
   return results.map((result) =>
-    isGreen(result) && result.tally && result.tally.total < least
+    passes(result) && result.tally && result.tally.total < least
       ? {
           ...result,
           status: 'WRONG_TOTAL',

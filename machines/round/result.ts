@@ -12,6 +12,8 @@ export interface Place {
 export type UnitStatus =
   | Verdict['status']
   | 'CULLED'
+  /** It passes, but the round timeout cut it, so it cannot win. */
+  | 'UNFINISHED'
   | 'NO_OUTPUT'
   | 'PLACEHOLDER'
   | 'PROTECTED'
@@ -33,6 +35,15 @@ export interface UnitResult {
   lines: number;
   /** Changed paths that are no part of the candidate, if there are any. */
   dropped?: string[];
+  /** The candidate is what the unit had at the round timeout. */
+  wasCut?: true;
+}
+
+/** Work that the timeout cut is scored only to find the best start for a repair. */
+export function asCut(result: UnitResult): UnitResult {
+  const passes = result.status === 'GREEN';
+  const reason = `The round timeout cut it short. ${passes ? 'What it left passes, but cannot win.' : result.reason}`;
+  return { ...result, status: passes ? 'UNFINISHED' : result.status, reason: reason.trim(), wasCut: true };
 }
 
 /** A tally is shown only where it tells the truth: a full one must mean green. */

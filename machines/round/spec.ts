@@ -15,8 +15,13 @@ export interface RoundSpec<Task = unknown> {
   task: Task;
 }
 
-/** What a unit handed in: a frozen candidate, or the reason why there is none. */
-export type Entry = { candidate: string; lines: number } | { failure: UnitStatus; reason: string };
+export interface FrozenWork {
+  candidate: string;
+  lines: number;
+}
+
+/** What a unit handed in: a frozen candidate, or the reason why there is none. `left` is work that the timeout cut. */
+export type Entry = FrozenWork | { failure: UnitStatus; reason: string; left?: FrozenWork };
 
 export type SpentBudget = 'window' | 'calls' | 'tokens';
 
@@ -29,7 +34,7 @@ export interface RoundOutcome {
   ranking: UnitResult[];
   /** Units that passed 200k tokens. */
   oversized: string[];
-  /** Time lost to usage limits. */
+  /** Time lost to usage limits and overloads. */
   waitedMs: number;
   at: number;
 }

@@ -32,7 +32,7 @@ export function boardOf(overview: CampaignOverview, options: BoardOptions): stri
   const legend = status === 'complete' ? '' : legendOf(currentRounds(overview), isStopped(status));
   const rows: Row[] = [
     ...headerOf(overview, current, options.columns).map((text) => ({ text, rank: RANK.header })),
-    ...holds.map(({ model, until }) => ({ text: holdLine(model, until, options), rank: RANK.hold })),
+    ...holds.map((hold) => ({ text: holdLine(hold, options), rank: RANK.hold })),
     ...(phases.length === 0 && status === 'running'
       ? [{ text: '  Checking the base and the plan', rank: RANK.phase }]
       : []),
@@ -74,10 +74,13 @@ function headerOf(overview: CampaignOverview, current: number, columns: number):
   return fitting ? [`${paint('strong', standing)} · ${fitting}`] : [paint('strong', standing), spend];
 }
 
-function holdLine(model: string, until: number | null, { now, columns }: BoardOptions): string {
+function holdLine(
+  { model, until, trouble }: CampaignOverview['holds'][number],
+  { now, columns }: BoardOptions,
+): string {
   const end = until === null || until <= now ? 'it answers' : `${moment(until, now)} (${countdown(until - now)})`;
-  const long = `Waiting for the usage limit of ${inline(model)} until ${end}`;
-  return paint('warning', long.length < columns ? long : `Usage limit until ${end}`);
+  const long = `Waiting for the ${trouble ? 'overload' : 'usage limit'} of ${inline(model)} until ${end}`;
+  return paint('warning', long.length < columns ? long : `${trouble ? 'Overloaded' : 'Usage limit'} until ${end}`);
 }
 
 function phaseLine({ checkpoints }: CampaignOverview, { id, status, winner, objective }: PhaseOverview): string {

@@ -29,6 +29,7 @@ const LOSSES: Partial<Record<UnitResult['status'], string>> = {
   WRONG_TOTAL: 'caught with the wrong test total',
   INCOMPLETE: 'not whole',
   NO_OUTPUT: 'gave nothing',
+  UNFINISHED: 'unfinished',
   IMPOSSIBLE: 'called the task impossible',
 };
 const OUTCOMES = { 'not-reproduced': 'did not reproduce', rebutted: 'was rebutted', repaired: 'was repaired' };
@@ -84,7 +85,10 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
       return line('good', `Pushed to ${inline(event.remote)}`);
     case 'backend.held': {
       const until = event.until === null ? 'it answers again' : moment(event.until, event.time);
-      return line('warning', `${event.model} is at its usage limit. Waiting until ${until}${because(event.message)}`);
+      return line(
+        'warning',
+        `${event.model} is ${event.trouble ?? 'at its usage limit'}. Waiting until ${until}${because(event.message)}`,
+      );
     }
     case 'backend.released':
       return line('good', `${event.model} answers again`);

@@ -11,7 +11,7 @@ export function progressLine(event: OptimizerEvent): string | undefined {
     case 'round.armed':
       return `  the other units have until ${timeOfDay(event.cullAt)}`;
     case 'backend.held':
-      return `  ${event.model} is at its usage limit; waiting${event.until ? ` until ${timeOfDay(event.until)}` : ''}`;
+      return `  ${event.model} is ${event.trouble ?? 'at its usage limit'}; waiting${event.until ? ` until ${timeOfDay(event.until)}` : ''}`;
     case 'backend.released':
       return `  ${event.model} answers again`;
     case 'sample.taken':

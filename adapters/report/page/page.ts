@@ -57,7 +57,7 @@ function summary({ overview, chapters }: Dossier): Markup {
   ];
   return html`${mission && html`<p class="mission prose">${mission}</p>`}
 ${message && html`<p class="prose">${message}</p>`}
-${holds.map((hold) => html`<p class="open prose">Waiting for the usage limit of ${hold.model}. ${hold.message}</p>`)}
+${holds.map((hold) => html`<p class="open prose">Waiting for the ${hold.trouble ? 'overload' : 'usage limit'} of ${hold.model}. ${hold.message}</p>`)}
 <p><small>${facts.filter(Boolean).join(' · ')}</small></p>
 <dl>${Object.entries(figures).map(([title, value]) => html`<div><dt>${title}</dt><dd>${value}</dd></div>`)}</dl>`;
 }

@@ -132,3 +132,42 @@ test('events of any shape give a result with a real token count', async () => {
   );
   await fc.assert(property, { seed: 1, numRuns: 50 });
 });
+
+const failure = (text, more) => ({ stdout: lines(result({ is_error: true, result: text, ...more })), exitCode: 1 });
+
+test.each([
+  ['API Error: 529 {"type":"error","error":{"type":"overloaded_error"}}', 'overloaded'],
+  ['API Error: 500 Internal', 'overloaded'],
+  ['unexpected status 502: <html>', 'overloaded'],
+  ['exceeded retry limit, last status: 503 Service Unavailable', 'overloaded'],
+  ['API Error (504 upstream)', 'overloaded'],
+  ['Selected model is at capacity. Please try a different model.', 'overloaded'],
+  ["We're currently experiencing high demand, which may cause temporary errors.", 'overloaded'],
+  ['Your credit balance is too low to access the Anthropic API.', 'unpaid'],
+  ['API Error: 429 {"error":{"code":"insufficient_quota"}}', 'unpaid'],
+  ['Quota exceeded. Check your plan and billing details.', 'unpaid'],
+  ['unexpected status 402: no', 'unpaid'],
+  ["You've hit your usage limit. You are out of credits, or try again in 2 hours.", undefined],
+  ['API Error: 502 connect ECONNREFUSED 127.0.0.1:8317', undefined],
+  ['API Error: 400 max_tokens must be under 500', undefined],
+  ['TypeError at cli.js:529:12', undefined],
+])('the error "%s" is the trouble %s, from either program', async (text, trouble) => {
+  const turn = { stdout: lines({ type: 'turn.failed', error: { message: text } }), exitCode: 1 };
+  const results = [await read(failure(text)), await read(turn, codex), await read({ stderr: text, exitCode: 1 })];
+  expect(results.map((each) => each.trouble)).toEqual([trouble, trouble, trouble]);
+});
+
+test('a reported status needs no words, and a call that ran out of time while it retried is overloaded', async () => {
+  expect((await read(failure('No.', { api_error_status: 503 }))).trouble).toBe('overloaded');
+  const stdout = lines({ type: 'system', subtype: 'api_retry', error_status: 529 });
+  expect((await read({ stdout, outcome: 'timeout', exitCode: null })).trouble).toBe('overloaded');
+});
+
+test.each([
+  { result: 'The client now retries a 529 when the API is overloaded or at capacity.' },
+  { result: '529' },
+  { result: 'Overloaded operators are parsed.' },
+  { result: 'API Error: 529 Overloaded is now retried.', structured_output: {} },
+])('an answer that speaks of an overload is an answer (case %#)', async (answer) => {
+  expect((await read({ stdout: lines(result(answer)), stderr: 'HTTP 503' })).status).toBe('answered');
+});

@@ -6,28 +6,46 @@ const [WARNING, CULL] = [4 * MINUTE, 5 * MINUTE];
 /**
  * Only the first Sol that independently passes arms the group's deadline. Four minutes later the fleet is warned, and
  * after five it is culled. The round timeout ends a group with no passing Sol.
+ *
+ * With `noticeMs`, the warning also comes that long before the timeout, pass or no pass. It is withdrawn if the timeout
+ * moves before any Sol has passed.
  */
-export function* groupDeadline({ timeoutMs }) {
-  const heard = [];
+export function* groupDeadline({ timeoutMs, noticeMs }) {
+  let heard = [];
   for (;;) {
     const pass = heard.find(isSolPass);
     const isWarned = heard.some(isAlarm);
-    const afterPass = (delay) => whenClockShows(delay, pass, heard);
-    const cutoff = pass ? afterPass(CULL) : roundTimeout(heard, timeoutMs);
-    yield tellParent({ type: 'DEADLINE', cutoff });
-    yield start('alarm', { at: pass && !isWarned ? afterPass(WARNING) : cutoff });
+    const timeout = roundTimeout(heard, timeoutMs);
+    const notice = timeout === null || noticeMs === undefined ? null : timeout - noticeMs;
+    const warningAfter = (pass, heard) => {
+      const beforeCull = whenClockShows(WARNING, pass, heard);
+      return beforeCull === null ? null : Math.min(beforeCull, notice ?? Number.POSITIVE_INFINITY);
+    };
+    const warning = pass ? warningAfter(pass, heard) : notice;
+    const isWarningOwed = !isWarned && (pass !== undefined || noticeMs !== undefined);
+    const cutoff = pass ? whenClockShows(CULL, pass, heard) : timeout;
+    if (pass || !isWarned) yield tellParent({ type: 'DEADLINE', cutoff });
+    yield start('alarm', { at: isWarningOwed ? warning : cutoff });
 
+    const isNews = (event) => {
+      if (event.type === 'SCORED') return !pass && isSolPass(event);
+      return event.type !== 'FLEET' || pass || !isWarned || roundTimeout([event], timeoutMs) !== timeout;
+    };
     let event = yield nextEvent;
-    while (event.type === 'SCORED' && (pass || !isSolPass(event))) event = yield nextEvent;
+    while (!isNews(event)) event = yield nextEvent;
     if (event.type === 'DISMISS') return { ending: 'dismissed' };
-    if (isAlarm(event) && !pass) return { ending: 'timeout' };
-    if (isAlarm(event) && isWarned) return { ending: 'culled' };
-    if (isAlarm(event)) yield tellParent({ type: 'WARN', at: afterPass(WARNING) });
-    if (isSolPass(event)) {
-      const { unit, at } = event;
-      yield tellParent({ type: 'ARMED', pass: { unit, at }, warnAt: at + WARNING, cullAt: at + CULL });
+    if (isAlarm(event) && !isWarningOwed) return { ending: pass ? 'culled' : 'timeout' };
+    if (isAlarm(event)) yield tellParent({ type: 'WARN', at: warning });
+    if (event.type === 'FLEET' && isWarned && !pass) {
+      yield tellParent({ type: 'REPRIEVE' });
+      heard = heard.filter((each) => !isAlarm(each));
     }
     heard.push(event);
+    if (isSolPass(event)) {
+      const { unit, at } = event;
+      const warnAt = warningAfter(event, heard) ?? at + WARNING;
+      yield tellParent({ type: 'ARMED', pass: { unit, at }, warnAt, cullAt: at + CULL });
+    }
   }
 }
 
@@ -55,7 +73,7 @@ function whenClockShows(delay, pass, heard) {
 function stoppagesOf(pass, heard) {
   let [over, current, mayRewind] = [[], null, false];
   for (const event of heard) {
-    if (event === pass) [over, mayRewind] = [[], true];
+    if (event === pass) [over, mayRewind] = [[], !heard.slice(0, heard.indexOf(pass)).some(isAlarm)];
     if (isAlarm(event)) mayRewind = false;
     if (event.fleet === 'held') current ??= { from: event.at };
     if (event.fleet === 'running' && current) [over, current] = [[...over, { ...current, until: event.at }], null];

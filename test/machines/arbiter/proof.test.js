@@ -1,5 +1,5 @@
-import { test } from 'vitest';
-import { arbiterMachine, SOL_PASS_CLOCK } from '../../../machines/arbiter/machine.ts';
+import { expect, test } from 'vitest';
+import { announcedTimeout, arbiterMachine, SOL_PASS_CLOCK } from '../../../machines/arbiter/machine.ts';
 import { prove } from '../../support/graph.js';
 import { groupDeadline } from './law.js';
 
@@ -22,10 +22,19 @@ test('on every path the arbiter sets the alarms and deadlines of the law, and no
   prove(arbiterMachine, {
     transitions: new URL('transitions.txt', import.meta.url),
     law: groupDeadline,
-    inputs: [{ timeoutMs: 1_200_000, ...SOL_PASS_CLOCK }],
+    // A reference runner's clock, a campaign's, and one whose timeout comes before any cull.
+    inputs: [{ timeoutMs: 1_200_000 }, announcedTimeout(1_200_000), announcedTimeout(65_000)].map((timeout) => ({
+      ...timeout,
+      ...SOL_PASS_CLOCK,
+    })),
     effects: { alarm: ({ at }) => (at === null ? [] : [undefined]) },
     events: () => events,
-    toParent: ['tellDeadline', 'tellArmed', 'tellWarning'],
+    toParent: ['tellDeadline', 'tellArmed', 'tellWarning', 'tellReprieve'],
     serialize: ({ context }) => [context.pass, context.heldSince, context.timeoutAt, context.heldMs > 0],
   });
+});
+
+test('a timeout is announced a minute ahead, or half way if it is no longer than that', () => {
+  const notices = [1_200_000, 65_000, 60_000, 10_000].map((timeoutMs) => announcedTimeout(timeoutMs).noticeMs);
+  expect(notices).toEqual([60_000, 60_000, 30_000, 5000]);
 });

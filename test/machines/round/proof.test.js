@@ -5,6 +5,7 @@ import { ROSTERS } from '../../../machines/round/roster.ts';
 import { prove } from '../../support/graph.js';
 
 const CUTOFF = 500;
+const LEFT = { candidate: 'half-done', lines: 1 };
 const isSol = (unit) => Number(unit) <= 4;
 
 /**
@@ -14,14 +15,15 @@ const isSol = (unit) => Number(unit) <= 4;
 const FREEDOMS = {
   'a Sol against a Luna': { roster: 'fleet', free: ['01', '05'], moving: [] },
   'a usage limit': { roster: 'advisors', free: ['02'], moving: ['02'] },
+  'a timeout that is announced': { roster: 'advisors', free: ['02'], moving: [], noticeMs: 60 },
 };
 
-const inputs = Object.entries(FREEDOMS).map(([key, { roster }]) => ({
+const inputs = Object.entries(FREEDOMS).map(([key, { roster, noticeMs }]) => ({
   key,
   kind: 'generate',
   place: { generation: 0 },
   roster,
-  clock: {},
+  clock: { noticeMs },
   medianRule: false,
   task: {},
 }));
@@ -70,13 +72,17 @@ function owedSignal({ context }) {
 function arbiterSignals(snapshot) {
   if (!snapshot.matches('running')) return [];
   if (owedSignal(snapshot)) return [owedSignal(snapshot)];
-  return snapshot.matches('running.armed') && !isAllScored(snapshot.context) ? [{ type: 'WARN', at: 440 }] : [];
+  const { context, value } = snapshot;
+  if (isAllScored(context) || value.running === 'warned') return [];
+  if (value.running === 'expiring') return [{ type: 'REPRIEVE' }];
+  return value.running === 'armed' || context.spec.clock.noticeMs ? [{ type: 'WARN', at: 440 }] : [];
 }
 
 function arbiterEndings(snapshot) {
   if (owedSignal(snapshot) || nextScripted(snapshot.context)) return [];
   if (isAllScored(snapshot.context)) return ['dismissed'];
-  return { open: ['timeout'], armed: [], warned: ['culled'] }[snapshot.value.running];
+  const timesOutFrom = snapshot.context.spec.clock.noticeMs ? 'expiring' : 'open';
+  return { [timesOutFrom]: ['timeout'], warned: ['culled'] }[snapshot.value.running] ?? [];
 }
 
 function unitReports(snapshot) {
@@ -100,7 +106,7 @@ function unitReports(snapshot) {
       return statuses.map((status) => ({ type: 'UNIT_SCORED', at: 200, result: resultOf(unit, status, entry) }));
     }
     if (children[`cut-${unit}`])
-      return [returned(CUTOFF + 1, null), ...(moving.includes(unit) ? [returned(CUTOFF)] : [])];
+      return [{ ...returned(CUTOFF + 1, null), left: LEFT }, ...(moving.includes(unit) ? [returned(CUTOFF)] : [])];
     if (!children[`unit-${unit}`]) return [];
     if (!moving.includes(unit)) return [returned(CUTOFF)];
     const moves = ['launching', 'held', 'running'].map((state) => ({ type: 'UNIT_MOVED', unit, state, at: 10 }));
@@ -129,13 +135,18 @@ function checkUnits({ input, log }) {
     if (effect === 'runUnit') {
       assert.equal(job.spec, input);
       assert.deepEqual([states.get(job.unit), job.cut], isCut ? ['launched', true] : [undefined, undefined]);
+      assert.equal(job.keepsWork, isCut ? !hasPass : undefined);
       states.set(job.unit, isCut ? 'cut' : 'launched');
     }
     if (effect === 'scoreUnit') {
       assert.equal(states.get(job.unit), isCut ? 'cut' : 'launched');
       states.set(job.unit, 'scoring');
       if (returned.at <= CUTOFF) assert.equal(job.entry, returned.entry);
-      else assert.equal(job.entry.failure, hasPass ? 'CULLED' : 'TIMEOUT');
+      else
+        assert.deepEqual(
+          [job.entry.failure, job.entry.left],
+          hasPass ? ['CULLED', undefined] : ['TIMEOUT', returned.entry ?? LEFT],
+        );
     }
     if (sent?.type === 'SCORED') {
       assert.deepEqual(
@@ -154,7 +165,9 @@ function checkEnding({ events, effects, emitted, log, snapshot }) {
   const cutAt = events.findIndex(({ actorId }) => actorId === 'arbiter');
   const scoredInPlay = events.slice(0, cutAt < 0 ? undefined : cutAt).filter(({ type }) => type === 'UNIT_SCORED');
   assert.equal(log.filter(({ sent }) => sent?.type === 'SCORED').length, scoredInPlay.length);
-  assert.equal(effects.filter(({ effect }) => effect === 'signalUnits').length, count('ARMED') + count('WARN'));
+  const signals = effects.filter(({ effect }) => effect === 'signalUnits');
+  assert.equal(signals.length, count('ARMED') + count('WARN') + count('REPRIEVE'));
+  assert.equal(signals.at(-1)?.input.warnedAt ?? null, count('WARN') > count('REPRIEVE') ? 440 : null);
   if (snapshot.status !== 'done') return;
 
   const { refusedBy, ranking, oversized } = snapshot.output;

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { rankResults } from '../../../machines/round/ranking.ts';
+import { asCut } from '../../../machines/round/result.ts';
 
 const result = (unit, passed, total, metric = null, lines = 1) => ({
   unit: String(unit).padStart(2, '0'),
@@ -43,4 +44,23 @@ test('red totals can raise the median that a green must reach, and cannot lower 
     ]),
   ).toBe('WRONG_TOTAL');
   expect(statusOfFirst([result(1, 9, 9), result(2, 0, 1), result(3, 0, 1)])).toBe('GREEN');
+});
+
+test('cut work is ranked by its tests, below every green and below a returned equal, and moves no median', () => {
+  const cut = [
+    result(1, 30, 30),
+    result(2, 8, 9),
+    result(3, 5, 9),
+    result(4, 1, 1),
+    ...[8, 9, 10].map((unit) => result(unit, 0, 30)),
+  ];
+  const ranking = rankResults([...cut.map(asCut), result(5, 9, 9), result(6, 5, 9, null, 50)], true);
+  expect(ranking.slice(0, 5).map(({ unit, status }) => `${unit} ${status}`)).toEqual([
+    '05 GREEN',
+    '01 UNFINISHED',
+    '02 RED',
+    '06 RED',
+    '03 RED',
+  ]);
+  expect(ranking.at(-1)).toMatchObject({ unit: '04', status: 'WRONG_TOTAL' });
 });
