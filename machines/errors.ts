@@ -31,12 +31,28 @@ export class CampaignError extends Error {
   }
 }
 
+/** As Node, Git and other programs put it. Node 20 has only a number for a spent quota. */
+export const saysDiskIsFull = (text: string): boolean =>
+  /ENOSPC|EDQUOT|no space left|disk quota exceeded|out of diskspace|system error -(?:122|69)\b/i.test(text);
+
 export function toCampaignError(error: unknown): CampaignError {
   if (error instanceof CampaignError) return error;
   const message = error instanceof Error ? error.message : String(error);
-  return /ENOSPC|EDQUOT|No space left/.test(message)
+  return saysDiskIsFull(message)
     ? new CampaignError('STORAGE_FAILED', `The disk is full. Free some space, then resume. (${message})`, {
         cause: error,
       })
     : new CampaignError('INFRASTRUCTURE_FAILED', message, { cause: error });
+}
+
+/** A failed write seldom names its file, and nearly all of a run's go to its state folder. */
+export function withDiskNamed(error: CampaignError, state: string | undefined): CampaignError {
+  if (error.code !== 'STORAGE_FAILED' || state === undefined || !(error.cause instanceof Error)) return error;
+  const { message } = error.cause;
+  const named = /'(\/[^']+)'/.exec(message)?.[1];
+  const place = named && !named.startsWith(state) ? named : state;
+  const advice = 'Running agents go on, and finished work is kept. Free some space there, then resume.';
+  return new CampaignError(error.code, `The disk is full: the one that holds ${place}. ${advice} (${message})`, {
+    cause: error.cause,
+  });
 }

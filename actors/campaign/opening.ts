@@ -19,8 +19,9 @@ export type PlanSource = { plan: Plan } | { mission: string; project: Project };
 /** One call of `startCampaign`, checked. What it leaves out stays as the campaign remembers it. */
 export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock'> {
   state: string;
-  /** The user's folder. A stored campaign names its own. */
+  /** The user's folder. A stored campaign names its own, unless that is gone or the user names this one. */
   repo: string;
+  namesRepo: boolean;
   /** Null resumes whatever the state folder has. */
   source: PlanSource | null;
   choices: GivenChoices;

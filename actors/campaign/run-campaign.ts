@@ -23,6 +23,7 @@ import type { CampaignExtras, Settings } from '../records/settings.ts';
 import type { Arms } from '../succession/succession-actor.ts';
 import { type Launch, openCampaign, setAside, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
+import { findRepository, hasMovedTo, relocated } from './relocation.ts';
 import { type CampaignResult, campaignEndedBy, pushLate, resultOf } from './result.ts';
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
@@ -62,8 +63,10 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const saved = owned.load();
     if (!saved && !given)
       throw new CampaignError('NO_CAMPAIGN', `There is no campaign in ${state}. Start one with "campaign run".`);
-    const stored = saved && storedCampaign(saved, state);
-    const facts = given ?? (await openRepository(stored?.extras.settings.repo ?? launch.repo, state).inspect(needs));
+    const open = (folder: string): Repository => openRepository(folder, launch.state);
+    const found = saved && storedCampaign(saved, state);
+    const facts = given ?? (await open(found ? await findRepository(open, launch, found) : launch.repo).inspect(needs));
+    const stored = found && (!given || (await hasMovedTo(open, facts, found))) ? relocated(found, facts) : found;
     const evidence = createEvidence(files, state);
     const records = createRecords(evidence);
     const { extras, snapshot } = openCampaign(launch, stored, facts, records);
@@ -75,6 +78,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       if (stored) setAside(files, state);
       owned.forgetEvents();
     }
+    await open(settings.repo).mark(settings.base);
     current = extras;
     const choices = addGrants(settings, lateGrants);
     const meter = createMeter(extras, clock);
@@ -97,7 +101,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       resolve: async (arm, reference) =>
         (records.find('run', reference) ?? records.find('report', reference))?.arm === arm,
     };
-    const repository = openRepository(repo, state);
+    const repository = open(repo);
     const outcomes = createOutcomeLog(evidence, settings.id);
     const stores = { records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
     const concluding = { records, outcomes, settings, repository, state, announce };

@@ -73,6 +73,8 @@ export function createHost<Event extends object>(options: HostOptions<Event>): H
     isDraining: () => isDraining,
     onIdle: () => isDraining && scheduleSave(),
     onError(error) {
+      // To wait for the running work would be to score it on a full disk.
+      if (toCampaignError(error).code === 'STORAGE_FAILED') return crash(error);
       if (error instanceof UserNeeded) need ??= error.message;
       else failure ??= toCampaignError(error);
       pause();
@@ -164,7 +166,8 @@ export function createHost<Event extends object>(options: HostOptions<Event>): H
       void scheduleSave();
       const reason = await halted.promise;
       await effects.finished();
-      if (failure) throw failure;
+      // A hangup also ends the programs that effects wait for. Any other failure comes again at the next start.
+      if (failure && reason !== 'detached') throw failure;
       return { halt: reason, snapshot, need: reason === 'paused' ? need : undefined };
     },
   };

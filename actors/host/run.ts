@@ -1,5 +1,5 @@
 import type { AnyActorRef, AnyEventObject, AnyStateMachine, InspectionEvent, SnapshotFrom } from 'xstate';
-import { type CampaignError, toCampaignError } from '../../machines/errors.ts';
+import { type CampaignError, toCampaignError, withDiskNamed } from '../../machines/errors.ts';
 import type { Timed } from '../../machines/time.ts';
 import { upgrading } from '../migrations/saved-state.ts';
 import type { Clock } from '../ports/clock.ts';
@@ -77,9 +77,11 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
     host.interrupt(halt);
   };
   const stop = (): void => interrupt('stopped');
+  let opened: string | undefined;
   let owned: { folder: string; state: OwnedState } | undefined;
 
   function own(folder: string): OwnedState {
+    opened = folder;
     owned = { folder, state: upgrading(ports.store.open(folder), folder) };
     return owned.state;
   }
@@ -89,8 +91,9 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
     if (!owned) throw new Error('A run must own a state folder.');
     const { folder, state } = owned;
     const { halt, snapshot, need } = await host.run(blueprint, state, folder).catch(async (error: CampaignError) => {
-      // Jobs of a snapshot that was refused belong to the release that can read it.
-      if (error.code !== 'BAD_STATE') await ports.jobs.endAll(folder);
+      // Jobs of a snapshot that was refused belong to the release that can read it. Agents can outlast a full disk.
+      const outlasts = error.code === 'STORAGE_FAILED' && interrupted.signal.reason !== 'stopped';
+      if (error.code !== 'BAD_STATE' && !outlasts) await ports.jobs.endAll(folder);
       throw error;
     });
     if (halt !== 'detached') await ports.jobs.endAll(folder);
@@ -118,7 +121,7 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
       return value;
     },
     (cause: unknown) => {
-      const error = toCampaignError(cause);
+      const error = withDiskNamed(toCampaignError(cause), opened);
       finish({ error });
       throw error;
     },

@@ -44,6 +44,8 @@ export interface Job {
   timeoutMs: number;
   /** Yields the processor to other jobs, so that busy agents cannot time out a scoring run. */
   background?: boolean;
+  /** Its output is text that was paid for, so a full disk makes it wait, where it ends any other job. */
+  awaitsRoom?: boolean;
   confinement?: Confinement;
 }
 
@@ -57,6 +59,8 @@ export interface JobResult {
   stderrPath: string;
   /** Output past the cap was dropped from the middle; its start and its end are kept. */
   truncated: boolean;
+  /** Set if it met a full disk: how long its standard output waited for room. */
+  heldMs?: number;
 }
 
 export interface RunningJob {

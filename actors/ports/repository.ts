@@ -24,6 +24,11 @@ export interface CheckpointRequest {
 export interface Repository {
   /** Throws `BAD_REPOSITORY` for one that a campaign cannot work from, or cannot commit to when it has to. */
   inspect(options: { commits: boolean; pushes: boolean }): Promise<RepositoryFacts>;
+  /** Notes what this repository can be known by, after a move or a rewrite of `base`. */
+  mark(base: string): Promise<void>;
+  /** Whether it is the repository of the campaign that began at `base`, or a clone of it. Undefined if nothing tells. */
+  isOwn(base: string): Promise<boolean | undefined>;
+  hasCommit(commit: string): Promise<boolean>;
   /** Which of these full ref names exist, or cannot be created because of one that does. */
   takenRefs(refs: string[]): Promise<string[]>;
   /** What the checkout has that Git ignores, from its top. An ignored folder is one entry, which ends in a slash. */

@@ -77,13 +77,17 @@ export function answerLeftBy(call: WatchedCall, job: JobResult): RunningAgent | 
   return { startedAt: job.startedAt, hasFinished: true, wait: () => resultOf(call, job, printed) };
 }
 
+/** Less the time for which a full disk kept it from the file, which the wrapper notes in whole seconds. */
+const printedAt = ({ at }: PrintedResult, { startedAt, heldMs }: JobResult): number =>
+  heldMs === undefined ? at : Math.max(at - heldMs - 1000, startedAt);
+
 /** What a program prints because it is being ended is no answer. */
 const isInTime = (printed: PrintedResult | undefined, job: JobResult): printed is PrintedResult =>
-  printed?.isAnswer === true && (job.outcome === 'exited' || printed.at <= job.finishedAt);
+  printed?.isAnswer === true && (job.outcome === 'exited' || printedAt(printed, job) <= job.finishedAt);
 
 function resultOf({ dialect, program, lingering }: WatchedCall, job: JobResult, printed: PrintedResult | undefined) {
   if (!isInTime(printed, job)) return readCall(job, dialect, program);
-  const finishedAt = Math.min(printed.at, job.finishedAt);
+  const finishedAt = Math.min(printedAt(printed, job), job.finishedAt);
   // Only an exit that comes with the answer says anything about it.
   const hasLingered = job.outcome !== 'exited' || job.finishedAt - finishedAt >= lingering.answerMs;
   return readCall({ ...job, finishedAt }, dialect, program, hasLingered);

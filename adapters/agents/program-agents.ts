@@ -55,6 +55,7 @@ export function createProgramAgents({ jobs, units, env, lingering = LINGERING }:
       stdinPath: invocation.stdinPath,
       timeoutMs: call.timeoutMs,
       background: true,
+      awaitsRoom: true,
       confinement: call.confinement && {
         ...call.confinement,
         readable: [...call.confinement.readable, ...invocation.files],

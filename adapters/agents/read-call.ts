@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { AgentOutcome, AgentResult } from '../../actors/ports/agents.ts';
 import type { JobResult } from '../../actors/ports/jobs.ts';
+import { saysDiskIsFull } from '../../machines/errors.ts';
 import { complaintIn } from '../sandbox/login/keeping/duty.ts';
 import { asObject, parseJson } from '../text/json.ts';
 import { plainText } from '../text/plain-text.ts';
@@ -13,6 +14,8 @@ const KILLED_EXITS = new Set<number | null>([129, 137, 143]);
 const LIKE_CODE = /[;{}=]/;
 /** A job does not say which of its streams was capped, but one this short was not. */
 const SURELY_WHOLE = 2 ** 20;
+
+const SPOILED: AgentOutcome = { status: 'failed', message: 'A full disk spoiled its work.', wasKilled: true };
 
 interface Output {
   stdout: string;
@@ -31,7 +34,10 @@ export async function readCall(
   // Lines that do not parse were cut where the log was capped.
   const lines = stdout.split('\n').filter(isEventLine);
   const transcript = dialect.read(lines.map(parseJson).map(asObject), job.finishedAt);
-  const outcome = (hasLingered && transcript?.outcome) || decideOutcome(job, { stdout, stderr, transcript }, program);
+  const isSpoiled = job.heldMs !== undefined && [stdout, stderr].some(tellsOfFailedWrite);
+  const outcome = isSpoiled
+    ? SPOILED
+    : (hasLingered && transcript?.outcome) || decideOutcome(job, { stdout, stderr, transcript }, program);
   return {
     ...withComplaint(outcome, stderr),
     finishedAt: job.finishedAt,
@@ -40,6 +46,9 @@ export async function readCall(
     stderrPath: job.stderrPath,
   };
 }
+
+/** A shell does not say why its `echo` failed. */
+const tellsOfFailedWrite = (text: string): boolean => saysDiskIsFull(text) || /I\/O error|write error/.test(text);
 
 /** The program knows only that it was refused. Why its login was not renewed is known outside the sandbox. */
 function withComplaint(outcome: AgentOutcome, stderr: string): AgentOutcome {

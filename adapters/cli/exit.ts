@@ -28,10 +28,16 @@ export async function exitCodeOf(
 
 export const printError = (message: string): void => void process.stderr.write(`campaign: ${plainText(message)}\n`);
 
-/** Ctrl-C and SIGTERM end every job and leave the run resumable. Returns the function that stops listening. */
-export function stopOnSignals(run: Pick<Run<unknown, unknown>, 'stop'>): () => void {
+type Stoppable = Pick<Run<unknown, unknown>, 'stop'> & Partial<Pick<Run<unknown, unknown>, 'detach'>>;
+
+/**
+ * Ctrl-C and SIGTERM end every job and leave the run resumable. A closed terminal asks for no such thing, so it leaves
+ * them running where they can be adopted. Returns the function that stops listening.
+ */
+export function stopOnSignals(run: Stoppable): () => void {
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-  const stop = (): void => void run.stop().catch(() => {});
+  const stop = (signal: string): void =>
+    void (signal === 'SIGHUP' && run.detach ? run.detach() : run.stop()).catch(() => {});
   for (const signal of signals) process.on(signal, stop);
   return () => {
     for (const signal of signals) process.off(signal, stop);

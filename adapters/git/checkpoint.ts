@@ -1,4 +1,5 @@
 import type { CheckpointRequest } from '../../actors/ports/repository.ts';
+import { restoreCommit } from './base-commit.ts';
 import { deliverLfsObjects } from './lfs.ts';
 import { borrowing, type PrivateStore } from './private-store.ts';
 import type { UserGit } from './user-git.ts';
@@ -17,8 +18,14 @@ interface CheckpointTools {
 
 /** Commit, branch, tag: each step first looks for its own result, so a second try adds nothing. */
 export async function makeCheckpoint(tools: CheckpointTools, request: CheckpointRequest): Promise<Outcome> {
-  const { git } = tools;
+  const { git, vault } = tools;
   const { branch, parent, tag } = request;
+  const lost = (await commitAt(git, parent)) ? undefined : await restoreCommit(git, vault, parent);
+  if (lost !== undefined) {
+    return {
+      pending: `The repository no longer has the commit ${parent}, and it could not be put back (${lost}). Fetch it, then resume.`,
+    };
+  }
   const [tip, tagged] = await Promise.all([
     commitAt(git, `refs/heads/${branch}`),
     tag ? commitAt(git, `refs/tags/${tag}`) : undefined,

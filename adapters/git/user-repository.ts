@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Repository } from '../../actors/ports/repository.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { createPrograms } from '../processes/programs.ts';
+import { isOwnRepository, markCheckout } from './checkout-marks.ts';
 import { openCheckoutReader, recordsIn } from './checkout-reader.ts';
 import { findCheckoutRoot } from './checkout-root.ts';
 import { makeCheckpoint } from './checkpoint.ts';
@@ -26,11 +27,19 @@ export function createRepository(options: RepositoryOptions): Repository {
   const folder = resolve(options.folder);
   const programs = createPrograms();
   const vault = openVaultStore(state, programs);
+  const root = (): string => findCheckoutRoot(folder) ?? folder;
   // What fails because it was ended is not a cause for the user to mend.
   const withGit = async <Result>(signal: AbortSignal, work: (git: UserGit) => Promise<Result>): Promise<Result> =>
     work(openUserGit(folder, signal)).finally(() => signal.throwIfAborted());
   return {
     inspect: (needs) => inspectRepository(programs, folder, needs),
+    mark: (base) => markCheckout(openUserGit(folder), state, root(), base),
+    isOwn: async (base) => {
+      const top = findCheckoutRoot(folder);
+      return top !== undefined && isOwnRepository(openUserGit(top), state, top, base);
+    },
+    hasCommit: async (commit) =>
+      Boolean(await openUserGit(folder).probe('rev-parse', '--verify', '-q', `${commit}^{commit}`)),
     async takenRefs(refs) {
       if (refs.length === 0) return [];
       const families = new Set(refs.map((ref) => ref.split('/').slice(0, 3).join('/')));
@@ -38,7 +47,7 @@ export function createRepository(options: RepositoryOptions): Repository {
       return refs.filter((ref) => existing.some((other) => isWithin(ref, other) || isWithin(other, ref)));
     },
     async ignoredPaths() {
-      const checkout = openCheckoutReader(programs, findCheckoutRoot(folder) ?? folder);
+      const checkout = openCheckoutReader(programs, root());
       const flags = ['--others', '--ignored', '--exclude-standard', '--directory'];
       const paths = recordsIn(await checkout.ask('ls-files', '-z', ...flags)).map(toText);
       // Git also names a folder that is not ignored itself, when all that it holds is.

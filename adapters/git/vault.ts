@@ -1,8 +1,9 @@
 import { mkdirSync, renameSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { nanoid } from 'nanoid';
 import type { Vault } from '../../actors/ports/vault.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { createPrograms } from '../processes/programs.ts';
 import { readFiles } from './batch-read.ts';
 import { findCheckoutRoot } from './checkout-root.ts';
@@ -36,13 +37,23 @@ export function createVault({ repo, state, converts = false }: VaultOptions): Va
   const filesOf = async (tree: string, ...flags: string[]) =>
     (await listTree(vault, tree, ...flags)).filter(({ mode }) => mode !== MODES.submodule);
 
+  /** The user may have pruned a commit since it was imported. */
+  async function treeOf(commit: string): Promise<string> {
+    const note = join(vault.folder, 'imported', `commit-${encodeURIComponent(commit)}`);
+    const known = diskFiles.read(note);
+    const source = await locateTree(programs, checkoutRoot(), commit).catch((error) => known || Promise.reject(error));
+    if (typeof source === 'string') return source;
+    await importTree(vault, source);
+    if (known !== source.tree) diskFiles.write(note, source.tree);
+    return source.tree;
+  }
+
   return {
     async importCommit(commit) {
-      const source = await locateTree(programs, checkoutRoot(), commit);
-      await importTree(vault, source);
-      const files = await filesOf(source.tree, '-l');
-      if (!converts && files.some(({ path }) => path.endsWith('.gitattributes'))) await refuseLfs(vault, source.tree);
-      return { tree: source.tree, files: files.length, bytes: files.reduce((sum, { bytes }) => sum + bytes, 0) };
+      const tree = await treeOf(commit);
+      const files = await filesOf(tree, '-l');
+      if (!converts && files.some(({ path }) => path.endsWith('.gitattributes'))) await refuseLfs(vault, tree);
+      return { tree, files: files.length, bytes: files.reduce((sum, { bytes }) => sum + bytes, 0) };
     },
     importHoldout: async (folder, base) => importHoldout({ vault, programs, root: checkoutRoot() }, folder, base),
     async amend(tree, files) {

@@ -27,7 +27,8 @@ export async function launch(table: ProcessTable, job: Job, command: ProcessSpec
   const seconds = (Math.min(Math.max(job.timeoutMs, 0), LONGEST_SLEEP_MS) / 1000).toFixed(3);
   const setsid = process.platform === 'linux' && findProgram('setsid', `/usr/bin:/bin:${process.env.PATH}`);
   const argv = setsid ? [setsid, '--', ...command.argv] : command.argv;
-  const parameters = [token, marker, seconds, command.cwd, command.stdinPath ?? '/dev/null', ...argv];
+  const copier = job.awaitsRoom ? 'hold' : 'keep';
+  const parameters = [token, marker, seconds, command.cwd, command.stdinPath ?? '/dev/null', copier, ...argv];
 
   const wrapper = spawn('/bin/sh', ['-c', WRAPPER_SCRIPT, 'campaign-job', ...parameters], {
     cwd: job.folder,

@@ -22,6 +22,8 @@ export interface JobRecord extends JobClaim {
   /** All output has reached its files. */
   flushed: boolean;
   ending: JobEnding | undefined;
+  /** Set once its output has had to wait for room on the disk. */
+  hold?: { isOn: boolean; ms: number };
 }
 
 /** Why the job stopped or is stopping. `interrupted` means that its wrapper got a signal from outside. */
@@ -46,6 +48,19 @@ export function readRecord(folder: string): JobRecord | undefined {
     truncated: text.includes('\ntruncated\n'),
     flushed: text.includes('\nflushed\n'),
     ending: readEnding(join(folder, FILES.outcome)),
+    hold: holdIn(text),
+  };
+}
+
+function holdIn(claim: string): JobRecord['hold'] {
+  const notes = [...claim.matchAll(/^(holding|released) (\w+) (\d+)$/gm)];
+  if (notes.length === 0) return undefined;
+  const times = notes
+    .filter(([, , stream]) => stream === FILES.stdout)
+    .map(([, , , seconds]) => Number(seconds) * 1000);
+  return {
+    isOn: notes.filter(([, word]) => word === 'holding').length * 2 > notes.length,
+    ms: times.reduce((sum, time, index) => sum + (index % 2) * (time - (times[index - 1] ?? time)), 0),
   };
 }
 
@@ -69,7 +84,7 @@ export const noteEnded = (record: JobRecord): void => append(record, FILES.outco
 export const noteFlushed = (record: JobRecord): void => append(record, FILES.claim, 'flushed');
 
 /** What a job amounts to once nothing of it is alive. */
-export function resultOf({ folder, startedAt, ending, flushed, truncated }: JobRecord): JobResult {
+export function resultOf({ folder, startedAt, ending, flushed, truncated, hold }: JobRecord): JobResult {
   const reason = ending?.reason ?? 'interrupted';
   const isLost = reason === 'interrupted' || (reason === 'exited' && !flushed);
   return {
@@ -81,6 +96,7 @@ export function resultOf({ folder, startedAt, ending, flushed, truncated }: JobR
     stdoutPath: join(folder, FILES.stdout),
     stderrPath: join(folder, FILES.stderr),
     truncated,
+    ...(hold && { heldMs: hold.ms }),
   };
 }
 

@@ -8,16 +8,18 @@ const BLOCKS_PER_COPY = 128;
 // A copy may pass this by its own length, so a stream keeps at most 16 + 8 + 8 MiB.
 const START_BYTES = 16 * 2 ** 20;
 const END_BYTES = 8 * 2 ** 20;
+// Twice a second, for a day.
+const TRIES_FOR_ROOM = 172_800;
 
 /**
  * The POSIX shell that watches over one job, with the job's folder as its working folder.
- * Arguments: token, marker value, timeout in seconds, working folder, input file, then the command.
+ * Arguments: token, marker value, timeout in seconds, working folder, input file, `keep` or `hold`, then the command.
  * A quiet job costs three programs beside its own: one `sleep` and a `dd` for each stream.
  * Variables start with an underscore because assigning to an inherited one would reach the command.
  */
 export const WRAPPER_SCRIPT = `
-_token=$1 _marker=CAMPAIGN_JOB_$1=$2 _seconds=$3 _cwd=$4 _input=$5 _path=$PATH _stopping= _leader=
-shift 5
+_token=$1 _marker=CAMPAIGN_JOB_$1=$2 _seconds=$3 _cwd=$4 _input=$5 _copy=$6 _path=$PATH _stopping= _leader=
+shift 6
 
 # Input ends when the coordinator has claimed the folder or has died. Only the claim tells which.
 read -r _word
@@ -79,8 +81,37 @@ keep() {
     [ $((\${_report##*[!0-9+]})) -lt ${BLOCKS_PER_COPY} ] && return
     [ $(wc -c <"$1") -lt ${START_BYTES} ] || break
   done
-  [ $(tail -c ${END_BYTES} | tee -a "$1" | wc -c) -lt ${END_BYTES} ] || note truncated
+  keep_end "$1"
 }
+
+keep_end() { [ $(tail -c ${END_BYTES} | tee -a "$1" | wc -c) -lt ${END_BYTES} ] || note truncated; }
+
+# The same through a variable, so that what a full disk refuses is not lost. It costs a dd for each piece, and drops NUL.
+hold() {
+  export LC_ALL=C
+  _size=0
+  while [ $_size -lt ${START_BYTES} ]; do
+    _report=$(exec dd bs=${BLOCK_BYTES} count=1 2>&1) || kill -s KILL 0
+    _piece=\${_report%[01]+[01] records in*}
+    [ -z "$_piece" ] && case $_report in 0+0*) return ;; esac
+    printf %s "$_piece" >>"$1" || insist "$1"
+    _size=$((_size + \${#_piece}))
+  done
+  keep_end "$1"
+}
+
+# The notes fit in the block that the claim already has.
+insist() {
+  note holding $1 $(date +%s)
+  _tries=0
+  until printf %s "$_piece" | tail -c +$(($(wc -c <"$1") - _size + 1)) >>"$1"; do
+    [ -e ${FILES.claim} ] && [ $((_tries += 1)) -lt ${TRIES_FOR_ROOM} ] || kill -s KILL 0
+    sleep 0.5
+  done
+  note released $1 $(date +%s)
+}
+
+is_holding() { [ $(grep -c ^holding ${FILES.claim}) -gt $(grep -c ^released ${FILES.claim}) ]; }
 
 signal_job() { [ -z "$_stopping" ] || signal_group $1; signal_strays $1; }
 pause() { sleep "$1" & wait $!; }
@@ -95,6 +126,7 @@ watchdog() {
   signal_job TERM
   pause ${GRACE_MS / 1000}
   signal_job KILL
+  while [ $_reason = timeout ] && is_holding; do pause 5; done
   # Only a process that cannot be traced to the job can still hold its output open.
   pause ${GRACE_MS / 1000} && [ $_reason = timeout ] && note flushed
   kill -s KILL 0
@@ -102,7 +134,7 @@ watchdog() {
 
 watchdog &
 _watchdog=$!
-{ run "$@" | keep ${FILES.stderr}; } 3>&1 | { keep ${FILES.stdout}; kill -s USR1 $_watchdog; :; } && note flushed
+{ run "$@" | $_copy ${FILES.stderr}; } 3>&1 | { $_copy ${FILES.stdout}; kill -s USR1 $_watchdog; :; } && note flushed
 wait
 `
   // The script is the wrapper's command line, which people see in `ps`.

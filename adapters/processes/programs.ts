@@ -72,5 +72,8 @@ async function execute(
   const ok = (await closed) === 0;
   signal?.throwIfAborted();
   if (failure) throw failure;
+  // A signal to our whole process group reaches it too, and that must not be kept as its answer.
+  if (child.signalCode && child.signalCode !== 'SIGPIPE')
+    throw new CampaignError('INFRASTRUCTURE_FAILED', `${program} was ended by ${child.signalCode}.`);
   return { ok, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() };
 }

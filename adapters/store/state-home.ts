@@ -7,6 +7,8 @@ import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { diskFileMarks } from '../disk/disk-file-marks.ts';
 import { diskFiles } from '../disk/disk-files.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
+import { isSameCheckout } from '../git/checkout-marks.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
 import { readJournal } from './journal.ts';
 import { snapshotPath } from './snapshot-file.ts';
@@ -29,9 +31,7 @@ export function campaignsFolder(repo: string): string {
 
 /** The state folder of an existing campaign. Throws `NO_CAMPAIGN` when there is none. */
 export function findCampaign({ state, name, repo = '.' }: CampaignLocator): string {
-  const folder = campaignsFolder(resolve(repo));
-  const candidates =
-    state === undefined ? diskFiles.list(folder).map((entry) => join(folder, entry)) : [resolve(state)];
+  const candidates = state === undefined ? campaignsOf(resolve(repo)) : [resolve(state)];
   const found = candidates
     .filter((candidate) => savedAt(candidate) > 0)
     .sort((a, b) => savedAt(b) - savedAt(a))
@@ -48,6 +48,15 @@ export function findCampaign({ state, name, repo = '.' }: CampaignLocator): stri
     'NO_CAMPAIGN',
     `There is no campaign ${where}. Start one with "campaign run", or name its folder with --state.`,
   );
+}
+
+/** With those that began before the checkout was moved, which are kept under its earlier name. */
+function campaignsOf(repo: string): string[] {
+  const inside = (folder: string): string[] =>
+    (orUndefined(() => diskFiles.list(folder)) ?? []).map((entry) => join(folder, entry));
+  const [own, root] = [campaignsFolder(repo), findCheckoutRoot(repo)];
+  const others = inside(stateHome()).filter((folder) => folder !== own);
+  return [...inside(own), ...(root ? others.flatMap(inside).filter((state) => isSameCheckout(state, root)) : [])];
 }
 
 const savedAt = (folder: string): number =>

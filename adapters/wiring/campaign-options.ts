@@ -49,6 +49,7 @@ export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
   const holdouts = source && 'plan' in source ? source.plan.phases.flatMap(({ holdout }) => holdout ?? []) : [];
   return {
     repo,
+    namesRepo: options.repo !== undefined,
     source,
     choices,
     plansOnly,

@@ -52,7 +52,7 @@ export function launchCampaign(
           setup === undefined
             ? undefined
             : { command: commandFromTop(project, setup), timeoutMs: limits.gateTimeout * 1000, ownTree },
-        origin: { id, repo, base, folder, include, holdouts: holdoutsOf(settings, state), env: ports.env },
+        origin: { id, repo, gitFolder, base, folder, include, holdouts: holdoutsOf(settings, state), env: ports.env },
         scoring: limits.scoring,
       });
       return { worker, vault };

@@ -6,10 +6,12 @@ import { digest, shortHash } from '../../actors/records/hash.ts';
 import type { FairRuns, TestRun } from '../../actors/scoring/fair-runs.ts';
 import { formatTally, type Reading } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
+import { fullDisk } from '../disk/disk-room.ts';
 import { readFitness } from '../fitness/read-fitness.ts';
 import type { Lease } from '../workspaces/workspaces.ts';
 import { checkJob, endOfLog, junitPathIn, readable, startInTurn } from './check-job.ts';
 import { diagnose } from './diagnosis.ts';
+import { forgetIfStarved } from './starved-runs.ts';
 import type { Workplace } from './workplace.ts';
 import { watchWrites } from './writes.ts';
 
@@ -18,6 +20,22 @@ export type CheckRun = TestRun & Pick<TrialResult, 'check' | 'written'>;
 /** Runs trusted commands on a frozen tree, in a clean workspace, as durable jobs. */
 export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: FairRuns<CheckRun>): Worker['runChecks'] {
   const { state, workspaces } = workplace;
+
+  /** A full disk says nothing about the candidate. A second try shows whether it is still full. */
+  async function runWithRoom(
+    check: Check,
+    folder: string,
+    lease: () => Promise<Lease>,
+    signal: AbortSignal,
+  ): Promise<TestRun> {
+    for (let isFirst = true; ; isFirst = false) {
+      const calledAt = Date.now();
+      const run = await runCheck(check, folder, lease, signal);
+      const wasWatched = (run.job.startedAt ?? calledAt) >= calledAt;
+      if (run.status === 'GREEN' || !forgetIfStarved(folder, run, wasWatched)) return run;
+      if (!isFirst) throw fullDisk('a test run');
+    }
+  }
 
   async function runCheck(
     check: Check,
@@ -73,7 +91,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
           if ('path' in leased) writes?.begin(leased.path);
           return leased;
         };
-        const run = await runCheck(check, jobFolder, lease, signal);
+        const run = await runWithRoom(check, jobFolder, lease, signal);
         const result = { ...run, check, written: await writes?.written() };
         if (run.status !== 'GREEN') return { ...result, tally: (passed[0] ?? run).tally };
         passed.push(result);

@@ -128,5 +128,5 @@ function summaryOf({ status, ranking, champion, folder }: RoundResult): string {
   if (champion) return `${table}PROVISIONAL_WINNER=${champion.unit} champion=${champion.path}`;
   if (status === 'no-champion')
     return `${table}${ranking.find((result) => result.status === 'VOID')?.reason ?? 'No candidate was green.'} There is no champion.`;
-  return `Stopped. Finished candidates are kept in ${folder}, and the same command resumes the round.`;
+  return `${status === 'detached' ? 'Detached' : 'Stopped'}. Finished candidates are kept in ${folder}, and the same command resumes the round.`;
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { toCampaignError } from '../../../machines/errors.ts';
 import { diskFiles } from '../../disk/disk-files.ts';
 import type { Programs } from '../../processes/programs.ts';
+import { keepRecentCommits } from '../base-commit.ts';
 import { readObjects } from '../objects.ts';
 import { borrowing, openPrivateStore, type PrivateStore } from '../private-store.ts';
 import type { RawPath } from '../raw-path.ts';
@@ -54,7 +55,10 @@ export async function importHistory(programs: Programs, folder: string, source: 
   ];
   let parts = openParts();
   const isWhole = !hidesFiles && (await copyWhole(parts, objects));
-  if (!isWhole) parts = openParts();
+  if (!isWhole) {
+    parts = openParts();
+    await keepRecentCommits(source.vault, objects, base);
+  }
   const newIds = isWhole ? undefined : await flatten(parts, { objects, tags, tree, ownTreeOf: branchTrees(source) });
   const renamed = (id: string): string => (newIds ? (newIds.get(id) ?? '') : id);
 

@@ -1,4 +1,5 @@
 import { dirname, join, relative } from 'node:path';
+import { movedPath } from '../../../machines/paths.ts';
 import { diskFiles } from '../../disk/disk-files.ts';
 import { realPath } from '../../disk/real-path.ts';
 import type { Programs } from '../../processes/programs.ts';
@@ -25,6 +26,8 @@ export interface OriginOptions extends Inclusion {
   id: string;
   /** The top of the checkout. */
   repo: string;
+  /** Where its objects and refs are now. */
+  gitFolder?: string;
   base: string;
   /** Laid over the process's own when Git's settings are read. */
   env?: NodeJS.ProcessEnv;
@@ -57,9 +60,18 @@ export async function openOrigin(vault: PrivateStore, programs: Programs, option
     diskFiles.remove(origins);
     return readOrigin(vault, programs, checkout, options);
   });
-  const { refs, objects, settings, includedTree } = record;
+  const { refs, includedTree } = record;
+  // The repository may have been moved since.
+  const [from, to] = [dirname(record.objects), options.gitFolder ?? dirname(record.objects)];
+  const objects = join(to, 'objects');
+  const settings = {
+    ...record.settings,
+    lfsStores: record.settings.lfsStores.map((path) => movedPath(path, from, to)),
+  };
   return {
     ...record,
+    objects,
+    settings,
     folder,
     included: includedTree ? await listTree(vault, includedTree) : [],
     conversions: createConversions({ vault, checkout, settings, folder: join(folder, 'conversions') }, record.tree),
