@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import type { AgentOutcome, AgentResult } from '../../actors/ports/agents.ts';
 import type { JobResult } from '../../actors/ports/jobs.ts';
+import { saysDiskIsFull } from '../../machines/errors.ts';
 import { complaintIn } from '../sandbox/login/keeping/duty.ts';
 import { asObject, parseJson } from '../text/json.ts';
 import { plainText } from '../text/plain-text.ts';
-import type { Dialect, Transcript } from './dialect.ts';
+import { type Dialect, isEventLine, type Transcript } from './dialect.ts';
 import { answerOutcome, errorOutcome, isErrorMessage } from './outcomes.ts';
 
 const QUOTED_CHARACTERS = 600;
@@ -14,26 +15,40 @@ const LIKE_CODE = /[;{}=]/;
 /** A job does not say which of its streams was capped, but one this short was not. */
 const SURELY_WHOLE = 2 ** 20;
 
+const SPOILED: AgentOutcome = { status: 'failed', message: 'A full disk spoiled its work.', wasKilled: true };
+
 interface Output {
   stdout: string;
   stderr: string;
   transcript: Transcript | undefined;
 }
 
-/** What a finished job of an agent program amounts to. */
-export async function readCall(job: JobResult, dialect: Dialect, program: string): Promise<AgentResult> {
+/** What a finished job of an agent program amounts to. If it lingered after its result, how it ended says nothing. */
+export async function readCall(
+  job: JobResult,
+  dialect: Dialect,
+  program: string,
+  hasLingered = false,
+): Promise<AgentResult> {
   const [stdout, stderr] = await Promise.all([readFile(job.stdoutPath, 'utf8'), readFile(job.stderrPath, 'utf8')]);
-  // Lines that do not parse are a wrapper's chatter, or were cut where the log was capped.
-  const lines = stdout.split('\n').filter((line) => line.startsWith('{"') || line.startsWith('{ "'));
+  // Lines that do not parse were cut where the log was capped.
+  const lines = stdout.split('\n').filter(isEventLine);
   const transcript = dialect.read(lines.map(parseJson).map(asObject), job.finishedAt);
+  const isSpoiled = job.heldMs !== undefined && [stdout, stderr].some(tellsOfFailedWrite);
+  const outcome = isSpoiled
+    ? SPOILED
+    : (hasLingered && transcript?.outcome) || decideOutcome(job, { stdout, stderr, transcript }, program);
   return {
-    ...withComplaint(decideOutcome(job, { stdout, stderr, transcript }, program), stderr),
+    ...withComplaint(outcome, stderr),
     finishedAt: job.finishedAt,
     tokens: transcript?.tokens ?? 0,
     contextTokens: transcript?.contextTokens ?? 0,
     stderrPath: job.stderrPath,
   };
 }
+
+/** A shell does not say why its `echo` failed. */
+const tellsOfFailedWrite = (text: string): boolean => saysDiskIsFull(text) || /I\/O error|write error/.test(text);
 
 /** The program knows only that it was refused. Why its login was not renewed is known outside the sandbox. */
 function withComplaint(outcome: AgentOutcome, stderr: string): AgentOutcome {
@@ -46,7 +61,7 @@ function decideOutcome(job: JobResult, { stdout, stderr, transcript }: Output, p
   const { outcome, retrying, expectedExit = 0 } = transcript ?? {};
   const failed = (what: string): AgentOutcome => ({ status: 'failed', message: `${program} ${what}.` });
   if (outcome && outcome.status !== 'answered') return outcome;
-  if (retrying?.status === 'limited') return retrying;
+  if (retrying?.status === 'limited' || (retrying?.status === 'failed' && retrying.trouble)) return retrying;
   if (job.outcome === 'timeout') return { status: 'timeout' };
   if (job.outcome !== 'exited' || KILLED_EXITS.has(job.exitCode))
     return { status: 'failed', message: `${program} was ended before it answered.`, wasKilled: true };

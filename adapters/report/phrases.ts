@@ -24,6 +24,7 @@ const STATUSES: Record<string, string> = {
   NO_TALLY: 'no test result',
   WRONG_TOTAL: 'wrong test total',
   CULLED: 'culled',
+  UNFINISHED: 'unfinished',
   NO_OUTPUT: 'no change',
   PLACEHOLDER: 'left a placeholder',
   PROTECTED: 'changed a protected file',

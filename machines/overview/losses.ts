@@ -1,4 +1,5 @@
 import type { UnitResult, UnitStatus } from '../round/result.ts';
+import { wordOverlap } from '../words.ts';
 
 /** Units of one round that failed in the same way. Both texts may hold anything that an agent or a test wrote. */
 export interface Loss {
@@ -30,6 +31,7 @@ const PHRASES: Partial<Record<UnitStatus, string>> = {
   IMPOSSIBLE: 'called the task impossible',
   MALFORMED: 'gave no usable answer',
   LIMITED: 'met a usage limit',
+  UNFINISHED: 'did not finish',
   CULLED: 'did not finish in time',
 };
 
@@ -94,9 +96,5 @@ const unchanged = (dropped: string[]): string =>
 
 function areAlike(one: string | null, other: string | null): boolean {
   if (one === null || other === null || one === other) return one === other;
-  const [first, second] = [vocabularyOf(one), vocabularyOf(other)];
-  const shared = [...first].filter((word) => second.has(word)).length;
-  return shared / (first.size + second.size - shared) >= ALIKE;
+  return wordOverlap(one, other) >= ALIKE;
 }
-
-const vocabularyOf = (text: string): Set<string> => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+|\?/gu));

@@ -12,5 +12,5 @@ export function standingText({ status, tally }: Pick<UnitResult, 'status' | 'tal
   if (status === 'BUILD_FAIL') return 'does not build';
   if (status === 'TIMEOUT') return 'makes the tests time out';
   if (!tally || tally.passed < tally.total) return `${count || 'fails the test command'}${metric}`;
-  return `${count || 'passes the test command'}${metric}, but was not accepted`;
+  return `${count || 'passes the test command'}${metric}, but was ${status === 'UNFINISHED' ? 'cut short' : 'not accepted'}`;
 }

@@ -1,3 +1,5 @@
+import { wordOverlap, wordsOf } from '../words.ts';
+
 /** A finding as a reviewer gave it. */
 export interface Report {
   title: string;
@@ -31,7 +33,7 @@ export function shapeOf(script: string): string {
 
 /** What makes two reports the very same one. */
 export const identityOf = ({ reproducer, path, line, title }: Report): string =>
-  reproducer ?? `${path}:${line} ${wordsIn(title).join(' ')}`;
+  reproducer ?? `${path}:${line} ${wordsOf(title).join(' ')}`;
 
 export const isSameReport = (a: Report, b: Report): boolean =>
   a.reproducer && b.reproducer
@@ -62,15 +64,7 @@ export const mostAlike = <Item extends Report>(report: Report, leads: Item[]): I
 /** From 0 to 1. Scripts say more than prose, and reports about distant places are never alike. */
 function likeness(a: Report, b: Report): number {
   if (isSameReport(a, b)) return 1;
-  const prose = overlap(`${a.title} ${a.detail}`, `${b.title} ${b.detail}`);
-  const scripts = a.reproducer && b.reproducer ? overlap(shapeOf(a.reproducer), shapeOf(b.reproducer)) : prose;
+  const prose = wordOverlap(`${a.title} ${a.detail}`, `${b.title} ${b.detail}`);
+  const scripts = a.reproducer && b.reproducer ? wordOverlap(shapeOf(a.reproducer), shapeOf(b.reproducer)) : prose;
   return ((prose + 2 * scripts) / 3) * (isNear(a, b) ? 0.99 : 0.5);
-}
-
-const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
-
-function overlap(a: string, b: string): number {
-  const [one, other] = [new Set(wordsIn(a)), new Set(wordsIn(b))];
-  const shared = [...one].filter((word) => other.has(word)).length;
-  return shared / (one.size + other.size - shared || 1);
 }

@@ -7,7 +7,7 @@ import { afterRepair, type Finding, hasHadItsTries, isTried, isUnsettled } from 
 /** Reviewers compare at most this many distinct candidates. */
 export const MOST_FINALISTS = 4;
 
-export interface Candidate extends Pick<UnitResult, 'unit' | 'status' | 'tally' | 'gatePassed'> {
+export interface Candidate extends Pick<UnitResult, 'unit' | 'status' | 'tally' | 'gatePassed' | 'wasCut'> {
   tree: string;
   /** The round that scored it. */
   round: string;
@@ -135,11 +135,11 @@ function afterFailedRound(work: Work, outcome: RoundOutcome): Partial<Work> {
   // Only a fixed finding is a gain on a sound champion, and only work that was cut short is a better start.
   if (isSound(work)) {
     const failure = { round: outcome.key, tree: top?.tree ?? null };
-    return { best: top?.status === 'TIMEOUT' ? top : champion, failure, idleRounds: idle + 1 };
+    return { best: top?.wasCut ? top : champion, failure, idleRounds: idle + 1 };
   }
-  // A champion under repair has only its tallies to go by.
-  const lead: Candidate | null =
-    best?.status === 'GREEN' ? { ...best, status: 'RED', gatePassed: gate?.gatePassed } : best;
+  // What passed its fitness and still needs a repair has only its tallies to go by.
+  const hasPassed = best?.status === 'GREEN' || best?.status === 'UNFINISHED';
+  const lead: Candidate | null = hasPassed ? { ...best, status: 'RED', gatePassed: gate?.gatePassed } : best;
   const order = top && lead ? compareFitness(top, lead) : top ? -1 : 1;
   const isIdle = order >= 0 && (best !== null || outcome.kind === 'repair');
   const idleRounds = isIdle ? idle + 1 : 0;
@@ -148,16 +148,18 @@ function afterFailedRound(work: Work, outcome: RoundOutcome): Partial<Work> {
 }
 
 /** A unit that crashed or was cut says nothing about what can be repaired. */
-const hasAnswered = ({ status }: UnitResult): boolean => ['RED', 'NO_OUTPUT', 'IMPOSSIBLE'].includes(status);
+const hasAnswered = ({ status, wasCut }: UnitResult): boolean =>
+  !wasCut && ['RED', 'NO_OUTPUT', 'IMPOSSIBLE'].includes(status);
 
 const candidatesOf = ({ key, ranking }: RoundOutcome): Candidate[] =>
   ranking.filter(({ candidate }) => candidate).map((result) => candidateOf(key, result));
 
-const candidateOf = (round: string, { candidate, unit, status, tally, gatePassed }: UnitResult): Candidate => ({
+const candidateOf = (round: string, { candidate, unit, status, tally, gatePassed, wasCut }: UnitResult): Candidate => ({
   tree: candidate as string,
   round,
   unit,
   status,
   tally,
   gatePassed,
+  wasCut,
 });

@@ -108,7 +108,10 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
       return line('good', `Pushed to ${inline(event.remote)}`);
     case 'backend.held': {
       const until = event.until === null ? 'it answers again' : moment(event.until, event.time);
-      return line('warning', `${event.model} is at its usage limit. Waiting until ${until}${because(event.message)}`);
+      return line(
+        'warning',
+        `${event.model} is ${event.trouble ?? 'at its usage limit'}. Waiting until ${until}${because(event.message)}`,
+      );
     }
     case 'backend.released':
       return line('good', `${event.model} answers again`);

@@ -9,6 +9,7 @@ const IMPOSSIBLE = { status: 'IMPOSSIBLE', tally: null, candidate: null };
 const UNCHANGED = { ...IMPOSSIBLE, status: 'NO_OUTPUT' };
 const CRASHED = { ...IMPOSSIBLE, status: 'CRASH' };
 const leaving = (unmet, passed = 9) => unit('RED', passed, { unmet });
+const UNFINISHED = unit('UNFINISHED', 9, { wasCut: true });
 const BY_EXIT_CODE = { tally: { passed: 0, total: 1, metric: null, format: 'exit' } };
 const twin = (total) => ({ ...GREEN, candidate: 'twin', tally: total && { ...GREEN.tally, total } });
 
@@ -185,7 +186,9 @@ export const parts = [
     name: 'echoes, cut work and the last calls',
     repairs: 3,
     effects: {
-      round: rounds({ repair: [[RED], [unit('TIMEOUT', 9)], [leaving([1])], REFUSED, { refusedBy: 'calls' }] }),
+      round: rounds({
+        repair: [[RED], [unit('RED', 9, { wasCut: true })], [leaving([1])], REFUSED, { refusedBy: 'calls' }],
+      }),
       runReproducers: answers(
         [
           [true, true],
@@ -219,7 +222,7 @@ export const parts = [
     repairs: 2,
     effects: {
       round: rounds({
-        generate: [[GREEN], [RED], [UNBUILT], [IMPOSSIBLE], [{ ...RED, ...BY_EXIT_CODE }]],
+        generate: [[GREEN], [RED], [UNFINISHED], [UNBUILT], [IMPOSSIBLE], [{ ...RED, ...BY_EXIT_CODE }]],
         repair: [
           [IMPOSSIBLE, RED, UNBUILT],
           ...[2, 3].map((gatePassed) => [unit('RED', 9, { gatePassed })]),

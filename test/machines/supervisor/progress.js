@@ -113,7 +113,7 @@ function leadOf(history) {
       failure = entry.unmet ? { round: entry.key, tree: best.tree } : null;
     } else if (isFailedAttempt(entry) && entry.step === 'refute') {
       const [top] = candidatesOf(entry);
-      best = top?.status === 'TIMEOUT' ? top : champion;
+      best = top?.wasCut ? top : champion;
       [failure, idleRounds] = [{ round: entry.key, tree: top?.tree ?? null }, idleRounds + 1];
     } else if (isFailedAttempt(entry)) {
       const [top] = candidatesOf(entry);
@@ -151,6 +151,6 @@ function changeBy(entry, { id, tries = 0 }) {
   if (entry.name === 'set aside') return { state: 'set-aside' };
   if (entry.name !== 'repair') return {};
   if (hasGreen(entry) || entry.unmet?.includes(id) === false) return { state: 'repaired' };
-  const isSilent = entry.ranking.every(({ status }) => status === 'CRASH' || status === 'TIMEOUT');
+  const isSilent = entry.ranking.every(({ status, wasCut }) => status === 'CRASH' || wasCut);
   return { state: 'open', tries: tries + (isSilent ? 0 : 1) };
 }
