@@ -10,6 +10,7 @@ export function createMemoryRepository(vault, baseFiles, history) {
   return {
     treeOf: (commit) => trees.get(commit),
     inspect: async () => ({ root: ROOT, gitFolder: `${ROOT}/.git`, head: BASE, notes: [] }),
+    mark: async () => {},
     takenRefs: async () => [],
     obstaclesTo: async () => [],
     claimRefs: async () => [],

@@ -44,13 +44,6 @@ export function createModels(world, history, vault) {
     const end = now + Math.min(conduct.ms, order.timeoutMs);
     const waits = world.overloads.filter(({ from, to }) => from < end && now < to).map(({ from }) => from - now);
     if (waits.length === 0) return conduct;
-    return { outcome: overloaded(), ms: Math.max(Math.min(...waits), SECOND), fault: 'call: overloaded' };
+    return { outcome: errorOutcome('API Error: 529 Overloaded', 0), ms: Math.max(Math.min(...waits), SECOND), fault: 'call: overloaded' };
   };
-}
-
-/** What the agents' adapter makes of a 529, or else a usage limit with no reset. */
-function overloaded() {
-  const message = 'API Error: 529 Overloaded';
-  const outcome = errorOutcome(message, 0);
-  return outcome.trouble ? outcome : { status: 'limited', message, resetsAt: null };
 }
