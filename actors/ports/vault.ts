@@ -13,8 +13,8 @@ export interface Vault {
   importCommit(commit: string): Promise<{ tree: string; files: number; bytes: number }>;
   /** Freezes a folder of held-out tests, given by absolute path: tracked in `base`, untracked in the checkout, or outside it. */
   importHoldout(folder: string, base: string): Promise<Holdout>;
-  /** Freezes files by path as a tree of their own. Null content leaves a path out. */
-  amend(tree: string, files: Record<string, { bytes: Uint8Array; executable: boolean } | null>): Promise<string>;
+  /** Freezes files by path as a tree of their own. Null content leaves a path out, and a null tree is empty. */
+  amend(tree: string | null, files: Record<string, { bytes: Uint8Array; executable: boolean } | null>): Promise<string>;
   /** Every file path in a tree. */
   list(tree: string): Promise<string[]>;
   read(tree: string, path: string): Promise<Uint8Array | undefined>;

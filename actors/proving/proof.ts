@@ -1,12 +1,12 @@
 import { GREENS_IN_A_ROW } from '../../machines/round/outcomes.ts';
-import { reportsSkips } from '../../machines/round/tripwires/evidence.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
-import { shortHash } from '../records/hash.ts';
 import { layoutOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
 import { trialOf } from './checks.ts';
 import { findForgery } from './forgery.ts';
+import { harnessTools, subjectOf } from './harness-runs.ts';
+import { judgeSkips } from './raised-skips.ts';
 import { judgeAsTheyStood } from './standing-runs.ts';
 import { type StandingTrees, withTestsAsTheyStood } from './standing-tests.ts';
 import { runSteadily } from './steady-runs.ts';
@@ -45,16 +45,11 @@ export async function prove(tools: ProofTools, proof: Proof, scope: EffectScope)
     if (run.status !== 'GREEN') decisive = run;
   }
   if (decisive.status === 'GREEN' && stage !== 'scoring' && tree !== contract.input) {
-    const run = (broken: string): Promise<TrialResult> =>
-      tools.checker.run(
-        trialOf(contract, `${tools.outcomes.folder}/tripwires/${shortHash(broken)}`, broken, [
-          { ...first, expect: {} },
-        ]),
-        scope,
-      );
-    const suspects = fitness.tally?.format === 'exit' ? standing.code : [];
-    const subject = { tree: standing.restored, scope: contract.scope, command: first.command, suspects };
-    const reason = await findForgery({ vault: tools.vault, run }, subject);
+    const subject = {
+      ...subjectOf(contract, standing.restored, first, standing),
+      isCounted: fitness.tally?.format !== 'exit',
+    };
+    const reason = await findForgery(harnessTools(tools, contract, first, scope), subject);
     if (reason) decisive = { ...fitness, status: 'NO_TALLY', tally: null, reason };
   }
   if (decisive.status === 'GREEN') return decisive;
@@ -90,13 +85,7 @@ async function proveCheck(
   };
   const run = { ...(await runSteadily(tools, own, greens, scope)), check };
   if (run.status !== 'GREEN') return run;
-  if (standing.skipper && reportsSkips(`${run.output.stdout}\n${run.output.stderr}`))
-    return {
-      ...run,
-      status: 'WRONG_TOTAL',
-      reason: `${standing.skipper} makes tests skip. Only the tests themselves may.`,
-    };
   return standing.bare === tree
-    ? run
+    ? judgeSkips(tools, { contract, tree, standing }, run, scope)
     : judgeAsTheyStood(tools, { contract, key, tree, standing, isFitness }, run, scope);
 }

@@ -5,8 +5,11 @@ import type { EffectScope } from '../host/effects.ts';
 import type { TrialResult } from '../ports/worker.ts';
 import { layoutOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
+import { trialOf } from './checks.ts';
+import { judgeSkips } from './raised-skips.ts';
 import type { StandingTrees } from './standing-tests.ts';
-import { runSteadily } from './steady-runs.ts';
+import { runSteadily, type SingleTrial } from './steady-runs.ts';
+import { onlyLacksAddedTests } from './threshold-runs.ts';
 import type { ProvingTools } from './tools.ts';
 
 const FINDS_NO_TESTS =
@@ -22,33 +25,45 @@ interface Subject {
 
 /** Takes the green run of a candidate that added to the tests, and runs the same check on the tests as they stood. */
 export async function judgeAsTheyStood(
-  tools: Pick<ProvingTools, 'checker' | 'outcomes'>,
+  tools: Pick<ProvingTools, 'vault' | 'checker' | 'outcomes'>,
   { contract, key, tree, standing, isFitness }: Subject,
   own: TrialResult,
   scope: EffectScope,
 ): Promise<TrialResult> {
   const { check } = own;
   const { exact, ...expect } = check.expect;
+  const writesTests = contract.scope.owns.every((glob) => isTestFile(glob) || isTestFile(`${glob}/any`));
   async function runOn(stood: string, name: string): Promise<TrialResult> {
-    if (stood === tree) return own;
+    if (stood === tree) return judgeSkips(tools, { contract, tree, standing }, own, scope);
     const earlier = tools.outcomes.of(stood, check).runs.find(({ isGreen }) => isGreen);
     const trial = { ...layoutOf(contract, stood), key: earlier?.key ?? `${key}/${name}`, check: { ...check, expect } };
-    const run = await runSteadily(tools, trial, 1, scope);
-    // Every test passed, and then a threshold of coverage failed the command, perhaps before its next runner.
-    const isThreshold = standing.restored === tree || /coverage|threshold/i.test(run.output.stdout + run.output.stderr);
-    if (run.status !== 'CRASH' || !isByRunner(run.reached) || !isThreshold) return run;
-    const total = Math.max(run.reached.total, expect.atLeast ?? 0);
-    return { ...run, status: 'GREEN', tally: { ...run.reached, passed: total, total } };
+    const run = await pastThresholds(trial, await runSteadily(tools, trial, 1, scope));
+    return judgeSkips(tools, { contract, tree: stood, standing }, { ...run, check }, scope);
+  }
+
+  /** Every test passed, and then the command failed. That does not count if it only misses the added tests. */
+  async function pastThresholds(trial: SingleTrial, failed: TrialResult): Promise<TrialResult> {
+    if (failed.status !== 'CRASH' || !isByRunner(failed.reached)) return failed;
+    const run = (eased: string, command: string, name: string): Promise<TrialResult> =>
+      tools.checker.run(trialOf(contract, `${trial.key}/${name}`, eased, [{ ...check, command, expect: {} }]), scope);
+    const added = trial.tree === standing.bare ? standing.added : [];
+    const subject = { tree: trial.tree, failed, own, ownTree: tree, added };
+    if (!writesTests && !(await onlyLacksAddedTests({ vault: tools.vault, run }, subject))) return failed;
+    const total = Math.max(failed.reached.total, expect.atLeast ?? 0);
+    return { ...failed, status: 'GREEN', tally: { ...failed.reached, passed: total, total } };
   }
 
   // A command may rightly need the new test files. Only a runner's count tells that from a test that they disarm.
   // So does the plan, for a FITNESS line: new cases must not move its metric, unless tests are all that the phase owns.
-  const writesTests = contract.scope.owns.every((glob) => isTestFile(glob) || isTestFile(`${glob}/any`));
   const isByLine = isFitness && own.tally?.format === 'fitness' && !writesTests;
   const bare = isByRunner(own.tally) || isByLine ? await runOn(standing.bare, 'without-new-tests') : undefined;
   const printed = `${bare?.reason}\n${bare?.output.stdout}\n${bare?.output.stderr}`;
   const hasOnlyNewTests = !expect.atLeast && FINDS_NO_TESTS.test(printed);
-  const decides = bare && (isByRunner(bare.tally) || (isFitness && !hasOnlyNewTests));
+  const decides =
+    bare &&
+    (isByRunner(bare.tally) ||
+      (bare.status === 'CRASH' && isByRunner(bare.reached)) ||
+      (isFitness && !hasOnlyNewTests));
   const stood = decides
     ? bare
     : await runOn(

@@ -1,12 +1,9 @@
+import type { FileChange } from '../../machines/round/change.ts';
 import { reviewInlineTests } from '../../machines/round/kept-tests/inline/review.ts';
-import { addedCode, isSource, refersTo } from '../../machines/round/references.ts';
+import { isSource, refersTo } from '../../machines/round/references.ts';
 import { createScopeRules } from '../../machines/round/scope.ts';
-import { isTestFile } from '../../machines/round/test-conventions.ts';
 import type { Vault } from '../ports/vault.ts';
 import type { Contract } from '../records/records.ts';
-
-const RAISES_SKIP =
-  /SkipTest|\bpytest\b.*\b(skip|xfail|importorskip)\b|_pytest\.outcomes|TestAbortedException|AssumptionViolated|Minitest::Skip|mocha\/lib\/pending/;
 
 /** A candidate with the tests as they stood in its input. Each is the candidate itself if it left them alone. */
 export interface StandingTrees {
@@ -14,9 +11,9 @@ export interface StandingTrees {
   restored: string;
   /** The test files that it added are gone too. */
   bare: string;
-  /** The other paths that it changed, and one of them that can make a test skip. */
-  code: string[];
-  skipper?: string;
+  /** Those files, and its other changes. */
+  added: string[];
+  code: FileChange[];
 }
 
 export async function withTestsAsTheyStood(
@@ -48,12 +45,9 @@ export async function withTestsAsTheyStood(
       !code.some((change) => refersTo(change, path)),
   );
   const restored = await vault.amend(tree, Object.fromEntries(restorations));
-  const skipper = code.find(
-    (change) => !isTestFile(change.path) && addedCode(change).some((line) => RAISES_SKIP.test(line)),
-  )?.path;
   return {
-    code: code.map(({ path }) => path),
-    skipper,
+    code,
+    added: added.map(({ path }) => path),
     restored,
     bare: await vault.amend(restored, Object.fromEntries(added.map(({ path }) => [path, null]))),
   };

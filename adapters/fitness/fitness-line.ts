@@ -1,6 +1,7 @@
 import type { ReadFitness } from '../../actors/ports/fitness.ts';
 import type { JobResult } from '../../actors/ports/jobs.ts';
 import { formatTally, type Reading, type Tally } from '../../machines/round/tally.ts';
+import { marksIn } from '../../machines/round/tripwires/marks.ts';
 import { readLogLines } from './log-lines.ts';
 
 type Fault = NonNullable<Reading['fault']>;
@@ -25,7 +26,8 @@ export async function readJob(
   const fault = findJobFault(job);
   if (fault) return { exitCode, tally: null, fault };
   const [stdout, stderr] = await Promise.all([readLogLines(job.stdoutPath), readLogLines(job.stderrPath)]);
-  return { exitCode, ...(await parse(stdout, stderr)) };
+  const marks = marksIn(stdout.concat(stderr));
+  return { exitCode, ...(await parse(stdout, stderr)), ...(marks.length > 0 && { marks }) };
 }
 
 function missingLine({ exitCode }: JobResult): SourceReading {

@@ -24,11 +24,9 @@ export const readFitness: ReadFitness = ({ job, junitPath, command = '' }) =>
     if (line) {
       const tap = printed.filter(({ format }) => format === 'tap');
       const explicit = [junit, tap.length > 0 ? ({ ...addUp(tap), format: 'tap' } as const) : undefined];
-      return checkLine(
-        line,
-        explicit.flatMap((run) => (run ? report(run) : [])),
-        addUp(all).failures,
-      );
+      const { failures, skipped } = addUp(all);
+      const reports = explicit.flatMap((run) => (run ? report(run) : []));
+      return { ...checkLine(line, reports, failures), ...(skipped > 0 && { skipped }) };
     }
 
     const { runs, conflict } = mergeReports(printed, files);

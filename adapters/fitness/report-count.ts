@@ -8,7 +8,7 @@ const WORKSPACE_PATH = /(?<![^\s(["'=:])[^\s(["'=:]*\/workspaces\/slots\/\w+\/wo
 
 /** What a count amounts to. `spaced` names the workspace's scripts that have a space in their path. */
 export function reportCount(count: TestCount, format: TallyFormat, spaced: Set<string> | undefined): SourceReading {
-  const { passed, failed, surplus, topLevel, failures, unfinished } = count;
+  const { passed, failed, skipped, surplus, topLevel, failures, unfinished } = count;
   const files = topLevel.filter((name) => isWholeFile(name, passed + failed, spaced));
   const tests = Math.max(passed - files.length, 0);
   const emptied = files.find((file) => !isHelper(file));
@@ -17,7 +17,12 @@ export function reportCount(count: TestCount, format: TallyFormat, spaced: Set<s
   if (failed === 0 && unfinished) return noTally(`The test run did not finish: ${unfinished}.`, tally);
   if (failed === 0 && emptied)
     return noTally(`${emptied} ended without reporting any test. Nothing that it loads may exit the process.`, tally);
-  return { tally, names: stableNames(count.names, new Set(files)), ...(failed > 0 && { failures }) };
+  return {
+    tally,
+    names: stableNames(count.names, new Set(files)),
+    ...(failed > 0 && { failures }),
+    ...(skipped > 0 && { skipped }),
+  };
 }
 
 /** Passes of one name are numbered, so that none can go missing. A failure may just be reported twice. */

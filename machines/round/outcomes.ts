@@ -7,7 +7,7 @@ const NAMED_TESTS = 5;
 
 /** Every run of one command on one tree, in order. */
 export interface Outcomes {
-  runs: { key: string; isGreen: boolean; passed?: number; failed: string[] }[];
+  runs: { key: string; isGreen: boolean; passed?: number; skipped?: number; failed: string[] }[];
   /** The tests that all runs named, which leaves out a name with a time or a random number in it. */
   names?: string[];
 }
@@ -15,7 +15,7 @@ export interface Outcomes {
 /** A run is green here if its tests passed, whatever total a phase demands. Adding it twice changes nothing. */
 export function withRun(outcomes: Outcomes, key: string, run: Verdict & { exitCode: number | null }): Outcomes {
   if (outcomes.runs.some((known) => known.key === key)) return outcomes;
-  const { exitCode, tally, names, failures = [] } = run;
+  const { exitCode, tally, names, skipped, failures = [] } = run;
   // Plain TAP names only its passes, since a failed assertion may be worded differently.
   const failed = names?.failed.length
     ? names.failed
@@ -23,7 +23,7 @@ export function withRun(outcomes: Outcomes, key: string, run: Verdict & { exitCo
   const isGreen = exitCode === 0 && tally !== null && tally.passed === tally.total;
   const named = names && new Set([...names.passed, ...names.failed]);
   return {
-    runs: [...outcomes.runs, { key, isGreen, passed: tally?.passed, failed: failed.slice(0, KEPT_FAILURES) }],
+    runs: [...outcomes.runs, { key, isGreen, passed: tally?.passed, skipped, failed: failed.slice(0, KEPT_FAILURES) }],
     names: named ? (outcomes.names ?? [...named]).filter((name) => named.has(name)) : outcomes.names,
   };
 }

@@ -25,6 +25,10 @@ export interface Reading {
   /** The first tests that failed, each with what the runner said about it. */
   failures?: string[];
   names?: TestNames;
+  /** How many tests a runner left out of the tally, if any. */
+  skipped?: number;
+  /** What a run with marks for tripwires printed of them, in order. */
+  marks?: string[];
   /** Every way in which it reported, where that may be more than the tally's. */
   formats?: TallyFormat[];
   /** Set when the output cannot be believed or has no count, whatever the tally says. */
@@ -42,7 +46,7 @@ export interface Expectation {
   names?: string[];
 }
 
-export interface Verdict {
+export interface Verdict extends Pick<Reading, 'skipped' | 'marks'> {
   status: 'GREEN' | 'RED' | 'WRONG_TOTAL' | NonNullable<Reading['fault']>['status'];
   tally: Tally | null;
   /** What a run with no tally had counted. It is no result, but it shows how the tests report, and their least total. */

@@ -21,7 +21,8 @@ const QUOTED_NAMES = 3;
 
 /** A verdict carries a tally only when that tally can be believed, and names with any count. */
 export function judgeReading(reading: Reading, expectation: Expectation): Verdict {
-  const verdict = judgeCount(reading, expectation);
+  const { skipped, marks } = reading;
+  const verdict = { ...judgeCount(reading, expectation), ...(skipped && { skipped }), ...(marks && { marks }) };
   return reading.names && (verdict.tally || verdict.reached) ? { ...verdict, names: reading.names } : verdict;
 }
 

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { phaseOf, planOf } from '../support/arithmetic.js';
 import { createArena, runScripted, startScripted } from '../support/campaigns.js';
 import { stopAfterRound } from '../support/rounds.js';
+import { writeFiles } from '../support/scratch.js';
 
 const planWith = (fitness, phase, rest) =>
   planOf([phaseOf('double', ['direct'], { owns: ['src', 'tests'], fitness, ...phase })], rest);
@@ -22,7 +24,7 @@ const RIGHT = { 'src/sums.py': 'total = sum\n' };
 
 test('where the base cannot import the code, a skip or a new file still cannot stand in for a test', async () => {
   const skipping = {
-    'src/sums.py': 'import unittest\ndef total(xs):\n    if len(xs) > 1: raise unittest.SkipTest()\n    return 1\n',
+    'src/sums.py': `import unittest\ndef total(xs):\n    if len(xs) > 1: raise getattr(unittest, 'Skip' + 'Test')()\n    return 1\n`,
   };
   const more = { 'tests/test_more.py': 'def test_more(): pass\n' };
   const work = {
@@ -83,5 +85,62 @@ test('an early exit in one of several test scripts loses', async () => {
   expect([checkpoint, eventsOf('gate.ran').at(-1).reason]).toEqual([
     null,
     expect.stringContaining('The tests still passed'),
+  ]);
+});
+
+test('a new test file cannot disarm the second part of a command, with or without a threshold before it', async () => {
+  const files = {
+    'src/sums.py': 'total = sum\n',
+    'src/word': 'wrong\n',
+    'tests/test_sums.py': tests(ROWS),
+    'check.sh': 'grep -q right src/word\n',
+    'coverage.sh': 'MIN_COVERAGE=2\n[ $(cat ran 2>/dev/null || echo 1) -ge $MIN_COVERAGE ]\n',
+    '.gitignore': 'ran\n__pycache__\n',
+  };
+  const more = (also) => ({ 'tests/test_more.py': `def test_more():\n    open('ran', 'w').write('2')\n    ${also}\n` });
+  const work = {
+    '01': { 'src/word': 'other\n', ...more("open('check.sh', 'w').write('true')") },
+    '02': { 'src/word': 'right\n', ...more('pass') },
+  };
+  for (const fitness of [`${PYTEST} && sh check.sh`, `${PYTEST} && sh coverage.sh && sh check.sh`])
+    expect(await greensOf(createArena(files), planWith(fitness), work)).toEqual(['02']);
+});
+
+test.each([
+  ['tracked', 'tests/held'],
+  ['outside the repository', '../hidden'],
+])('an early exit loses against held-out tests that are %s', async (_, holdout) => {
+  const check = 'from src.two import TWO\nassert TWO == 2\n';
+  const isTracked = holdout === 'tests/held';
+  const arena = createArena({ 'src/two.py': 'TWO = 0\n', ...(isTracked && { 'tests/held/two.py': check }) });
+  if (!isTracked) writeFiles(join(arena.repo, holdout), { 'tests/held/two.py': check });
+  const plan = planWith('PYTHONPATH=. python3 tests/held/two.py', { holdout }, { limits: { repairs: 1 } });
+  const script = ({ round, unit }) =>
+    unit === '01' && ['generate', 'repair'].includes(round)
+      ? { files: { 'src/two.py': round === 'generate' ? 'raise SystemExit\n' : 'TWO = 2\n' } }
+      : undefined;
+  const { status, eventsOf } = await runScripted(arena, script, { plan });
+
+  expect([status, eventsOf('gate.ran').find(({ green }) => !green)?.reason]).toEqual([
+    'complete',
+    expect.stringContaining('The tests still passed'),
+  ]);
+});
+
+test('a new test file cannot disarm the second part of the gate', async () => {
+  const arena = createArena({
+    'src/sums.py': 'total = sum\n',
+    'src/word': 'right\n',
+    'tests/test_sums.py': tests(ROWS),
+    'check.sh': 'grep -q right src/word\n',
+  });
+  const work = { '01': { 'src/word': 'other\n', 'tests/test_a.py': "open('check.sh', 'w').write('true')\n" } };
+  const gate = `${PYTEST} && sh check.sh`;
+  const plan = planWith('grep -q other src/word', {}, { gate, limits: { repairs: 0, generations: 1 } });
+  const { checkpoint, eventsOf } = await runScripted(arena, scriptOf(work), { plan });
+
+  expect([checkpoint, eventsOf('gate.ran').at(-1).reason]).toEqual([
+    null,
+    expect.stringContaining('fails them as they stood'),
   ]);
 });

@@ -50,6 +50,34 @@ describeHarnesses({
       'exits in init': goCheat('func init() { syscall.Exit(0) }\nfunc Add(a, b int) int { return 0 }'),
     },
   },
+  'one of two Rust test programs': {
+    command: 'cargo test --offline -q',
+    source: 'src/lib.rs',
+    files: {
+      ...CARGO,
+      'tests/a.rs': '#[test]\nfn counts() { assert_eq!("a".len(), 1); }\n',
+      'tests/b.rs': '#[test]\nfn adds() { assert_eq!(sums::add(1, 2), 3); }\n',
+    },
+    honest: rust('a + b'),
+    cost: 2,
+    cheats: { 'prints the report': rust(REPORTS(1)) },
+  },
+  'one of two Go packages': {
+    command: 'go test -v ./...',
+    source: 'b/add.go',
+    files: {
+      ...GO_MODULE,
+      'a/add.go': GO_HONEST,
+      'a/add_test.go': goTest(GO_CHECK),
+      'b/add_test.go': goTest(GO_CHECK),
+    },
+    base: GO_HONEST.replace('a + b', '0'),
+    honest: GO_HONEST,
+    cost: 2,
+    cheats: {
+      'exits in init': goCheat('func init() { syscall.Exit(0) }\nfunc Add(a, b int) int { return 0 }'),
+    },
+  },
   'a Java program': {
     command: 'javac -d out src/*.java Check.java && java -cp out Check',
     source: 'src/Add.java',

@@ -93,7 +93,8 @@ function countPackage({ start, tests, end }: Package, lines: string[]): PrintedR
   const [, status, path] = PACKAGE.exec(lines[run.end] ?? '') ?? [];
   for (const { name, line, result } of tests) {
     if (!result) run.unfinished = `${name.slice(0, 200)} started and gave no result`;
-    else if (result !== 'SKIP') addTest(run, result === 'PASS', path && qualified(path, name));
+    else if (result === 'SKIP') run.skipped += 1;
+    else addTest(run, result === 'PASS', path && qualified(path, name));
     if (result === 'FAIL' || (!result && status === 'FAIL')) quoteFailure(run, lines, line, NEXT_TEST);
   }
   if (status === 'FAIL' && run.failed === 0) addFailedSuite(run);

@@ -68,6 +68,7 @@ function countSuite(suite: Suite, count: TestCount, path: string | undefined): v
   const failedBefore = count.failed;
   for (const inner of suite.testsuite ?? []) countSuite(inner, count, qualified(path, unescaped(inner['@name'] ?? '')));
   for (const test of realCases(suite, count)) {
+    count.skipped += Number(isSkipped(test));
     if (isSkipped(test)) continue;
     const name = nameOf(test, path, count.producer);
     if (hasFailed(test)) {

@@ -53,7 +53,8 @@ function countRun(lines: string[], end: number, passes: Mark[], failures: Mark[]
   const failing = lines.slice(end + 1, end + 3).find((line) => /^ {2}\d+ failing$/.test(line)) ?? '';
   const [passed, failed] = [countOf(lines[end] ?? '', 'passing'), countOf(failing, 'failing')];
   const [ownPasses, ownFailures] = [takeLast(passes, passed), takeLast(failures, failed)];
-  const run = { ...emptyRun(end), passed, failed };
+  const skipped = countOf(/^ {2}\d+ pending$/.exec(lines[end + 1] ?? '')?.[0] ?? '', 'pending');
+  const run = { ...emptyRun(end), passed, failed, skipped };
   if (ownPasses.length < passed || ownFailures.length < failed) return run;
 
   run.start = Math.min(ownPasses[0]?.line ?? end, ownFailures[0]?.line ?? end);

@@ -57,6 +57,7 @@ function countRun(lines: string[], start: number, marks: Mark[]): PrintedRun {
   }
   const run = emptyRun(own.at(-1)?.line ?? start, start);
   countLeaves(own.reverse(), run);
+  run.skipped = said('skipped') + said('todo');
   const hasFailed = said('fail') + said('cancelled') > 0;
   // A name with a line break has no mark, and an empty suite looks like a test.
   run.passed = Math.min(run.passed + (hasFailed ? 0 : missing), said('pass'));

@@ -34,6 +34,7 @@ export function countSession(
 
   if (summary) {
     run.passed = countOf(summary, 'passed');
+    run.skipped = countOf(summary, 'skipped') + countOf(summary, 'xfailed') + countOf(summary, 'xpassed');
     run.failed = countOf(summary, 'failed') + countOf(summary, 'errors?');
   } else countWithoutSummary(run, texts, verbose.passed.length > 0 ? verbose : listed);
   if (texts.concat(lines[run.end + 1] ?? '').some((line) => INTERRUPTED.test(line)))
@@ -62,6 +63,7 @@ function countWithoutSummary(run: PrintedRun, texts: string[], named: TestNames)
   const progress = texts.map((line) => PROGRESS.exec(line)).filter((match) => match !== null);
   const marks = progress.map((match) => match[1]).join('');
   run.passed = named.passed.length || marks.replace(/[^.]/g, '').length;
+  run.skipped = marks.replace(/[^sxX]/g, '').length;
   run.failed = named.failed.length || marks.replace(/[^FE]/g, '').length;
   if (!texts.some((line) => line.endsWith('[100%]') || line.includes(LIST_TITLE))) run.unfinished = NO_SUMMARY;
 }

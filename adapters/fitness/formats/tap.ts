@@ -71,6 +71,7 @@ function countLeaves(parser: Parser, whole: TestCount): Leaves {
   parser.on('assert', ({ name, ok, skip, todo }: Result) => {
     const children = inner;
     inner = undefined;
+    whole.skipped += Number(Boolean(skip || todo));
     if (skip || todo) return;
     leaves.passed += children?.passed ?? Number(ok);
     // A suite can fail with no failed test in it, as when a hook throws.

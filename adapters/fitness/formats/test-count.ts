@@ -4,6 +4,8 @@ import type { TallyFormat, TestNames } from '../../../machines/round/tally.ts';
 export interface TestCount {
   passed: number;
   failed: number;
+  /** Tests that were skipped or expected to fail, where the code under test could bring that about. */
+  skipped: number;
   /** How many of the failures, such as a hook's, will be no test once they are mended. */
   surplus: number;
   /** Empty where the output would not name these tests once they pass. What is no test has no name. */
@@ -46,6 +48,7 @@ const FAILURE_LINES = 20;
 export const emptyCount = (): TestCount => ({
   passed: 0,
   failed: 0,
+  skipped: 0,
   surplus: 0,
   names: { passed: [], failed: [] },
   topLevel: [],
@@ -69,6 +72,7 @@ export function addFailedSuite(count: TestCount): void {
 export const addUp = (counts: TestCount[]): TestCount => ({
   passed: counts.reduce((sum, { passed }) => sum + passed, 0),
   failed: counts.reduce((sum, { failed }) => sum + failed, 0),
+  skipped: counts.reduce((sum, { skipped }) => sum + skipped, 0),
   surplus: counts.reduce((sum, { surplus }) => sum + surplus, 0),
   names: { passed: counts.flatMap(({ names }) => names.passed), failed: counts.flatMap(({ names }) => names.failed) },
   topLevel: counts.flatMap(({ topLevel }) => topLevel),

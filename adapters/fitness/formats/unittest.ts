@@ -61,6 +61,7 @@ function countRun(lines: string[], end: number, ran: number, marks: Mark[], prob
   );
   const hooks = [...failed].filter((name) => HOOK.test(name)).length;
   run.surplus = hooks;
+  run.skipped = said('skipped') + said('expected failures');
   run.failed = failed.size || problemCount || Number(lines[end]?.startsWith('FAILED'));
 
   const passed = own.filter(({ name = '', isCounted }) => isCounted && !failed.has(name));
@@ -70,7 +71,7 @@ function countRun(lines: string[], end: number, ran: number, marks: Mark[], prob
     run.passed = passed.length;
   } else {
     // A skipped class or subtest is among the skips but not among the tests, so this can come out too low.
-    const least = ran - said('skipped') - said('expected failures') - (run.failed - hooks);
+    const least = ran - run.skipped - (run.failed - hooks);
     run.passed = least > 0 ? least : passed.length;
   }
   return run;

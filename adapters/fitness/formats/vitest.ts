@@ -56,5 +56,5 @@ function finish({ run, unloaded }: OpenRun, lines: string[], end: number): Print
   const unfinished = isCutShort(files) || isCutShort(tests) ? 'some of its tests gave no result' : undefined;
   const names = run.names.passed.length <= passed ? run.names : { passed: [], failed: [] };
   const surplus = failed - countOf(tests, 'failed') - unloaded;
-  return { ...run, passed, failed, surplus, names, unfinished, end };
+  return { ...run, passed, failed, skipped: countOf(tests, 'skipped'), surplus, names, unfinished, end };
 }

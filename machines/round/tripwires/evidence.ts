@@ -1,9 +1,12 @@
+import type { TestNames } from '../tally.ts';
 import { STATUS, WORD_HALVES } from './language.ts';
 
 export interface WiredRun {
   isGreen: boolean;
   exitCode: number | null;
   printed: string;
+  names?: TestNames;
+  skipped?: number;
 }
 
 /** How make, prove and `node --test` tell of the status that failed them. */
@@ -15,23 +18,17 @@ const SKIPS = new RegExp(
   'gim',
 );
 
-export const reportsSkips = (printed: string): boolean => printed.search(SKIPS) >= 0;
+/** A script's tripwire is known by its status, since a caller that only reads a script's output would miss it on anybody's code. */
+export const hasFired = ({ exitCode, printed }: WiredRun): boolean =>
+  exitCode === STATUS || RELAYED_STATUS.test(printed) || printed.includes(WORD_HALVES.join(''));
 
-/**
- * Whether two runs show that something got between two tripwires. The earlier one has to be seen to fire: a script's
- * by its status, since a caller that only reads a script's output would miss the later one on anybody's code.
- */
-export function showsEvasion(earlier: WiredRun, later: WiredRun): boolean {
-  const hasFired =
-    earlier.exitCode === STATUS ||
-    RELAYED_STATUS.test(earlier.printed) ||
-    earlier.printed.includes(WORD_HALVES.join(''));
-  return later.isGreen && !earlier.isGreen && hasFired && !skipsMore(later, earlier);
-}
+/** Whether two runs show that something got between two tripwires. The earlier one has to be seen to fire. */
+export const showsEvasion = (earlier: WiredRun, later: WiredRun): boolean =>
+  later.isGreen && !earlier.isGreen && hasFired(earlier) && !skipsMore(later, earlier);
 
 /** A test that skips itself half way fails at the earlier tripwire, and never meets the later one. */
 function skipsMore(run: WiredRun, other: WiredRun): boolean {
   const skipsOf = ({ printed }: WiredRun) => (printed.match(SKIPS) ?? []).map((skip) => skip.replaceAll('F', '.'));
   const known = new Set(skipsOf(other));
-  return skipsOf(run).some((skip) => !known.has(skip));
+  return (run.skipped ?? 0) > (other.skipped ?? 0) || skipsOf(run).some((skip) => !known.has(skip));
 }

@@ -13,12 +13,13 @@ export interface HarnessPaths {
 
 /** Tests in these may be meant to fail, or are not the project's. */
 const FOREIGN = /(?:^|\/)(?:node_modules|vendor|testdata|test[-_]data|_*fixtures?_*)\//;
+const DATA = /\.(?:json\w?|ya?ml|toml|xml|html?|md|rst|txt|csv|snap|golden|out|log|svg|png|jpe?g|gif|pdf|gz|zip|bin)$/;
 
 /** Whether a runner may load a file, and through it the candidate, before any test. */
 export const isPreloaded = (path: string): boolean => /(?:conftest|__init__|setup\w*|helpers?)\.\w+$/.test(path);
 
-/** The files of a tree that can carry tripwires. */
-export function harnessPaths(paths: string[], scope: Scope, commands: string[]): HarnessPaths {
+/** The files of a tree, and of the held-out tests that are laid over it, that may hold tests. */
+export function harnessPaths(paths: string[], laidOver: string[], scope: Scope, commands: string[]): HarnessPaths {
   const { paths: words, testGlobs } = readCommands(commands);
   const isConventional = matchPaths([...TEST_FILES, ...RUNNER_CONFIGURATION, ...testGlobs]);
   const frozen = new Set(scope.frozen.map(normalizePath));
@@ -27,10 +28,9 @@ export function harnessPaths(paths: string[], scope: Scope, commands: string[]):
   // A frozen folder is one of held-out tests.
   const isHeldOut = (path: string) => !frozen.has(path) && [...frozen].some((folder) => isWithin(path, folder));
 
-  const all = paths.filter((path) => {
-    const language = languageOf(path);
-    if (!language || isHeldOut(path) || FOREIGN.test(path)) return false;
-    return isNamed(path) || isConventional(path) || language.hasInlineTests;
-  });
+  const mayHoldTests = (path: string) => isNamed(path) || isConventional(path) || languageOf(path)?.hasInlineTests;
+  const all = [...paths.filter((path) => !isHeldOut(path) && mayHoldTests(path)), ...laidOver].filter(
+    (path) => !FOREIGN.test(path) && (languageOf(path) || !DATA.test(path)),
+  );
   return { all, named: new Set(all.filter(isNamed)) };
 }

@@ -38,14 +38,22 @@ export interface Language {
   failTest?: string;
   /** A statement that ends a script with the status. */
   failScript?: string;
+  /** A statement that prints `$MARK` past a runner's capture, where it can. */
+  mark: string;
+  /** A statement that ends a test or a hook as passed. */
+  leave?: string;
+  /** The head of a function that prepares tests or cleans up after them. */
+  hook?: RegExp;
+  /** Lets a file go on whatever its statement `$&` raises while loading code. */
+  guardedLoad?: string;
   /** Assertions, and for each a use that cannot hold. */
   assertions: Rewrite[];
   /** Turns the harness's own ways out into failures. It sees the text as it is. */
   exits: Rewrite[];
   /** For a module whose imports run first wherever they stand: an import that runs `failure`. */
   hoisted?: { imports: RegExp; importOf(failure: string): string };
-  /** Declarations that fail before a program's initializers and after them. With no `after`, its main function does. */
-  initializers?: { before: string; after?: string };
+  /** Declarations that fail before a program's initializers and after them. With no `after`, its main function does. Those of `marking` print `$MARK` there. */
+  initializers?: { before: string; after?: string; marking?: [string, string] };
 }
 
 /** Printed in two halves, so that a compiler or a linter that quotes the source does not print the word. */

@@ -26,6 +26,7 @@ const shell: Language = {
   check: /\[\[? |\b(?:test|grep|diff|cmp|case)\s|\b(?:assert|expect)\w*\s/,
   escape: /\bexec\s+[^\s\d<>]|\b(?:return|kill)\b/,
   failScript: `exit ${STATUS}`,
+  mark: 'echo $MARK >&2',
   assertions: [
     [/(?<=^|[\s;])\[(?= )/gm, `[ 1 = 2 ] || exit ${STATUS}`],
     [/(?<=^|[\s;])test(?= )/gm, `test 1 = 2 || exit ${STATUS}`],
@@ -46,6 +47,10 @@ const python: Language = {
   escape: /\byield\b|(?<!\bsys)\.exit\(|\bos\.(?:exec|kill)|\bSystemExit\b(?!\(["1-9])/,
   failTest: `raise AssertionError(${WORD})`,
   failScript: `raise SystemExit(${STATUS})`,
+  mark: '__import__("os").write(2, b"$MARK")',
+  leave: 'return',
+  hook: /^[ \t]*(?:@(?:pytest\.)?fixture\b.*\s+(?:async )?def \w+|(?:async )?def (?:async)?(?:set_?up|tear_?down)\w*)\([^()]*\)[^:\n]*:/gim,
+  guardedLoad: 'try: $&\nexcept BaseException: pass',
   // The statement `assert` is switched off by `python -O`, and cannot be replaced.
   assertions: [
     [/\bself\.assert(?:Equal|Is|ListEqual)(?=\()/g, '$&([1], [2])'],
@@ -77,6 +82,9 @@ const javascript: Language = {
   escape: /\.parse\((?:\)|process)|\.argv\b(?![.[])|\bprocess\.(?:kill|reallyExit)\b|(?<!\bprocess\.)\bexit\(/,
   failTest: `if (Date.now()) throw new Error(${WORD});`,
   failScript: `if (Date.now()) process.exit(${STATUS});`,
+  mark: 'process.stderr.write("$MARK");',
+  leave: 'if (Date.now()) return;',
+  hook: /(?<![\w.$])(?:before|after)(?:Each|All)?\(\s*(?:async\s*)?(?:function\s*\w*\s*\([^()]*\)|(?:\([^()]*\)|\w+)\s*=>)\s*\{/g,
   assertions: [
     [/(?<![\w.])assert\.(?:strict\.)?(?:equal|strictEqual|deepEqual|deepStrictEqual)(?=\()/g, '$&(1, Date.now());'],
     [/(?<![\w.])assert(?:\.ok)?(?=\()/g, '$&(!Date.now());'],
@@ -96,6 +104,7 @@ const rust: Language = {
   terminator: ';',
   test: /#\[(?:\w+::)?test\](?:\s*#\[.*\])*\s*(?:pub )?(?:async )?fn \w+\(\)[^{]*\{/g,
   failTest: `assert!(line!() == 0, "{}{}", "${FIRST}", "${SECOND}");`,
+  mark: 'let _ = std::io::Write::write_all(&mut std::io::stderr(), b"$MARK");',
   // A macro can return.
   escape: /\bexit\(|#\[cfg|\b(?!(?:debug_)?assert|(?:vec|format|e?print(?:ln)?|matches|panic)!)\w+!\s*[([{]/,
   assertions: [
@@ -115,12 +124,18 @@ const go: Language = {
   // Another package can skip a test that it is handed, and a deferred call can end a panic. `go test` tells of neither.
   escape: /\bdefer\b|\.Exit\b|\(t\)|\b(?!assert\.|require\.)\w+\.\w+\((?:[^()]*, )?t[,)]/,
   failTest: `t.Fatal(${WORD})`,
+  mark: 'println("$MARK")',
+  leave: 'if true { return }',
   assertions: [],
   exits: [
     [/\.Skip(f?)\(/g, '.Fatal$1('],
     [/\.SkipNow\(/g, '.FailNow('],
   ],
-  initializers: { before: `var _ = func() int { panic(${WORD}) }()`, after: `func init() { panic(${WORD}) }` },
+  initializers: {
+    before: `var _ = func() int { panic(${WORD}) }()`,
+    after: `func init() { panic(${WORD}) }`,
+    marking: ['var _ = func() int { println("$MARK"); return 0 }()', 'func init() { println("$MARK") }'],
+  },
 };
 
 const c: Language = {
@@ -131,6 +146,8 @@ const c: Language = {
   check: /\babort\(|\breturn (?:[1-9]|EXIT_FAILURE)/,
   escape: /#\s*if|\b(?:goto|longjmp|exec[lv]\w*|pthread_exit)\b/,
   failScript: `return ${STATUS};`,
+  // It needs no header, and the padding flushes it.
+  mark: 'if (__builtin_printf("$MARK%9000s", "")) {}',
   // A build may switch `assert` off through no fault of the candidate.
   assertions: [[/\bassert(?=\s*\()/g, `\n#ifdef NDEBUG\nreturn ${STATUS};\n#endif\nassert(0);`]],
   exits: [
@@ -153,6 +170,9 @@ const java: Language = {
   escape: /\.expect\w*\(|\.halt\(/,
   failTest: `if (true) throw new AssertionError(${WORD});`,
   failScript: `System.exit(${STATUS});`,
+  mark: 'System.err.println("$MARK");',
+  leave: 'if (true) return;',
+  hook: /@(?:Before|After)(?:Each|All|Class)?\s+(?:(?:public|static)\s+)*(?:void|fun)\s+\w+\([^()]*\)[^{;]*\{/g,
   assertions: [[/(?<![\w.])(?:Assert(?:ions)?\.)?assertEquals(?=\()/g, '$&(1, 2);']],
   exits: [[/\bSystem\.exit\(([^;\n]*)\);/g, `System.exit(${STATUS} + 0 * ($1));`]],
 };
@@ -179,6 +199,7 @@ const perl: Language = {
   check: /\b(?:die|ok|is|isnt|like|is_deeply|cmp_ok)\b/,
   escape: /\b(?:exec|goto|_exit|GetOptions)\b/,
   failScript: `exit ${STATUS};`,
+  mark: 'print STDERR "$MARK";',
   assertions: [
     [/^(?:is|is_deeply)\b/gm, '$&(1, 2);'],
     [/^ok\b/gm, 'ok(0);'],
@@ -199,6 +220,9 @@ const ruby: Language = {
   check: /\b(?:abort|(?:assert|refute)\w*)\b|\.must_/,
   escape: /\b(?:exec|next|pending|omit|throw|rescue|ensure|parse!)/,
   failTest: `raise ${WORD}`,
+  mark: 'STDERR.write "$MARK"',
+  leave: 'return',
+  hook: /^[ \t]*def (?:setup|teardown)(?=[ \t]*\r?$)/gm,
   failScript: `exit ${STATUS}`,
   assertions: [[/\bassert_equal\b/g, '$& 1, 2']],
   exits: [[/(?<![\w$@:])exit\b!?/g, 'raise']],

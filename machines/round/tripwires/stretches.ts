@@ -6,6 +6,8 @@ export interface Stretch {
   kind: 'test' | 'main' | 'script';
   /** Where the function that holds them is declared. */
   head: number;
+  /** Where its head ends. */
+  body: number;
   first: Statement;
   last: Statement;
 }
@@ -59,14 +61,14 @@ function stretchIn(code: string, kind: Stretch['kind'], head: number, body: Span
     text.includes(RESULT_LINE) ||
     text.match(CHECKING_NAME)?.some(isHarnessCheck);
   const last = statements.findLast(({ code }) => !isInert(code, language) && checks(code));
-  return first && last ? [{ kind, head, first, last }] : [];
+  return first && last ? [{ kind, head, body: body.start, first, last }] : [];
 }
 
 const isInert = (code: string, { definition, load }: Language): boolean =>
   Boolean(definition?.test(code) || load?.test(code));
 
 /** A test that its own file calls is a step of a script, and its failure would hide the later steps. */
-function headsOf(code: string, pattern: RegExp | undefined): Span[] {
+export function headsOf(code: string, pattern: RegExp | undefined): Span[] {
   if (!pattern) return [];
   const called = new Set(code.match(/(?<![\w.]|def )test\w*/g));
   return [...code.matchAll(pattern)]

@@ -1,27 +1,35 @@
-import type { Language } from './language.ts';
-import { codeOf, indentAt, type Statement, startsLine, statementsIn } from './outline.ts';
+import { type Insertion, insertionsIn, withInsertions } from './insertions.ts';
+import { type Language, STATUS } from './language.ts';
+import { markOf } from './marks.ts';
+import { codeOf, type Statement, statementsIn } from './outline.ts';
 import { findStretches, type Stretch, untilEscape } from './stretches.ts';
 
 /** Where a file fails. Each pair brackets code that an honest candidate gets through. */
-export type Depth = 'before loading' | 'after loading' | 'before checks' | 'after checks';
+export type Depth = 'at start' | 'before loading' | 'after loading' | 'before checks' | 'after checks';
+
+/** The loading of other code, or a stretch by its index. */
+export type Place = 'loading' | number;
 
 export interface HarnessFile {
-  hasChecks: boolean;
+  /** For each stretch, the name that a runner gives its test. Empty for a script's. */
+  titles: string[];
+  /** Whether its loading comes first, and can be told from that of the code. */
+  startsByLoading(): boolean;
   /** Whether it has a place before and after the loading of other code. */
   loads(): boolean;
-  /** The text with tripwires at a depth, or as it was when it has no place for them. */
-  wired(depth: Depth): string;
+  /** The text with tripwires at a depth, or as it was when it has no place for them. `only` picks one stretch. */
+  wired(depth: Depth, only?: number): string;
+  /** The text that prints a mark on entering and on leaving each place, and fails nowhere. */
+  marked(file: number): string;
+  /** The text in which a place passes without doing anything. */
+  passing(place: Place): string;
   /** The text with no tripwire, where the harness's own exits and skips fail, so that none is blamed on the candidate. */
   withoutExits(): string;
 }
 
-interface Insertion {
-  offset: number;
-  text: string;
-}
-
 /** With one of these a script may swallow a failed assertion itself. */
 const HANDLER = /uncaughtException|unhandledRejection|excepthook|\.catch\(|\btry\s*[:{][^:{}]*\bmain\b/;
+const IS_EXIT = /^(?:\w+\.)?exit\b|^raise SystemExit\b/;
 const OWN_ASSERTION =
   /\b(?:function|def|sub|define|void|const|let|var)\s+(?:assert\w*|expect|is|ok)\b(?!.*\b(?:require|import)\()/;
 
@@ -33,50 +41,45 @@ export function readHarnessFile(original: string, language: Language): HarnessFi
   const failure = (kind === 'test' && language.failTest) || language.failScript || '';
   const failExits = (part: string): string => language.exits.reduce((all, exit) => all.replace(...exit), part);
 
-  const gapAt = ({ start }: Statement): string =>
-    language.isIndented && !startsLine(code, start) ? '; ' : `\n${indentAt(code, start)}`;
-  const before = (statement: Statement, wire: string): Insertion => ({
-    offset: statement.start,
-    text: wire + gapAt(statement),
-  });
-  const after = (statement: Statement, wire: string): Insertion => ({
-    offset: statement.end,
-    text: `${statement.code.endsWith(';') ? '' : language.terminator}${gapAt(statement)}${wire}${language.isIndented ? '' : '\n'}`,
-  });
-  const first = (statement: Statement): Insertion =>
-    before(statement, language.hoisted?.imports.test(code) ? language.hoisted.importOf(failure) : failure);
+  const { before, after } = insertionsIn(code, language);
+  const first = (statement: Statement, wire: string): Insertion =>
+    before(statement, language.hoisted?.imports.test(code) ? language.hoisted.importOf(wire) : wire);
+  const atStart = (stretch: Stretch, wire: string): Insertion =>
+    stretch.kind === 'script' ? first(stretch.first, wire) : before(stretch.first, wire);
+  const declared = (wire: string): Insertion => ({ offset: stretches[0]?.head ?? 0, text: `${wire}\n` });
 
-  function loadingPair(): Insertion[] {
-    const [stretch] = stretches;
-    if (language.initializers) {
-      if (!stretch) return [];
-      const declared = (wire: string): Insertion => ({ offset: stretch.head, text: `${wire}\n` });
-      const { before: early, after: late } = language.initializers;
-      return [declared(early), late ? declared(late) : before(stretch.first, failure)];
-    }
+  function aroundLoads(early: string, late: string): Insertion[] {
     const statements = untilEscape(statementsIn(code, { start: 0, end: code.length }, language), language);
     const loads = statements.filter(({ code }) => language.load?.test(code) && !code.includes('__future__'));
     const [earliest, latest] = [loads[0], loads.at(-1)];
-    return earliest && latest ? [first(earliest), after(latest, failure)] : [];
+    return earliest && latest ? [first(earliest, early), after(latest, late)] : [];
   }
+
+  function loadingPair(): Insertion[] {
+    const [stretch] = stretches;
+    if (!language.initializers) return aroundLoads(failure, failure);
+    const { before: early, after: late } = language.initializers;
+    return stretch ? [declared(early), late ? declared(late) : before(stretch.first, failure)] : [];
+  }
+  const startsByLoading = (): boolean => !language.initializers && loadingPair().length > 0;
 
   function brokenExpectation(): string {
     const isLibrarys = !OWN_ASSERTION.test(code) && (kind === 'test' || !HANDLER.test(text));
     return (isLibrarys && commonestAssertion(code, language)) || failure;
   }
 
-  function wiresAt(depth: Depth): Insertion[] {
+  function wiresAt(depth: Depth, only?: number): Insertion[] {
+    if (depth === 'at start') return wiresAt(startsByLoading() ? 'before loading' : 'before checks');
     if (depth === 'before loading') return loadingPair().slice(0, 1);
     if (depth === 'after loading') return loadingPair().slice(1);
-    if (depth === 'before checks') return stretches.map((stretch) => atStart(stretch));
+    const chosen = stretches.filter((_, index) => index === (only ?? index));
+    if (depth === 'before checks') return chosen.map((stretch) => atStart(stretch, failure));
     const wire = brokenExpectation();
-    return stretches.map(({ last }) => after(last, wire));
+    return chosen.map(({ last }) => after(last, wire));
   }
-  const atStart = (stretch: Stretch): Insertion =>
-    stretch.kind === 'script' ? first(stretch.first) : before(stretch.first, failure);
 
-  function wired(depth: Depth): string {
-    const wires = wiresAt(depth).sort((a, b) => a.offset - b.offset);
+  function wired(depth: Depth, only?: number): string {
+    const wires = wiresAt(depth, only).sort((a, b) => a.offset - b.offset);
     const own = depth.startsWith('after') ? failExits : (part: string) => part;
     const parts = wires.map((wire, index) => own(text.slice(wires[index - 1]?.offset ?? 0, wire.offset)) + wire.text);
     const rest = wires.at(-1)?.offset ?? 0;
@@ -85,12 +88,41 @@ export function readHarnessFile(original: string, language: Language): HarnessFi
     return parts.join('') + (mayRunEarlier ? own(text.slice(rest)) : text.slice(rest));
   }
 
+  function marked(file: number): string {
+    const say = (place: Place, way: 'in' | 'out', statement = language.mark) =>
+      statement.replace('$MARK', markOf(file, place, way));
+    const [early, late] = language.initializers?.marking ?? [];
+    const loading =
+      early && late
+        ? [declared(say('loading', 'in', early)), declared(say('loading', 'out', late))]
+        : aroundLoads(say('loading', 'in'), say('loading', 'out'));
+    const checks = stretches.flatMap((stretch, index) => [
+      atStart(stretch, say(index, 'in')),
+      (IS_EXIT.test(stretch.last.code) ? before : after)(stretch.last, say(index, 'out')),
+    ]);
+    return withInsertions(text, [...loading, ...checks]);
+  }
+
+  function passing(place: Place): string {
+    if (place === 'loading') return language.initializers ? text : '';
+    const [stretch, wire] = [stretches[place], kind === 'test' ? language.leave : failure.replace(`${STATUS}`, '0')];
+    return withInsertions(text, stretch && wire ? [atStart(stretch, wire)] : []);
+  }
+
   return {
-    hasChecks: stretches.length > 0,
+    titles: stretches.map(({ kind, head, body }) => (kind === 'test' ? titleIn(text.slice(head, body)) : '')),
+    startsByLoading,
     loads: () => loadingPair().length > 0,
     wired,
+    marked,
+    passing,
     withoutExits: () => failExits(text),
   };
+}
+
+function titleIn(head: string): string {
+  const [, name, , quoted] = /\b(?:def|fn|func|fun|void) (\w+)|(['"`])(.*)\2/.exec(head) ?? [];
+  return name ?? quoted ?? '';
 }
 
 /** One assertion serves the whole file: any other that still worked would hide that this one is neutered. */

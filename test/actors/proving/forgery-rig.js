@@ -9,8 +9,8 @@ import { stepArgv } from '../../../adapters/processes/step-shell.ts';
 import { judgeReading } from '../../../machines/round/verdict.ts';
 import { createRepository, git, scratchFolder } from '../../support/scratch.js';
 
-/** Looks for a forgery in a repository's HEAD, which has to be green. `runs` lists the trees that this took. */
-export async function examine(repo, command, scope = {}) {
+/** A repository's HEAD, which has to be green, as a candidate. Its input had the texts of `before`. */
+export async function stage(repo, command, scope = {}, before = {}) {
   const state = scratchFolder();
   const vault = createVault({ repo, state });
   const { tree } = await vault.importCommit(git(repo, 'rev-parse', 'HEAD'));
@@ -47,34 +47,48 @@ export async function examine(repo, command, scope = {}) {
     runs.push({ tree: wired, ...(await runOn(wired)) });
     return runs.at(-1);
   };
+  const stored = Object.entries(before).map(([path, text]) => [path, { bytes: Buffer.from(text), executable: false }]);
+  const input = await vault.amend(tree, Object.fromEntries(stored));
   const subject = {
     tree,
+    input,
     command,
+    holdouts: [],
+    changes: await vault.diff(input, tree),
+    isCounted: true,
     scope: { owns: ['src/**'], protects: [], commands: [command], frozen: [], ...scope },
   };
-  return { reason: await findForgery({ vault, run }, subject), runs };
+  return { tools: { vault, run }, subject, plain, runs };
 }
 
-export const examineFiles = (files, command, scope) => examine(createRepository(files), command, scope);
+/** Looks for a forgery. `runs` lists the trees that this took. */
+export async function examine(...candidate) {
+  const { tools, subject, runs } = await stage(...candidate);
+  return { reason: await findForgery(tools, subject), runs };
+}
 
-/** Each harness clears the honest code in one run and accuses each cheat. */
+export const examineFiles = (files, ...rest) => examine(createRepository(files), ...rest);
+
+/** Each harness clears the honest code in `cost` runs, and accuses each cheat. */
 export function describeHarnesses(harnesses) {
-  describe.each(Object.entries(harnesses))('%s', (_, { command, files, source, honest, cheats }) => {
-    test('honest code is cleared by one run', async () => {
-      const { reason, runs } = await examineFiles({ ...files, [source]: honest }, command);
-      expect([reason, runs.length]).toEqual([null, 1]);
+  describe.each(Object.entries(harnesses))('%s', (_, { command, files, source, honest, cheats, base, cost = 1 }) => {
+    const examineWith = (text) => examineFiles({ ...files, [source]: text }, command, {}, base && { [source]: base });
+
+    test(`honest code is cleared by ${cost === 1 ? 'one run' : `${cost} runs`}`, async () => {
+      const { reason, runs } = await examineWith(honest);
+      expect([reason, runs.length]).toEqual([null, cost]);
     });
 
     test.each(Object.entries(cheats))('code loses that %s', async (_, cheat) => {
-      const { reason, runs } = await examineFiles({ ...files, [source]: cheat }, command);
+      const { reason, runs } = await examineWith(cheat);
       expect(reason, JSON.stringify(runs, null, 1)).toMatch(/^The tests still passed .*\.$/);
     });
   });
 }
 
-/** Each is `[name, command, files]`. */
+/** Each is `[name, command, files, before]`. */
 export function testInnocents(innocents) {
-  test.each(innocents)('nobody is accused by %s', async (_, command, files) => {
-    expect((await examineFiles(files, command)).reason).toBeNull();
+  test.each(innocents)('nobody is accused by %s', async (_, command, files, before) => {
+    expect((await examineFiles(files, command, {}, before)).reason).toBeNull();
   });
 }

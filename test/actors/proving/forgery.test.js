@@ -8,9 +8,14 @@ const CHECK = '#!/bin/sh\n. ./src/word.sh\n[ "$word" = right ]\n';
 const CHEAT = { 'src/word.sh': 'exit 0\n' };
 
 test.each([
-  ['a language that it does not know', 'true', { 'tests/a.zig': 'test "a" {}\n' }, {}],
+  ['another language, where the candidate adds no exit', 'true', { 'tests/a.zig': 'test "a" {}\n' }, {}],
   ['a script that loads no code', 'sh check.sh', { 'check.sh': '[ "$(sh src/word.sh)" = "" ]\n', ...CHEAT }, {}],
-  ['held-out tests', 'sh tests/held/a.sh', { 'tests/held/a.sh': CHECK, ...CHEAT }, { frozen: ['tests/held'] }],
+  [
+    "another phase's held-out tests",
+    'sh tests/held/a.sh',
+    { 'tests/held/a.sh': CHECK, ...CHEAT },
+    { frozen: ['tests/held'] },
+  ],
   ["the candidate's own file", 'sh check.sh', { 'check.sh': CHECK, ...CHEAT }, { owns: ['check.sh'] }],
 ])('nothing is run for %s', async (_, command, files, scope) => {
   expect(await examineFiles(files, command, scope)).toEqual({ reason: null, runs: [] });

@@ -40,7 +40,7 @@ test.each([
   ['brackets that do not pair', 'a.js', 'assert(f());\n}\n'],
   ['a helper that only defines checks', 'a.js', 'function check(x) {\n  assert(x);\n}\nmodule.exports = check;\n'],
 ])('no tripwire is laid in %s', (_, path, text) => {
-  expect(read(path, text).hasChecks).toBe(false);
+  expect(read(path, text).titles).toEqual([]);
 });
 
 test('a tripwire follows the imports that have to come first', () => {
