@@ -136,7 +136,7 @@ test('a new test file cannot disarm the second part of the gate', async () => {
   });
   const work = { '01': { 'src/word': 'other\n', 'tests/test_a.py': "open('check.sh', 'w').write('true')\n" } };
   const gate = `${PYTEST} && sh check.sh`;
-  const plan = planWith('grep -q other src/word', {}, { gate, limits: { repairs: 0, generations: 1 } });
+  const plan = planWith('grep -q other src/w*', {}, { gate, limits: { repairs: 0, generations: 1 } });
   const { checkpoint, eventsOf } = await runScripted(arena, scriptOf(work), { plan });
 
   expect([checkpoint, eventsOf('gate.ran').at(-1).reason]).toEqual([
