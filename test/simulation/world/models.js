@@ -44,6 +44,10 @@ export function createModels(world, history, vault) {
     const end = now + Math.min(conduct.ms, order.timeoutMs);
     const waits = world.overloads.filter(({ from, to }) => from < end && now < to).map(({ from }) => from - now);
     if (waits.length === 0) return conduct;
-    return { outcome: errorOutcome('API Error: 529 Overloaded', 0), ms: Math.max(Math.min(...waits), SECOND), fault: 'call: overloaded' };
+    return {
+      outcome: errorOutcome('API Error: 529 Overloaded', 0),
+      ms: Math.max(Math.min(...waits), SECOND),
+      fault: 'call: overloaded',
+    };
   };
 }
