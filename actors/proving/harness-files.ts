@@ -4,6 +4,7 @@ import { programsBehindScripts, scriptsIn } from '../../machines/round/package-s
 import { normalizePath } from '../../machines/round/path-patterns.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import { harnessPaths } from '../../machines/round/tripwires/harness-paths.ts';
+import { startingFolder } from '../../machines/shell-folders.ts';
 import type { Holdout, Vault } from '../ports/vault.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
 import { amendTexts, readTexts, type TextFile } from './text-files.ts';
@@ -31,7 +32,7 @@ export interface TestFile extends TextFile {
 /** The files that may hold the command's tests, held-out ones included. */
 export async function readHarness(vault: Vault, subject: HarnessSubject): Promise<TestFile[]> {
   const { tree, input, scope, command, holdouts } = subject;
-  const folder = /^cd (['"]?)(.+?)\1(?:;| &&) /.exec(command)?.[2] ?? '.';
+  const folder = startingFolder(command);
   const manifest = await vault.read(tree, normalizePath(`${folder}/package.json`));
   const programs = programsBehindScripts([command], scriptsIn(manifest)).map((program) => `'${folder}/${program}'`);
 

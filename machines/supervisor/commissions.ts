@@ -34,16 +34,11 @@ export const { record, round, review, gate, refutation } = provingStatesOf({
 export const codeRound = (kind: 'generate' | 'repair', target: string) =>
   round(kind, (progress) => codeTaskOf(progress, hasPassedFitness(progress)), {
     target,
-    actions: record<RoundOutcome>((outcome, progress) => {
-      const finalists = finalistsOf(outcome);
-      const isReplaced = finalists[0] && finalists[0].tree !== progress.champion?.tree;
-      return {
-        ...afterCodeRound(progress, outcome),
-        finalists,
-        isDiagnosed: false,
-        refutation: isReplaced ? null : progress.refutation,
-      };
-    }),
+    actions: record<RoundOutcome>((outcome, progress) => ({
+      ...afterCodeRound(progress, outcome),
+      finalists: finalistsOf(outcome),
+      isDiagnosed: false,
+    })),
   });
 
 const hasPassedFitness = ({ champion, best }: Progress): boolean =>

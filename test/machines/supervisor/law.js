@@ -95,7 +95,7 @@ function* gate(squad) {
 
 const runGate = (squad) => squad.ask('runGate', 'gate', { tree: squad.progress.champion.tree, purpose: 'local' });
 
-/** Step 11. One refutation of each champion. A finding fails to reproduce, or is rebutted, repaired or set aside. */
+/** Step 11. One refutation, and another for a runner-up. A finding fails to reproduce, or is rebutted, repaired or set aside. */
 function* refute(squad) {
   yield* squad.enter('refute');
   const inState = (...states) => squad.progress.findings.filter(({ state }) => states.includes(state));

@@ -34,7 +34,8 @@ export function progressOf(history, repairCap) {
     selection: selectionOf(history.findLast(named('selection', 'uncontested', 'runner-up'))),
     champion: crowning ? crownedBy(crowning) : null,
     ...leadOf(history),
-    refutation: refutationOf(history),
+    refutation:
+      after(history, named('runner-up')).find((entry) => entry.name === 'refute' && hasGreen(entry))?.key ?? null,
     findings: findingsOf(history),
     repairs: Math.min(repairCap, sinceBlock.filter((it) => it.name === 'repair' || isUnusableReview(it)).length),
     isDiagnosed: after(sinceBlock, named('repair')).some(named('diagnosis')),
@@ -80,18 +81,6 @@ function selectionOf(choice) {
   const { name, override = false, integrationRef } = choice;
   const isRunnerUp = name === 'runner-up' || undefined;
   return { compared: name === 'selection', override, wantsIntegration: Boolean(integrationRef), isRunnerUp };
-}
-
-/** A refutation holds through the repair of its findings, and lapses when a red gate brings another champion. */
-function refutationOf(history) {
-  let [key, tree] = [null, null];
-  for (const entry of history) {
-    if (entry.name === 'refute' && hasGreen(entry)) key = entry.key;
-    if (!crownedBy(entry)) continue;
-    if (entry.step !== 'refute' && crownedBy(entry).tree !== tree) key = null;
-    tree = crownedBy(entry).tree;
-  }
-  return key;
 }
 
 /**
