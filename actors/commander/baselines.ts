@@ -1,7 +1,6 @@
 import type { Head } from '../../machines/commander/context.ts';
 import type { Phase } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import { formatTally } from '../../machines/round/tally.ts';
 import { CANNOT_START } from '../ports/withheld.ts';
 import { type Check, SETUP_FAILED, type TrialResult } from '../ports/worker.ts';
 import { lastLines } from '../prompts/markdown.ts';
@@ -13,15 +12,21 @@ import type { HeadRunner } from './head-runs.ts';
 import { ignoredText } from './ignored-files.ts';
 import type { CommanderTools } from './tools.ts';
 
-const NOT_FOUND = 'names a program that is not found. Mend the command, or install the program in "setup".';
-
 /** `warning` tells of a gate that is flaky, but steady enough to go on with. */
 export async function requireGreenBase(
   atBase: HeadRunner,
   { evidence, repository, settings: { project } }: Pick<CommanderTools, 'evidence' | 'repository' | 'settings'>,
 ): Promise<{ run: TrialResult; warning?: string }> {
   const gate = gateCheck(project);
-  const { run: sampled, flakiness } = await atBase.sample(gate);
+  const { run: sampled, flakiness, onCommit } = await atBase.sample(gate, true);
+  if (onCommit) {
+    throw new CampaignError(
+      'RED_BASELINE',
+      `The gate is green at the base, but red once an empty commit is on top of it, so every candidate would fail: ${gate.command}\n${lastOutput(onCommit) || onCommit.reason}\n` +
+        'It seems to check commits, not code. A campaign\'s commits have the subjects "Complete <phase id>" and "Finalize <name>", and no sign-off. ' +
+        'Take that step out of the gate, or have it pass such commits, and reword them when you merge the branch.',
+    );
+  }
   if (sampled.status !== 'GREEN' && sampled.reason.startsWith(FLAKY)) {
     throw new CampaignError(
       'RED_BASELINE',
@@ -31,16 +36,9 @@ export async function requireGreenBase(
     );
   }
   const run = sampled.status === 'GREEN' ? sampled : await atBase.run(gate, { explains: 'fully' });
-  const { setup, finalGate } = project;
-  if (run.status === 'GREEN') {
-    const final = finalGate && (await atBase.run(gateCheck(project, finalGate)));
-    if (!final || !lacksProgram(final))
-      return { run, warning: flakiness && `The gate is flaky at the base commit. ${flakiness}` };
-    throw new CampaignError(
-      'BAD_PLAN',
-      `The final gate (${finalGate}) ${NOT_FOUND}\n${await whyNotFound(atBase, final)}`,
-    );
-  }
+  if (run.status === 'GREEN')
+    return { run, warning: flakiness && `The gate is flaky at the base commit. ${flakiness}` };
+  const { setup } = project;
   const ignored = ignoredText(await repository.ignoredPaths(), project, run);
   if (run.reason === SETUP_FAILED) {
     throw new CampaignError(
@@ -71,34 +69,6 @@ export const noLongerGreen = ({ commit }: Head, run: TrialResult): CampaignError
     'INFRASTRUCTURE_FAILED',
     `This was green at ${commit} and is not now: ${run.check.command}\n${run.reason}\n${withheldFrom(run)}Mend the cause, then resume.`,
   );
-
-/** What is wrong with the fitness of these phases, judged by running it before anything is paid. */
-export async function fitnessProblems(atHead: HeadRunner, frozen: FrozenPlan, phases: Phase[]): Promise<string[]> {
-  const problems = phases.map(async (phase, index) => {
-    if (phase.harness.length > 0) return [];
-    const { run } = await atHead.sample(fitnessCheck(frozen, phase));
-    const twin = phases
-      .slice(0, index)
-      .find((other) => other.fitness === phase.fitness && other.holdout === phase.holdout);
-    if (twin && !phase.refactor && (run.tally?.metric ?? null) === null) {
-      return [
-        `The fitness of phase "${phase.id}" is that of "${twin.id}", so it will be green before it starts, and crown anything. Give it tests of its own, or a "harness".`,
-      ];
-    }
-    // A later phase may rely on a file that an earlier one delivers.
-    const problem = (index === 0 ? run.exitCode === 127 : lacksProgram(run))
-      ? NOT_FOUND
-      : problemOf(phase, run, index === 0);
-    const output = problem && run.exitCode === 127 ? `\n${await whyNotFound(atHead, run)}` : '';
-    return problem ? [`The fitness of phase "${phase.id}" (${phase.fitness}) ${problem}${output}`] : [];
-  });
-  return (await Promise.all(problems)).flat();
-}
-
-export async function requireSoundFitness(atBase: HeadRunner, frozen: FrozenPlan): Promise<void> {
-  const problems = await fitnessProblems(atBase, frozen, frozen.plan.phases);
-  if (problems.length > 0) throw new CampaignError('BAD_PLAN', problems.join('\n'));
-}
 
 /** These are meant to be red, perhaps for want of the very server that a phase delivers. So this only warns, unless a program cannot start. */
 export async function sandboxWarnings(atBase: HeadRunner, frozen: FrozenPlan): Promise<string[]> {
@@ -141,33 +111,9 @@ export async function flakinessWarnings(
 export const crownsAnything = (phase: Phase, { status, tally }: TrialResult): boolean =>
   status === 'GREEN' && !phase.refactor && (tally?.metric ?? null) === null;
 
-function problemOf(phase: Phase, run: TrialResult, isNext: boolean): string | null {
-  const { tally, status } = run;
-  if (crownsAnything(phase, run)) {
-    return 'is already green, so it would crown anything. Point it at tests that fail, add a "harness" for a fleet to write them, or set "refactor: true" if behaviour is to stay the same.';
-  }
-  const missesExpect =
-    tally &&
-    phase.expect !== undefined &&
-    (status === 'GREEN' && isNext ? tally.total !== phase.expect : tally.total > phase.expect);
-  return missesExpect
-    ? `reports ${formatTally(tally)}, so it can never give the ${phase.expect} tests of "expect". Correct or remove "expect".`
-    : null;
-}
+export const withheldFrom = ({ withheld }: TrialResult): string => (withheld ? `${withheld}\n` : '');
 
-/** Whether the shell missed a program that the command names without a path, which no phase can deliver. */
-function lacksProgram({ exitCode, output, check }: TrialResult): boolean {
-  const program = /(?:^|\s)([\w.+-]+): (?:command )?not found$/m.exec(lastLines(output.stderr, 2000))?.[1];
-  return exitCode === 127 && program !== undefined && check.command.split(/[\s;&|()]+/).includes(program);
-}
-
-async function whyNotFound(atHead: HeadRunner, run: TrialResult): Promise<string> {
-  return `${lastOutput(run)}\n${withheldFrom(await atHead.run(run.check, { explains: 'suspects' }))}`.trimEnd();
-}
-
-const withheldFrom = ({ withheld }: TrialResult): string => (withheld ? `${withheld}\n` : '');
-
-const lastOutput = ({ output, failures }: TrialResult): string =>
+export const lastOutput = ({ output, failures }: TrialResult): string =>
   failures?.length
     ? failures.slice(0, 2).join('\n')
     : (lastLines(output.stdout, 2500) + lastLines(output.stderr, 2500)).trimEnd();

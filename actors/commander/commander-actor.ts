@@ -50,7 +50,7 @@ export function createCommanderActor(
   const checker = createChecker(worker, evidence);
   const shared: ProvingTools = { records, evidence, vault, judge, announce, checker, outcomes };
 
-  const contests = { code: createCodeContest(shared, arms), harness: createHarnessContest(shared) };
+  const contests = { code: createCodeContest(shared, arms), harness: createHarnessContest(shared, repository) };
   const review = createReviewContest(shared);
   const contestOf = ({ type }: CampaignTask): Contest<CampaignTask> =>
     type === 'code' || type === 'harness' ? contests[type] : review;

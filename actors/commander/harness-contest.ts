@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { globsFromTop } from '../../machines/commander/folder.ts';
+import type { Phase } from '../../machines/commander/plan.ts';
 import type { HarnessTask } from '../../machines/proving/task.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
+import type { Repository } from '../ports/repository.ts';
 import type { TrialResult } from '../ports/worker.ts';
 import { harnessAnswer } from '../prompts/answers.ts';
 import { harnessPrompt } from '../prompts/units.ts';
@@ -11,18 +13,41 @@ import { checksKey } from '../proving/checker.ts';
 import { trialOf } from '../proving/checks.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
+import type { Contract } from '../records/records.ts';
 import { type Contest, capturedIn, failed, type Score } from '../round/contest.ts';
+import { lastingCause } from './red-base/lasting-cause.ts';
+import { situationOf } from './red-base/situation.ts';
+import { surveyOf } from './surveying.ts';
 
-/** A harness is green when its tests are red on the input, the same way twice. Its tally is the count that it declares. */
-export function createHarnessContest({
-  records,
-  evidence,
-  vault,
-  checker,
-  outcomes,
-}: Omit<ProvingTools, 'judge' | 'announce'>): Contest<HarnessTask> {
+/** A harness is green when its tests are red on the input, the same way twice. Its tally has the count that its run showed as the least. */
+export function createHarnessContest(
+  { records, evidence, vault, checker, outcomes }: Omit<ProvingTools, 'judge' | 'announce'>,
+  repository: Repository,
+): Contest<HarnessTask> {
   const schema = z.toJSONSchema(harnessAnswer);
   const declarationKey = (spec: RoundSpec, unit: string): string => `${spec.key}/tests_${unit}.txt`;
+
+  /** Once it is frozen, only the phase's code can change. */
+  async function whyNothingCouldPass(
+    { planRef, phase: id }: Contract,
+    tree: string,
+    run: TrialResult,
+  ): Promise<string | undefined> {
+    const frozen = records.get('plan', planRef);
+    const phase = frozen.plan.phases.find((each) => each.id === id) as Phase;
+    const survey = await surveyOf({ vault, repository }, frozen, tree);
+    const cause = await lastingCause(situationOf(survey, phase.fitness, [phase], false), run);
+    // Its fix is for the user, and its last words may be those of a held-out test.
+    return (
+      cause &&
+      (phase.holdout
+        ? 'cannot run its tests.'
+        : cause
+            .replace(/\. .*\n?/, '. ')
+            .replace(/\s+/g, ' ')
+            .trim())
+    );
+  }
 
   return {
     prompt: async ({ task, place, clock }) =>
@@ -56,6 +81,9 @@ export function createHarnessContest({
           return result;
         }
         const first = await run('first');
+        const cause = await whyNothingCouldPass(contract, tree, first);
+        if (cause)
+          return { status: 'RED', reason: `With it, the command ${cause}`, tally: null, written: first.written };
         const declared = Number(evidence.read(declarationKey(spec, unit)));
         return {
           ...scoreOf(first, await run('second'), declared, contract.fitness.expect.exact),
@@ -74,18 +102,24 @@ export function createHarnessContest({
 function scoreOf(first: TrialResult, second: TrialResult, declared: number, exact: number | undefined): Score {
   const fault = faultOf(first, second);
   if (fault) return { status: 'RED', reason: fault, tally: null };
-  const seen = first.tally;
-  const total = Math.max(declared, seen?.leastTotal ?? seen?.total ?? 1);
+  const { tally, reached, names } = first;
+  const seen = tally ?? reached;
+  const leastTotal = seen?.leastTotal ?? seen?.total ?? 1;
+  // Until its tests load and run, nothing shows whether the writer counts as the command does.
+  const isCounted =
+    tally !== null && (tally.format === 'fitness' || names?.failed.length === tally.total - tally.passed);
+  const total = Math.max(isCounted && leastTotal === exact ? 0 : declared, leastTotal);
   // A declared 1 claims nothing: it is what a command with no count reports.
   if (exact !== undefined && (declared > 1 ? total !== exact : total > exact))
     return { status: 'RED', reason: `It has ${total} tests, and the plan expects ${exact}.`, tally: null };
-  return { status: 'GREEN', reason: '', tally: { passed: total, total, metric: null, format: seen?.format ?? 'exit' } };
+  const format = seen?.format ?? 'exit';
+  return { status: 'GREEN', reason: '', tally: { passed: total, total, leastTotal, metric: null, format } };
 }
 
 function faultOf(first: TrialResult, second: TrialResult): string | null {
   const outcomeOf = ({ status, tally }: TrialResult): string => `${status} ${tally?.passed}/${tally?.total}`;
   if (first.status === 'GREEN') return 'Its tests already pass, so they would crown anything.';
-  if (first.status === 'TIMEOUT' || first.exitCode === 127) return `Its tests do not run. ${first.reason}`;
+  if (first.status === 'TIMEOUT') return `Its tests do not run. ${first.reason}`;
   if (first.status === 'NO_TALLY' && first.exitCode === 0) return `It exits 0 with no tally. ${first.reason}`;
   return outcomeOf(first) === outcomeOf(second) ? null : 'Two runs on the same input gave different results.';
 }

@@ -15,8 +15,12 @@ export function adoptHarness(
 ): HarnessChoice {
   const labels = labelsFor(candidates.length);
   const reviews = greenReviews<z.infer<ReturnType<typeof vetHarnessAnswer>>>(evidence, reviewRound);
+  const contract = records.get('contract', contractRef);
+  // A declared count binds nobody, so a wrong one matters only where the plan fixes the total.
+  const matters = (kind: string): boolean => kind !== 'wrong-count' || contract.fitness.expect.exact !== undefined;
   const objectors = (label: string): number =>
-    reviews.filter(({ objections }) => objections.some(({ harness }) => harness === label)).length;
+    reviews.filter(({ objections }) => objections.some(({ harness, kind }) => harness === label && matters(kind)))
+      .length;
   const chosen = mergeRankings(
     labels,
     reviews.map(({ ranking }) => ranking),
@@ -32,13 +36,13 @@ export function adoptHarness(
     };
   }
   const { tree, tally, unit } = candidates[labels.indexOf(chosen)] as Candidate;
-  const contract = records.get('contract', contractRef);
   const { names } = outcomes.of(tree, contract.fitness);
-  const expect = { ...contract.fitness.expect, ...expectationFrom(tally), atLeast: tally?.total, names };
+  const expect = { ...contract.fitness.expect, ...expectationFrom(tally), names };
+  const least = (expect.atLeast ?? 0) > 1 ? ` No run of fewer than ${expect.atLeast} tests counts.` : '';
   announce({
     type: 'campaign.noted',
     place,
-    message: `The harness of unit ${unit} is frozen as ${shortHash(tree)}. No run of fewer than ${tally?.total} tests counts.`,
+    message: `The harness of unit ${unit} is frozen as ${shortHash(tree)}.${least}`,
   });
   return {
     contractRef: records.put('contract', {

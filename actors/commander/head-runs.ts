@@ -11,6 +11,9 @@ import type { Settings } from '../records/settings.ts';
 /** A command runs at least twice at the base, and more often while that takes no time. */
 const SAMPLES = { least: 2, most: 4, withinMs: 10_000 } as const;
 
+/** So many red runs in a row on a commit, between two green ones without it, are not put down to chance. */
+const REDS_ON_A_COMMIT = 3;
+
 export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
   commit: base,
   tree,
@@ -20,8 +23,14 @@ export const baseOf = ({ base, id }: Settings, tree: string): Head => ({
 /** Runs commands on a proven commit. What the gate of that commit has run is not run again, unless `afresh`. */
 export interface HeadRunner {
   run(check: Check, how?: { afresh?: boolean; explains?: Trial['explains'] }): Promise<TrialResult>;
-  /** Runs it a few times. If it is both red and green, the result is green only after five greens in a row. */
-  sample(check: Check): Promise<{ run: TrialResult; flakiness?: string }>;
+  /**
+   * Runs it a few times. If it is both red and green, the result is green only after five greens in a row. With
+   * `triesCommit`, the second run is on an empty commit, and `onCommit` is that run if the commit turned it red.
+   */
+  sample(
+    check: Check,
+    triesCommit?: boolean,
+  ): Promise<{ run: TrialResult; flakiness?: string; onCommit?: TrialResult }>;
   /** The tests that it names in two runs alike. */
   namesOf(check: Check): Promise<string[] | undefined>;
 }
@@ -42,10 +51,21 @@ export function runnerAt(
     runAt(afresh ? `${gateKey}/again-${nanoid(8)}` : gateKey, check, { explains, watched: [] });
   const again = (nth: number, check: Check) => runAt(`${gateKey}/again-${nth}`, check);
 
+  async function redOnCommit(check: Check): Promise<TrialResult | undefined> {
+    let red: TrialResult | undefined;
+    for (let nth = 1; nth <= REDS_ON_A_COMMIT; nth++) {
+      red = await runAt(`${gateKey}/again-${nth}`, check, { emptyCommit: true });
+      if (red.status === 'GREEN') return undefined;
+    }
+    return (await again(SAMPLES.most, check)).status === 'GREEN' ? red : undefined;
+  }
+
   return {
     run,
-    async sample(check) {
+    async sample(check, triesCommit) {
       const first = await run(check);
+      const onCommit = triesCommit && first.status === 'GREEN' ? await redOnCommit(check) : undefined;
+      if (onCommit) return { run: first, onCommit };
       const isHopeless = first.status === 'TIMEOUT' || first.reason === SETUP_FAILED || first.exitCode === 127;
       const affordable = Math.min(Math.floor(SAMPLES.withinMs / first.ms), SAMPLES.most);
       for (let nth = 1; !isHopeless && nth < Math.max(SAMPLES.least, affordable); nth++) await again(nth, check);

@@ -12,16 +12,19 @@ import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
 import { distinctChecks, fitnessCheck, gateCheck, heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import { crownsAnything, flakinessWarnings, requireSoundFitness, requireStillGreen } from './baselines.ts';
+import { crownsAnything, flakinessWarnings, requireStillGreen } from './baselines.ts';
+import { requireFreeRefs } from './free-refs.ts';
 import { baseOf, type HeadRunner, runnerAt } from './head-runs.ts';
 import type { Meter } from './meter.ts';
+import { requireSoundFitness } from './phase-problems.ts';
 import { scopeOf } from './phase-scope.ts';
 import { mayTry } from './plans.ts';
+import { surveyOf } from './surveying.ts';
 import type { CommanderTools } from './tools.ts';
 
 /** Freezes the input and the contract that every squad of the phase is held to. */
 export async function openPhase(
-  { records, vault, checker, outcomes, settings, meter, announce }: CommanderTools,
+  { records, vault, repository, checker, outcomes, settings, meter, announce }: CommanderTools,
   { planRef, head, index }: PhaseInput,
   scope: EffectScope,
 ): Promise<OpenedPhase> {
@@ -32,7 +35,8 @@ export async function openPhase(
   const atHead = runnerAt({ checker, outcomes }, head, without, scope);
   // Only now has the user approved the commands of a derived plan.
   if (index === 0 && settings.source.kind === 'mission') {
-    await requireSoundFitness(atHead, frozen);
+    await requireFreeRefs({ repository, settings }, plan);
+    await requireSoundFitness(atHead, await surveyOf({ vault, repository }, frozen, head.tree), frozen);
     for (const message of mayTry(settings) ? [] : await flakinessWarnings(atHead, frozen, outcomes))
       announce({ type: 'campaign.noted', message });
   }

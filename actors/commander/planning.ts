@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Head, PlanFacts } from '../../machines/commander/context.ts';
-import type { Plan } from '../../machines/commander/plan.ts';
+import { type Plan, planSchema } from '../../machines/commander/plan.ts';
 import { checkPlan, describeProblem } from '../../machines/commander/plan-checks.ts';
 import type { PhaseInput } from '../../machines/commander/protocol.ts';
+import { withMeantPaths } from '../../machines/commander/soundness/typed-paths.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -10,10 +11,13 @@ import type { Vault } from '../ports/vault.ts';
 import { derivePrompt } from '../prompts/planning.ts';
 import { gateEvent, heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import { flakinessWarnings, requireGreenBase, requireSoundFitness, sandboxWarnings } from './baselines.ts';
+import { flakinessWarnings, requireGreenBase, sandboxWarnings } from './baselines.ts';
+import { requireFreeRefs } from './free-refs.ts';
 import { baseOf, runnerAt } from './head-runs.ts';
-import { adoptPlan, mayTry, proposalProblems, takenRefsProblems } from './plans.ts';
+import { proposalProblems, requireSoundFinalGate, requireSoundFitness, requireSoundPaths } from './phase-problems.ts';
+import { adoptPlan, mayTry } from './plans.ts';
 import { rehearseSetup } from './sandbox-proofs.ts';
+import { surveyOf } from './surveying.ts';
 import type { CommanderTools } from './tools.ts';
 
 const texts = z.array(z.string());
@@ -44,6 +48,15 @@ const derivedPlan = z.strictObject({
     .min(1),
 });
 
+const ANY_PHASE = planSchema.shape.phases.element.parse({
+  id: 'any',
+  objective: 'Anything.',
+  owns: ['**'],
+  harness: ['**'],
+  fitness: 'false',
+  lineages: [{ id: 'any', brief: 'Anyhow.' }],
+});
+
 export async function proveBase({ vault, settings }: Pick<CommanderTools, 'vault' | 'settings'>): Promise<Head> {
   const { tree } = await vault.importCommit(settings.base);
   return baseOf(settings, tree);
@@ -52,7 +65,11 @@ export async function proveBase({ vault, settings }: Pick<CommanderTools, 'vault
 export async function derivePlan(tools: CommanderTools, head: Head, scope: EffectScope): Promise<string> {
   const { records, vault, settings, judge, confirmUnits } = tools;
   const mission = records.get('text', settings.source.ref);
-  await requireGreenBase(runnerAt(tools, head, [], scope), tools);
+  const atBase = runnerAt(tools, head, [], scope);
+  await requireGreenBase(atBase, tools);
+  // A final gate that no plan could turn green is for the user to mend, and not for the CMDR.
+  const anyPlan = { ...settings.project, name: 'any', mission, deliverables: [], phases: [ANY_PHASE] };
+  await requireSoundFinalGate(atBase, await surveyOf(tools, { plan: anyPlan, holdouts: {} }, head.tree));
   await confirmUnits(scope);
   const planOf = ({ phases, ...rest }: z.infer<typeof derivedPlan>): ReturnType<typeof checkPlan> =>
     checkPlan({
@@ -61,6 +78,10 @@ export async function derivePlan(tools: CommanderTools, head: Head, scope: Effec
       ...settings.project,
       phases: phases.map((phase) => ({ ...phase, expect: phase.expect ?? undefined })),
     });
+  async function problemsOf(plan: Plan): Promise<string[]> {
+    const frozen = await freezePlan(vault, plan, head);
+    return proposalProblems(tools, frozen, frozen.plan, head, scope);
+  }
   const { answer, complaint, settle } = await judge(
     {
       name: 'plan',
@@ -71,10 +92,7 @@ export async function derivePlan(tools: CommanderTools, head: Head, scope: Effec
       layout: { input: head.tree, tree: head.tree, without: [] },
       async vet(derived) {
         const checked = planOf(derived);
-        const problems =
-          'plan' in checked
-            ? await proposalProblems(tools, await freezePlan(vault, checked.plan, head), checked.plan, head, scope)
-            : checked.problems.map(describeProblem);
+        const problems = 'plan' in checked ? await problemsOf(checked.plan) : checked.problems.map(describeProblem);
         return problems.length > 0 ? `${problems.join('\n')}\n\nThat answer was:\n${JSON.stringify(derived)}` : null;
       },
     },
@@ -97,14 +115,16 @@ export async function validatePlan(
   { planRef, head }: PhaseInput,
   scope: EffectScope,
 ): Promise<PlanFacts> {
-  const { records, vault, repository, outcomes, settings, confirmUnits, announce } = tools;
+  const { records, vault, outcomes, settings, confirmUnits, announce } = tools;
   const frozen = await freezePlan(vault, records.get('draft', planRef), head);
-  const taken = await takenRefsProblems(repository, frozen.plan);
-  if (taken.length > 0) throw new CampaignError('REF_EXISTS', taken.join('\n'));
+  await requireFreeRefs(tools, frozen.plan);
+  const survey = await surveyOf(tools, frozen, head.tree);
+  await requireSoundPaths(survey);
   const atBase = runnerAt(tools, head, heldOutFolders(frozen), scope);
   const { run: baseline, warning } = await requireGreenBase(atBase, tools);
+  await requireSoundFinalGate(atBase, survey);
   if (tools.withholdsCredentials) await rehearseSetup(tools, head, heldOutFolders(frozen), scope);
-  if (settings.source.kind === 'plan') await requireSoundFitness(atBase, frozen);
+  if (settings.source.kind === 'plan') await requireSoundFitness(atBase, survey, frozen);
   const warnings = [
     ...(warning ? [warning] : []),
     ...(mayTry(settings) || settings.source.kind === 'plan' ? await flakinessWarnings(atBase, frozen, outcomes) : []),
@@ -120,5 +140,5 @@ async function freezePlan(vault: Vault, plan: Plan, head: Head): Promise<FrozenP
   const { bytes } = await vault.importCommit(head.commit);
   const holdouts: FrozenPlan['holdouts'] = {};
   for (const { id, holdout } of plan.phases) if (holdout) holdouts[id] = await vault.importHoldout(holdout, head.tree);
-  return { plan, holdouts, base: { tree: head.tree, bytes } };
+  return { plan: withMeantPaths(plan, await vault.list(head.tree)), holdouts, base: { tree: head.tree, bytes } };
 }

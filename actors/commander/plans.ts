@@ -1,20 +1,15 @@
 import { type SolPassClock, squadLimitsOf, worstCaseOf } from '../../machines/commander/budget.ts';
-import type { Head, PlanFacts } from '../../machines/commander/context.ts';
+import type { PlanFacts } from '../../machines/commander/context.ts';
 import type { Phase, Plan } from '../../machines/commander/plan.ts';
-import type { EffectScope } from '../host/effects.ts';
-import type { Repository } from '../ports/repository.ts';
-import { heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan, Records } from '../records/records.ts';
 import type { Settings } from '../records/settings.ts';
-import { fitnessProblems } from './baselines.ts';
-import { runnerAt } from './head-runs.ts';
 import type { CommanderTools } from './tools.ts';
-
-/** `name` is null for a campaign that already has its branch. */
-type Proposal = { name: string | null; phases: Phase[] };
 
 export const branchOf = (name: string): string => `campaign/${name}`;
 export const tagOf = (id: string): string => `GOLD/${id}`;
+
+/** `name` is null for a campaign that already has its branch. */
+export type Proposal = { name: string | null; phases: Phase[] };
 
 /** Stores a plan as the one in force, and shows it. */
 export function adoptPlan(
@@ -57,29 +52,5 @@ export const refsOf = ({ name, phases }: Proposal): string[] => [
   ...[...phases.map(({ id }) => id), name ?? []].flat().map((id) => `refs/tags/${tagOf(id)}`),
 ];
 
-export async function takenRefsProblems(repository: Repository, proposal: Proposal): Promise<string[]> {
-  const taken = await repository.takenRefs(refsOf(proposal));
-  return taken.map(
-    (ref) =>
-      `${ref} is taken, and a campaign never moves a ref that it did not make. Use another name or id, or delete that ref.`,
-  );
-}
-
 /** A model's commands run before the user has seen them only where the sandbox confines them. */
 export const mayTry = ({ choices }: Settings): boolean => choices.sandbox || choices.approve === 'always';
-
-/** What is wrong with the phases that a model proposes. */
-export async function proposalProblems(
-  { repository, settings, ...tools }: Pick<CommanderTools, 'repository' | 'checker' | 'outcomes' | 'settings'>,
-  frozen: FrozenPlan,
-  proposal: Proposal,
-  head: Head,
-  scope: EffectScope,
-): Promise<string[]> {
-  return [
-    ...(await takenRefsProblems(repository, proposal)),
-    ...(mayTry(settings)
-      ? await fitnessProblems(runnerAt(tools, head, heldOutFolders(frozen), scope), frozen, proposal.phases)
-      : []),
-  ];
-}

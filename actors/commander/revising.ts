@@ -11,8 +11,9 @@ import { revisionPrompt, splitPrompt } from '../prompts/planning.ts';
 import { heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { woundsOf } from '../supervisor/squad-report.ts';
+import { proposalProblems } from './phase-problems.ts';
 import { windowMs } from './phases.ts';
-import { adoptPlan, commandsOf, factsOf, proposalProblems } from './plans.ts';
+import { adoptPlan, commandsOf, factsOf } from './plans.ts';
 import type { CommanderTools } from './tools.ts';
 
 const PHASES_SHOWN = 12;

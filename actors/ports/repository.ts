@@ -17,15 +17,50 @@ export interface CheckpointRequest {
   tag: string | null;
 }
 
+export interface RefObstacle {
+  ref: string;
+  /** The same ref, or one that is a folder of it or under it. */
+  other: string;
+  /** The worktree that has `other` checked out. */
+  checkout?: string;
+}
+
+/** The refs that one campaign is going to make. */
+export interface RefClaim {
+  id: string;
+  gitFolder: string;
+  refs: string[];
+}
+
+export interface RivalClaim {
+  ref: string;
+  /** The other campaign's state folder. */
+  state: string;
+  isRunning: boolean;
+}
+
+export interface RefClaims {
+  /** The claims of running or waiting campaigns that clash with this one. With none, it is kept, outside the repository. */
+  claimRefs(claim: RefClaim): Promise<RivalClaim[]>;
+}
+
+export type Repository = GitRepository & RefClaims;
+
 /**
  * The user's repository. Only objects, the campaign's branch and its tags are ever written. When a `signal` aborts, Git
  * and all that it started are ended, and the call rejects with the signal's reason.
  */
-export interface Repository {
+export interface GitRepository {
   /** Throws `BAD_REPOSITORY` for one that a campaign cannot work from, or cannot commit to when it has to. */
   inspect(options: { commits: boolean; pushes: boolean }): Promise<RepositoryFacts>;
   /** Which of these full ref names exist, or cannot be created because of one that does. */
   takenRefs(refs: string[]): Promise<string[]>;
+  /** What is in the way of each that is taken, counting a branch that is checked out and has no commit yet. */
+  obstaclesTo(refs: string[]): Promise<RefObstacle[]>;
+  /** The checkout's files that Git does not ignore, committed or not, from its top. */
+  checkoutFiles(): Promise<string[]>;
+  /** Which of these paths Git would ignore as new files. They need not exist. */
+  ignoredAmong(paths: string[]): Promise<string[]>;
   /** What the checkout has that Git ignores, from its top. An ignored folder is one entry, which ends in a slash. */
   ignoredPaths(): Promise<string[]>;
   /** Idempotent. Never moves a tag, or a branch that is not at `parent`. `pending` is the cause and its fix. */

@@ -68,7 +68,7 @@ export interface Check {
   holdouts: Holdout[];
   /** A finding's script: only its exit code counts. */
   isReproducer?: boolean;
-  /** It proves something, so its trial may not use what `setup` built from another tree. */
+  /** It proves something, so in any doubt `setup` runs on its own tree. */
   ownBuild?: boolean;
 }
 
@@ -77,6 +77,8 @@ export interface Trial extends TreeLayout {
   checks: Check[];
   /** Asks for `written`. Any of these paths counts as written even if it got the same bytes again. */
   watched?: string[];
+  /** Runs on a commit of its own, as a candidate does, although `tree` is the input. */
+  emptyCommit?: boolean;
   /** Trials that give the same name run in the same place, cleaned, so that their times can be compared. */
   bench?: string;
   /**

@@ -55,7 +55,7 @@ export const setupText = ({ plan }: Packet): string =>
   section(
     'Setup',
     plan.setup &&
-      `This has been run in your folder. Whatever it built may be older than the code there.\n\n${fenced(commandFromTop(plan, plan.setup))}`,
+      `This has been run in your folder. Whatever it built may be older than the code there, so build again before you run the tests. Your files are scored on a build of their own.\n\n${fenced(commandFromTop(plan, plan.setup))}`,
   );
 
 export const deadlineText = ({ timeoutMs, cullAfterMs }: RoundClock): string =>

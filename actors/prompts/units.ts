@@ -74,7 +74,7 @@ export const harnessPrompt = (packet: Packet, clock: RoundClock, objections: str
         'It must fail now, because the behaviour is missing, and fail the same way twice. No clock, network or unseeded randomness.',
         'Any correct implementation must pass, so test the public behaviour that the objective states, with its edges and errors, and no internals. A wrong or lazy one must fail.',
         'To be sure of that, write a throwaway implementation, see every test pass, and note the total.',
-        'Answer with that total as "tests". No run that reports fewer will count. The total is read from the output of the usual test runners, TAP, a line "FITNESS pass=X/Y", or JUnit XML written to the path in CAMPAIGN_JUNIT_PATH. If the command gives none of these, it counts as 1 test.',
+        'Answer with that total as "tests". The total is read from the output of the usual test runners, TAP, a line "FITNESS pass=X/Y", or JUnit XML written to the path in CAMPAIGN_JUNIT_PATH. If the command gives none of these, it counts as 1 test.',
         packet.phase?.expect !== undefined && `The plan fixes that total at exactly ${packet.phase.expect}.`,
         'Your files are frozen once chosen, so with that implementation they must also pass any lint, format or type check in the commands below.',
       ]),
@@ -130,7 +130,8 @@ export const vetHarnessPrompt = (packet: Packet, clock: RoundClock, harnesses: s
       'Your answer',
       'Rank them by how well they tell right from wrong. Object to one only for a fault that you have checked:',
       bullets([
-        "wrong-count: with a correct implementation, the command would not report the declared total. A command that gives no test runner's summary, TAP, FITNESS line or JUnit file reports 1.",
+        packet.phase?.expect !== undefined &&
+          `wrong-count: with a correct implementation, the command would not report the ${packet.phase.expect} tests that the plan expects. A command that gives no test runner's summary, TAP, FITNESS line or JUnit file reports 1.`,
         'passes-wrong-code: an implementation that plainly misses the objective would pass.',
         'fails-right-code: a correct implementation could fail it, or its own files fail a command that must stay green.',
       ]),

@@ -34,8 +34,11 @@ export async function changedEntries(
   from: string,
   to: string,
   options?: ProgramOptions,
+  ...flags: string[]
 ): Promise<(Omit<TreeEntry, 'bytes'> & { oldId: string })[]> {
-  const records = splitRecords(await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', from, to], options));
+  const records = splitRecords(
+    await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', ...flags, from, to], options),
+  );
   return records.flatMap((record, index) => {
     const [, mode = '', oldId = '', id = ''] = record.split(' ');
     return index % 2 === 0 ? { path: records[index + 1] ?? '', mode, id, oldId } : [];

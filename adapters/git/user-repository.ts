@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Repository } from '../../actors/ports/repository.ts';
+import type { GitRepository, RefObstacle } from '../../actors/ports/repository.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { createPrograms } from '../processes/programs.ts';
 import { openCheckoutReader, recordsIn } from './checkout-reader.ts';
@@ -8,7 +8,7 @@ import { makeCheckpoint } from './checkpoint.ts';
 import { inspectRepository } from './inspection.ts';
 import { lfsUpload } from './lfs.ts';
 import { openVaultStore } from './private-store.ts';
-import { toText } from './raw-path.ts';
+import { splitRecords, toText } from './raw-path.ts';
 import { openUserGit, type UserGit } from './user-git.ts';
 import { NO_REMOTE, pushRemote } from './user-settings.ts';
 
@@ -21,26 +21,32 @@ interface RepositoryOptions {
   pushTimeoutMs?: number;
 }
 
-export function createRepository(options: RepositoryOptions): Repository {
+export function createRepository(options: RepositoryOptions): GitRepository {
   const { state, signTimeoutMs = 30_000, pushTimeoutMs = 300_000 } = options;
   const folder = resolve(options.folder);
   const programs = createPrograms();
   const vault = openVaultStore(state, programs);
+  const openCheckout = () => openCheckoutReader(programs, findCheckoutRoot(folder) ?? folder);
   // What fails because it was ended is not a cause for the user to mend.
   const withGit = async <Result>(signal: AbortSignal, work: (git: UserGit) => Promise<Result>): Promise<Result> =>
     work(openUserGit(folder, signal)).finally(() => signal.throwIfAborted());
   return {
     inspect: (needs) => inspectRepository(programs, folder, needs),
-    async takenRefs(refs) {
-      if (refs.length === 0) return [];
-      const families = new Set(refs.map((ref) => ref.split('/').slice(0, 3).join('/')));
-      const existing = (await openUserGit(folder).ask('for-each-ref', '--format=%(refname)', ...families)).split('\n');
-      return refs.filter((ref) => existing.some((other) => isWithin(ref, other) || isWithin(other, ref)));
+    takenRefs: async (refs) => (await obstaclesTo(openUserGit(folder), refs)).map(({ ref }) => ref),
+    obstaclesTo: (refs) => obstaclesTo(openUserGit(folder), refs),
+    checkoutFiles: async () =>
+      recordsIn(await openCheckout().ask('ls-files', '-z', '--cached', '--others', '--exclude-standard')).map(toText),
+    async ignoredAmong(paths) {
+      if (paths.length === 0) return [];
+      const { root, env } = openCheckout();
+      const argv = ['git', '-c', 'core.fsmonitor=false', 'check-ignore', '--no-index', '-z', '--stdin'];
+      const input = paths.map((path) => `./${path}\0`).join('');
+      const { stdout } = await programs.attempt(argv, { cwd: root, env, input });
+      return splitRecords(stdout).map((path) => toText(path).slice('./'.length));
     },
     async ignoredPaths() {
-      const checkout = openCheckoutReader(programs, findCheckoutRoot(folder) ?? folder);
       const flags = ['--others', '--ignored', '--exclude-standard', '--directory'];
-      const paths = recordsIn(await checkout.ask('ls-files', '-z', ...flags)).map(toText);
+      const paths = recordsIn(await openCheckout().ask('ls-files', '-z', ...flags)).map(toText);
       // Git also names a folder that is not ignored itself, when all that it holds is.
       return paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)));
     },
@@ -50,7 +56,24 @@ export function createRepository(options: RepositoryOptions): Repository {
   };
 }
 
-async function pushRefs(git: UserGit, refs: string[], timeoutMs: number): ReturnType<Repository['push']> {
+async function obstaclesTo(git: UserGit, refs: string[]): Promise<RefObstacle[]> {
+  if (refs.length === 0) return [];
+  const families = new Set(refs.map((ref) => ref.split('/').slice(0, 3).join('/')));
+  const [existing, worktrees] = await Promise.all([
+    git.ask('for-each-ref', '--format=%(refname)', ...families),
+    git.ask('worktree', 'list', '--porcelain'),
+  ]);
+  const checkouts = new Map(
+    [...worktrees.matchAll(/^worktree (.+)\nHEAD .+\nbranch (.+)/gm)].map(([, path, branch = '']) => [branch, path]),
+  );
+  const others = [...existing.split('\n').filter(Boolean), ...checkouts.keys()];
+  return refs.flatMap((ref) => {
+    const other = others.find((each) => isWithin(ref, each) || isWithin(each, ref));
+    return other ? { ref, other, checkout: checkouts.get(other) } : [];
+  });
+}
+
+async function pushRefs(git: UserGit, refs: string[], timeoutMs: number): ReturnType<GitRepository['push']> {
   const remote = await pushRemote(git);
   if (!remote) return { pending: NO_REMOTE };
   // With no ref named, Git would push the user's own branch.

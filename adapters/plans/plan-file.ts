@@ -3,22 +3,25 @@ import type { Plan } from '../../machines/commander/plan.ts';
 import { checkPlan, describeProblem, type PlanProblem } from '../../machines/commander/plan-checks.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { readTextFile } from '../text/read-text-file.ts';
+import { excessOfNodes, excessOfText, excessOfValue, MOST } from './plan-size.ts';
 import { syntaxFault } from './syntax-faults.ts';
 
-const MOST_PLAN_BYTES = 2 * 2 ** 20;
 const MOST_PROBLEMS_SHOWN = 10;
 
 /** A YAML or JSON plan, checked. Each problem is named with its line. `folder` serves if it has none. */
 export function readPlanFile(path: string, folder?: string): Plan {
   const lineCounter = new LineCounter();
-  const text = readTextFile(path, 'plan file', MOST_PLAN_BYTES);
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const text = readTextFile(path, 'plan file', MOST.bytes);
+  refuseExcess(excessOfText(text), `${path}: `);
+  // The parser's own search for repeated keys takes quadratic time.
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });
+  refuseExcess(excessOfNodes(document.contents), `${path}: `);
   const at = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`;
   const fault = syntaxFault(document, text);
   if (fault) throw new CampaignError('BAD_PLAN', `${at(fault.offset)}: ${fault.message}`);
   let content: unknown;
   try {
-    content = document.toJS();
+    content = document.toJS({ maxAliasCount: -1 });
   } catch (cause) {
     throw new CampaignError(
       'BAD_PLAN',
@@ -29,9 +32,14 @@ export function readPlanFile(path: string, folder?: string): Plan {
 }
 
 export function requirePlan(input: unknown, folder?: string, locate?: (problem: PlanProblem) => string): Plan {
+  refuseExcess(excessOfValue(input), locate?.({ path: [], message: '' }));
   const checked = checkPlan(folder && input?.constructor === Object ? { folder, ...input } : input);
   if ('plan' in checked) return checked.plan;
   throw planError(checked.problems, locate);
+}
+
+function refuseExcess(excess: string | undefined, place = ''): void {
+  if (excess) throw new CampaignError('BAD_PLAN', place + excess);
 }
 
 export function planError(problems: PlanProblem[], locate: (problem: PlanProblem) => string = () => ''): CampaignError {

@@ -1,4 +1,4 @@
-import { type Document, type Scalar, visit } from 'yaml';
+import { type Document, isScalar, type Scalar, visit, type YAMLMap } from 'yaml';
 
 export interface SyntaxFault {
   offset: number;
@@ -26,6 +26,9 @@ export function syntaxFault(document: Document, text: string): SyntaxFault | und
   if (!document.contents) return { offset: 0, message: 'the file has no plan in it. "campaign plan" writes one.' };
   let fault: SyntaxFault | undefined;
   visit(document, {
+    Map(_, map) {
+      fault ??= repeatedKey(map);
+    },
     Scalar(_, scalar) {
       const lost = lostText(scalar, text);
       if (lost)
@@ -33,6 +36,19 @@ export function syntaxFault(document: Document, text: string): SyntaxFault | und
     },
   });
   return fault;
+}
+
+function repeatedKey({ items }: YAMLMap): SyntaxFault | undefined {
+  const seen = new Set<unknown>();
+  for (const { key } of items) {
+    if (!isScalar(key)) continue;
+    if (seen.has(key.value)) {
+      const message = `this is not valid YAML or JSON: the key "${key.source}" is given twice. Remove one.`;
+      return { offset: key.range?.[0] ?? 0, message };
+    }
+    seen.add(key.value);
+  }
+  return undefined;
 }
 
 /** `! grep TODO` is read as `grep TODO`, which turns a gate round, and `Fix #12` as `Fix`. */

@@ -8,6 +8,7 @@ import { allOpenings } from '../../machines/commander/openings.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { createRepository } from '../git/user-repository.ts';
 import { createVault } from '../git/vault.ts';
+import { createRefClaims } from '../operations/ref-claims.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
 import { type CampaignOptions, launchOf } from './campaign-options.ts';
 import { portsOf, requireSandbox } from './ports.ts';
@@ -32,7 +33,7 @@ export function launchCampaign(
     parent,
     ports,
     launch: () => launchOf(options, plansOnly),
-    openRepository: (folder, state) => createRepository({ folder, state }),
+    openRepository: (folder, state) => ({ ...createRepository({ folder, state }), ...createRefClaims(state) }),
     async openWorker(settings, state) {
       const { id, choices, project, repo, gitFolder, hidden, base } = settings;
       const { folder = '', setup, limits, sandbox, include = [] } = project;

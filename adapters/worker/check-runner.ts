@@ -55,7 +55,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
   }
 
   async function runChecks(trial: Trial, folder: string, leaseKey: string, signal: AbortSignal): Promise<CheckRun> {
-    const { input, tree, without } = trial;
+    const { input, tree, without, emptyCommit } = trial;
     const ownBuild = trial.checks.some((check) => check.ownBuild);
     const passed: CheckRun[] = [];
     try {
@@ -67,7 +67,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
         const lease = async (): Promise<Lease> => {
           const leased = await workspaces.lease(
             leaseKey,
-            { input, tree, without, overlays: check.holdouts, ownBuild, isCommitted: true },
+            { input, tree, without, overlays: check.holdouts, ownBuild, isCommitted: true, emptyCommit },
             signal,
           );
           if ('path' in leased) writes?.begin(leased.path);

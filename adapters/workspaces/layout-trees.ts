@@ -27,6 +27,7 @@ export interface LayoutTrees {
   files: string;
   /** The same as a commit, for a scoring run. */
   committed?: Checkout;
+  emptyCommit?: boolean;
   /** The held-out folders. */
   hidden: RawPath[];
   /** Folders whose changes are never frozen: held-out tests and submodules. */
@@ -57,7 +58,7 @@ export function createLayoutTrees(
     return { ...input, objects, clone: { origin, history, config: [...origin.refs.config, ...submodules] } };
   }
 
-  return async ({ input, tree, without, overlays, isCommitted }) => {
+  return async ({ input, tree, without, overlays, isCommitted, emptyCommit }) => {
     const origin = await originOf();
     const hidden = folders([...without, ...overlays.map(({ path }) => path)]);
     const [head, laid] = await Promise.all([
@@ -68,6 +69,7 @@ export function createLayoutTrees(
       head,
       files: laid.files,
       committed: origin && isCommitted ? laid : undefined,
+      emptyCommit,
       hidden,
       fixed: [...hidden, ...submoduleEdits(vault).map(({ path }) => path)],
       blind: () => checkoutOf({ origin, tree, hidden }),

@@ -17,6 +17,8 @@ const MANIFEST = new RegExp(
   ].join('|')})$`,
 );
 
+export const isManifest = (path: RawPath): boolean => MANIFEST.test(path);
+
 /** A test for manifests, lockfiles, and the files that the `setup` command names. */
 export function decidesSetup(command: RawPath): (path: RawPath) => boolean {
   const words = command.split(/[ \t\n;&|<>()='"]+/);

@@ -12,6 +12,7 @@ import { join } from 'node:path';
 import { forEachPaced } from '../git/pace.ts';
 import { childOf, lineOf, onDisk, parentOf, type RawPath, splitRecords, toBytes, toText } from '../git/raw-path.ts';
 import type { Programs } from '../processes/programs.ts';
+import type { SetupReads } from './setup-reads.ts';
 import type { Slot } from './slot.ts';
 
 const LARGEST_REWRITTEN_BYTES = 16 * 2 ** 20;
@@ -26,6 +27,8 @@ export interface SetupOutput {
   builtFrom: string;
   /** The topmost untracked paths. */
   roots: RawPath[];
+  /** Absent where the file system cannot tell. */
+  reads?: SetupReads;
   /** The folder with a pristine copy of them. */
   copy: string;
   /** The folders with what it downloaded in the sandbox, and with what it was given of the user's own `setup`. */

@@ -9,6 +9,7 @@ export function ownCommits(
   base: History['base'] | undefined,
   input: string,
   committed = input,
+  emptyCommit = false,
 ): { commits: GitObject[]; head: string } {
   if (!base) {
     const only = makeCommit(input, [], YEAR_2000_S, 'Input');
@@ -17,11 +18,11 @@ export function ownCommits(
   const commits: GitObject[] = [];
   let last = base;
   // A gate that reads subjects has to find the shape of a real checkpoint's.
-  for (const [tree, subject] of [
-    [input, 'Complete earlier-phases'],
-    [committed, 'Complete this-phase'],
+  for (const [tree, subject, mayBeEmpty] of [
+    [input, 'Complete earlier-phases', false],
+    [committed, 'Complete this-phase', emptyCommit],
   ] as const) {
-    if (tree === last.tree) continue;
+    if (tree === last.tree && !mayBeEmpty) continue;
     const commit = makeCommit(tree, [last.commit], last.time + 1, subject);
     commits.push(commit);
     last = { commit: commit.id, tree, time: last.time + 1 };

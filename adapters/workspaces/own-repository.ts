@@ -23,6 +23,8 @@ export interface OwnRepository {
   files: string;
   /** A further commit, on top of the input's. */
   committed?: Checkout;
+  /** It is made even if it changes nothing. */
+  emptyCommit?: boolean;
   /** Nothing that is made there reaches an agent, so branches stand at their true tips. */
   isScoring?: boolean;
 }
@@ -42,7 +44,7 @@ export async function writeOwnRepository(
 ): Promise<void> {
   const { head, files, committed } = own;
   const folder = join(slot.work, '.git');
-  const { commits, head: commit } = ownCommits(head.clone?.history.base, head.tree, committed?.tree);
+  const { commits, head: commit } = ownCommits(head.clone?.history.base, head.tree, committed?.tree, own.emptyCommit);
   const branch = `refs/heads/${head.clone ? OWN_BRANCH : 'main'}`;
   const conversions = conversionsOf(folder, own);
   await removePath(programs, slot.work, '.git');

@@ -91,18 +91,18 @@ export function createWorkspaces({ state, jobs, setup, origin }: PoolOptions): W
     }
   }
 
-  async function fill(key: string, layout: Layout, signal: AbortSignal): Promise<Lease> {
+  async function fill(key: string, layout: Layout, signal: AbortSignal, mayAskAgain = true): Promise<Lease> {
     const trees = await treesOf(layout);
     const wanted = setup?.();
+    const use = layout.ownBuild ? 'proof' : layout.isCommitted ? 'test' : 'agent';
     const recipe =
-      wanted &&
-      (await recipeFor(wanted, layout.inputSetup ? { ...trees, files: trees.head.files } : trees, layout.ownBuild));
+      wanted && (await recipeFor(wanted, layout.inputSetup ? { ...trees, files: trees.head.files } : trees, use));
     if (recipe && layout.ownBuild) ownBuilds = [...new Set([recipe.key, ...ownBuilds])].slice(0, KEPT_OWN_BUILDS);
     signal.throwIfAborted();
     const pooled = pool().find(heldBy(key)) ?? bestFree(pool(), trees, recipe) ?? grow();
     free(pooled);
     Object.assign(pooled, { holder: key, recipe });
-    return pooled.inTurn(async () => {
+    const leased = await pooled.inTurn(async (): Promise<Lease> => {
       await collectGarbage();
       signal.throwIfAborted();
       const { slot, contents: before } = pooled;
@@ -118,6 +118,8 @@ export function createWorkspaces({ state, jobs, setup, origin }: PoolOptions): W
       const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries };
       return { ...workspaceOf(slot, contents), ...(wanted?.confinement && { supplies }) };
     });
+    const isUnsure = recipe?.isTentative && recipe.tree !== trees.files && 'path' in leased;
+    return isUnsure && mayAskAgain ? fill(key, layout, signal, false) : leased;
   }
 
   function grow(): PooledSlot {

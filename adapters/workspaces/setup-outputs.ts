@@ -16,6 +16,7 @@ import type { OwnRepository } from './own-repository.ts';
 import { borrowedBy, writeOwnRepository } from './own-repository.ts';
 import { bootTime, isThisBoot, readRecord, writeRecord } from './records.ts';
 import { removePath, removeTrees } from './removal.ts';
+import { type SetupReads, watchReads } from './setup-reads.ts';
 import type { Recipe } from './setup-recipes.ts';
 import { inSlot, layOut, type Slot, type Tools } from './slot.ts';
 
@@ -122,6 +123,8 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     const { slot, recipe, signal } = installation;
     await layOut(vault, slot, recipe.tree, signal);
     await writeOwnRepository(tools, slot, repositoryOf(installation), signal);
+    // What is built from a candidate serves no other tree.
+    const readSince = recipe.candidate ? undefined : await watchReads(tools, slot, recipe.tree, signal);
     let running: Promise<SetupFailure | undefined> | undefined;
     const turn = inTurn(() => {
       running = runCommand(installation);
@@ -132,7 +135,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       await running;
       throw error;
     });
-    return failure ?? keepOutput(installation);
+    return failure ?? keepOutput(installation, await readSince?.());
   }
 
   async function runCommand(build: Build): Promise<SetupFailure | undefined> {
@@ -172,7 +175,8 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     return { setupFailed: { logPath: stdoutPath } };
   }
 
-  async function keepOutput({ slot, recipe, signal, isOwn, downloads, given }: Build): Promise<SetupOutput> {
+  async function keepOutput(build: Build, reads: SetupReads | undefined): Promise<SetupOutput> {
+    const { slot, recipe, signal, isOwn, downloads, given } = build;
     // Changes to tracked files are undone: the tree that is scored has to be the tree that is committed.
     await layOut(vault, slot, recipe.tree, signal);
     const untracked = await vault.git(['ls-files', '-z', '--others', '--directory'], inSlot(slot, signal));
@@ -196,7 +200,16 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     }
     const origin = { slot: slot.name, namedIn: namedIn ?? [] };
     const supplies = hasDownloads && { downloads: [downloads, ...given], ownKey: isOwn ? undefined : recipe.own?.key };
-    const output = { boot: bootTime(), key: recipe.key, builtFrom: recipe.tree, roots, copy, origin, ...supplies };
+    const output = {
+      boot: bootTime(),
+      key: recipe.key,
+      builtFrom: recipe.tree,
+      roots,
+      reads,
+      copy,
+      origin,
+      ...supplies,
+    };
     writeRecord(join(outputs, recipe.key, `${namedIn ? SHARED : slot.name}.json`), output);
     return output;
   }

@@ -3,14 +3,15 @@ import { isWithin } from '../../machines/paths.ts';
 import { forEachPaced } from '../git/pace.ts';
 import type { PrivateStore } from '../git/private-store.ts';
 import { collidesWith, type RawPath, splitRecords, toRaw, toText } from '../git/raw-path.ts';
-import { listTree, type TreeEntry } from '../git/tree-entries.ts';
+import { changedEntries, listTree, MODES, type TreeEntry } from '../git/tree-entries.ts';
 import type { Checkout } from './checkouts.ts';
 import type { Input, LayoutTrees } from './layout-trees.ts';
-import { decidesSetup, isInstalled } from './manifests.ts';
+import { decidesSetup } from './manifests.ts';
 import type { SetupOutput } from './output-copies.ts';
 import { registriesInTree } from './own-registries.ts';
 import { createRecent } from './recent.ts';
 import { nameFor } from './records.ts';
+import { type Difference, isStale } from './stale-outputs.ts';
 import type { Layout } from './workspaces.ts';
 
 export interface Setup {
@@ -33,9 +34,14 @@ export interface Recipe {
   tree: string;
   /** The same as a commit, when it is not an input. */
   candidate?: Checkout;
+  /** What `setup` reads is not known yet, so ask again once it has run. */
+  isTentative?: boolean;
   /** In the sandbox: the user's own tree, less the lease's held-out folders. */
   own?: OwnInput;
 }
+
+/** Tests need a build of the very tree that they run on. An agent can build for itself. */
+export type Use = 'agent' | 'test' | 'proof';
 
 interface OwnInput {
   key: string;
@@ -59,6 +65,19 @@ export function createRecipes(
           splitRecords(await vault.git(['diff-tree', '-r', '-z', '--no-renames', '--name-only', from, to])),
         );
 
+  const details = createRecent<Difference>();
+  const differenceOf = (from: string, to: string): Promise<Difference> =>
+    details([from, to], async () => {
+      const entries = await changedEntries(vault, from, to, undefined, '-t');
+      const paths = (isFolder: boolean, holds: (entry: (typeof entries)[number]) => boolean): RawPath[] =>
+        entries.filter((entry) => (entry.mode === MODES.folder) === isFolder && holds(entry)).map(({ path }) => path);
+      return {
+        edited: paths(false, ({ id, oldId }) => !isNone(id) && !isNone(oldId)),
+        addedOrRemoved: paths(false, ({ id, oldId }) => isNone(id) || isNone(oldId)),
+        newFolders: paths(true, ({ oldId }) => isNone(oldId)),
+      };
+    });
+
   const keyOf = ({ command }: Setup, { files, clone }: Input, hidden: RawPath[]): Promise<string> =>
     inputKeys([command, files, hidden], async () => {
       const decides = decidesSetup(toRaw(command));
@@ -79,7 +98,7 @@ export function createRecipes(
 
   return {
     /** Shared output is built from an input alone. What is built from a candidate serves only that very tree. */
-    async recipeFor(setup: Setup, { head, files, hidden, blind }: LayoutTrees, ownBuild = false): Promise<Recipe> {
+    async recipeFor(setup: Setup, { head, files, hidden, blind }: LayoutTrees, use: Use = 'agent'): Promise<Recipe> {
       const decides = decidesSetup(toRaw(setup.command));
       const inputKey = await keyOf(setup, head, hidden);
       const own = setup.confinement && (await ownInputOf(setup, hidden));
@@ -93,12 +112,26 @@ export function createRecipes(
         candidate,
         own,
       });
-      if (ownBuild && !servesAsOwn(storedUnder(inputKey), (await blind()).files, source)) return builtOn(await blind());
+      const outputs = storedUnder(inputKey);
+      if (use !== 'agent') {
+        const tested = await blind();
+        if (use === 'proof' && outputs.length === 0 && tested.files !== source) return builtOn(tested);
+        for (const output of outputs)
+          if (isStale(output, await differenceOf(output.builtFrom, tested.files), use === 'proof'))
+            return builtOn(tested);
+      }
       const changed = (await differing(head.files, files)).filter(decides);
       const suspect = changed.some((path) => !hidden.some((folder) => isWithin(path, folder)));
       const checkout = suspect ? await blind() : head;
       if (!(await differing(head.files, checkout.files)).some(decides))
-        return { setup, key: inputKey, inputKey, tree: source, own };
+        return {
+          setup,
+          key: inputKey,
+          inputKey,
+          tree: source,
+          own,
+          isTentative: use === 'test' && outputs.length === 0,
+        };
       return builtOn(checkout);
     },
     /** Whether laying out `files` writes over any of the output. */
@@ -107,8 +140,4 @@ export function createRecipes(
   };
 }
 
-/** Whether the input's output is what `setup` would leave on this tree. With none stored, it will be built from `source`. */
-function servesAsOwn(outputs: SetupOutput[], tree: string, source: string): boolean {
-  if (outputs.length > 0 && outputs.every(({ roots }) => roots.every(isInstalled))) return true;
-  return tree === source && outputs.every(({ builtFrom }) => builtFrom === tree);
-}
+const isNone = (id: string): boolean => /^0+$/.test(id);

@@ -5,9 +5,11 @@ import type { TreeLayout } from '../../actors/ports/worker.ts';
 export interface Layout extends TreeLayout {
   /** Held-out tests to lay over the files, for scoring. */
   overlays: Holdout[];
-  /** The files are a commit, as in a fresh clone, and not uncommitted changes. */
+  /** The files are a commit, as in a fresh clone, and not uncommitted changes. If `setup` builds from them, it has. */
   isCommitted?: boolean;
-  /** If `setup` builds anything, it has to have built it from `tree`, as in a fresh clone. */
+  /** That commit is made even if it changes nothing. */
+  emptyCommit?: boolean;
+  /** In any doubt whether `setup` builds from what `tree` changes, it runs on `tree`. */
   ownBuild?: boolean;
   /** Uses the input's `setup` whatever the files are, so that a candidate that breaks it can be repaired. */
   inputSetup?: boolean;

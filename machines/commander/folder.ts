@@ -22,4 +22,4 @@ export function globsFromTop({ folder = '' }: Placed, globs: string[]): string[]
 }
 
 export const leavesRepository = ({ folder = '' }: Placed, glob: string): boolean =>
-  glob.startsWith('/') || normalizePath(`${folder}/${glob}`).split('/').includes('..');
+  /^(?:\/|~\/|[A-Za-z]:[\\/])/.test(glob) || normalizePath(`${folder}/${glob}`).split('/').includes('..');

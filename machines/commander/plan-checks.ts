@@ -9,6 +9,8 @@ export interface PlanProblem {
   message: string;
 }
 
+/** Finding the nearest word is slow, and nobody reads further. */
+const MOST_SUGGESTIONS = 20;
 const FLEET_KEYS = /^(fleet|units|models?|effort|sol|luna|roster|supervisors?)/i;
 const GRANT_KEYS = /^(allow|grants?|commit|tag|push)$/i;
 
@@ -31,8 +33,10 @@ export const describeProblem = ({ path, message }: PlanProblem): string =>
   `${toDotPath(path) || 'the plan'} ${message}`;
 
 export function problemsOf(error: z.ZodError): PlanProblem[] {
+  let unknown = 0;
   const problems = error.issues.flatMap((issue) => {
-    if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(issue.path, key));
+    if (issue.code === 'unrecognized_keys')
+      return issue.keys.map((key) => unknownKey(issue.path, key, unknown++ < MOST_SUGGESTIONS));
     const isMissing = issue.input === undefined && (issue.code === 'invalid_type' || issue.code === 'invalid_union');
     return [
       {
@@ -45,13 +49,12 @@ export function problemsOf(error: z.ZodError): PlanProblem[] {
   return problems.toSorted((a, b) => Number(a.message === 'is missing') - Number(b.message === 'is missing'));
 }
 
-function unknownKey(parent: PropertyKey[], key: string): PlanProblem {
+function unknownKey(parent: PropertyKey[], key: string, suggests: boolean): PlanProblem {
   const path = [...parent, key];
   if (FLEET_KEYS.test(key))
     return { path, message: 'cannot be set: the fleet is always 4 Sol/high and 6 Luna/xhigh. Remove it' };
   if (GRANT_KEYS.test(key)) return { path, message: 'cannot be set: a plan grants nothing. Use --allow' };
-  const nearest = nearestOf(key, keysAt(parent));
-  return { path, message: `is not a known key. The nearest is "${nearest}"` };
+  return { path, message: `is not a known key${suggests ? suggestion(key, keysAt(parent)) : ''}` };
 }
 
 function keysAt(path: PropertyKey[]): string[] {
@@ -65,16 +68,20 @@ function keysAt(path: PropertyKey[]): string[] {
   return Object.keys(shapes[String(path.findLast((part) => typeof part === 'string'))] ?? planSchema.shape);
 }
 
-function nearestOf(word: string, known: string[]): string | undefined {
+function suggestion(word: string, known: string[]): string {
   const typed = word.slice(0, 60).toLowerCase();
-  return known.toSorted((a, b) => distance(typed, a.toLowerCase()) - distance(typed, b.toLowerCase()))[0];
+  const [nearest] = known.toSorted((a, b) => distance(typed, a.toLowerCase()) - distance(typed, b.toLowerCase()));
+  return `. The nearest is "${nearest}"`;
 }
+
+export const strayPathAdvice = (glob: string): string =>
+  `${INSIDE_REPOSITORY}. Write it from the folder where the campaign starts, as in "src/lib"${glob.startsWith('/') ? ', with no "/" in front' : ''}`;
 
 const strayPaths = (plan: Plan): PlanProblem[] =>
   plan.phases.flatMap((phase, index) =>
     (['owns', 'protects', 'harness'] as const).flatMap((key) =>
       phase[key].flatMap((glob, nth) =>
-        leavesRepository(plan, glob) ? { path: ['phases', index, key, nth], message: INSIDE_REPOSITORY } : [],
+        leavesRepository(plan, glob) ? { path: ['phases', index, key, nth], message: strayPathAdvice(glob) } : [],
       ),
     ),
   );
@@ -105,13 +112,14 @@ function duplicateIds({ name, phases }: Plan): PlanProblem[] {
 }
 
 function unknownNeeds({ phases }: Plan): PlanProblem[] {
-  const ids = phases.map(({ id }) => id);
+  const ids = new Set(phases.map(({ id }) => id));
+  let unknown = 0;
   return phases.flatMap(({ needs }, index) =>
     needs
-      .filter((need) => !ids.includes(need))
+      .filter((need) => !ids.has(need))
       .map((need) => ({
         path: ['phases', index, 'needs'],
-        message: `names "${need}", which is no phase. The nearest is "${nearestOf(need, ids)}"`,
+        message: `names "${need}", which is no phase${unknown++ < MOST_SUGGESTIONS ? suggestion(need, [...ids]) : ''}`,
       })),
   );
 }
@@ -129,8 +137,9 @@ const harnessClashes = ({ phases }: Plan): PlanProblem[] =>
   );
 
 function coverageGaps({ deliverables, phases }: Plan): PlanProblem[] {
+  const [covered, asked] = [new Set(phases.flatMap(({ covers }) => covers)), new Set(deliverables)];
   const uncovered = deliverables.flatMap((deliverable, index) =>
-    phases.some(({ covers }) => covers.includes(deliverable))
+    covered.has(deliverable)
       ? []
       : [{ path: ['deliverables', index], message: `("${deliverable}") is in no phase's "covers"` }],
   );
@@ -139,7 +148,7 @@ function coverageGaps({ deliverables, phases }: Plan): PlanProblem[] {
     if (deliverables.length > 0 && covers.length === 0)
       return [{ path, message: 'names no deliverable, so the phase is work that nobody asked for' }];
     return covers
-      .filter((claim) => !deliverables.includes(claim))
+      .filter((claim) => !asked.has(claim))
       .map((claim) => ({ path, message: `names "${claim}", which is not in "deliverables"` }));
   });
   return [...uncovered, ...invented];
@@ -148,8 +157,12 @@ function coverageGaps({ deliverables, phases }: Plan): PlanProblem[] {
 /** Keeps the written order wherever the needs allow it. */
 function orderPhases(phases: Phase[]): { ordered: Phase[]; stuck: Phase[] } {
   const placed = new Map<string, Phase>();
-  const isReady = ({ id, needs }: Phase): boolean => !placed.has(id) && needs.every((need) => placed.has(need));
-  for (let next = phases.find(isReady); next; next = phases.find(isReady)) placed.set(next.id, next);
+  const unmet = new Map(phases.map(({ id, needs }) => [id, new Set(needs)]));
+  const isReady = ({ id }: Phase): boolean => !placed.has(id) && unmet.get(id)?.size === 0;
+  for (let next = phases.find(isReady); next; next = phases.find(isReady)) {
+    placed.set(next.id, next);
+    for (const needs of unmet.values()) needs.delete(next.id);
+  }
   return { ordered: [...placed.values()], stuck: phases.filter(({ id }) => !placed.has(id)) };
 }
 
@@ -157,9 +170,9 @@ function cycleAmong(stuck: Phase[]): string[] {
   const walked: string[] = [];
   let phase = stuck[0];
   while (phase && !walked.includes(phase.id)) {
-    const { id, needs } = phase;
-    walked.push(id);
-    phase = stuck.find((other) => needs.includes(other.id));
+    const needs = new Set<string>(phase.needs);
+    walked.push(phase.id);
+    phase = stuck.find((other) => needs.has(other.id));
   }
   return phase ? [...walked.slice(walked.indexOf(phase.id)), phase.id] : walked;
 }

@@ -2,7 +2,13 @@ const SCRIPT_CALL = /\b(?:npm|pnpm|yarn|bun)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+
 const PROGRAM_FILE = /(?:\b(?:node|tsx|ts-node|sh|bash|python3?)\s+(?:-\S+\s+)*|(?:^|[;&|]\s*)(?=\.\/))([\w./-]+)/g;
 
 /** The files that these commands run through a package's scripts, such as the runner behind `npm test`. */
-export function programsBehindScripts(commands: string[], scripts: Record<string, unknown>): string[] {
+export const programsBehindScripts = (commands: string[], scripts: Record<string, unknown>): string[] =>
+  scriptsCalledBy(commands, scripts).flatMap((text) =>
+    [...text.matchAll(PROGRAM_FILE)].map(([, path]) => path as string),
+  );
+
+/** The text of each script that these commands run, directly or not. */
+export function scriptsCalledBy(commands: string[], scripts: Record<string, unknown>): string[] {
   const texts = new Set(commands);
   // A set also visits what is added while it is being read.
   for (const text of texts) {
@@ -12,9 +18,7 @@ export function programsBehindScripts(commands: string[], scripts: Record<string
         if (typeof called === 'string') texts.add(called);
     }
   }
-  return [...texts]
-    .filter((text) => !commands.includes(text))
-    .flatMap((text) => [...text.matchAll(PROGRAM_FILE)].map(([, path]) => path as string));
+  return [...texts].filter((text) => !commands.includes(text));
 }
 
 export function scriptsIn(manifest: Uint8Array | undefined): Record<string, unknown> {

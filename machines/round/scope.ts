@@ -33,6 +33,8 @@ export interface ScopeRules {
   /** Whether a change to this path can be kept or can fail the candidate. */
   concerns(path: string): boolean;
   owns(path: string): boolean;
+  /** Whether a unit may change what this file has. */
+  isFree(path: string): boolean;
   /** Whether a path is protected although a reader of `owns` would take it for free, and it is no test. */
   isGuarded(path: string): boolean;
   /** A file of tests, to which a unit may only add. */
@@ -50,6 +52,7 @@ type Protection = 'file' | 'test' | 'manifest' | 'none';
 type Ruling = 'keep' | 'drop' | { violation: string };
 
 const NAMED_VIOLATIONS = 5;
+const SNAPSHOT_FOLDER = /^([^*?{!]*\/)?(__snapshots__|snapshots)$/;
 const INSTALLED_OR_CACHED = /(^|\/)(node_modules|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.nyc_output)\//;
 
 export function createScopeRules(scope: Scope): ScopeRules {
@@ -61,6 +64,7 @@ export function createScopeRules(scope: Scope): ScopeRules {
   const matchesOwns = matchPaths(scope.owns);
   const ownsByName = matchPaths(scope.owns.filter((pattern) => INSTALLED_OR_CACHED.test(`${pattern}/`)));
   const ownedLiterally = new Set(scope.owns.map(normalizePath));
+  const isOwnedSnapshot = matchPaths([...ownedLiterally].filter((path) => SNAPSHOT_FOLDER.test(path)));
   const listedLiterally = new Set(scope.protects.map(normalizePath));
 
   const isInstalled = (path: string) => INSTALLED_OR_CACHED.test(path) && !ownsByName(path);
@@ -73,6 +77,7 @@ export function createScopeRules(scope: Scope): ScopeRules {
     if (isFrozen(path) || listedLiterally.has(path)) return 'file';
     if (ownedLiterally.has(path)) return 'none';
     if (isListed(path)) return 'file';
+    if (isOwnedSnapshot(path)) return 'none';
     if (commands.paths.has(path)) return isTest(path) && !isConfiguration(path) ? 'test' : 'file';
     if (isInstalled(path)) return 'none';
     if (isConfiguration(path)) return 'file';
@@ -129,6 +134,7 @@ export function createScopeRules(scope: Scope): ScopeRules {
 
   return {
     owns,
+    isFree: (path) => owns(path) && ['none', 'manifest'].includes(protectionOf(path)),
     isGuarded: (path) =>
       owns(path) && !isTest(path) && !isListed(path) && !isFrozen(path) && protectionOf(path) === 'file',
     concerns: (path) => owns(path) || protectionOf(path) !== 'none' || (isLockfile(path) && !isInstalled(path)),

@@ -77,7 +77,7 @@ test('a refuted harness is written again with the objections, and may never rewr
       };
     if (round === 'refute' && !lineage && prompt.includes('total of 30')) {
       attempt++;
-      return { answer: { objections: [{ harness: 'A', kind: 'wrong-count', detail: 'It has three tests.' }] } };
+      return { answer: { objections: [{ harness: 'A', kind: 'fails-right-code', detail: 'It has three tests.' }] } };
     }
     if (round === 'generate') return { files: solution('double') };
   };

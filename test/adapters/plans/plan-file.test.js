@@ -60,6 +60,37 @@ test.each([
   );
 });
 
+const lines = (count, lineOf) => Array.from({ length: count }, (_, index) => lineOf(index)).join('\n');
+
+test.each([
+  ['100,000 keys', () => lines(100_000, (n) => `k${n}: 1`), /more than 50,000 keys/],
+  ['40,000 keys', () => PLAN + lines(40_000, (n) => `k${n}: 1`), /k0 is not a known key[\s\S]*39990 more/],
+  ['a long list', () => `[${'1,'.repeat(500_000)}]`, /more than 150,000 keys and values/],
+  ['deep brackets', () => '['.repeat(100_000), /nested more than 32 deep/],
+  ['deep dashes', () => '- '.repeat(100_000), /nested more than 32 deep/],
+  ['deep indentation', () => lines(1500, (n) => `${' '.repeat(n)}a:`), /nested more than 32 deep/],
+  [
+    'merges that multiply',
+    () => `a0: &a0 {b: 1}\n${lines(40, (n) => `a${n + 1}: &a${n + 1} {<<: [*a${n}, *a${n}]}`)}`,
+    /150,000/,
+  ],
+  ['an alias to itself', () => 'a: &a [*a]', /contains itself/],
+])('a file with %s is refused quickly', (_, content, message) => {
+  const began = process.cpuUsage();
+  expect(() => read(content())).toThrow(message);
+  expect(process.cpuUsage(began).user / 1e6).toBeLessThan(10);
+});
+
+test('a plan from a program has the same limits, and the largest plan is within them', () => {
+  const loop = planOf();
+  loop.phases.push(loop);
+  expect(() => requirePlan(loop)).toThrow(/contains itself/);
+  expect(() => requirePlan({ phases: new Array(1e9) })).toThrow(/150,000/);
+  const lineages = Array.from({ length: 32 }, (_, n) => `l${n}`);
+  const plan = requirePlan(planOf(Array.from({ length: 500 }, (_, n) => phaseOf(`p${n}`, lineages))));
+  expect(read(formatPlan(plan)).phases).toHaveLength(500);
+});
+
 test('a byte-order mark, CRLF or JSON gives the same plan', () => {
   const plan = read(PLAN);
   expect(read(`\ufeff${PLAN.replaceAll('\n', '\r\n')}`)).toEqual(plan);

@@ -52,15 +52,29 @@ test("a changed manifest runs setup again, and what one candidate built reaches 
 });
 
 test.each([
-  ['installs', 'node_modules', 'base\n', 1],
-  ['builds', 'out', 'candidate\n', 2],
-])('a setup that %s runs again for a gate only if its output may be stale', async (_does, folder, built, count) => {
-  const { lease, amend, runs } = await withSetup(`mkdir ${folder}; cp *.txt ${folder}`);
-  const tree = await amend({ 'src.txt': 'candidate\n' });
-  const seen = [];
-  for (const layout of [{ ownBuild: true }, { tree, ownBuild: true }, {}, { tree, ownBuild: true }])
-    seen.push(read((await lease('k', layout)).path, `${folder}/src.txt`));
-  expect([seen, runs().length]).toEqual([['base\n', built, 'base\n', built], count]);
+  ['copies the code', 'mkdir out; cp *.txt out', 3],
+  ['installs a copy of it', 'mkdir .venv; cp *.txt .venv', 3],
+  ['takes it from Git', 'mkdir out; git archive HEAD | tar xf - -C out', 3],
+  ['leaves a stamp', 'mkdir out; cp package.json out', 2],
+  ['installs packages', 'npm install --offline --no-audit --no-fund --cache "$SCRATCH/npm"', 1],
+])('a setup that %s runs again only for the candidates that could change its output', async (_does, command, count) => {
+  const { lease, amend, runs } = await withSetup(command);
+  const [edited, grown] = [await amend({ 'src.txt': 'candidate\n' }), await amend({ 'new.txt': '' })];
+  await lease('k', { tree: edited, isCommitted: true });
+  const { path } = await lease('k', { tree: edited, isCommitted: true, ownBuild: true });
+  const built = ['out/src.txt', '.venv/src.txt'].filter((file) => existsSync(join(path, file)));
+  expect(built.map((file) => read(path, file))).toEqual(count === 3 ? ['candidate\n'] : []);
+  await lease('k', { tree: grown, isCommitted: true, ownBuild: true });
+  expect(runs()).toHaveLength(count);
+});
+
+test('what setup reads is seen in a slot whose files have been read before', async () => {
+  const { lease, amend } = await withSetup('mkdir out; cp *.txt out');
+  read((await lease('k')).path, 'src.txt');
+  const input = await amend({ 'package.json': '{ }' });
+  await lease('k', { input, tree: input });
+  const tree = await amend({ 'package.json': '{ }', 'src.txt': 'candidate\n' });
+  expect(read((await lease('k', { input, tree, isCommitted: true })).path, 'out/src.txt')).toBe('candidate\n');
 });
 
 test.each([

@@ -1,0 +1,83 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { storedCampaign } from '../../actors/campaign/opening.ts';
+import type { RefClaim, RefClaims, RivalClaim } from '../../actors/ports/repository.ts';
+import type { SavedState } from '../../actors/ports/store.ts';
+import { sha256, shortHash } from '../../actors/records/hash.ts';
+import { isWithin } from '../../machines/paths.ts';
+import { diskFiles } from '../disk/disk-files.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
+import { takeLock } from '../store/lock.ts';
+import { readSavedState, snapshotPath } from '../store/snapshot-file.ts';
+import { stateHome } from '../store/state-home.ts';
+import { readStatus } from './status.ts';
+
+const LOCK_TRIES = 50;
+
+type StoredClaim = RefClaim & { state: string };
+
+/**
+ * Notes in the user's state folder which refs a campaign will make. A note only points at a campaign, whose own state
+ * says whether it still holds, so none has to be withdrawn and a crash leaves nothing in the way.
+ */
+export function createRefClaims(state: string): RefClaims {
+  const folder = join(stateHome(), 'claims');
+  return {
+    async claimRefs(claim) {
+      const release = await lockFolder(folder);
+      // With --state, a campaign needs no home that it can write to.
+      if (!release) return [];
+      try {
+        const rivals = claimsIn(folder).flatMap((other) => (other.state === state ? [] : clashes(claim, other)));
+        const path = join(folder, `${shortHash(sha256(state))}.json`);
+        if (rivals.length === 0) orUndefined(() => diskFiles.write(path, JSON.stringify({ ...claim, state })));
+        return rivals;
+      } finally {
+        release();
+      }
+    },
+  };
+}
+
+async function lockFolder(folder: string): Promise<(() => void) | undefined> {
+  for (let tries = 0; tries < LOCK_TRIES; tries++) {
+    try {
+      mkdirSync(folder, { recursive: true });
+      return takeLock(join(folder, 'lock'));
+    } catch (error) {
+      if ((error as { code?: string }).code !== 'OWNED') break;
+      await setTimeout(50);
+    }
+  }
+  return undefined;
+}
+
+/** Also removes those whose campaign is gone. */
+const claimsIn = (folder: string): StoredClaim[] =>
+  diskFiles
+    .list(folder)
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => {
+      const path = join(folder, name);
+      const claim = orUndefined((): StoredClaim => JSON.parse(diskFiles.read(path) ?? ''));
+      if (claim && orUndefined(() => diskFiles.size(snapshotPath(claim.state))) !== undefined) return [claim];
+      diskFiles.remove(path);
+      return [];
+    });
+
+function clashes(claim: RefClaim, other: StoredClaim): RivalClaim[] {
+  if (other.gitFolder !== claim.gitFolder) return [];
+  const refs = claim.refs.filter((ref) => other.refs.some((each) => isWithin(ref, each) || isWithin(each, ref)));
+  const holder = refs.length > 0 ? orUndefined(() => holderOf(other)) : undefined;
+  return holder ? refs.map((ref) => ({ ref, state: other.state, ...holder })) : [];
+}
+
+function holderOf({ state, id }: StoredClaim): Pick<RivalClaim, 'isRunning'> | undefined {
+  const { settings, spend } = storedCampaign(readSavedState(state) as SavedState, state).extras;
+  const { status } = readStatus({ state });
+  // One that has spent nothing, or has given up, has nothing to lose.
+  const isWaiting = spend.calls > 0 && status !== 'complete' && status !== 'not-achieved';
+  const isRunning = status === 'running';
+  return settings.id === id && (isRunning || isWaiting) ? { isRunning } : undefined;
+}

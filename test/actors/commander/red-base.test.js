@@ -1,0 +1,186 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { projectRoot } from '../../support/scratch.js';
+import { preflight } from './preflight.js';
+
+const OK = /^accepted$/;
+const lacks = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status !== 0;
+
+function table(files, rows) {
+  test.each(rows)('%s: %s', async (_what, fitness, outcome, rest) => {
+    const said = await preflight(files, fitness, rest);
+    if (process.env.SHOW) process.stderr.write(`${said}\n\n`);
+    expect(said).toMatch(outcome);
+  });
+}
+
+describe('sh and make', () => {
+  const script = (text) => ({ more: { 'check.sh': text } });
+  const earlier = [{ fitness: 'sh check.sh', owns: ['src', 'test/later.sh'] }];
+  table(
+    { 'src/word': 'wrong\n', 'src/lib.sh': '', 'check.sh': 'grep -q RIGHT src/word\n', Makefile: 'check:\n\tjqq\n' },
+    [
+      ['a slip', 'sh chek.sh', /chek\.sh.*nearest committed path is check\.sh/],
+      ['a slip that units could fill', 'sh chek.sh', /nearest committed path is check\.sh/, { owns: ['.'] }],
+      ['an untracked script', 'bash mine.sh', /mine\.sh.*untracked/, { loose: { 'mine.sh': '' } }],
+      ['an ignored one', 'sh my/t.sh', /my\/t\.sh.*ignored/, { loose: { 'my/t.sh': '', '.gitignore': 'my\n' } }],
+      ['no such folder', 'cd scr && sh ../check.sh', /needs scr.*is src/],
+      ['no mode', './check.sh', /not executable.*\n.*Permission denied/],
+      ['an open quote', "sh check.sh 'a", /not valid shell/],
+      ['a broken script', 'sh check.sh', /syntax error in check\.sh/, script('if true; then\n')],
+      ['a program in a script', 'sh check.sh', /not found: jqq/, script('jqq .\n')],
+      ['a program in a recipe', 'make check', /not found: jqq/],
+      ['no target', 'make chek', /"chek".*nearest is "check"/],
+      ['a hang', 'sleep 30', /timed out after 1 s.*fitnessTimeout/, { plan: { limits: { fitnessTimeout: 1 } } }],
+      ['another file than the harness', 'sh test/b.sh', /test\/b\.sh/, { harness: ['test/a.sh'] }],
+      ['a slip in a later phase', 'sh test/latr.sh', /"step-1".*latr\.sh/, { earlier }],
+      ['a slip in the final gate', 'sh check.sh', /final gate.*chek/, { plan: { finalGate: 'sh chek.sh' } }],
+      ["an earlier phase's test", 'sh test/later.sh', OK, { earlier }],
+      ['a function to write', 'sh check.sh', OK, script('. src/lib.sh\ngreet\n')],
+      ['a program to write', 'sh check.sh', OK, script('src/greet\n')],
+      ['one on the path', 'PATH=src:$PATH greet', OK],
+      ['one that the command names', './src/greet.sh | grep hello', OK],
+      ['what owned code writes', 'sh src/lib.sh && cat out/result.txt', OK],
+      ['a hang with a timeout', 'timeout 0.1 sleep 5', OK],
+    ],
+  );
+});
+
+describe('node', () => {
+  const tests = (imports) =>
+    `import test from 'node:test';\n${imports}\ntest('adds', () => { throw new Error('no'); });\n`;
+  const importing = (text, rest) => ({ ...rest, more: { 'test/add.test.js': tests(text), ...rest?.more } });
+  const manifest = { type: 'module', scripts: { test: 'node --test test/' }, dependencies: { leftpad: '1' } };
+  const vitest = `${join(projectRoot, 'node_modules/.bin/vitest')} run --globals`;
+  const plain = { more: { 'test/plain.test.js': "test('a', () => expect(1).toBe(2));\n" } };
+  const loose = { 'test/mine.test.js': '' };
+  const setup = { plan: { setup: 'mkdir dist; cp src/* dist' } };
+  table({ 'package.json': JSON.stringify(manifest), 'src/add.js': '', 'test/add.test.js': tests('') }, [
+    ['a slip', 'node --test test/ad.test.js', /nearest committed path is test\/add\.test\.js/],
+    ['an untracked test', 'node test/mine.test.js', /mine\.test\.js.*untracked/, { loose }],
+    ['a filter', 'node --test --test-name-pattern=subs', /matches no test/],
+    ['no script', 'npm run tset', /"tset".*nearest is "test"/],
+    ['a package', 'npm test', /"chai".*"setup"/, importing("import 'chai';")],
+    [
+      'no setup',
+      'npm test',
+      /"leftpad"/,
+      importing("import '../src/add.js';", { more: { 'src/add.js': "import 'leftpad';" } }),
+    ],
+    ['a module outside owns', 'npm test', /imports lib\/sub\.js.*"owns"/, importing("import '../lib/sub.js';")],
+    ['a broken test', 'npm test', /syntax error in test\/add\.test\.js/, importing('let a = ;')],
+    ['a slip', `${vitest} test/plian.test.js`, /nearest committed path is test\/plain/, plain],
+    ['a file that is passed over', `${vitest} plain test/mine.test.js`, /untracked/, { ...plain, loose }],
+    ['a filter', `${vitest} plain -t subs`, /matches no test/, plain],
+    ['a failing test', `${vitest} plain.test.js -t a`, OK, plain],
+    ['a module to write', 'npm test', OK, importing("import '../src/sub.js';")],
+    ['one to write and build', 'npm test', OK, importing("import '../dist/sub.js';", setup)],
+    ['an export to write', 'npm test', OK, importing("import { sub } from '../src/add.js';")],
+    ['broken code', 'npm test', OK, importing("import '../src/add.js';", { more: { 'src/add.js': 'let a = ;' } })],
+    [
+      'a wrong import in code',
+      'npm test',
+      OK,
+      importing("import '../src/add.js';", { more: { 'src/add.js': "import 'x';" } }),
+    ],
+    ['a package to add', 'npm test', OK, importing("import 'chai';", { ...setup, owns: ['src', 'package.json'] })],
+    ['output that is no JSON', 'npm test', OK, importing("JSON.parse('{a');")],
+    ['a harness', 'node --test test/new.test.js', OK, { harness: ['test/new.test.js'] }],
+    [
+      'an untracked holdout',
+      'node --test held/a.test.js',
+      OK,
+      { holdout: 'held', loose: { 'held/a.test.js': tests('') } },
+    ],
+  ]);
+});
+
+describe.skipIf(lacks('pytest'))('python', () => {
+  const tests = (imports) =>
+    `import unittest\n${imports}\nclass Add(unittest.TestCase):\n    def test_adds(self): self.fail()\n`;
+  const importing = (text, rest) => ({ ...rest, more: { 'tests/test_add.py': tests(text), ...rest?.more } });
+  const [pytest, unittest] = ['python3 -m pytest -q', 'python3 -m unittest'];
+  table({ 'src/add.py': '', 'tests/test_add.py': tests('') }, [
+    ['a slip', `${pytest} tests/test_ad.py`, /nearest committed path is tests\/test_add\.py/],
+    ['a slip', `${unittest} tests.test_ad`, /nearest committed path is tests\/test_add\.py/],
+    ['a filter', `${pytest} -k subs`, /matches no test/],
+    ['a name', `${pytest} tests/test_add.py::Sub`, /matches no test/],
+    ['a name', `${unittest} tests.test_add.Add.test_subs`, /matches no test/],
+    ['no discovery', unittest, /finds no test/],
+    ['a package', pytest, /"nosuchpackage".*"setup"/, importing('import nosuchpackage')],
+    ['a runner', 'python3 -m nosuchrunner', /"nosuchrunner"/],
+    ['a path', `${unittest} tests.test_add`, /src\/add\.py is not on Python's path/, importing('import add')],
+    ['a broken test', pytest, /syntax error in tests\/test_add\.py/, importing('def f(:')],
+    ['a module to write', pytest, OK, importing('import src.sub')],
+    ['a name to write', `${unittest} tests.test_add`, OK, importing('from src.add import add')],
+    ['one on the path', `PYTHONPATH=src ${unittest} tests.test_add`, OK, importing('import sub')],
+    ['a new package', pytest, OK, importing('import shop.cart', { owns: ['shop'] })],
+    ['a program to write', 'python3 -m src.cli | grep hello', OK],
+    ['tests that wait for it', pytest, OK, importing('import pytest; pytest.importorskip("src.sub")')],
+  ]);
+});
+
+describe.skipIf(lacks('cargo'))('cargo', () => {
+  const having = (text) => ({ more: { 'tests/sums.rs': text } });
+  const manifest = '[package]\nname = "sums"\nversion = "0.1.0"\nedition = "2021"\n';
+  table({ 'Cargo.toml': manifest, 'src/lib.rs': '', 'tests/sums.rs': '#[test] fn adds() { panic!() }' }, [
+    ['a slip', 'cargo test --test sum', /nearest committed path is tests\/sums\.rs/],
+    ['a filter', 'cargo test subs', /matches no test/],
+    ['a broken test', 'cargo test', /syntax error in tests\/sums\.rs/, having('fn a( {')],
+    ['a crate', 'cargo test', /needs rand/, having('use rand::Rng;')],
+    ['a function to write', 'cargo test --test sums', OK, having('#[test] fn adds() { sums::more::add(); }')],
+  ]);
+});
+
+describe.skipIf(lacks('go'))('go', () => {
+  const tests = (imports, body) =>
+    `package src\nimport "testing"\n${imports}\nfunc TestAdd(t *testing.T) { ${body} }\n`;
+  const having = (...parts) => ({ more: { 'src/add_test.go': tests(...parts) } });
+  table(
+    { 'go.mod': 'module example.com/m\n', 'src/add.go': 'package src\n', 'src/add_test.go': tests('', 't.Fail()') },
+    [
+      ['a slip', 'go test ./scr/...', /nearest committed path is src/],
+      ['a filter', 'go test ./... -run TestSub', /matches no test/],
+      ['a broken test', 'go test ./...', /syntax error in src\/add_test\.go/, having('', 'x :=')],
+      ['a module', 'go test ./...', /needs example\.org\/other/, having('import _ "example.org/other"', '')],
+      [
+        'a function to write',
+        'go test ./...',
+        OK,
+        { more: { ...having('', 'Add()').more, 'idle/a.go': 'package idle\n' } },
+      ],
+      ['a package to write', 'go test ./...', OK, having('import _ "example.com/m/src/more"', '')],
+    ],
+  );
+});
+
+describe('owns', () => {
+  const files = {
+    'src/word': 'wrong\n',
+    'test/check.sh': 'exit 1\n',
+    'test/__snapshots__/a.snap': '',
+    '.gitignore': 'dist/\n',
+  };
+  const rows = [
+    [{ owns: ['/src'] }, /no "\/" in front/],
+    [{ owns: ['C:\\work\\src'] }, /inside the repository/],
+    [{ owns: 'src, ../other' }, /inside the repository/],
+    [{ owns: ['Src/**'] }, /names Src, but the repository has src/],
+    [{ owns: ['dist'] }, /Git ignores/],
+    [{ harness: ['dist/a.test.js'] }, /"harness".*Git ignores/],
+    [{ owns: ['src', '!src/**'] }, /"!" entries/],
+    [{ protects: ['src'] }, /covered by "protects"/],
+    [{ owns: ['test'] }, /only protected files/],
+    [{ owns: ['**/*.snap'] }, /only protected files/],
+    [{ owns: ['test'], objective: 'Add the fixture that the check reads.' }, OK],
+    [{ owns: ['./lib/new/**/*.{js,css}'] }, OK],
+    [{ owns: ['dist', 'docs/new.md'] }, OK],
+    [{ owns: ['src', 'SRC'] }, OK],
+  ];
+  test.each(rows)('%j', async (phase, outcome) => {
+    const said = await preflight(files, 'sh test/check.sh', phase);
+    if (process.env.SHOW) process.stderr.write(`${said}\n\n`);
+    expect(said).toMatch(outcome);
+  });
+});
