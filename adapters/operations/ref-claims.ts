@@ -7,7 +7,9 @@ import type { SavedState } from '../../actors/ports/store.ts';
 import { sha256, shortHash } from '../../actors/records/hash.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { diskFiles } from '../disk/disk-files.ts';
+import { realPath } from '../disk/real-path.ts';
 import { orUndefined } from '../errors/or-undefined.ts';
+import { findCheckoutRoot } from '../git/checkout-root.ts';
 import { takeLock } from '../store/lock.ts';
 import { readSavedState, snapshotPath } from '../store/snapshot-file.ts';
 import { stateHome } from '../store/state-home.ts';
@@ -21,10 +23,12 @@ type StoredClaim = RefClaim & { state: string };
  * Notes in the user's state folder which refs a campaign will make. A note only points at a campaign, whose own state
  * says whether it still holds, so none has to be withdrawn and a crash leaves nothing in the way.
  */
-export function createRefClaims(state: string): RefClaims {
+export function createRefClaims(state: string, repo: string): RefClaims {
   const folder = join(stateHome(), 'claims');
   return {
     async claimRefs(claim) {
+      // A home folder can be a checkout too, and that is never written to.
+      if (isWithin(realPath(folder), findCheckoutRoot(repo) ?? repo)) return [];
       const release = await lockFolder(folder);
       // With --state, a campaign needs no home that it can write to.
       if (!release) return [];

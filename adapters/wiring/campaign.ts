@@ -33,7 +33,7 @@ export function launchCampaign(
     parent,
     ports,
     launch: () => launchOf(options, plansOnly),
-    openRepository: (folder, state) => ({ ...createRepository({ folder, state }), ...createRefClaims(state) }),
+    openRepository: (folder, state) => ({ ...createRepository({ folder, state }), ...createRefClaims(state, folder) }),
     async openWorker(settings, state) {
       const { id, choices, project, repo, gitFolder, hidden, base } = settings;
       const { folder = '', setup, limits, sandbox, include = [] } = project;

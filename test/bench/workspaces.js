@@ -56,7 +56,7 @@ export default async function benchWorkspaces() {
   const setups = {
     installs: 'mkdir node_modules; pwd >node_modules/shim',
     'installs a binary that holds its path': `mkdir node_modules; printf '\\0%s' "$PWD" >node_modules/addon`,
-    builds: 'mkdir build; echo product >build/file',
+    builds: 'mkdir build; git ls-files | xargs cat >build/file',
   };
   for (const [kind, work] of Object.entries(setups)) {
     const log = join(newFolder(), 'setups');

@@ -9,9 +9,7 @@ const lacks = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).stat
 
 function table(files, rows) {
   test.each(rows)('%s: %s', async (_what, fitness, outcome, rest) => {
-    const said = await preflight(files, fitness, rest);
-    if (process.env.SHOW) process.stderr.write(`${said}\n\n`);
-    expect(said).toMatch(outcome);
+    expect(await preflight(files, fitness, rest)).toMatch(outcome);
   });
 }
 
@@ -179,8 +177,6 @@ describe('owns', () => {
     [{ owns: ['src', 'SRC'] }, OK],
   ];
   test.each(rows)('%j', async (phase, outcome) => {
-    const said = await preflight(files, 'sh test/check.sh', phase);
-    if (process.env.SHOW) process.stderr.write(`${said}\n\n`);
-    expect(said).toMatch(outcome);
+    expect(await preflight(files, 'sh test/check.sh', phase)).toMatch(outcome);
   });
 });

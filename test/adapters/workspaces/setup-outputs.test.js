@@ -54,16 +54,16 @@ test("a changed manifest runs setup again, and what one candidate built reaches 
 test.each([
   ['copies the code', 'mkdir out; cp *.txt out', 3],
   ['installs a copy of it', 'mkdir .venv; cp *.txt .venv', 3],
-  ['takes it from Git', 'mkdir out; git archive HEAD | tar xf - -C out', 3],
+  ['asks Git', 'mkdir out; git describe --always > out/version', 3],
   ['leaves a stamp', 'mkdir out; cp package.json out', 2],
   ['installs packages', 'npm install --offline --no-audit --no-fund --cache "$SCRATCH/npm"', 1],
 ])('a setup that %s runs again only for the candidates that could change its output', async (_does, command, count) => {
   const { lease, amend, runs } = await withSetup(command);
-  const [edited, grown] = [await amend({ 'src.txt': 'candidate\n' }), await amend({ 'new.txt': '' })];
+  const [edited, grown] = [await amend({ 'src.txt': 'candidate\n' }), await amend({ 'new.txt': 'new\n' })];
   await lease('k', { tree: edited, isCommitted: true });
   const { path } = await lease('k', { tree: edited, isCommitted: true, ownBuild: true });
   const built = ['out/src.txt', '.venv/src.txt'].filter((file) => existsSync(join(path, file)));
-  expect(built.map((file) => read(path, file))).toEqual(count === 3 ? ['candidate\n'] : []);
+  expect(built.map((file) => read(path, file))).toEqual(command.includes('*.txt') ? ['candidate\n'] : []);
   await lease('k', { tree: grown, isCommitted: true, ownBuild: true });
   expect(runs()).toHaveLength(count);
 });
