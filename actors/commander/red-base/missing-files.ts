@@ -32,7 +32,8 @@ export async function missingFile(at: Situation, { name }: Pick<Lack, 'name'>): 
     return mayBeMade || (await mayBeBuilt(at, path, isNamed)) ? undefined : `needs ${await absence(at, path)}`;
   }
   // Units may write it, but must not get to write the user's own check because its name slipped.
-  const isSlip = nearestPath(path, at.files)?.isSlip && !at.isMentioned(stemOf(path));
+  const isAmongCode = at.bases.some((base) => !at.folders.includes(base) && isWithin(path, base));
+  const isSlip = !isAmongCode && nearestPath(path, at.files)?.isSlip && !at.isMentioned(stemOf(path));
   return isNamed && (isSlip || uncommitted.includes(path)) ? `needs ${await absence(at, path)}` : undefined;
 }
 

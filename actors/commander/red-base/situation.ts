@@ -28,9 +28,11 @@ export function situationOf(survey: Survey, command: string, phases: Phase[], aw
   const isHarness = matchPaths(harness);
   const objectives = phases.map(({ objective }) => objective).join('\n');
   /** Runners print a path from their own folder, or whole, which is then shown from the top. */
-  const placesOf = (path: string): string[] => [
-    ...new Set([...folders, ''].map((folder) => normalizePath(`${folder}/${path}`))),
-  ];
+  function placesOf(path: string): string[] {
+    const whole = normalizePath(path);
+    const mayStartIn = (folder: string): boolean => !whole.startsWith(`${folder}/`) || isFolder(`${folder}/${folder}`);
+    return [...new Set([...folders.filter(mayStartIn), ''].map((folder) => normalizePath(`${folder}/${path}`)))];
+  }
   const steps = text.split(/&&|[;\n]/).filter((step) => !/^\s*(?:$|(?:cd|export|set|npm|pnpm|yarn)\s)/.test(step));
 
   return {

@@ -84,6 +84,13 @@ describe('node', () => {
     ],
     ['a package to add', 'npm test', OK, importing("import 'chai';", { ...setup, owns: ['src', 'package.json'] })],
     ['output that is no JSON', 'npm test', OK, importing("JSON.parse('{a');")],
+    ['a program beside one of a like name', 'node src/odd.js', OK],
+    [
+      'a path from the top, in a folder',
+      'node --test test/add.test.js',
+      /needs src\/test\/add.*is test\/add/,
+      { plan: { folder: 'src' }, owns: ['.'] },
+    ],
     ['a harness', 'node --test test/new.test.js', OK, { harness: ['test/new.test.js'] }],
     [
       'an untracked holdout',
