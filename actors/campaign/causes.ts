@@ -3,7 +3,7 @@ import { isReview } from '../../machines/overview/rounds.ts';
 import { type Finding, isUnsettled } from '../../machines/proving/findings.ts';
 import type { Failure } from '../../machines/proving/work.ts';
 import { headlineOf } from '../prompts/history.ts';
-import { checksKey, type FailedRun, readFailure } from '../proving/checker.ts';
+import { type FailedRun, readFailure } from '../proving/checker.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import { type EvidenceFolder, readRanking } from '../records/evidence.ts';
 import type { EndedRound } from '../records/latest-round.ts';
@@ -18,11 +18,6 @@ const MOST_ITEMS = 4;
 
 /** What a test or an agent wrote is indented, so that it cannot pass for a line of the campaign's own. */
 const quote = (line: string): string => `    ${line}`;
-
-export function failedRunOf(evidence: EvidenceFolder, failure: Failure | null): FailedRun | undefined {
-  const key = failure && ('gate' in failure ? failure.gate : failure.tree && checksKey(failure.round, failure.tree));
-  return key ? readFailure(evidence, key) : undefined;
-}
 
 /** A red run in the tests' own words. Of held-out tests it gives only the count. */
 export function runLines(tools: Pick<ProvingTools, 'evidence' | 'outcomes'>, run: FailedRun): string[] {

@@ -7,14 +7,13 @@ import type { Candidate, Work } from '../../machines/proving/work.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { CommanderTools } from '../commander/tools.ts';
 import { paragraphs } from '../prompts/markdown.ts';
-import { checksKey, type FailedRun, readFailure } from '../proving/checker.ts';
+import { checksKey, type FailedRun, failedRunOf, readFailure } from '../proving/checker.ts';
 import { type EndedRound, latestRound } from '../records/latest-round.ts';
 import { textOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
 import { oneLine, plainText } from '../text/plain-text.ts';
 import { bestWorkOf, leadOf } from './best-work.ts';
 import {
-  failedRunOf,
   findingLines,
   hasObjection,
   objectionLines,

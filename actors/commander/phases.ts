@@ -10,7 +10,7 @@ import { isTestFile } from '../../machines/round/test-conventions.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
-import { distinctChecks, fitnessCheck, gateCheck, heldOutFolders, laterChecks } from '../proving/checks.ts';
+import { distinctChecks, fitnessCheck, gateCheck, heldOutFolders, lastingChecks, laterChecks } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { crownsAnything, flakinessWarnings, requireStillGreen } from './baselines.ts';
 import { requireFreeRefs } from './free-refs.ts';
@@ -25,7 +25,7 @@ import type { CommanderTools } from './tools.ts';
 /** Freezes the input and the contract that every squad of the phase is held to. */
 export async function openPhase(
   { records, vault, repository, checker, outcomes, settings, meter, announce }: CommanderTools,
-  { planRef, head, index, dismissed }: PhaseInput,
+  { planRef, head, index, dismissed, proven = [] }: PhaseInput,
   scope: EffectScope,
 ): Promise<OpenedPhase> {
   const frozen = records.get('plan', planRef);
@@ -42,7 +42,7 @@ export async function openPhase(
   }
 
   const atBase = runnerAt({ checker, outcomes }, baseOf(settings, frozen.base.tree), without, scope);
-  const gate = await provenGate({ atHead, atBase }, head, frozen, index);
+  const gate = [...(await provenGate({ atHead, atBase }, head, frozen, index)), ...lastingChecks(records, plan, proven, head.tree)];
   const needsHarness = phase.harness.length > 0;
   const fitness = fitnessCheck(frozen, phase);
   const baseline = needsHarness ? null : (await atHead.sample(fitness)).run;
@@ -74,6 +74,7 @@ export async function openPhase(
         }))
       : gate,
     dismissed,
+    proven,
     later: laterChecks(frozen, index),
   });
   announce({ type: 'phase.started', phase: phase.id, input: head.commit });
@@ -99,7 +100,7 @@ export async function openPhase(
 
 export async function openFinalization(
   { records, vault, checker, outcomes, settings, announce }: CommanderTools,
-  { planRef, head, index, dismissed }: PhaseInput,
+  { planRef, head, index, dismissed, proven = [] }: PhaseInput,
   scope: EffectScope,
 ): Promise<PhaseFacts> {
   const frozen = records.get('plan', planRef);
@@ -107,7 +108,7 @@ export async function openFinalization(
   const without = heldOutFolders(frozen);
   const atHead = runnerAt({ checker, outcomes }, head, without, scope);
   const atBase = runnerAt({ checker, outcomes }, baseOf(settings, base.tree), without, scope);
-  const gate = await provenGate({ atHead, atBase }, head, frozen, index);
+  const gate = [...(await provenGate({ atHead, atBase }, head, frozen, index)), ...lastingChecks(records, plan, proven, head.tree)];
   const finalGate =
     plan.finalGate === undefined
       ? null
@@ -127,6 +128,7 @@ export async function openFinalization(
     fitness,
     gate,
     dismissed,
+    proven,
   };
   announce({ type: 'campaign.finalizing' });
   return {

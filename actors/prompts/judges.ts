@@ -89,3 +89,17 @@ export const choicePrompt = (packet: Packet, ...evidence: string[]): string =>
     ),
     ...evidence,
   );
+
+export const repairChoicePrompt = (packet: Packet, ...evidence: string[]): string =>
+  judgePrompt(
+    packet,
+    'Each candidate is a patch to the work in your folder, and passes every test, but they behave differently. Rule on each probe, and choose the candidate that meets the objective for all inputs, not only those of the tests and reproducers. They are listed by how far the fleet agrees with each, so take the first unless you see a reason against it.',
+    ...evidence,
+  );
+
+export const supersededPrompt = (packet: Packet, ...evidence: string[]): string =>
+  judgePrompt(
+    packet,
+    'An earlier phase fixed the defect above, and its reproducer has been part of the gate since. It fails on the work in your folder, and a round of repairs did not change that. Answer "defect-is-back" if the work really has the defect. Answer "superseded" only if this phase has to change the behaviour or the internals that the script relies on; it then leaves the gate for good.',
+    ...evidence,
+  );

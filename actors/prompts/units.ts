@@ -4,6 +4,7 @@ import type { Check } from '../ports/worker.ts';
 import type { Packet } from '../records/packet.ts';
 import { commandText, deadlineText, purposeOf, scopeText, setupText, WORKSPACE } from './common.ts';
 import { bullets, clipped, fenced, paragraphs, section } from './markdown.ts';
+import { PROBES_TEXT } from './probes.ts';
 
 const GATE_LENGTH = 4000;
 const OPENINGS = {
@@ -49,12 +50,13 @@ export const codePrompt = (packet: Packet, clock: RoundClock, brief: CodeBrief):
         'If the task cannot be done as specified, say so with the outcome "impossible" and the exact reason, instead of working around it.',
       ]),
     ),
+    PROBES_TEXT,
     deadlineText(clock),
   );
 
 /** The checks that only a winner is put through. A unit that knows them can spare its squad a repair round. */
 function gateText({ contract }: Packet, checks: Check[]): string {
-  const later = contract.gate.filter((gate) => !checks.some(({ command }) => command === gate.command));
+  const later = contract.gate.filter((gate) => !gate.isReproducer && !checks.some(({ command }) => command === gate.command));
   return section(
     'What must stay green',
     later.length > 0 &&

@@ -74,3 +74,8 @@ export function createChecker(worker: Pick<Worker, 'runChecks'>, evidence: Evide
     },
   };
 }
+
+export function failedRunOf(evidence: EvidenceFolder, failure: Failure | null): FailedRun | undefined {
+  const key = failure && ('gate' in failure ? failure.gate : failure.tree && checksKey(failure.round, failure.tree));
+  return key ? readFailure(evidence, key) : undefined;
+}

@@ -68,6 +68,10 @@ export const reproducerChecks = (records: Records, plan: Plan, findings: Finding
     .filter((finding) => finding.reproduced && !isDismissed(finding))
     .map(({ id }) => reproducerCheck(plan, records.get('finding', id).reproducer ?? ''));
 
+/** The reproducers that earlier phases turned green, as part of the gate. */
+export const lastingChecks = (records: Records, plan: Plan, proven: Finding[], head: string): Check[] =>
+  reproducerChecks(records, plan, proven).map((check) => ({ ...check, control: head }));
+
 export const trialOf = (
   { input, without }: Pick<Contract, 'input' | 'without'>,
   key: string,

@@ -19,17 +19,22 @@ import { scoreWithoutByproducts } from './byproducts.ts';
 import { checksKey } from './checker.ts';
 import { reproducerChecks, trialOf, wholeGate } from './checks.ts';
 import { confirmRepairs, passesTests, untestedIn, withUnmet } from './confirming.ts';
+import { orderByAgreement } from './ordering.ts';
+import { keepProbes, probeCandidates } from './probing.ts';
+import { chooseAmongRepairs } from './repair-choice.ts';
+import { retireSuperseded } from './superseded.ts';
+import { probesField } from '../prompts/probes.ts';
 import { prove } from './proof.ts';
 import { screenCandidates } from './screening.ts';
 import type { ProvingTools } from './tools.ts';
 
 /** Generation, repair and integration: a candidate is a tree, and the trusted commands check it. */
 export function createCodeContest(
-  { records, evidence, vault, checker, outcomes, judge }: Omit<ProvingTools, 'announce'>,
+  tools: ProvingTools,
   arms: Arms,
 ): Contest<CodeTask> {
-  const schema = z.toJSONSchema(codeAnswer);
-  const proofTools = { vault, checker, outcomes };
+  const { records, evidence, vault, checker, outcomes } = tools;
+  const schema = z.toJSONSchema(codeAnswer.extend({ probes: probesField }));
 
   function checksOf({ contractRef, gated, findings, counted }: CodeTask): Check[] {
     const { contract: stored, plan } = packetOf(records, contractRef, { generation: 0 });
@@ -47,7 +52,7 @@ export function createCodeContest(
     const tested = await scoreWithoutByproducts(vault, contract, candidate, (tree, watched, isDoubtful) => {
       const checks = checksOf({ ...task, findings, gated: task.gated || isDoubtful });
       const stage = task.gated ? 'gate' : 'scoring';
-      return prove(proofTools, { contract, key: checksKey(key, tree), tree, checks, stage, watched }, scope);
+      return prove(tools, { contract, key: checksKey(key, tree), tree, checks, stage, watched }, scope);
     });
     const tree = tested.trimmed?.candidate ?? candidate;
     const unmet: string[] = [];
@@ -62,7 +67,7 @@ export function createCodeContest(
     const contract = records.get('contract', task.contractRef);
     const checks = checksOf({ ...task, gated: true });
     const proof = { contract, key: `${checksKey(key, tree)}/gate`, tree, checks, stage: 'gate' } as const;
-    const run = await prove(proofTools, proof, scope);
+    const run = await prove(tools, proof, scope);
     if (!isGreen(run)) checker.remember(trialOf(contract, checksKey(key, tree), tree, []), run);
     return run;
   }
@@ -84,11 +89,25 @@ export function createCodeContest(
     return rankResults(ranking.with(ranking.indexOf(idle), judged), false);
   }
 
+  /** Once a reproducer has left the gate, what failed by it is scored again. */
+  async function withoutSuperseded(spec: RoundSpec<CodeTask>, ranking: UnitResult[], scope: EffectScope): Promise<UnitResult[]> {
+    if (!spec.task.gated || ranking.some(passesTests) || !(await retireSuperseded(tools, spec, ranking, scope))) return ranking;
+    const rescored = ranking.map(async (result): Promise<UnitResult> => {
+      if (!result.candidate || result.wasCut) return result;
+      const { status, reason, tally, gatePassed, unmet } = await score(spec, result.candidate, scope);
+      return { ...result, status, reason, tally, gatePassed, unmet };
+    });
+    return rankResults(await Promise.all(rescored), spec.medianRule);
+  }
+
   return {
     startsRepairs: true,
     async prompt({ task, kind, place, clock }, scope) {
       const packet = packetOf(records, task.contractRef, place);
-      const repaired = task.findings.filter(({ state }) => state === 'repaired');
+      const lasting = (packet.contract.proven ?? []).filter((finding) =>
+        reproducerChecks(records, packet.plan, [finding]).every((check) => !outcomes.isRetired(check)),
+      );
+      const repaired = [...lasting, ...task.findings.filter(({ state }) => state === 'repaired')];
       return codePrompt(packet, clock, {
         kind: kind as CodeBrief['kind'],
         checks: checksOf(task),
@@ -117,12 +136,21 @@ export function createCodeContest(
         },
       };
     },
-    entryOf: async (_spec, _unit, answer) => capturedIn(answer),
+    async entryOf({ key }, unit, answer) {
+      keepProbes(evidence, key, unit, answer.structured);
+      return capturedIn(answer);
+    },
     check: (spec, _unit, candidate, scope) => score(spec, candidate, scope),
     async close(spec, scored, scope) {
-      const screened = spec.task.gated ? scored : await screenCandidates(scored, (tree) => gate(spec, tree, scope));
-      const confirmed = await confirmRepairs({ records, vault, judge }, spec, screened, scope);
-      return judgeUnchanged(spec, confirmed, scope);
+      const { key, place, task } = spec;
+      const packet = packetOf(records, task.contractRef, place);
+      const current = await withoutSuperseded(spec, scored, scope);
+      const judged = await judgeUnchanged(spec, await confirmRepairs(tools, spec, current, scope), scope);
+      const behaviours = await probeCandidates(tools, packet, key, judged, scope);
+      const ordered = await orderByAgreement(vault, task.start ?? packet.contract.input, judged, behaviours);
+      const screened = await screenCandidates(ordered, behaviours, task.gated ? null : (tree) => gate(spec, tree, scope));
+      const goesToReviewers = place.lineage !== undefined && task.isOpen !== false;
+      return goesToReviewers ? screened : chooseAmongRepairs(tools, spec, screened, scope);
     },
   };
 }

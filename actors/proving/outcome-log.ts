@@ -15,6 +15,9 @@ export interface OutcomeLog {
   markFlaky(check: Check): void;
   wasFlaky(check: Check): boolean;
   flakyCommands(): string[];
+  /** Takes an earlier phase's reproducer out of every gate. */
+  retire(check: Check): void;
+  isRetired(check: Check): boolean;
 }
 
 export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string): OutcomeLog {
@@ -33,6 +36,8 @@ export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string): 
     },
     markFlaky: (check) => evidence.write(markOf(check), check.command),
     wasFlaky: (check) => evidence.size(markOf(check)) !== undefined,
+    retire: (check) => evidence.writeDurably(`${folder}/retired/${checkName(check)}`, check.command),
+    isRetired: (check) => evidence.size(`${folder}/retired/${checkName(check)}`) !== undefined,
     flakyCommands: () =>
       evidence.list(`${folder}/flaky`).flatMap((name) => evidence.read(`${folder}/flaky/${name}`) ?? []),
   };

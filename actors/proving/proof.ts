@@ -42,7 +42,7 @@ export async function prove(
 ): Promise<TrialResult & Pick<UnitResult, 'gatePassed'>> {
   const { contract, key, tree, stage } = given;
   const standing = await withTestsAsTheyStood(tools.vault, contract, tree);
-  const checks = given.checks.map((check) => followingMoves(check, standing.moves));
+  const checks = given.checks.filter((check) => !tools.outcomes.isRetired(check)).map((check) => followingMoves(check, standing.moves));
   const proof = { ...given, checks };
   const [first, ...rest] = checks as [Check, ...Check[]];
   const fitness = await proveCheck(tools, proof, first, standing, scope);
@@ -79,7 +79,7 @@ async function proveCheck(
   scope: EffectScope,
 ): Promise<TrialResult> {
   const { contract, key, tree, checks, stage, watched } = proof;
-  if (check.isReproducer) return tools.checker.run(trialOf(contract, key, tree, [check]), scope);
+  if (check.isReproducer) return runSteadily(tools, { ...layoutOf(contract, tree), key, check }, 1, scope);
   const isFitness = check === checks[0];
   const isOfPhase = isFitness && contract.phase !== null;
   // Where luck has shown, three greens are too easy to get.

@@ -1,29 +1,40 @@
 import { MOST_FINALISTS } from '../../machines/proving/work.ts';
-import { isGreen, rankResults } from '../../machines/round/ranking.ts';
+import { compareFitness, isGreen } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
+import type { Behaviours } from '../../machines/selection/disagreements.ts';
 import type { Score } from '../round/contest.ts';
 
 /**
- * Puts the green candidates of a round through the gate, best first, until there are finalists. So reviewers rank only
- * what could be committed. With one candidate there is nothing to choose, and the squad's own gate comes next.
+ * Puts the finalists first: green candidates that pass the gate, one of each behaviour before a second of any. So reviewers
+ * rank only what could be committed. With one candidate there is nothing to choose, and the squad's own gate comes next.
+ * `gate` is null where scoring has run it already.
  */
 export async function screenCandidates(
   ranking: UnitResult[],
-  gate: (tree: string) => Promise<Score>,
+  { outputs }: Behaviours,
+  gate: ((tree: string) => Promise<Score>) | null,
 ): Promise<UnitResult[]> {
   const waiting = [...new Set(ranking.filter(isGreen).flatMap(({ candidate }) => candidate ?? []))];
   if (waiting.length < 2) return ranking;
+  const behaviourOf = (tree: string): string => JSON.stringify(outputs[tree] ?? []);
   const failures = new Map<string | null, Partial<UnitResult>>();
-  async function fillPlace(): Promise<void> {
-    for (let tree = waiting.shift(); tree; tree = waiting.shift()) {
-      const { status, reason, tally, gatePassed } = await gate(tree);
-      if (status === 'GREEN') return;
-      failures.set(tree, { status, reason, tally, gatePassed });
+  let finalists: string[] = [];
+  while (finalists.length < MOST_FINALISTS && waiting.length > 0) {
+    const passed = finalists.length;
+    while (finalists.length < MOST_FINALISTS && waiting.length > 0) {
+      const shown = finalists.map(behaviourOf);
+      const novel = waiting.findIndex((tree) => !shown.includes(behaviourOf(tree)));
+      finalists.push(...waiting.splice(Math.max(novel, 0), 1));
     }
+    const runs = finalists.slice(passed).map(async (tree) => {
+      const { status = 'GREEN', reason, tally, gatePassed } = (await gate?.(tree)) ?? {};
+      if (status !== 'GREEN') failures.set(tree, { status, reason, tally, gatePassed });
+    });
+    await Promise.all(runs);
+    finalists = finalists.filter((tree) => !failures.has(tree));
   }
-  await Promise.all(Array.from({ length: MOST_FINALISTS }, fillPlace));
-  return rankResults(
-    ranking.map((result) => ({ ...result, ...(isGreen(result) && failures.get(result.candidate)) })),
-    false,
-  );
+  const isFinalist = (result: UnitResult): number => Number(isGreen(result) && finalists.includes(result.candidate ?? ''));
+  return ranking
+    .map((result) => ({ ...result, ...(isGreen(result) && failures.get(result.candidate)) }))
+    .sort((a, b) => isFinalist(b) - isFinalist(a) || compareFitness(a, b));
 }

@@ -36,6 +36,8 @@ export interface Contract {
   gate: Check[];
   /** What earlier phases rebutted or set aside. */
   dismissed?: Finding[];
+  /** What earlier phases repaired. Their reproducers are in `gate`. */
+  proven?: Finding[];
   /** The fitness of later phases and the final gate. They may be red, but no test may move out of their reach. */
   later?: Check[];
 }

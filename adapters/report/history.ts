@@ -6,7 +6,7 @@ import { type RoundLog, recordInRound, startRoundLog } from './round-log.ts';
 export type EventOf<Type extends CampaignEvent['type']> = Timed<Extract<CampaignEvent, { type: Type }>>;
 
 export type LaneEntry =
-  RoundLog | EventOf<'gate.ran' | 'winner.chosen' | 'squad.ended' | 'finalist.disqualified' | 'campaign.noted'>;
+  RoundLog | EventOf<'gate.ran' | 'candidates.differed' | 'winner.chosen' | 'squad.ended' | 'finalist.disqualified' | 'campaign.noted'>;
 
 export interface FindingLog {
   raised: EventOf<'finding.raised'>;
@@ -85,6 +85,7 @@ export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
         laneOf(event).entries.push(event);
         break;
       case 'gate.ran':
+      case 'candidates.differed':
       case 'winner.chosen':
       case 'squad.ended':
       case 'campaign.noted':

@@ -16,6 +16,7 @@ const SHARES = {
   outcome: 7000,
   checkpoints: 7000,
   winners: 14_000,
+  differences: 5000,
   findings: 10_000,
   dropped: 3000,
   frontiers: 4000,
@@ -32,6 +33,7 @@ export function markdownOf(dossier: Dossier): string {
     mission && `**Mission:** ${text(mission, 800)}`,
     section('Checkpoints', checkpoints(dossier)),
     section('Winners', within(SHARES.winners, chapters.flatMap(winner), '\n\n')),
+    section('Where candidates differed', differences(chapters)),
     section('Findings', findings(chapters)),
     section('Dropped changes', dropped(chapters)),
     section('Frontiers', frontiers(dossier)),
@@ -85,6 +87,24 @@ function winner(chapter: Chapter): string[] {
       table(SHARES.winners / 3, ['Lineage', 'Result', 'Why'], squads.map(rowOf)),
     ),
   ];
+}
+
+function differences(chapters: Chapter[]): string {
+  const rows = chapters.flatMap(({ title, lanes }) =>
+    [...lanes.values()].flatMap((lane) =>
+      entriesOf(lane, 'candidates.differed').flatMap(({ table: probes }) =>
+        probes.flatMap(({ probe, sides }) =>
+          sides.map(({ units, output, isAsked }, index) => [
+            ...(index === 0 ? [text(`${title}/${lane.lineage ?? 'commander'}`), text(probe)] : ['', '']),
+            units.join(', '),
+            output === null ? '_It fails._' : text(output, 200),
+            isAsked ? '**yes**' : '',
+          ]),
+        ),
+      ),
+    ),
+  );
+  return table(SHARES.differences, ['Where', ...say.DIFFERENCE_HEADS], rows);
 }
 
 function findings(chapters: Chapter[]): string {

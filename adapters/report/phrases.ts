@@ -135,3 +135,5 @@ export const frontierClaims = ({ banked, ruledOut, lapsed }: Frontier): [string,
   Object.entries({ Reached: banked, 'Ruled out': ruledOut, Lapsed: [...lapsed.banked, ...lapsed.ruledOut] }).flatMap(
     ([kind, claims]) => claims.map(({ text }): [string, string] => [kind, text]),
   );
+
+export const DIFFERENCE_HEADS = ['Probe', 'Units', 'Output', 'As the objective asks'];

@@ -77,6 +77,8 @@ export interface CommanderContext extends CommanderInput {
   barrier: Barrier;
   /** The findings that were rebutted or set aside on the way to the checkpoints. */
   dismissed?: Finding[];
+  /** Those whose reproducers went from red to green, and stay in every later gate. */
+  proven?: Finding[];
   /** Why the campaign waits, or last waited. */
   wait: Wait | null;
 }

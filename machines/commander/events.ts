@@ -88,6 +88,12 @@ export type CampaignEvent =
       override: boolean;
       patch: string;
     }
+  /** Probes that the finalists, or the leading repairs, answer differently. A null output is a failure. */
+  | {
+      type: 'candidates.differed';
+      place: Place;
+      table: { probe: string; sides: { units: string[]; output: string | null; isAsked: boolean }[] }[];
+    }
   | { type: 'finalist.disqualified'; phase: string; lineage: string; reason: string }
   | {
       type: 'gate.ran';

@@ -1,5 +1,5 @@
 import { assign } from 'xstate';
-import { isDismissedForGood, withFindings } from '../proving/findings.ts';
+import { isDismissedForGood, isProven, withFindings } from '../proving/findings.ts';
 import { outputOf } from '../proving/states.ts';
 import { crown, type GateResult, NO_WORK } from '../proving/work.ts';
 import { withYesUsed } from './choices.ts';
@@ -32,11 +32,13 @@ const phaseInput = ({ context }: { context: CommanderContext }): PhaseInput => (
   head: context.head,
   index: context.phaseIndex,
   dismissed: context.dismissed,
+  proven: context.proven,
 });
 
-const afterCheckpoint = ({ dismissed = [], barrier }: CommanderContext, head: Head) => ({
+const afterCheckpoint = ({ dismissed = [], proven = [], barrier }: CommanderContext, head: Head) => ({
   head,
   dismissed: withFindings(dismissed, barrier.work.findings.filter(isDismissedForGood)),
+  proven: withFindings(proven, barrier.work.findings.filter(isProven)),
 });
 
 const barrierWithWave = (phase: PhaseFacts): Barrier => ({ ...barrierOf(phase), wave: firstWave(phase.lineages) });

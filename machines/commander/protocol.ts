@@ -19,6 +19,7 @@ export interface PhaseInput {
   /** The phase that opens next. */
   index: number;
   dismissed?: Finding[];
+  proven?: Finding[];
 }
 
 export interface OpenedPhase {

@@ -19,6 +19,8 @@ export interface CodeTask extends UnderContract {
   rivals: string[];
   /** Whether each candidate is scored by the whole gate. Otherwise the best are put through it as the round closes. */
   gated: boolean;
+  /** There is no champion yet, so in a squad a fleet will compare the green candidates. */
+  isOpen?: boolean;
   /** The champion can do without this round, so it must leave the calls that the rest of the campaign needs. */
   isOptional?: boolean;
   /** How earlier rounds counted the tests, where the baseline did not. */
@@ -38,6 +40,8 @@ export interface ReconTask extends UnderContract {
 
 export interface CompareTask extends UnderContract {
   type: 'compare';
+  /** Where they were scored and probed. */
+  round?: string;
   trees: string[];
 }
 
@@ -69,6 +73,6 @@ export function codeTaskOf(work: Work, gated: boolean, rivals: string[] = []): T
     guidanceRef,
     gated,
     rivals,
-    isOptional: mayForgoRepair(work),
+    isOpen: work.champion === null, isOptional: mayForgoRepair(work),
   };
 }

@@ -1,6 +1,6 @@
 import { assign } from 'xstate';
 import { codeTaskOf } from '../proving/task.ts';
-import { afterCodeRound, crown, hasGreen } from '../proving/work.ts';
+import { afterCodeRound, type Candidate, crown, hasGreen } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import {
   blockedBecause,
@@ -131,7 +131,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
         },
         comparing: review(
           'judge',
-          ({ finalists }) => ({ type: 'compare', trees: finalists.map(({ tree }) => tree) }),
+          ({ finalists }) => ({ type: 'compare', round: (finalists[0] as Candidate).round, trees: finalists.map(({ tree }) => tree) }),
           { target: 'selecting', change: () => ({}) },
           unreviewed('judge'),
         ),

@@ -40,6 +40,7 @@ const SEQUELS: Record<string, string> = {
   paused: '; too many in a row made no progress',
   exhausted: '; it was the last that is allowed',
 };
+const SHOWN_PROBES = 2;
 const CUTS = { culled: 'culled: still working when time was up', timeout: 'stopped by the round timeout' };
 const RED_GATES = {
   local: 'the gate is red',
@@ -87,6 +88,8 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
       const choice = place.lineage === undefined ? `the commander chose ${from}` : `the champion is unit ${from}`;
       return at(place, 'plain', `${choice}${override ? ', against the ranking' : ''}${because(reason)}`);
     }
+    case 'candidates.differed':
+      return differences(event);
     case 'finalist.disqualified':
       return line('bad', `${event.phase}/${event.lineage}: disqualified${because(event.reason)}`);
     case 'gate.ran':
@@ -126,6 +129,16 @@ function opening(event: EventOf<'campaign.started'>, { name }: CampaignOverview)
   const terms = `allowed: ${event.grants.join(', ') || 'nothing'}; sandbox ${event.sandbox ? 'on' : 'off'}`;
   const verb = event.resumed ? `Resuming${name ? ` ${name}` : ''}` : 'Starting';
   return line('plain', `${verb} in ${inline(event.repo)} from ${shortCommit(event.base)} (${terms})`);
+}
+
+function differences({ place, table }: EventOf<'candidates.differed'>): StoryLine[] {
+  const rows = table.slice(0, SHOWN_PROBES).flatMap(({ probe, sides }) => [
+    detail('quiet', `$ ${inline(probe, 160)}`),
+    ...sides.map(({ units, output, isAsked }) =>
+      detail(isAsked ? 'good' : 'plain', `${unitNames(units)}: ${output === null ? 'it fails' : `"${inline(output, 100)}"`}${isAsked ? ', as the objective asks' : ''}`),
+    ),
+  ]);
+  return [...at(place, 'plain', `the candidates differ on ${counted(table.length, 'probe')}`), ...rows];
 }
 
 function gate({ place, purpose, green, tally, reason, log }: EventOf<'gate.ran'>): StoryLine[] {

@@ -12,7 +12,7 @@ import {
 } from '../history.ts';
 import * as say from '../phrases.ts';
 import { diffOf } from './diff.ts';
-import { badge, type Content, disclosure, html, type Markup } from './markup.ts';
+import { badge, type Content, disclosure, html, type Markup, table } from './markup.ts';
 import { phaseTimeline, roundTimeline } from './timeline.ts';
 
 /** A longer campaign opens only where it stands unfinished, so that the browser lays out little. */
@@ -84,6 +84,10 @@ function entryOf({ patches }: Dossier, entry: LaneEntry): Content {
       const words = `${say.tallyText(entry.tally)} ${entry.reason}${entry.green ? '' : ` Log: ${entry.log}`}`;
       return line(html`${GATES[entry.purpose]}: ${color}`, words);
     }
+    case 'candidates.differed':
+      return [line('The candidates differed.', ''), table(say.DIFFERENCE_HEADS, entry.table.flatMap(({ probe, sides }) =>
+        sides.map((side, index) => [index === 0 && html`<code>${probe}</code>`, side.units.join(', '), side.output === null ? 'It fails.' : html`<code class="prose">${side.output}</code>`, side.isAsked && 'yes']),
+      ))];
     case 'winner.chosen':
       if (entry.place.lineage === undefined) return line(`Chose ${entry.from}.`, entry.reason);
       return [

@@ -65,7 +65,7 @@ function* judgeAndIntegrate(squad) {
     squad.note('uncontested');
     return yield* squad.enter('integrate');
   }
-  yield* review(squad, 'judge', { type: 'compare', trees });
+  yield* review(squad, 'judge', { type: 'compare', round: squad.progress.finalists[0].round, trees });
   const { champion, integrationRef } = yield* squad.consult('selectChampion', 'selection');
   yield* squad.enter('integrate');
   const rivals = trees.filter((tree) => tree !== champion.tree);

@@ -1,0 +1,61 @@
+import type { Place } from '../../machines/round/result.ts';
+import { type Disagreement, disagreementsAmong, missesOf, rulingsOn } from '../../machines/selection/disagreements.ts';
+import { labelsFor } from '../prompts/answers.ts';
+import { clipped } from '../prompts/markdown.ts';
+import { askedField, ballotOf, disagreementsText } from '../prompts/probes.ts';
+import type { EvidenceFolder } from '../records/evidence.ts';
+import { behavioursIn } from './probing.ts';
+import type { Announce } from './tools.ts';
+
+const REPORTED_OUTPUT = 400;
+
+/** Where the candidates of one comparison differ, for those who rule on it. They are known by their letters. */
+export interface Differences {
+  rows: Disagreement[];
+  text: string;
+  field: ReturnType<typeof askedField>;
+  /** In how many rows a candidate goes against what most of these answers rule. */
+  missesOf(label: string, answers: (object | undefined)[]): number;
+  /** What most of these answers rule on each row, in words. */
+  rulingsText(answers: object[]): string[];
+  /** A choice is sound unless another candidate does better by the judge's own rulings. */
+  contradiction(answer: { winner: string }): string | null;
+  /** A row that the judge left unclear is settled by the reviewers. `units` are the candidates' authors. */
+  announce(announce: Announce, place: Place, units: string[], answer: object | undefined, reviews?: object[]): void;
+}
+
+export function differencesAmong(evidence: EvidenceFolder, round: string | undefined, trees: string[]): Differences {
+  const rows = disagreementsAmong(behavioursIn(evidence, round), trees);
+  const labels = labelsFor(trees.length);
+  const rulingsOf = (answers: (object | undefined)[]) =>
+    rulingsOn(rows, answers.map((answer) => ballotOf(rows, trees.length, answer)));
+  const misses: Differences['missesOf'] = (label, answers) => missesOf(rows, rulingsOf(answers), labels.indexOf(label));
+  return {
+    rows,
+    text: disagreementsText(rows, trees.length),
+    field: askedField(rows, trees.length),
+    missesOf: misses,
+    rulingsText: (answers) =>
+      rulingsOf(answers).flatMap((side, row) => {
+        const names = rows[row]?.sides[side ?? -1]?.candidates.map((index) => labels[index]);
+        return names ? `On probe ${row + 1}, most who ruled say that the objective asks for the output of ${names.join(' and ')}.` : [];
+      }),
+    contradiction(answer) {
+      const better = labels.find((label) => misses(label, [answer]) === 0 && misses(answer.winner, [answer]) > 0);
+      return better ? `By your own "asked", ${answer.winner} is wrong on a probe and ${better} on none. Change one or the other.` : null;
+    },
+    announce(announce, place, units, answer, reviews = []) {
+      if (rows.length === 0) return;
+      const [own, theirs] = [rulingsOf([answer]), rulingsOf(reviews)];
+      const table = rows.map(({ probe, sides }, row) => ({
+        probe,
+        sides: sides.map(({ candidates, output }, side) => ({
+          units: candidates.map((index) => units[index] ?? '').sort(),
+          output: output && clipped(output, REPORTED_OUTPUT),
+          isAsked: side === (own[row] ?? theirs[row]),
+        })),
+      }));
+      announce({ type: 'candidates.differed', place, table });
+    },
+  };
+}

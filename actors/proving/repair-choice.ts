@@ -1,0 +1,48 @@
+import * as z from 'zod';
+import type { CodeTask } from '../../machines/proving/task.ts';
+import { MOST_FINALISTS } from '../../machines/proving/work.ts';
+import { isGreen } from '../../machines/round/ranking.ts';
+import type { UnitResult } from '../../machines/round/result.ts';
+import type { RoundSpec } from '../../machines/round/spec.ts';
+import type { EffectScope } from '../host/effects.ts';
+import { labelsFor } from '../prompts/answers.ts';
+import { exhibitsText } from '../prompts/exhibits.ts';
+import { findingsText } from '../prompts/history.ts';
+import { repairChoicePrompt } from '../prompts/judges.ts';
+import { section } from '../prompts/markdown.ts';
+import { layoutOf, packetOf } from '../records/packet.ts';
+import { isUnsettled } from '../../machines/proving/findings.ts';
+import { differencesAmong } from './differences.ts';
+import type { ProvingTools } from './tools.ts';
+
+/** No fleet compares the repairs of a champion, so the judge reads the leading ones where they behave differently. */
+export async function chooseAmongRepairs(
+  { records, evidence, vault, judge, announce }: Omit<ProvingTools, 'checker' | 'outcomes'>,
+  { key, place, task }: RoundSpec<CodeTask>,
+  ranking: UnitResult[],
+  scope: EffectScope,
+): Promise<UnitResult[]> {
+  const greens = ranking.filter(isGreen);
+  const trees = [...new Set(greens.flatMap(({ candidate }) => candidate ?? []))].slice(0, MOST_FINALISTS);
+  const differences = differencesAmong(evidence, key, trees);
+  if (differences.rows.length === 0) return ranking;
+
+  const packet = packetOf(records, task.contractRef, place);
+  const layout = layoutOf(packet.contract, task.start ?? undefined);
+  const labels = labelsFor(trees.length);
+  const schema = z.strictObject({ ...differences.field, winner: z.enum(labels) });
+  const prompt = repairChoicePrompt(
+    packet,
+    section('The defects that they were to fix', findingsText(records, task.findings.filter(isUnsettled))),
+    differences.text,
+    await exhibitsText(vault, layout.tree, trees),
+  );
+  const vet = async (given: { winner: string }) => differences.contradiction(given);
+  const question = { key: `${key}/selection`, place, prompt, schema, layout, exhibits: trees, vet };
+  const { answer, settle } = await judge({ name: 'selection', ...question }, scope);
+  const leaders = trees.map((tree) => greens.find(({ candidate }) => candidate === tree) as UnitResult);
+  differences.announce(announce, place, leaders.map(({ unit }) => unit), answer);
+  settle();
+  const chosen = leaders[labels.indexOf(answer?.winner ?? 'A')] as UnitResult;
+  return [chosen, ...ranking.filter((result) => result !== chosen)];
+}

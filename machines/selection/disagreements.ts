@@ -1,0 +1,51 @@
+import type { Output } from './probe-script.ts';
+
+/** What the green candidates of a round printed, by tree, for each probe whose output is stable. */
+export interface Behaviours {
+  probes: string[];
+  outputs: Record<string, Output[]>;
+}
+
+/** A probe, and the candidates that print each of its outputs, by index. */
+export interface Disagreement {
+  probe: string;
+  sides: { candidates: number[]; output: Output }[];
+}
+
+export const NO_BEHAVIOURS: Behaviours = { probes: [], outputs: {} };
+
+const MOST_ROWS = 12;
+
+/** Where these trees differ. Each way of dividing them gets a row before any gets a second. */
+export function disagreementsAmong({ probes, outputs }: Behaviours, trees: string[]): Disagreement[] {
+  const seen: string[] = [];
+  const rows = probes.flatMap((probe, nth) => {
+    const printed = trees.map((tree) => outputs[tree]?.[nth] ?? null);
+    const sides = [...new Set(printed)].map((output) => ({
+      candidates: printed.flatMap((each, index) => (each === output ? index : [])),
+      output,
+    }));
+    if (sides.length < 2) return [];
+    const division = JSON.stringify(sides.map(({ candidates }) => candidates));
+    const turn = seen.filter((earlier) => earlier === division).length;
+    seen.push(division);
+    return { probe, sides, turn };
+  });
+  return rows
+    .sort((a, b) => a.turn - b.turn)
+    .slice(0, MOST_ROWS)
+    .map(({ probe, sides }) => ({ probe, sides }));
+}
+
+/** For each row, the side that more of these votes are for than any other, or null. A vote names a candidate, or none. */
+export function rulingsOn(rows: Disagreement[], ballots: (number | null)[][]): (number | null)[] {
+  return rows.map(({ sides }, row) => {
+    const votes = sides.map(({ candidates }) => ballots.filter((ballot) => candidates.includes(ballot[row] ?? -1)).length);
+    const most = Math.max(...votes);
+    return votes.filter((count) => count === most).length === 1 ? votes.indexOf(most) : null;
+  });
+}
+
+/** In how many rows a candidate prints something other than what was ruled right. */
+export const missesOf = (rows: Disagreement[], rulings: (number | null)[], candidate: number): number =>
+  rows.filter(({ sides }, row) => sides[rulings[row] ?? -1]?.candidates.includes(candidate) === false).length;
