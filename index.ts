@@ -49,6 +49,10 @@ export {
 export { findRound, isReview } from './machines/overview/rounds.ts';
 export { STEPS, type Step, stepNumber } from './machines/supervisor/steps.ts';
 
+// The order of equally fit candidates.
+
+export { type RankableCandidate, rankCandidates } from './machines/selection/rank-candidates.ts';
+
 // Numeric campaigns.
 
 export type { FinishStatus } from './actors/optimizer/attempt.ts';
