@@ -13,15 +13,7 @@ import { textOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
 import { oneLine, plainText } from '../text/plain-text.ts';
 import { bestWorkOf, leadOf } from './best-work.ts';
-import {
-  findingLines,
-  hasObjection,
-  objectionLines,
-  rejectionOf,
-  roundLines,
-  runLines,
-  wordLines,
-} from './causes.ts';
+import { findingLines, hasObjection, objectionLines, rejectionOf, roundLines, runLines, wordLines } from './causes.ts';
 
 export type SetbackTools = Pick<CommanderTools, 'records' | 'evidence' | 'outcomes' | 'vault' | 'settings'>;
 

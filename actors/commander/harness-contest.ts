@@ -11,6 +11,7 @@ import { harnessPrompt } from '../prompts/units.ts';
 import { scoreWithoutByproducts } from '../proving/byproducts.ts';
 import { checksKey } from '../proving/checker.ts';
 import { trialOf } from '../proving/checks.ts';
+import { orderByAgreement } from '../proving/ordering.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
@@ -92,10 +93,12 @@ export function createHarnessContest(
       });
     },
     // The count is only a claim so far, so a high one must not buy a place among the finalists.
-    close: async (_, ranking) => [
-      ...ranking.filter(isGreen).toSorted((a, b) => (a.candidate ?? '').localeCompare(b.candidate ?? '')),
-      ...ranking.filter((result) => !isGreen(result)),
-    ],
+    async close({ task }, ranking) {
+      const uncounted = ranking.filter(isGreen).map((result) => ({ ...result, tally: null }));
+      const ordered = await orderByAgreement(vault, records.get('contract', task.contractRef).input, uncounted);
+      const greens = ordered.flatMap(({ unit }) => ranking.find((result) => result.unit === unit) ?? []);
+      return [...greens, ...ranking.filter((result) => !isGreen(result))];
+    },
   };
 }
 

@@ -10,7 +10,14 @@ import { isTestFile } from '../../machines/round/test-conventions.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
-import { distinctChecks, fitnessCheck, gateCheck, heldOutFolders, lastingChecks, laterChecks } from '../proving/checks.ts';
+import {
+  distinctChecks,
+  fitnessCheck,
+  gateCheck,
+  heldOutFolders,
+  lastingChecks,
+  laterChecks,
+} from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { crownsAnything, flakinessWarnings, requireStillGreen } from './baselines.ts';
 import { requireFreeRefs } from './free-refs.ts';
@@ -42,7 +49,10 @@ export async function openPhase(
   }
 
   const atBase = runnerAt({ checker, outcomes }, baseOf(settings, frozen.base.tree), without, scope);
-  const gate = [...(await provenGate({ atHead, atBase }, head, frozen, index)), ...lastingChecks(records, plan, proven, head.tree)];
+  const gate = [
+    ...(await provenGate({ atHead, atBase }, head, frozen, index)),
+    ...lastingChecks(records, plan, proven, head.tree),
+  ];
   const needsHarness = phase.harness.length > 0;
   const fitness = fitnessCheck(frozen, phase);
   const baseline = needsHarness ? null : (await atHead.sample(fitness)).run;
@@ -108,7 +118,10 @@ export async function openFinalization(
   const without = heldOutFolders(frozen);
   const atHead = runnerAt({ checker, outcomes }, head, without, scope);
   const atBase = runnerAt({ checker, outcomes }, baseOf(settings, base.tree), without, scope);
-  const gate = [...(await provenGate({ atHead, atBase }, head, frozen, index)), ...lastingChecks(records, plan, proven, head.tree)];
+  const gate = [
+    ...(await provenGate({ atHead, atBase }, head, frozen, index)),
+    ...lastingChecks(records, plan, proven, head.tree),
+  ];
   const finalGate =
     plan.finalGate === undefined
       ? null

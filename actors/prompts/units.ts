@@ -56,7 +56,9 @@ export const codePrompt = (packet: Packet, clock: RoundClock, brief: CodeBrief):
 
 /** The checks that only a winner is put through. A unit that knows them can spare its squad a repair round. */
 function gateText({ contract }: Packet, checks: Check[]): string {
-  const later = contract.gate.filter((gate) => !gate.isReproducer && !checks.some(({ command }) => command === gate.command));
+  const later = contract.gate.filter(
+    (gate) => !gate.isReproducer && !checks.some(({ command }) => command === gate.command),
+  );
   return section(
     'What must stay green',
     later.length > 0 &&

@@ -10,6 +10,7 @@ import { codeAnswer } from '../prompts/answers.ts';
 import { exhibitsOf, exhibitsText } from '../prompts/exhibits.ts';
 import { findingsText, frontierText } from '../prompts/history.ts';
 import { section } from '../prompts/markdown.ts';
+import { probesField } from '../prompts/probes.ts';
 import { type CodeBrief, codePrompt } from '../prompts/units.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
 import { type Contest, capturedIn, type Score } from '../round/contest.ts';
@@ -21,18 +22,14 @@ import { reproducerChecks, trialOf, wholeGate } from './checks.ts';
 import { confirmRepairs, passesTests, untestedIn, withUnmet } from './confirming.ts';
 import { orderByAgreement } from './ordering.ts';
 import { keepProbes, probeCandidates } from './probing.ts';
-import { chooseAmongRepairs } from './repair-choice.ts';
-import { retireSuperseded } from './superseded.ts';
-import { probesField } from '../prompts/probes.ts';
 import { prove } from './proof.ts';
+import { chooseAmongRepairs } from './repair-choice.ts';
 import { screenCandidates } from './screening.ts';
+import { retireSuperseded } from './superseded.ts';
 import type { ProvingTools } from './tools.ts';
 
 /** Generation, repair and integration: a candidate is a tree, and the trusted commands check it. */
-export function createCodeContest(
-  tools: ProvingTools,
-  arms: Arms,
-): Contest<CodeTask> {
+export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<CodeTask> {
   const { records, evidence, vault, checker, outcomes } = tools;
   const schema = z.toJSONSchema(codeAnswer.extend({ probes: probesField }));
 
@@ -90,8 +87,13 @@ export function createCodeContest(
   }
 
   /** Once a reproducer has left the gate, what failed by it is scored again. */
-  async function withoutSuperseded(spec: RoundSpec<CodeTask>, ranking: UnitResult[], scope: EffectScope): Promise<UnitResult[]> {
-    if (!spec.task.gated || ranking.some(passesTests) || !(await retireSuperseded(tools, spec, ranking, scope))) return ranking;
+  async function withoutSuperseded(
+    spec: RoundSpec<CodeTask>,
+    ranking: UnitResult[],
+    scope: EffectScope,
+  ): Promise<UnitResult[]> {
+    if (!spec.task.gated || ranking.some(passesTests) || !(await retireSuperseded(tools, spec, ranking, scope)))
+      return ranking;
     const rescored = ranking.map(async (result): Promise<UnitResult> => {
       if (!result.candidate || result.wasCut) return result;
       const { status, reason, tally, gatePassed, unmet } = await score(spec, result.candidate, scope);
@@ -148,7 +150,11 @@ export function createCodeContest(
       const judged = await judgeUnchanged(spec, await confirmRepairs(tools, spec, current, scope), scope);
       const behaviours = await probeCandidates(tools, packet, key, judged, scope);
       const ordered = await orderByAgreement(vault, task.start ?? packet.contract.input, judged, behaviours);
-      const screened = await screenCandidates(ordered, behaviours, task.gated ? null : (tree) => gate(spec, tree, scope));
+      const screened = await screenCandidates(
+        ordered,
+        behaviours,
+        task.gated ? null : (tree) => gate(spec, tree, scope),
+      );
       const goesToReviewers = place.lineage !== undefined && task.isOpen !== false;
       return goesToReviewers ? screened : chooseAmongRepairs(tools, spec, screened, scope);
     },

@@ -28,7 +28,10 @@ export function differencesAmong(evidence: EvidenceFolder, round: string | undef
   const rows = disagreementsAmong(behavioursIn(evidence, round), trees);
   const labels = labelsFor(trees.length);
   const rulingsOf = (answers: (object | undefined)[]) =>
-    rulingsOn(rows, answers.map((answer) => ballotOf(rows, trees.length, answer)));
+    rulingsOn(
+      rows,
+      answers.map((answer) => ballotOf(rows, trees.length, answer)),
+    );
   const misses: Differences['missesOf'] = (label, answers) => missesOf(rows, rulingsOf(answers), labels.indexOf(label));
   return {
     rows,
@@ -38,11 +41,15 @@ export function differencesAmong(evidence: EvidenceFolder, round: string | undef
     rulingsText: (answers) =>
       rulingsOf(answers).flatMap((side, row) => {
         const names = rows[row]?.sides[side ?? -1]?.candidates.map((index) => labels[index]);
-        return names ? `On probe ${row + 1}, most who ruled say that the objective asks for the output of ${names.join(' and ')}.` : [];
+        return names
+          ? `On probe ${row + 1}, most who ruled say that the objective asks for the output of ${names.join(' and ')}.`
+          : [];
       }),
     contradiction(answer) {
       const better = labels.find((label) => misses(label, [answer]) === 0 && misses(answer.winner, [answer]) > 0);
-      return better ? `By your own "asked", ${answer.winner} is wrong on a probe and ${better} on none. Change one or the other.` : null;
+      return better
+        ? `By your own "asked", ${answer.winner} is wrong on a probe and ${better} on none. Change one or the other.`
+        : null;
     },
     announce(announce, place, units, answer, reviews = []) {
       if (rows.length === 0) return;

@@ -1,7 +1,13 @@
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import { type Behaviours, NO_BEHAVIOURS } from '../../machines/selection/disagreements.ts';
-import { type Output, outputsIn, PROBE_LIMITS, probeScript, probesInTurn } from '../../machines/selection/probe-script.ts';
+import {
+  type Output,
+  outputsIn,
+  PROBE_LIMITS,
+  probeScript,
+  probesInTurn,
+} from '../../machines/selection/probe-script.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
 import type { Packet } from '../records/packet.ts';
@@ -19,7 +25,10 @@ const behavioursKey = (round: string): string => `${round}/behaviours.json`;
 export function keepProbes(evidence: EvidenceFolder, round: string, unit: string, answer: unknown): void {
   const { probes } = (answer ?? {}) as { probes?: unknown };
   const usable = (Array.isArray(probes) ? probes : [])
-    .filter((probe) => typeof probe === 'string' && probe.trim() && probe.length <= PROBE_LIMITS.length && !probe.includes('\0'))
+    .filter(
+      (probe) =>
+        typeof probe === 'string' && probe.trim() && probe.length <= PROBE_LIMITS.length && !probe.includes('\0'),
+    )
     .slice(0, PROBE_LIMITS.perUnit);
   if (usable.length > 0) evidence.writeDurably(probesKey(round, unit), JSON.stringify(usable, null, 1));
 }
@@ -54,10 +63,17 @@ export async function probeCandidates(
   const first = await runOnEach(given, 'first');
   const columnOf = (runs: Output[][], nth: number) => runs.map((outputs) => outputs[nth]);
   // A probe that some candidate had no time for would show a difference where there is none.
-  const reached = given.map((probe, nth) => ({ probe, column: columnOf(first, nth) })).filter(({ column }) => !column.includes(undefined));
+  const reached = given
+    .map((probe, nth) => ({ probe, column: columnOf(first, nth) }))
+    .filter(({ column }) => !column.includes(undefined));
   const disputed = reached.filter(({ column }) => new Set(column).size > 1);
-  const again = await runOnEach(disputed.map(({ probe }) => probe), 'again');
-  const unstable = disputed.filter(({ column }, nth) => columnOf(again, nth).some((output, index) => output !== column[index]));
+  const again = await runOnEach(
+    disputed.map(({ probe }) => probe),
+    'again',
+  );
+  const unstable = disputed.filter(({ column }, nth) =>
+    columnOf(again, nth).some((output, index) => output !== column[index]),
+  );
   const stable = reached.filter((row) => !unstable.includes(row) && row.column.some((output) => output !== null));
   const behaviours = {
     probes: stable.map(({ probe }) => probe),

@@ -42,7 +42,9 @@ export async function prove(
 ): Promise<TrialResult & Pick<UnitResult, 'gatePassed'>> {
   const { contract, key, tree, stage } = given;
   const standing = await withTestsAsTheyStood(tools.vault, contract, tree);
-  const checks = given.checks.filter((check) => !tools.outcomes.isRetired(check)).map((check) => followingMoves(check, standing.moves));
+  const checks = given.checks
+    .filter((check) => !tools.outcomes.isRetired(check))
+    .map((check) => followingMoves(check, standing.moves));
   const proof = { ...given, checks };
   const [first, ...rest] = checks as [Check, ...Check[]];
   const fitness = await proveCheck(tools, proof, first, standing, scope);

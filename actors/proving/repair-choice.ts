@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isUnsettled } from '../../machines/proving/findings.ts';
 import type { CodeTask } from '../../machines/proving/task.ts';
 import { MOST_FINALISTS } from '../../machines/proving/work.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
@@ -11,7 +12,6 @@ import { findingsText } from '../prompts/history.ts';
 import { repairChoicePrompt } from '../prompts/judges.ts';
 import { section } from '../prompts/markdown.ts';
 import { layoutOf, packetOf } from '../records/packet.ts';
-import { isUnsettled } from '../../machines/proving/findings.ts';
 import { differencesAmong } from './differences.ts';
 import type { ProvingTools } from './tools.ts';
 
@@ -41,7 +41,12 @@ export async function chooseAmongRepairs(
   const question = { key: `${key}/selection`, place, prompt, schema, layout, exhibits: trees, vet };
   const { answer, settle } = await judge({ name: 'selection', ...question }, scope);
   const leaders = trees.map((tree) => greens.find(({ candidate }) => candidate === tree) as UnitResult);
-  differences.announce(announce, place, leaders.map(({ unit }) => unit), answer);
+  differences.announce(
+    announce,
+    place,
+    leaders.map(({ unit }) => unit),
+    answer,
+  );
   settle();
   const chosen = leaders[labels.indexOf(answer?.winner ?? 'A')] as UnitResult;
   return [chosen, ...ranking.filter((result) => result !== chosen)];

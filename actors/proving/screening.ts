@@ -33,7 +33,8 @@ export async function screenCandidates(
     await Promise.all(runs);
     finalists = finalists.filter((tree) => !failures.has(tree));
   }
-  const isFinalist = (result: UnitResult): number => Number(isGreen(result) && finalists.includes(result.candidate ?? ''));
+  const isFinalist = (result: UnitResult): number =>
+    Number(isGreen(result) && finalists.includes(result.candidate ?? ''));
   return ranking
     .map((result) => ({ ...result, ...(isGreen(result) && failures.get(result.candidate)) }))
     .sort((a, b) => isFinalist(b) - isFinalist(a) || compareFitness(a, b));

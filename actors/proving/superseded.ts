@@ -27,7 +27,12 @@ export async function retireSuperseded(
   const finding = packet.contract.proven?.find(({ id }) => records.get('finding', id).reproducer === check?.command);
   if (!failed || !check || !finding) return false;
 
-  const evidenceText = section('The defect', findingsText(records, [finding]), 'On the work in your folder:', outputText(failed.result, 0.25));
+  const evidenceText = section(
+    'The defect',
+    findingsText(records, [finding]),
+    'On the work in your folder:',
+    outputText(failed.result, 0.25),
+  );
   const schema = z.strictObject({ verdict: z.enum(['defect-is-back', 'superseded']), reason: z.string().max(2000) });
   const layout = layoutOf(packet.contract, failed.trial.tree);
   const question = { key: `${key}/cause`, place, prompt: supersededPrompt(packet, evidenceText), schema, layout };
@@ -36,6 +41,10 @@ export async function retireSuperseded(
   if (answer?.verdict !== 'superseded') return false;
   outcomes.retire(check);
   const { title } = records.get('finding', finding.id);
-  announce({ type: 'campaign.noted', place, message: `The reproducer of "${title}" has left the gate. ${answer.reason}` });
+  announce({
+    type: 'campaign.noted',
+    place,
+    message: `The reproducer of "${title}" has left the gate. ${answer.reason}`,
+  });
   return true;
 }

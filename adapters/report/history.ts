@@ -6,7 +6,10 @@ import { type RoundLog, recordInRound, startRoundLog } from './round-log.ts';
 export type EventOf<Type extends CampaignEvent['type']> = Timed<Extract<CampaignEvent, { type: Type }>>;
 
 export type LaneEntry =
-  RoundLog | EventOf<'gate.ran' | 'candidates.differed' | 'winner.chosen' | 'squad.ended' | 'finalist.disqualified' | 'campaign.noted'>;
+  | RoundLog
+  | EventOf<
+      'gate.ran' | 'candidates.differed' | 'winner.chosen' | 'squad.ended' | 'finalist.disqualified' | 'campaign.noted'
+    >;
 
 export interface FindingLog {
   raised: EventOf<'finding.raised'>;

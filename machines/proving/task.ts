@@ -73,6 +73,7 @@ export function codeTaskOf(work: Work, gated: boolean, rivals: string[] = []): T
     guidanceRef,
     gated,
     rivals,
-    isOpen: work.champion === null, isOptional: mayForgoRepair(work),
+    isOpen: work.champion === null,
+    isOptional: mayForgoRepair(work),
   };
 }

@@ -40,7 +40,9 @@ export function disagreementsAmong({ probes, outputs }: Behaviours, trees: strin
 /** For each row, the side that more of these votes are for than any other, or null. A vote names a candidate, or none. */
 export function rulingsOn(rows: Disagreement[], ballots: (number | null)[][]): (number | null)[] {
   return rows.map(({ sides }, row) => {
-    const votes = sides.map(({ candidates }) => ballots.filter((ballot) => candidates.includes(ballot[row] ?? -1)).length);
+    const votes = sides.map(
+      ({ candidates }) => ballots.filter((ballot) => candidates.includes(ballot[row] ?? -1)).length,
+    );
     const most = Math.max(...votes);
     return votes.filter((count) => count === most).length === 1 ? votes.indexOf(most) : null;
   });

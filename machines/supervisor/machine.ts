@@ -131,7 +131,11 @@ export const supervisorMachine = supervisorSetup.createMachine({
         },
         comparing: review(
           'judge',
-          ({ finalists }) => ({ type: 'compare', round: (finalists[0] as Candidate).round, trees: finalists.map(({ tree }) => tree) }),
+          ({ finalists }) => ({
+            type: 'compare',
+            round: (finalists[0] as Candidate).round,
+            trees: finalists.map(({ tree }) => tree),
+          }),
           { target: 'selecting', change: () => ({}) },
           unreviewed('judge'),
         ),

@@ -132,12 +132,17 @@ function opening(event: EventOf<'campaign.started'>, { name }: CampaignOverview)
 }
 
 function differences({ place, table }: EventOf<'candidates.differed'>): StoryLine[] {
-  const rows = table.slice(0, SHOWN_PROBES).flatMap(({ probe, sides }) => [
-    detail('quiet', `$ ${inline(probe, 160)}`),
-    ...sides.map(({ units, output, isAsked }) =>
-      detail(isAsked ? 'good' : 'plain', `${unitNames(units)}: ${output === null ? 'it fails' : `"${inline(output, 100)}"`}${isAsked ? ', as the objective asks' : ''}`),
-    ),
-  ]);
+  const rows = table
+    .slice(0, SHOWN_PROBES)
+    .flatMap(({ probe, sides }) => [
+      detail('quiet', `$ ${inline(probe, 160)}`),
+      ...sides.map(({ units, output, isAsked }) =>
+        detail(
+          isAsked ? 'good' : 'plain',
+          `${unitNames(units)}: ${output === null ? 'it fails' : `"${inline(output, 100)}"`}${isAsked ? ', as the objective asks' : ''}`,
+        ),
+      ),
+    ]);
   return [...at(place, 'plain', `the candidates differ on ${counted(table.length, 'probe')}`), ...rows];
 }
 

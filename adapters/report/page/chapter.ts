@@ -85,9 +85,20 @@ function entryOf({ patches }: Dossier, entry: LaneEntry): Content {
       return line(html`${GATES[entry.purpose]}: ${color}`, words);
     }
     case 'candidates.differed':
-      return [line('The candidates differed.', ''), table(say.DIFFERENCE_HEADS, entry.table.flatMap(({ probe, sides }) =>
-        sides.map((side, index) => [index === 0 && html`<code>${probe}</code>`, side.units.join(', '), side.output === null ? 'It fails.' : html`<code class="prose">${side.output}</code>`, side.isAsked && 'yes']),
-      ))];
+      return [
+        line('The candidates differed.', ''),
+        table(
+          say.DIFFERENCE_HEADS,
+          entry.table.flatMap(({ probe, sides }) =>
+            sides.map((side, index) => [
+              index === 0 && html`<code>${probe}</code>`,
+              side.units.join(', '),
+              side.output === null ? 'It fails.' : html`<code class="prose">${side.output}</code>`,
+              side.isAsked && 'yes',
+            ]),
+          ),
+        ),
+      ];
     case 'winner.chosen':
       if (entry.place.lineage === undefined) return line(`Chose ${entry.from}.`, entry.reason);
       return [

@@ -81,7 +81,16 @@ export class Squad {
     const gated = Boolean(champion ?? (best?.tally && best.tally.passed === best.tally.total));
     const upheld = findings.filter(({ state }) => state === 'upheld');
     const isOptional = upheld.length > 0 && upheld.every(({ tries }) => tries > 0);
-    const task = { start: best?.tree ?? null, failure, findings, guidanceRef, gated, rivals, isOptional, isOpen: !champion };
+    const task = {
+      start: best?.tree ?? null,
+      failure,
+      findings,
+      guidanceRef,
+      gated,
+      rivals,
+      isOptional,
+      isOpen: !champion,
+    };
     const round = yield* this.commission(kind, {
       type: 'code',
       ...task,
