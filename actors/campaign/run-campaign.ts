@@ -117,8 +117,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       events: [{ type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,
-      conclude(halt, commander, signal, need) {
-        if (need) return { ...resultOf(concluding, halt, commander), message: need };
+      async conclude(halt, commander, signal, need) {
+        if (need) return { ...(await resultOf(concluding, halt, commander)), message: need };
         // A job that was adopted from another release holds its workspace under that release's key.
         if (commander.status === 'done')
           for (const { name } of [STATE_FOLDER.phases, STATE_FOLDER.final]) worker.release(name);

@@ -26,16 +26,15 @@ test('once any run has counted its tests, a candidate that only exits early cann
   const arena = createArena({ 'test/load.sh': '. src/new.sh\necho "FITNESS pass=$passed/3"\n[ $passed = 3 ]\n' });
   const phase = phaseOf('new', ['direct'], { owns: ['src/new.sh'], fitness: 'sh test/load.sh' });
   const writing = (text) => ({ files: { 'src/new.sh': `${text}\n` } });
-  let repairs = 0;
-  const script = ({ round, question, unit }) => {
-    if (question === 'diagnosis') repairs++;
+  const script = ({ round, unit, generation }) => {
+    if (generation === 1 && round === 'generate') return writing('passed=3');
     if (round === 'generate') return writing({ '01': 'exit 0', '02': 'passed=1' }[unit] ?? 'exit 2');
-    if (round === 'repair') return writing(repairs === 2 ? 'passed=3' : `exit ${unit === '01' ? 0 : 2}`);
+    if (round === 'repair') return writing(`exit ${unit === '01' ? 0 : 2}`);
   };
 
   await runScripted(arena, script, { plan: planOf([phase]) });
 
-  expect([repairs, arena.show('src/new.sh')]).toEqual([2, 'passed=3']);
+  expect(arena.show('src/new.sh')).toBe('passed=3');
 });
 
 test('a candidate that breaks setup is repaired from where it stands', async () => {

@@ -38,7 +38,7 @@ test('of six lineages at most four are active, and nothing of one squad reaches 
   expect(types.lastIndexOf('squad.ended')).toBeLessThan(types.indexOf('retest'));
 });
 
-test('a squad scouts, repairs from its best candidate, overrides the ranking, integrates, mends its gate and reports it all', async () => {
+test('a squad scouts, repairs from its best candidate, mends its gate, overrides the ranking, integrates and reports it all', async () => {
   const arena = createArena();
   const plan = planOf([phaseOf('double', ['direct'], { owns: ['src'] })]);
   let repairs = 0;
@@ -63,8 +63,9 @@ test('a squad scouts, repairs from its best candidate, overrides the ranking, in
     }
     if (question === 'selection')
       return { answer: { winner: schema.properties.winner.enum[1], integration: 'Take the comment of the other.' } };
-    if (round === 'integrate') return { files: solution('double', 'still breaks keep') };
-    if (round === 'repair') return { files: { 'src/keep.sh': 'echo $1\n' } };
+    if (round === 'integrate') return { files: { 'src/keep.sh': 'echo broken again\n' } };
+    if (round === 'repair')
+      return { files: { ...solution('double', `variant ${unit % 2}`), 'src/keep.sh': 'echo $1\n' } };
   };
 
   const { status, turns, eventsOf } = await runScripted(arena, script, { plan });
@@ -74,9 +75,9 @@ test('a squad scouts, repairs from its best candidate, overrides the ranking, in
     'recon',
     'generate',
     'repair',
+    'repair',
     'judge',
     'integrate',
-    'repair',
     'refute',
     'advise',
   ]);

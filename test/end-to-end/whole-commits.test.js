@@ -202,7 +202,7 @@ test('what is dropped is told to the reviewers, the terminal and both reports', 
   await runCommand(arena, ['report', '--state', arena.state]);
   const told = execFileSync('grep', ['-rl', 'stray-notes.txt', arena.state], { encoding: 'utf8' });
 
-  expect(stdout).toMatch(/dropped from units 01, .*10: stray-notes\.txt/);
+  expect(stdout).toMatch(/dropped from units 01-10: stray-notes\.txt/);
   for (const place of [/refute\/prompt\.md/, /report\.md/, /report\.html/]) expect(told).toMatch(place);
 });
 

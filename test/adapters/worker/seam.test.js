@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { runCampaign } from '../../../actors/campaign/run-campaign.ts';
 import { createRepository } from '../../../adapters/git/user-repository.ts';
 import { createVault } from '../../../adapters/git/vault.ts';
+import { createRefClaims } from '../../../adapters/operations/ref-claims.ts';
 import { launchOf } from '../../../adapters/wiring/campaign-options.ts';
 import { portsOf } from '../../../adapters/wiring/ports.ts';
 import { createLocalWorker } from '../../../adapters/worker/local-worker.ts';
@@ -52,7 +53,7 @@ test('a campaign completes with only JSON crossing the seam, and no local path i
   const { status } = await runCampaign({
     ports,
     launch: () => launchOf({ repo, state, plan, allow: ['commit'] }, false),
-    openRepository: (folder) => createRepository({ folder, state }),
+    openRepository: (folder) => ({ ...createRepository({ folder, state }), ...createRefClaims(state, folder) }),
     openWorker: async () => ({ worker, vault }),
   }).result;
 
