@@ -1,6 +1,7 @@
 import type { Grant } from '../../machines/commander/choices.ts';
 import type { Head } from '../../machines/commander/context.ts';
 import type { CheckpointInput } from '../../machines/commander/protocol.ts';
+import { isCounted } from '../../machines/overview/standing.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { packetOf } from '../records/packet.ts';
@@ -17,7 +18,7 @@ export async function createCheckpoint(
   const branch = branchOf(plan.name);
   const tag = grants.includes('tag') ? tagOf(phase?.id ?? plan.name) : null;
   const subject = phase ? `Complete ${phase.id}` : `Finalize ${plan.name}`;
-  const proof = `Campaign ${plan.name}. The gate was green${gate.tally ? `, with ${formatTally(gate.tally)}` : ''}.`;
+  const proof = `Campaign ${plan.name}. The gate was green${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`;
   const body = phase?.objective ?? 'Repairs from the final review and the full gate.';
   const patch = await vault.keepPatch(parent.tree, gate.tree);
   const tree = !phase && gate.tree === parent.tree ? null : gate.tree;

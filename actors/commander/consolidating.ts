@@ -1,25 +1,22 @@
 import * as z from 'zod';
-import type { Choice, CrossCheckInput, FinalistsInput, Screening } from '../../machines/commander/protocol.ts';
+import type { CrossCheckInput, FinalistsInput, Screening } from '../../machines/commander/protocol.ts';
 import type { Finalist } from '../../machines/commander/wave.ts';
 import { type Finding, isDismissed, isProven } from '../../machines/proving/findings.ts';
 import { type Failure, NO_WORK } from '../../machines/proving/work.ts';
 import { compareFitness, countedFormat, UNCOUNTED } from '../../machines/round/ranking.ts';
-import { outcomeOf, type Place } from '../../machines/round/result.ts';
+import type { Place } from '../../machines/round/result.ts';
 import type { EffectScope } from '../host/effects.ts';
-import { exhibitsText } from '../prompts/exhibits.ts';
-import { findingsText, outputText } from '../prompts/history.ts';
-import { causePrompt, choicePrompt } from '../prompts/judges.ts';
-import { bullets, clipped, paragraphs, section } from '../prompts/markdown.ts';
+import { excerpt } from '../prompts/excerpt.ts';
+import { changeText } from '../prompts/exhibits.ts';
+import { findingsText } from '../prompts/findings.ts';
+import { outputText } from '../prompts/history.ts';
+import { causePrompt } from '../prompts/judges.ts';
+import { paragraphs, section } from '../prompts/markdown.ts';
 import { gateEvent, reproducerChecks, trialOf, wholeGate } from '../proving/checks.ts';
 import { type ProofTools, prove } from '../proving/proof.ts';
-import { announceWinner } from '../proving/reviews.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import { shortHash } from '../records/hash.ts';
 import { layoutOf, packetOf } from '../records/packet.ts';
-import { woundsOf } from '../supervisor/squad-report.ts';
-
-/** The commander compares at most this many finalists, the fittest. */
-const MOST_COMPARED = 6;
 
 export async function retestFinalists(
   { records, announce, ...tools }: ProofTools & Pick<ProvingTools, 'records' | 'announce'>,
@@ -53,12 +50,18 @@ export async function retestFinalists(
 
 /** Every reproducer that went from red to green in one squad runs against every other finalist. */
 export async function crossCheckFinalists(
-  { records, checker, judge, announce }: Pick<ProvingTools, 'records' | 'checker' | 'judge' | 'announce'>,
+  {
+    records,
+    vault,
+    checker,
+    judge,
+    announce,
+  }: Pick<ProvingTools, 'records' | 'vault' | 'checker' | 'judge' | 'announce'>,
   input: CrossCheckInput,
   scope: EffectScope,
 ): Promise<Screening> {
   const checked = await Promise.all(
-    input.finalists.map((finalist) => crossCheck({ records, checker, judge }, input, finalist, scope)),
+    input.finalists.map((finalist) => crossCheck({ records, vault, checker, judge }, input, finalist, scope)),
   );
   const upheld = ({ findings }: Finalist): Finding[] => findings.filter(({ state }) => state === 'upheld');
   for (const { finalist, settle } of checked) {
@@ -75,52 +78,8 @@ export async function crossCheckFinalists(
   );
 }
 
-export async function chooseWinner(
-  { records, evidence, vault, judge, announce }: Omit<ProvingTools, 'checker'>,
-  { key, contractRef, place, finalists }: FinalistsInput,
-  scope: EffectScope,
-): Promise<Choice> {
-  const packet = packetOf(records, contractRef, place);
-  const layout = layoutOf(packet.contract);
-  const { input } = layout;
-  const compared = finalists.slice(0, MOST_COMPARED);
-  const trees = compared.map(({ champion }) => champion.tree);
-  const captions = compared.map(({ lineage, champion, reportRef }) =>
-    paragraphs(
-      `Lineage ${lineage}: ${outcomeOf(champion)}, metric ${champion.tally?.metric ?? 'none'}.`,
-      reportRef && clipped(bullets(woundsOf({ records, evidence }, records.get('report', reportRef).progress)), 3000),
-    ),
-  );
-  const schema = z.strictObject({
-    winner: z.enum(compared.map(({ lineage }) => lineage)),
-    reason: z.string().max(2000),
-    synthesis: z.string().max(8000).nullable().describe('Instructions for a synthesis, or null'),
-    advisors: z.boolean(),
-  });
-  const prompt = choicePrompt(packet, await exhibitsText(vault, input, trees, captions));
-  const { answer, settle } = await judge(
-    { name: 'choice', key, place, prompt, schema, layout, exhibits: trees },
-    scope,
-  );
-  const winner = compared.find(({ lineage }) => lineage === answer?.winner) ?? (compared[0] as Finalist);
-  const [from, candidate] = [winner.lineage, winner.champion.tree];
-  await announceWinner(vault, announce, input, {
-    place,
-    from,
-    candidate,
-    reason: answer?.reason ?? '',
-    override: false,
-  });
-  return {
-    winner,
-    synthesisRef: answer?.synthesis?.trim() ? records.put('text', answer.synthesis) : null,
-    wantsAdvisors: answer?.advisors ?? true,
-    ...settle(),
-  };
-}
-
 async function crossCheck(
-  { records, checker, judge }: Pick<ProvingTools, 'records' | 'checker' | 'judge'>,
+  { records, vault, checker, judge }: Pick<ProvingTools, 'records' | 'vault' | 'checker' | 'judge'>,
   input: CrossCheckInput,
   finalist: Finalist,
   scope: EffectScope,
@@ -148,14 +107,22 @@ async function crossCheck(
   if (failing.length === 0) return { finalist: { ...finalist, findings: passing } };
 
   const evidence = failing.map(({ finding, run }) =>
-    paragraphs(findingsText(records, [finding]), 'On this finalist it is red too.', outputText(run, 0.25)),
+    paragraphs(findingsText(records, packet, [finding]), 'On this finalist it is red too.', outputText(run, 0.25)),
   );
   const schema = z.strictObject(
     Object.fromEntries(failing.map(({ finding }) => [shortHash(finding.id), z.enum(['same-defect', 'other-cause'])])),
   );
-  const prompt = causePrompt(packet, section('The defects', clipped(paragraphs(...evidence), 400_000)));
+  const { enclosures } = packet;
+  const prompt = causePrompt(
+    packet,
+    section('The finalist', await changeText(vault, packet, contract.input, tree)),
+    section('The defects', excerpt(enclosures, 'defects.txt', paragraphs(...evidence), 400_000)),
+  );
   const layout = layoutOf(contract, tree);
-  const { answer, settle } = await judge({ name: 'cause', key: `${key}/cause`, place, prompt, schema, layout }, scope);
+  const { answer, settle } = await judge(
+    { name: 'cause', key: `${key}/cause`, place, prompt, schema, layout, enclosures },
+    scope,
+  );
   const confirmed = failing.filter(({ finding }) => answer?.[shortHash(finding.id)] !== 'other-cause');
   return {
     finalist: {

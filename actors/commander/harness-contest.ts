@@ -10,6 +10,7 @@ import { scoreWithoutByproducts } from '../proving/byproducts.ts';
 import { checksKey } from '../proving/checker.ts';
 import { trialOf } from '../proving/checks.ts';
 import type { ProvingTools } from '../proving/tools.ts';
+import { enclosedIn, keepEnclosures } from '../records/enclosures.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
 import { type Contest, capturedIn, failed, type Score } from '../round/contest.ts';
 
@@ -25,9 +26,13 @@ export function createHarnessContest({
   const declarationKey = (spec: RoundSpec, unit: string): string => `${spec.key}/tests_${unit}.txt`;
 
   return {
-    prompt: async ({ task, place, clock }) =>
-      harnessPrompt(packetOf(records, task.contractRef, place), clock, textOf(records, task.objectionsRef)),
-    setting({ task, place }) {
+    async prompt({ key, task, place, clock }) {
+      const packet = packetOf(records, task.contractRef, place);
+      const prompt = harnessPrompt(packet, clock, textOf(records, task.objectionsRef));
+      keepEnclosures(evidence, key, packet.enclosures);
+      return prompt;
+    },
+    setting({ key, task, place }) {
       const { contract, plan, phase } = packetOf(records, task.contractRef, place);
       // The commands name the very files that are to be written, so they protect nothing here.
       const scope = {
@@ -36,7 +41,8 @@ export function createHarnessContest({
         commands: [],
         frozen: contract.without,
       };
-      return { schema, layout: layoutOf(contract), capture: { scope, addsOnly: true, awaited: contract.scope.owns } };
+      const capture = { scope, addsOnly: true, awaited: contract.scope.owns };
+      return { schema, layout: layoutOf(contract), exhibits: enclosedIn(evidence, key), capture };
     },
     isMalformed: (_, { structured }) => !harnessAnswer.safeParse(structured).success,
     async entryOf(spec, unit, answer) {

@@ -1,10 +1,11 @@
 import type * as z from 'zod';
 import type { HarnessChoice, HarnessInput } from '../../machines/commander/protocol.ts';
+import { mergeRankings } from '../../machines/proving/ballots.ts';
 import type { Candidate } from '../../machines/proving/work.ts';
 import { expectationFrom } from '../../machines/round/tally.ts';
 import { labelsFor, type vetHarnessAnswer } from '../prompts/answers.ts';
-import { bullets, clipped } from '../prompts/markdown.ts';
-import { greenReviews, mergeRankings } from '../proving/reviews.ts';
+import { bullets } from '../prompts/markdown.ts';
+import { greenReviews } from '../proving/reviews.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import { shortHash } from '../records/hash.ts';
 
@@ -17,18 +18,12 @@ export function adoptHarness(
   const reviews = greenReviews<z.infer<ReturnType<typeof vetHarnessAnswer>>>(evidence, reviewRound);
   const objectors = (label: string): number =>
     reviews.filter(({ objections }) => objections.some(({ harness }) => harness === label)).length;
-  const chosen = mergeRankings(
-    labels,
-    reviews.map(({ ranking }) => ranking),
-  ).find((label) => objectors(label) < reviews.length / 2);
+  const chosen = mergeRankings(labels, reviews).find((label) => objectors(label) < reviews.length / 2);
   if (chosen === undefined) {
     const objections = reviews.flatMap((review) => review.objections.map(({ kind, detail }) => `${kind}: ${detail}`));
     announce({ type: 'campaign.noted', place, message: 'The reviewers refuted every harness.' });
     return {
-      objectionsRef: records.put(
-        'text',
-        `Reviewers refuted every harness:\n\n${clipped(bullets([...new Set(objections)]), 20_000)}`,
-      ),
+      objectionsRef: records.put('text', `Reviewers refuted every harness:\n\n${bullets([...new Set(objections)])}`),
     };
   }
   const { tree, tally, unit } = candidates[labels.indexOf(chosen)] as Candidate;

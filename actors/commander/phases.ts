@@ -13,6 +13,7 @@ import type { Check, TrialResult } from '../ports/worker.ts';
 import { distinctChecks, fitnessCheck, gateCheck, heldOutFolders, laterChecks } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { crownsAnything, flakinessWarnings, requireSoundFitness, requireStillGreen } from './baselines.ts';
+import { briefingOf } from './briefing.ts';
 import { baseOf, type HeadRunner, runnerAt } from './head-runs.ts';
 import type { Meter } from './meter.ts';
 import { scopeOf } from './phase-scope.ts';
@@ -71,6 +72,7 @@ export async function openPhase(
       : gate,
     dismissed,
     later: laterChecks(frozen, index),
+    ...(await briefingOf({ vault, records, atHead }, frozen, [phase], needsHarness ? gate : [...gate, fitness])),
   });
   announce({ type: 'phase.started', phase: phase.id, input: head.commit });
   if (isAlreadyMet) {
@@ -123,6 +125,7 @@ export async function openFinalization(
     fitness,
     gate,
     dismissed,
+    ...(await briefingOf({ vault, records, atHead }, frozen, plan.phases, [...gate, fitness])),
   };
   announce({ type: 'campaign.finalizing' });
   return {

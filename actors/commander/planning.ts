@@ -9,6 +9,8 @@ import type { EffectScope } from '../host/effects.ts';
 import type { Vault } from '../ports/vault.ts';
 import { derivePrompt } from '../prompts/planning.ts';
 import { gateEvent, heldOutFolders } from '../proving/checks.ts';
+import type { Enclosures } from '../records/enclosures.ts';
+import { readGuides } from '../records/guides.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { flakinessWarnings, requireGreenBase, requireSoundFitness, sandboxWarnings } from './baselines.ts';
 import { baseOf, runnerAt } from './head-runs.ts';
@@ -52,7 +54,9 @@ export async function proveBase({ vault, settings }: Pick<CommanderTools, 'vault
 export async function derivePlan(tools: CommanderTools, head: Head, scope: EffectScope): Promise<string> {
   const { records, vault, settings, judge, confirmUnits } = tools;
   const mission = records.get('text', settings.source.ref);
-  await requireGreenBase(runnerAt(tools, head, [], scope), tools);
+  const { run: gate } = await requireGreenBase(runnerAt(tools, head, [], scope), tools);
+  const guides = await readGuides(vault, head.tree, { folder: settings.project.folder, owns: [], without: [] });
+  const enclosures: Enclosures = new Map();
   await confirmUnits(scope);
   const planOf = ({ phases, ...rest }: z.infer<typeof derivedPlan>): ReturnType<typeof checkPlan> =>
     checkPlan({
@@ -66,7 +70,8 @@ export async function derivePlan(tools: CommanderTools, head: Head, scope: Effec
       name: 'plan',
       key: STATE_FOLDER.planning.key(settings.id),
       place: { generation: 0 },
-      prompt: derivePrompt(mission, settings.project),
+      prompt: derivePrompt(mission, settings.project, gate.ms, { guides, enclosures }),
+      enclosures,
       schema: derivedPlan,
       layout: { input: head.tree, tree: head.tree, without: [] },
       async vet(derived) {

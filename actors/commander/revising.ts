@@ -6,11 +6,13 @@ import { checkPlan, describeProblem } from '../../machines/commander/plan-checks
 import type { PhaseInput, Revision, RevisionInput } from '../../machines/commander/protocol.ts';
 import { commanderFolder } from '../../machines/state-folder.ts';
 import type { EffectScope } from '../host/effects.ts';
-import { bullets, clipped } from '../prompts/markdown.ts';
+import type { Briefing } from '../prompts/guides.ts';
+import { bullets } from '../prompts/markdown.ts';
 import { revisionPrompt, splitPrompt } from '../prompts/planning.ts';
 import { heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { woundsOf } from '../supervisor/squad-report.ts';
+import { guidesFor } from './briefing.ts';
 import { windowMs } from './phases.ts';
 import { adoptPlan, commandsOf, factsOf, proposalProblems } from './plans.ts';
 import type { CommanderTools } from './tools.ts';
@@ -33,6 +35,7 @@ export async function splitPhase(
   const frozen = records.get('plan', planRef);
   const { plan } = frozen;
   const phase = plan.phases[index] as Phase;
+  const briefing: Briefing = { guides: await guidesFor(tools.vault, frozen, [phase]), enclosures: new Map() };
   const withParts = ({ parts }: z.infer<typeof split>): ReturnType<typeof checkPlan> => {
     const added = parts.map((part) => ({ ...phase, ...part, expect: undefined, holdout: undefined, refactor: false }));
     return checkPlan({ ...plan, phases: plan.phases.toSpliced(index, 0, ...added) });
@@ -45,7 +48,9 @@ export async function splitPhase(
         phase,
         longestCleanPhaseMs(phase, squadLimitsOf(plan.limits, settings.solPassClock)),
         windowMs(meter),
+        briefing,
       ),
+      enclosures: briefing.enclosures,
       schema: split,
       async vet(given) {
         const checked = withParts(given);
@@ -75,7 +80,10 @@ export async function revisePlan(
   const { records, judge, settings } = tools;
   const frozen = records.get('plan', planRef);
   const { plan } = frozen;
-  const wounds = reportRefs.flatMap((reference) => woundsOf(tools, records.get('report', reference).progress));
+  // That an SL overrode its reviewers says nothing about a later phase.
+  const wounds = reportRefs.flatMap((reference) =>
+    woundsOf(tools, { ...records.get('report', reference).progress, selection: null }),
+  );
   if (wounds.length === 0) return factsOf(records, frozen, settings.solPassClock);
 
   const unstarted = plan.phases.slice(index, index + PHASES_SHOWN);
@@ -85,9 +93,15 @@ export async function revisePlan(
     notes: z.array(z.strictObject({ phase, note: z.string().max(2000) })).max(PHASES_SHOWN),
     briefs: z.array(z.strictObject({ phase, lineage, brief: z.string().min(1).max(4000) })).max(PHASES_SHOWN),
   });
-  const prompt = revisionPrompt(plan, unstarted, clipped(bullets(wounds), 20_000));
+  const briefing: Briefing = { guides: await guidesFor(tools.vault, frozen, unstarted), enclosures: new Map() };
+  const prompt = revisionPrompt(plan, unstarted, bullets([...new Set(wounds)]), briefing);
   const { answer, settle } = await judge(
-    { ...commanderQuestion(frozen, unstarted[0] as Phase, head, 'revision'), prompt, schema },
+    {
+      ...commanderQuestion(frozen, unstarted[0] as Phase, head, 'revision'),
+      prompt,
+      schema,
+      enclosures: briefing.enclosures,
+    },
     scope,
   );
   settle();

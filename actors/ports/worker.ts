@@ -29,6 +29,9 @@ export interface Capture {
   verbatim?: string[];
 }
 
+/** A file to lay in an agent's folder: a patch between two trees, or a text. */
+export type Exhibit = { path: string } & ({ from: string; to: string } | { text: string });
+
 export interface AgentOrder
   extends Pick<AgentCall, 'role' | 'model' | 'effort' | 'schema' | 'env' | 'timeoutMs' | 'probe'> {
   /** Attempts at one question have keys in one folder. */
@@ -36,8 +39,7 @@ export interface AgentOrder
   prompt: string;
   /** Null for an empty folder. */
   layout: TreeLayout | null;
-  /** Patches between trees, and where the agent finds each in its folder. */
-  exhibits?: { path: string; from: string; to: string }[];
+  exhibits?: Exhibit[];
   capture?: Capture;
   /** The key that `warn` reaches a unit by. */
   warning?: string;

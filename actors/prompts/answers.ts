@@ -4,12 +4,19 @@ import * as z from 'zod';
 
 export const codeAnswer = z.strictObject({
   outcome: z.enum(['done', 'impossible']).describe('"impossible" only when the task cannot be done as specified'),
-  summary: z.string().describe('What you did and the tally you saw, or exactly why it cannot be done'),
+  summary: z.string().describe('What you did and how the tests went, or exactly why it cannot be done'),
 });
 
 export const harnessAnswer = z.strictObject({
   ...codeAnswer.shape,
   tests: z.int().min(1).describe('The total that the command will report once a correct implementation exists'),
+});
+
+export const experimentAnswer = z.strictObject({
+  outcome: z.enum(['done', 'impossible']).describe('"impossible" only when no change within the rules can help'),
+  summary: z
+    .string()
+    .describe('Your hypothesis in one or two sentences: what you changed, and why that moves the metric'),
 });
 
 export const citation = z.strictObject({
@@ -47,15 +54,35 @@ export const refuteAnswer = z.strictObject({
 export const labelsFor = (count: number): string[] =>
   Array.from({ length: count }, (_, index) => String.fromCharCode(65 + index));
 
-export const compareAnswer = (labels: string[]) =>
+const rankingAnswer = (labels: string[]) =>
   z.strictObject({
     ranking: z.array(z.enum(labels)).min(labels.length).max(labels.length).describe('Every candidate once, best first'),
     reasons: z.string().max(3000).describe('The concrete differences that decided it'),
   });
 
+export const compareAnswer = (labels: string[]) =>
+  z.strictObject({
+    ...rankingAnswer(labels).shape,
+    ties: z
+      .array(z.array(z.enum(labels)).max(labels.length))
+      .max(labels.length)
+      .describe('Groups of candidates that are equally good, if any'),
+    sharedDefect: z
+      .string()
+      .max(1500)
+      .nullable()
+      .describe('A defect that every candidate has: the input, what happens and what should. Otherwise null'),
+  });
+
+/** What is accepted as such an answer. */
+export const comparison = (labels: string[]) =>
+  compareAnswer(labels).partial().required({ ranking: true, reasons: true });
+
+export type Comparison = z.infer<ReturnType<typeof comparison>>;
+
 export const vetHarnessAnswer = (labels: string[]) =>
   z.strictObject({
-    ...compareAnswer(labels).shape,
+    ...rankingAnswer(labels).shape,
     objections: z
       .array(
         z.strictObject({

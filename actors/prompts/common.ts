@@ -4,39 +4,60 @@ import type { Plan } from '../../machines/commander/plan.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import type { Check } from '../ports/worker.ts';
 import type { Packet } from '../records/packet.ts';
+import { excerpt } from './excerpt.ts';
+import { guidesText } from './guides.ts';
 import { bullets, fenced, paragraphs, section, spoken } from './markdown.ts';
 
-export const purposeOf = ({ plan, phase, lineage }: Packet): string =>
-  paragraphs(
+const OBJECTIVES_LENGTH = 100_000;
+
+export function purposeOf(packet: Packet): string {
+  const { plan, phase, lineage } = packet;
+  const objectives = plan.phases.map(({ id, objective }) => `### ${id}\n\n${objective}`);
+  return paragraphs(
     section('The mission', plan.mission, folderText(plan)),
     phase
       ? section(
           `This phase: ${phase.id}`,
           phase.objective,
-          'Other parts of the mission belong to other phases. Leave them alone.',
+          plan.phases.length > 1 && 'Other parts of the mission belong to other phases. Leave them alone.',
         )
       : section(
           'The final pass',
-          `Every phase is committed, and the work has to stand as a whole. The phases were:\n\n${bullets(plan.phases.map(({ id, objective }) => `${id}: ${objective.slice(0, 500)}`))}`,
+          objectives.length > 1
+            ? 'Each phase has passed its gate, and now the work has to meet all of their objectives together.'
+            : 'The one phase has passed its gate, and now the work has to meet the mission and this objective.',
+          excerpt(packet.enclosures, 'objectives.txt', paragraphs(...objectives), OBJECTIVES_LENGTH),
         ),
     lineage && section(`The approach: ${lineage.id}`, lineage.brief),
+    guidesText(packet),
   );
+}
 
 export const folderText = ({ folder }: Pick<Plan, 'folder'>): string | undefined =>
   folder && folder !== '.'
     ? `It was given in the folder ${folder} of the repository, where the paths that it names start.`
     : undefined;
 
-export function commandText({ command, expect, holdouts }: Check): string {
+/** A time that was measured, with no more digits than it deserves. */
+export const roughly = (ms: number): string =>
+  ms < 2000 ? 'under 2 seconds' : `about ${spoken(Math.round(ms / 1000) * 1000)}`;
+
+export const checkText = ({ contract }: Packet, check: Check): string =>
+  commandText(check, contract.tookMs?.[check.command]);
+
+export function commandText({ command, expect, holdouts, timeoutMs }: Check, tookMs?: number): string {
   const total = expect.exact ?? expect.atLeast;
   const demands = [
-    total === undefined
+    // An exit code alone is stored as one test.
+    total === undefined || total <= 1
       ? 'It must exit 0 with no failing test.'
-      : `It must exit 0 and pass all of ${expect.exact ? 'exactly' : 'at least'} ${total} tests, beside any that you add.`,
+      : `It must exit 0 and pass all of ${expect.exact ? `exactly ${total} tests, beside any that are added` : `at least ${total} tests`}.`,
     expect.metricAbove !== undefined && `Its metric must be above ${expect.metricAbove}; higher is better.`,
     command.includes('CAMPAIGN_JUNIT_PATH') &&
       'It may print nothing: the results are in the file that CAMPAIGN_JUNIT_PATH names.',
-    holdouts.length > 0 && 'Scoring adds held-out tests that you cannot see, and that count includes them.',
+    holdouts.length > 0 && 'Scoring adds held-out tests that you cannot see, and counts them too.',
+    tookMs !== undefined &&
+      `Before this work it took ${roughly(tookMs)}, and it is stopped after ${spoken(timeoutMs)}.`,
   ];
   return `${fenced(command)}\n${demands.filter(Boolean).join(' ')}`;
 }

@@ -7,10 +7,11 @@ import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check } from '../ports/worker.ts';
 import { codeAnswer } from '../prompts/answers.ts';
-import { exhibitsOf, exhibitsText } from '../prompts/exhibits.ts';
-import { findingsText, frontierText } from '../prompts/history.ts';
-import { section } from '../prompts/markdown.ts';
+import { exhibitsOf, exhibitsText, rivalsBeside } from '../prompts/exhibits.ts';
+import { defectsText, withDismissalsNamed } from '../prompts/findings.ts';
+import { frontierText } from '../prompts/history.ts';
 import { type CodeBrief, codePrompt } from '../prompts/units.ts';
+import { enclosedIn, keepEnclosures } from '../records/enclosures.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
 import { type Contest, capturedIn, type Score } from '../round/contest.ts';
 import { CUT_START, isStartCut } from '../round/cut-start.ts';
@@ -86,30 +87,30 @@ export function createCodeContest(
 
   return {
     startsRepairs: true,
-    async prompt({ task, kind, place, clock }, scope) {
+    async prompt({ key, task, kind, place, clock }, scope) {
       const packet = packetOf(records, task.contractRef, place);
-      const repaired = task.findings.filter(({ state }) => state === 'repaired');
-      return codePrompt(packet, clock, {
+      const prompt = codePrompt(packet, clock, {
         kind: kind as CodeBrief['kind'],
         checks: checksOf(task),
         hasStart: task.start !== null && task.start !== packet.contract.input,
-        guidance: textOf(records, task.guidanceRef),
+        guidance: withDismissalsNamed(records, textOf(records, task.guidanceRef), task.findings),
         history: [
           frontierText(await frontierAt(arms, place), place),
           isStartCut(evidence, task) ? CUT_START : '',
           await checker.describe(task.failure, scope),
-          section('Defects to fix', findingsText(records, task.findings.filter(isUnsettled))),
-          section('Defects that were fixed, and must stay fixed', findingsText(records, repaired)),
-          await exhibitsText(vault, packet.contract.input, task.rivals),
+          defectsText(records, packet, task.findings),
+          await exhibitsText(vault, packet.contract.input, rivalsBeside(task.start, task.rivals)),
         ],
       });
+      keepEnclosures(evidence, key, packet.enclosures);
+      return prompt;
     },
-    setting({ kind, task }) {
+    setting({ key, kind, task }) {
       const contract = records.get('contract', task.contractRef);
       return {
         schema,
         layout: layoutOf(contract, task.start ?? undefined),
-        exhibits: exhibitsOf(contract.input, task.rivals),
+        exhibits: [...exhibitsOf(contract.input, rivalsBeside(task.start, task.rivals)), ...enclosedIn(evidence, key)],
         // A successor may hand in its parent's candidate as it is, and a repair may find that cut work is whole.
         capture: {
           scope: contract.scope,

@@ -7,7 +7,7 @@ import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { labelsFor } from '../prompts/answers.ts';
 import { blindOrder, exhibitsText } from '../prompts/exhibits.ts';
-import { findingsText } from '../prompts/history.ts';
+import { findingsText } from '../prompts/findings.ts';
 import { confirmationPrompt } from '../prompts/judges.ts';
 import { section } from '../prompts/markdown.ts';
 import { shortHash } from '../records/hash.ts';
@@ -50,11 +50,11 @@ export async function confirmRepairs(
   const schema = z.strictObject(Object.fromEntries(labels.map((label) => [label, verdict])));
   const prompt = confirmationPrompt(
     packet,
-    section('The defects', findingsText(records, untested)),
+    section('The defects', findingsText(records, packet, untested)),
     await exhibitsText(vault, layout.tree, trees),
   );
   const question = { key: `${key}/confirmation`, place, prompt, schema, layout, exhibits: trees };
-  const { answer, settle } = await judge({ name: 'confirmation', ...question }, scope);
+  const { answer, settle } = await judge({ name: 'confirmation', ...question, enclosures: packet.enclosures }, scope);
   settle();
   function unfixedBy({ candidate }: UnitResult): string[] {
     const fixed = answer?.[labels[trees.indexOf(candidate ?? '')] ?? ''];

@@ -9,8 +9,9 @@ import type { EffectScope } from '../host/effects.ts';
 import type { AgentResult } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { TreeLayout } from '../ports/worker.ts';
-import { exhibitsOf } from '../prompts/exhibits.ts';
+import { exhibitsOf, type Named } from '../prompts/exhibits.ts';
 import { paragraphs, section } from '../prompts/markdown.ts';
+import type { Enclosures } from '../records/enclosures.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
 
 const ASKS_PER_DECISION = 3;
@@ -29,7 +30,9 @@ export interface JudgeQuestion<Answer> {
   /** What the judge can read. */
   layout: TreeLayout;
   /** Candidates to lay beside it, as patches to that tree. */
-  exhibits?: string[];
+  exhibits?: string[] | Named[];
+  /** The other files that the prompt refers to. */
+  enclosures?: Enclosures;
   /** What is wrong with an answer that fits the schema. */
   vet?(answer: Answer): Promise<string | null>;
 }
@@ -56,7 +59,7 @@ interface JudgeOptions {
 }
 
 export function createJudge({ caller, evidence, clock, announce, models, limits }: JudgeOptions): Judge {
-  return async ({ name, key, place, prompt, schema, layout, exhibits = [], vet }, scope) => {
+  return async ({ name, key, place, prompt, schema, layout, exhibits = [], enclosures, vet }, scope) => {
     async function complain(result: AgentResult): Promise<string | null> {
       if (result.status !== 'answered') return 'There was no answer.';
       const parsed = schema.safeParse(result.structured);
@@ -69,7 +72,7 @@ export function createJudge({ caller, evidence, clock, announce, models, limits 
       role: 'judge',
       model: place.lineage === undefined ? models.commander : models.supervisor,
       layout,
-      exhibits: exhibitsOf(layout.tree, exhibits),
+      exhibits: [...exhibitsOf(layout.tree, exhibits), ...(enclosures?.values() ?? [])],
       schema: z.toJSONSchema(schema),
       timeoutMs: timeoutOf(limits),
       env: { ...placeVariables(place), CAMPAIGN_QUESTION: name },

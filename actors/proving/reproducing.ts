@@ -21,6 +21,7 @@ import type { EvidenceFolder } from '../records/evidence.ts';
 import { packetOf } from '../records/packet.ts';
 import type { FindingRecord } from '../records/records.ts';
 import { reproducerCheck, trialOf } from './checks.ts';
+import { isDuplicate, settleDuplicates } from './duplicates.ts';
 import { storedReviews } from './reviews.ts';
 import type { ProvingTools } from './tools.ts';
 
@@ -35,13 +36,14 @@ type Sorted = Record<'leads' | 'passing' | 'untested' | 'waiting', FindingRecord
  */
 export async function runReproducers(
   { records, evidence, checker, announce }: Pick<ProvingTools, 'records' | 'evidence' | 'checker' | 'announce'>,
-  { key, contractRef, place, round, tree, known = [] }: ReproducersInput,
+  input: ReproducersInput,
   scope: EffectScope,
 ): Promise<{ findings: Finding[] }> {
+  const { key, contractRef, place, round, tree, known = [] } = input;
   const { contract, plan } = packetOf(records, contractRef, place);
   const recordsOf = (findings: Finding[]): FindingRecord[] => findings.map(({ id }) => records.get('finding', id));
-  const merged = recordsOf(known.filter(({ state }) => state === 'merged'));
-  const isLater = merged.length > 0;
+  const merged = recordsOf(known.filter((finding) => finding.state === 'merged' && !isDuplicate(finding)));
+  const isLater = known.some(({ state }) => state === 'merged');
   const dismissed = [...(contract.dismissed ?? []), ...known.filter(isDismissed)].map((finding) => ({
     ...finding,
     ...records.get('finding', finding.id),
@@ -75,6 +77,7 @@ export async function runReproducers(
   const open = [...listing(leads, waiting), ...listing(untested.slice(0, MOST_LEADS), untested.slice(MOST_LEADS))];
   return {
     findings: [
+      ...(await settleDuplicates({ records, announce }, input, (script) => attempt(script, 0))),
       ...open.map((record) => raise(record, 'open')),
       ...(isLater ? [] : passing).map((record) => raise(record, 'not-reproduced')),
       ...waiting.map((record) => raise(record, 'merged')),

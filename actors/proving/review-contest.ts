@@ -1,23 +1,28 @@
 import * as z from 'zod';
 import type { ReviewTask } from '../../machines/proving/task.ts';
+import type { Place } from '../../machines/round/result.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { TreeLayout } from '../ports/worker.ts';
 import {
   type Citation,
+  type Comparison,
   compareAnswer,
+  comparison,
   labelsFor,
   reconAnswer,
   refuteAnswer,
   vetHarnessAnswer,
 } from '../prompts/answers.ts';
-import { blindOrder, exhibitsOf, exhibitsText, patchText } from '../prompts/exhibits.ts';
-import { headlineOf } from '../prompts/history.ts';
+import { blindOrder, changeText, differencesText, exhibitsOf, exhibitsText, lettered } from '../prompts/exhibits.ts';
+import { settledText } from '../prompts/findings.ts';
 import { comparePrompt, reconPrompt, refutePrompt, vetHarnessPrompt } from '../prompts/units.ts';
+import { sharedDefectsIn } from '../prompts/votes.ts';
+import { enclosedIn, keepEnclosures } from '../records/enclosures.ts';
 import { sha256 } from '../records/hash.ts';
-import { packetOf, textOf } from '../records/packet.ts';
-import type { Contract } from '../records/records.ts';
+import { latestRound } from '../records/latest-round.ts';
+import { type Packet, packetOf, textOf } from '../records/packet.ts';
 import { type Contest, failed } from '../round/contest.ts';
-import { brokenCitation, reviewKey } from './reviews.ts';
+import { brokenCitation, greenReviews, reviewKey } from './reviews.ts';
 import type { ProvingTools } from './tools.ts';
 
 /** A review is green when it fits its schema and its citations resolve. */
@@ -31,11 +36,13 @@ export function createReviewContest({
     return task.type === 'refute' ? { input: reviewInput, tree: task.tree, without } : { input, tree: input, without };
   }
 
-  const dismissedTitles = ({ dismissed = [] }: Contract): string[] =>
-    dismissed.slice(-30).map(({ id }) => headlineOf(records.get('finding', id)));
+  /** What the judge round saw in every candidate, unless a later round has made new ones. */
+  function sharedDefects(place: Place): string[] {
+    const round = latestRound(evidence, place, ['generate', 'judge']);
+    return round?.kind === 'judge' ? sharedDefectsIn(greenReviews<Comparison>(evidence, round.key)) : [];
+  }
 
-  async function prompt({ task, place, clock }: RoundSpec<ReviewTask>): Promise<string> {
-    const packet = packetOf(records, task.contractRef, place);
+  async function promptFor({ task, place, clock }: RoundSpec<ReviewTask>, packet: Packet): Promise<string> {
     const { input } = reviewedIn(task);
     switch (task.type) {
       case 'recon':
@@ -43,23 +50,36 @@ export function createReviewContest({
       case 'compare':
         return comparePrompt(packet, clock, await exhibitsText(vault, input, treesIn(task)));
       case 'vet-harness': {
-        const captions = task.harnesses.map(({ tests }) => `It declares a total of ${tests}.`);
-        return vetHarnessPrompt(packet, clock, await exhibitsText(vault, input, treesIn(task), captions));
+        const harnesses = lettered(treesIn(task)).map((harness, index) => ({
+          ...harness,
+          caption: `It declares a total of ${task.harnesses[index]?.tests}.`,
+        }));
+        return vetHarnessPrompt(packet, clock, await differencesText(vault, input, harnesses));
       }
       case 'refute':
-        return refutePrompt(packet, clock, await patchText(vault, input, task.tree), dismissedTitles(packet.contract));
+        return refutePrompt(packet, clock, {
+          change: await changeText(vault, packet, input, task.tree),
+          settled: settledText(records, packet, task.dismissed),
+          suspected: sharedDefects(place),
+        });
     }
   }
 
   return {
-    prompt,
-    setting({ task }) {
-      const layout = reviewedIn(task);
-      return { layout, exhibits: exhibitsOf(layout.input, treesIn(task)), schema: z.toJSONSchema(schemaOf(task)) };
+    async prompt(spec) {
+      const packet = packetOf(records, spec.task.contractRef, spec.place);
+      const prompt = await promptFor(spec, packet);
+      keepEnclosures(evidence, spec.key, packet.enclosures);
+      return prompt;
     },
-    isMalformed: ({ task }, { structured }) => !schemaOf(task).safeParse(structured).success,
+    setting({ key, task }) {
+      const layout = reviewedIn(task);
+      const exhibits = [...exhibitsOf(layout.input, treesIn(task)), ...enclosedIn(evidence, key)];
+      return { layout, exhibits, schema: z.toJSONSchema(schemaOf(task)) };
+    },
+    isMalformed: ({ task }, { structured }) => !readerOf(task).safeParse(structured).success,
     async entryOf({ key, task }, unit, { structured }) {
-      const review = schemaOf(task).safeParse(structured);
+      const review = readerOf(task).safeParse(structured);
       if (!review.success) return failed('MALFORMED', 'Its answer did not fit the schema, twice.');
       const text = JSON.stringify(review.data, null, 1);
       evidence.writeDurably(reviewKey(key, unit), text);
@@ -81,6 +101,10 @@ function treesIn(task: ReviewTask): string[] {
   if (task.type === 'vet-harness') return task.harnesses.map(({ tree }) => tree);
   return task.type === 'compare' ? blindOrder(task.trees) : [];
 }
+
+/** Some backends take only schemas that require every field, but a ranking counts without its extras. */
+const readerOf = (task: ReviewTask): z.ZodType =>
+  task.type === 'compare' ? comparison(labelsFor(task.trees.length)) : schemaOf(task);
 
 function schemaOf(task: ReviewTask): z.ZodType {
   const labels = labelsFor(treesIn(task).length);

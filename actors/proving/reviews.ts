@@ -23,14 +23,6 @@ export const storedReviews = <Review>(evidence: EvidenceFolder, round: string): 
 export const greenReviews = <Review>(evidence: EvidenceFolder, round: string): Review[] =>
   storedReviews<Review>(evidence, round).flatMap(({ review, green }) => (green ? [review] : []));
 
-/** By the sum of places. Ties keep the order given, and a label that a review leaves out takes its last place. */
-export function mergeRankings(labels: string[], rankings: string[][]): string[] {
-  const placeIn = (ranking: string[], label: string): number =>
-    ranking.includes(label) ? [...new Set(ranking)].indexOf(label) : labels.length;
-  const total = (label: string): number => rankings.reduce((sum, ranking) => sum + placeIn(ranking, label), 0);
-  return labels.toSorted((a, b) => total(a) - total(b));
-}
-
 /** The first citation that leads nowhere in the tree as a model sees it, described. */
 export async function brokenCitation(
   vault: Vault,

@@ -3,7 +3,8 @@ import type { Finding } from '../../machines/proving/findings.ts';
 import type { RulingInput, Rulings } from '../../machines/proving/setup.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { citation } from '../prompts/answers.ts';
-import { findingsText } from '../prompts/history.ts';
+import { changeText } from '../prompts/exhibits.ts';
+import { findingsText, settledText } from '../prompts/findings.ts';
 import { rulingPrompt } from '../prompts/judges.ts';
 import { section } from '../prompts/markdown.ts';
 import { shortHash } from '../records/hash.ts';
@@ -11,12 +12,17 @@ import { layoutOf, packetOf } from '../records/packet.ts';
 import { brokenCitation } from './reviews.ts';
 import type { ProvingTools } from './tools.ts';
 
-const ruling = z.union([
-  z.strictObject({ decision: z.enum(['repair']) }),
-  z.strictObject({ decision: z.enum(['rebut', 'out-of-scope']), reason: z.string().max(2000), ...citation.shape }),
-]);
+const repair = z.strictObject({ decision: z.enum(['repair']) });
+const dismissal = z.strictObject({
+  decision: z.enum(['rebut', 'out-of-scope']),
+  reason: z.string().max(2000),
+  ...citation.shape,
+});
+const duplicateOf = (ids: string[]) => z.strictObject({ decision: z.enum(['duplicate']), of: z.enum(ids) });
 
-/** A finding stands unless it is rebutted with a citation that resolves. */
+type Ruling = z.infer<typeof repair | typeof dismissal | ReturnType<typeof duplicateOf>>;
+
+/** A finding stands unless it, or the one that it repeats, is rebutted with a citation that resolves. */
 export async function ruleOnFindings(
   { records, vault, checker, judge, announce }: Omit<ProvingTools, 'evidence'>,
   { key, contractRef, place, work }: RulingInput,
@@ -27,41 +33,73 @@ export async function ruleOnFindings(
   const open = work.findings.filter(({ state }) => state === 'open');
   const prompt = rulingPrompt(
     packet,
-    section('The findings', findingsText(records, open)),
+    open.length,
+    section('The change in your folder', await changeText(vault, packet, packet.contract.reviewInput, layout.tree)),
+    section('Reports that were settled earlier', settledText(records, packet, work.findings)),
+    section('The findings', findingsText(records, packet, open)),
     await checker.describe(work.failure, scope),
   );
-  const schema = z.strictObject({
-    rulings: z.strictObject(Object.fromEntries(open.map(({ id }) => [shortHash(id), ruling]))),
-    guidance: z.string().max(8000),
-  });
-  const flawIn = (...given: z.infer<typeof ruling>[]): Promise<string | null> =>
+  const schema = schemaFor(open.map(({ id }) => shortHash(id)));
+  const flawIn = (...given: Ruling[]): Promise<string | null> =>
     brokenCitation(
       vault,
       layout,
-      given.filter((one) => one.decision !== 'repair'),
+      given.filter((one) => 'path' in one),
     );
   const vet = ({ rulings }: z.infer<typeof schema>) => flawIn(...Object.values(rulings));
-  const { answer, settle } = await judge({ name: 'rulings', key, place, prompt, schema, layout, vet }, scope);
-  const rebuttals = await Promise.all(
-    open.map(async ({ id }) => {
-      const given = answer?.rulings[shortHash(id)];
-      return (
-        given &&
-        given.decision !== 'repair' &&
-        !(await flawIn(given)) &&
-        `${given.reason} (${given.path}:${given.line})`
-      );
-    }),
+  const { enclosures } = packet;
+  const { answer, settle } = await judge(
+    { name: 'rulings', key, place, prompt, schema, layout, enclosures, vet },
+    scope,
   );
-  const findings = open.map((finding, index): Finding => {
-    const reason = rebuttals[index];
-    if (reason) announce({ type: 'finding.settled', place, finding: finding.id, outcome: 'rebutted', reason });
-    if (!reason) return { ...finding, state: 'upheld' };
-    return {
-      ...finding,
-      state: 'rebutted',
-      isOutOfScope: answer?.rulings[shortHash(finding.id)]?.decision !== 'rebut',
-    };
-  });
+  const rulings = answer?.rulings ?? {};
+  const findings: Finding[] = [];
+  for (const [original, group] of groupsOf(open, rulings)) {
+    const given = rulings[original];
+    if (!given || !('path' in given) || (await flawIn(given))) {
+      findings.push(...upheld(group, original));
+      continue;
+    }
+    const reason = `${given.reason} (${given.path}:${given.line})`;
+    const dismissed = { isOutOfScope: given.decision !== 'rebut', reasonRef: records.put('text', reason) };
+    for (const finding of group) {
+      announce({ type: 'finding.settled', place, finding: finding.id, outcome: 'rebutted', reason });
+      findings.push({ ...finding, state: 'rebutted', ...dismissed });
+    }
+  }
   return { findings, guidanceRef: records.put('text', answer?.guidance ?? ''), ...settle() };
+}
+
+function schemaFor(ids: string[]) {
+  const rulingOn = (id: string): z.ZodType<Ruling> =>
+    z.union([repair, dismissal, ...(ids.length > 1 ? [duplicateOf(ids.filter((other) => other !== id))] : [])]);
+  return z.strictObject({
+    rulings: z.strictObject(Object.fromEntries(ids.map((id) => [id, rulingOn(id)]))),
+    guidance: z.string().max(8000),
+  });
+}
+
+/** The reports of each defect, by the id whose ruling counts. A ring of duplicates has no such ruling, so it stands. */
+function groupsOf(open: Finding[], rulings: Record<string, Ruling>): Map<string, Finding[]> {
+  function originalOf(id: string, trail: string[]): string {
+    if (trail.includes(id)) return trail.slice(trail.indexOf(id)).sort()[0] as string;
+    const ruling = rulings[id];
+    return ruling?.decision === 'duplicate' ? originalOf(ruling.of, [...trail, id]) : id;
+  }
+  const groups = new Map<string, Finding[]>();
+  for (const finding of open) {
+    const original = originalOf(shortHash(finding.id), []);
+    groups.set(original, [...(groups.get(original) ?? []), finding]);
+  }
+  return groups;
+}
+
+/** One report is repaired for all: one with a reproducer if there is any, since a run then shows the fix. */
+function upheld(group: Finding[], original: string): Finding[] {
+  const weight = ({ id, reproduced }: Finding): number => 2 * Number(reproduced) + Number(shortHash(id) === original);
+  const [lead, ...rest] = group.toSorted((a, b) => weight(b) - weight(a)) as [Finding, ...Finding[]];
+  return [
+    { ...lead, state: 'upheld' },
+    ...rest.map(({ id }): Finding => ({ id, reproduced: false, state: 'merged', duplicateOf: lead.id })),
+  ];
 }

@@ -9,7 +9,11 @@ export interface EndedRound {
 }
 
 /** The last round that ended for a lineage, in any generation, or for the commander. A snapshot does not keep it. */
-export function latestRound(evidence: EvidenceFolder, { phase, lineage }: Partial<Place>): EndedRound | undefined {
+export function latestRound(
+  evidence: EvidenceFolder,
+  { phase, lineage }: Partial<Place>,
+  kinds?: RoundKind[],
+): EndedRound | undefined {
   const inside = (folder: string): string[] => evidence.list(folder).map((name) => `${folder}/${name}`);
   const folders =
     lineage === undefined
@@ -21,6 +25,7 @@ export function latestRound(evidence: EvidenceFolder, { phase, lineage }: Partia
       const [, serial, kind] = /\/(\d+)-([a-z]+)$/.exec(key) ?? [];
       return kind ? { key, serial: Number(serial), kind: kind as RoundKind } : [];
     })
+    .filter(({ kind }) => kinds?.includes(kind) ?? true)
     .sort((a, b) => b.serial - a.serial)
     .find(({ key }) => evidence.size(rankingKey(key)) !== undefined);
   return latest && { key: latest.key, kind: latest.kind, ranking: readRanking(evidence, latest.key) };

@@ -10,6 +10,7 @@ import { FORMATS, upgraded, versionOf } from '../migrations/formats.ts';
 import type { Holdout } from '../ports/vault.ts';
 import type { Check } from '../ports/worker.ts';
 import type { EvidenceFolder } from './evidence.ts';
+import type { Guide } from './guides.ts';
 import { sha256 } from './hash.ts';
 
 /** A validated plan, with what was frozen beside it. */
@@ -38,6 +39,10 @@ export interface Contract {
   dismissed?: Finding[];
   /** The fitness of later phases and the final gate. They may be red, but no test may move out of their reach. */
   later?: Check[];
+  /** The base's instructions for agents, if it has any. */
+  guidesRef?: string;
+  /** How long each command ran on the input commit. */
+  tookMs?: Record<string, number>;
 }
 
 export interface FindingRecord extends Report {
@@ -56,6 +61,7 @@ interface RecordKinds {
   draft: Plan;
   plan: FrozenPlan;
   contract: Contract;
+  guides: Guide[];
   finding: FindingRecord;
   run: { arm: string; round: string; results: UnitResult[] };
   claim: { text: string; reference: string };

@@ -1,20 +1,23 @@
 import * as z from 'zod';
+import { standingText } from '../../machines/overview/standing.ts';
+import { mergeRankings } from '../../machines/proving/ballots.ts';
 import type { Cost } from '../../machines/proving/setup.ts';
 import type { Candidate } from '../../machines/proving/work.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
-import { outcomeOf } from '../../machines/round/result.ts';
 import type { Progress } from '../../machines/supervisor/progress.ts';
 import type { Brief, Diagnosis, Selection, SquadInput } from '../../machines/supervisor/setup.ts';
 import type { EffectScope } from '../host/effects.ts';
-import { type compareAnswer, labelsFor, type reconAnswer } from '../prompts/answers.ts';
-import { blindOrder, exhibitsText } from '../prompts/exhibits.ts';
+import { type Comparison, labelsFor, type reconAnswer } from '../prompts/answers.ts';
+import { excerpt } from '../prompts/excerpt.ts';
+import { blindOrder, changeText, differencesText } from '../prompts/exhibits.ts';
 import { frontierText, resultsText } from '../prompts/history.ts';
 import { briefPrompt, diagnosisPrompt, selectionPrompt } from '../prompts/judges.ts';
-import { bullets, clipped, section } from '../prompts/markdown.ts';
-import { announceWinner, greenReviews, mergeRankings } from '../proving/reviews.ts';
+import { bullets, clipped, paragraphs, section } from '../prompts/markdown.ts';
+import { votesText } from '../prompts/votes.ts';
+import { announceWinner, greenReviews } from '../proving/reviews.ts';
 import type { ProvingTools } from '../proving/tools.ts';
-import { type EvidenceFolder, readRanking } from '../records/evidence.ts';
-import { layoutOf, packetOf } from '../records/packet.ts';
+import { type EvidenceFolder, type PatchVault, readRanking } from '../records/evidence.ts';
+import { layoutOf, type Packet, packetOf } from '../records/packet.ts';
 import { withEarlierWords } from '../round/earlier-words.ts';
 import { type Arms, armOf, frontierAt } from '../succession/succession-actor.ts';
 
@@ -24,21 +27,23 @@ const guidance = z.string().max(8000);
 export type SquadTools = ProvingTools & { arms: Arms };
 
 export async function writeBrief(
-  { records, evidence, checker, judge, arms }: Pick<SquadTools, 'records' | 'evidence' | 'checker' | 'judge' | 'arms'>,
+  { records, evidence, vault, checker, judge, arms }: Omit<SquadTools, 'outcomes' | 'announce'>,
   { key, contractRef, place, progress }: SquadInput,
   scope: EffectScope,
 ): Promise<Brief> {
   const packet = packetOf(records, contractRef, place);
   const mayScout = progress.recon === null;
   const shown = [
-    reconText(evidence, progress),
+    reconText(evidence, packet, progress),
     frontierText(await frontierAt(arms, place), place),
+    await attemptText(vault, packet, progress),
     await checker.describe(progress.failure, scope),
   ];
   const schema = z.strictObject({ guidance, recon: mayScout ? guidance.nullable() : z.null() });
   const prompt = withEarlierWords(briefPrompt(packet, mayScout, ...shown), evidence, place);
+  const layout = layoutOf(packet.contract, progress.best?.tree);
   const { answer, settle } = await judge(
-    { name: 'brief', key, place, prompt, schema, layout: layoutOf(packet.contract, progress.best?.tree) },
+    { name: 'brief', key, place, prompt, schema, layout, enclosures: packet.enclosures },
     scope,
   );
   const question = answer?.recon?.trim();
@@ -50,7 +55,7 @@ export async function writeBrief(
 }
 
 export async function diagnose(
-  { records, evidence, checker, judge, arms }: Pick<SquadTools, 'records' | 'evidence' | 'checker' | 'judge' | 'arms'>,
+  { records, evidence, vault, checker, judge, arms }: Omit<SquadTools, 'outcomes' | 'announce'>,
   { key, contractRef, place, progress }: SquadInput,
   scope: EffectScope,
 ): Promise<Diagnosis> {
@@ -64,15 +69,19 @@ export async function diagnose(
     guidance: guidance.describe('The brief for the repair, or why none can succeed'),
     ruledOut: z.array(z.strictObject({ claim: z.string().max(500), round: z.enum(rounds) })).max(5),
   });
+  const attempt = await attemptText(vault, packet, progress);
   const shown = [
     frontierText(await frontierAt(arms, place), place),
+    attempt,
     await checker.describe(progress.failure, scope),
     refusalsText(evidence, progress),
   ];
-  const question = diagnosisPrompt(packet, packet.plan.limits.repairs - progress.repairs, ...shown);
+  const repairsLeft = packet.plan.limits.repairs - progress.repairs;
+  const question = diagnosisPrompt(packet, { repairsLeft, hasAttempt: attempt !== '' }, ...shown);
   const prompt = withEarlierWords(question, evidence, place);
+  const layout = layoutOf(packet.contract, progress.best?.tree);
   const { answer, settle } = await judge(
-    { name: 'diagnosis', key, place, prompt, schema, layout: layoutOf(packet.contract, progress.best?.tree) },
+    { name: 'diagnosis', key, place, prompt, schema, layout, enclosures: packet.enclosures },
     scope,
   );
   const ruledOutRefs = (answer?.ruledOut ?? []).map(({ claim, round }) => {
@@ -96,21 +105,17 @@ export async function selectChampion(
   const finalistOf = (label: string): Candidate =>
     progress.finalists.find(({ tree }) => tree === trees[labels.indexOf(label)]) as Candidate;
   const byFitness = progress.finalists.map(({ tree }) => labels[trees.indexOf(tree)] as string);
-  const reviews = greenReviews<z.infer<ReturnType<typeof compareAnswer>>>(evidence, progress.rounds.at(-1)?.key ?? '');
-  const ranking = mergeRankings(
-    byFitness,
-    reviews.map((review) => review.ranking),
-  );
-  const standing = (label: string): string =>
-    `${label}: ${outcomeOf(finalistOf(label))}, metric ${finalistOf(label).tally?.metric ?? 'none'}`;
+  const reviews = greenReviews<Comparison>(evidence, progress.rounds.at(-1)?.key ?? '');
+  const ranking = mergeRankings(byFitness, reviews);
+  const ranked = ranking.map((name) => ({
+    name,
+    tree: finalistOf(name).tree,
+    caption: `It ${standingText(finalistOf(name))}.`,
+  }));
   const shown = [
-    section('The merged ranking', bullets(ranking.map(standing))),
-    section(
-      'What the reviewers said',
-      bullets(reviews.map((review) => `${review.ranking.join(' > ')}: ${clipped(review.reasons, 1200)}`)),
-    ),
+    votesText(ranking, reviews),
     refusalsText(evidence, progress),
-    await exhibitsText(vault, input, trees),
+    await differencesText(vault, input, ranked),
   ];
   const schema = z.strictObject({
     winner: z.enum(ranking),
@@ -119,7 +124,7 @@ export async function selectChampion(
   });
   const prompt = selectionPrompt(packet, ...shown);
   const { answer, settle } = await judge(
-    { name: 'selection', key, place, schema, prompt, layout, exhibits: trees },
+    { name: 'selection', key, place, schema, prompt, layout, exhibits: trees, enclosures: packet.enclosures },
     scope,
   );
   const winner = answer?.winner ?? (ranking[0] as string);
@@ -138,16 +143,26 @@ export async function selectChampion(
     champion,
     ranked: ranking.map(finalistOf),
     override,
-    integrationRef: answer?.integration?.trim() ? records.put('text', answer.integration) : null,
+    integrationRef: answer?.integration?.trim()
+      ? records.put('text', paragraphs(answer.integration, `The work in your folder is candidate ${winner}.`))
+      : null,
     ...settle(),
   };
 }
 
-function reconText(evidence: EvidenceFolder, { recon }: Progress): string {
+async function attemptText(vault: PatchVault, packet: Packet, { best }: Progress): Promise<string> {
+  const change = best && (await changeText(vault, packet, packet.contract.input, best.tree));
+  return section('The best attempt so far, which is applied in your folder', change);
+}
+
+function reconText(evidence: EvidenceFolder, { enclosures }: Packet, { recon }: Progress): string {
   if (recon === null || recon === 'wanted') return '';
   const facts = greenReviews<z.infer<typeof reconAnswer>>(evidence, recon.round).flatMap((review) => review.facts);
   const distinct = [...new Set(facts.map(({ path, line, fact }) => `${path}:${line}: ${fact}`))];
-  return section('What reconnaissance found', clipped(bullets(distinct), RECON_LENGTH) || 'Nothing.');
+  return section(
+    'What reconnaissance found',
+    excerpt(enclosures, 'facts.txt', bullets(distinct), RECON_LENGTH) || 'Nothing.',
+  );
 }
 
 /** The latest answers that the task cannot be done as specified. */

@@ -6,6 +6,7 @@ import {
   type AgentOrder,
   type AgentReturn,
   type AgentWorker,
+  type Exhibit,
   type Frozen,
   type PlacedOrder,
   setupError,
@@ -49,11 +50,14 @@ export function createAgentRunner(
       const { logPath } = lease.setupFailed;
       throw setupError(logPath, diskFiles.tail(logPath, 2000));
     }
-    for (const { path, from, to } of exhibits) {
-      const patch = await withPatches(vault, evidence).keepPatch(from, to);
-      diskFiles.write(join(lease.path, path), diskFiles.readBytes(join(state, patch)) ?? '');
-    }
+    for (const exhibit of exhibits) diskFiles.write(join(lease.path, exhibit.path), await contentOf(exhibit));
     return lease;
+  }
+
+  async function contentOf(exhibit: Exhibit): Promise<string | Uint8Array> {
+    if ('text' in exhibit) return exhibit.text;
+    const patch = await withPatches(vault, evidence).keepPatch(exhibit.from, exhibit.to);
+    return diskFiles.readBytes(join(state, patch)) ?? '';
   }
 
   async function handOver(order: PlacedOrder): Promise<Handover> {

@@ -1,5 +1,5 @@
 import type { Finding } from '../proving/findings.ts';
-import type { Cost, StepInput } from '../proving/setup.ts';
+import type { StepInput } from '../proving/setup.ts';
 import type { Candidate, GateResult, Work } from '../proving/work.ts';
 import type { SquadOutcome } from '../supervisor/progress.ts';
 import type { Choices, Grant } from './choices.ts';
@@ -41,7 +41,7 @@ export interface Screening {
   salvage: Work | null;
 }
 
-export interface Choice extends Cost {
+export interface Choice {
   winner: Finalist;
   /** Instructions for a synthesis, when no finalist is good enough. */
   synthesisRef: string | null;

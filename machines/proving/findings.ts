@@ -13,6 +13,10 @@ export interface Finding {
   isEcho?: boolean;
   /** It was rebutted only as no part of this phase, so a later one may hear it. */
   isOutOfScope?: boolean;
+  /** The text that says why it was rebutted. */
+  reasonRef?: string;
+  /** A judge merged it into this finding, whose fate it shares. */
+  duplicateOf?: string;
 }
 
 export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || state === 'upheld';

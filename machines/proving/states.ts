@@ -2,7 +2,7 @@ import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome, RoundSpec } from '../round/spec.ts';
 import { type Finding, withFindings } from './findings.ts';
 import type { GateInput, ReproducersInput, RulingInput, Rulings, StepInput } from './setup.ts';
-import { type CampaignTask, codeTaskOf, type TaskOrder } from './task.ts';
+import { type CampaignTask, codeTaskOf, refuteTaskOf, type TaskOrder } from './task.ts';
 import { afterCodeRound, afterGate, championTree, type GateResult, type Work } from './work.ts';
 
 /** How a supervisor, or the commander, takes part in the states that they share. */
@@ -122,7 +122,7 @@ export function provingStatesOf<Context, Held extends Work, const BeforeRound, c
     ({
       reviewing: review(
         kind,
-        (work) => ({ type: 'refute', tree: championTree(work) }),
+        refuteTaskOf,
         { target: 'reproducing', change: ({ key }) => ({ refutation: key }) },
         unreviewed,
       ),

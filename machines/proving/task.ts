@@ -1,7 +1,7 @@
 import { countedFormat } from '../round/ranking.ts';
 import type { TallyFormat } from '../round/tally.ts';
-import type { Finding } from './findings.ts';
-import { type Failure, mayForgoRepair, type Work } from './work.ts';
+import { type Finding, isDismissed } from './findings.ts';
+import { championTree, type Failure, mayForgoRepair, type Work } from './work.ts';
 
 /** Names that end in `Ref` are hashes of stored records. A candidate is the hash of a Git tree. */
 interface UnderContract {
@@ -49,6 +49,8 @@ export interface VetHarnessTask extends UnderContract {
 export interface RefuteTask extends UnderContract {
   type: 'refute';
   tree: string;
+  /** What has been rebutted or set aside in this phase. */
+  dismissed?: Finding[];
 }
 
 export type ReviewTask = ReconTask | CompareTask | VetHarnessTask | RefuteTask;
@@ -56,6 +58,11 @@ export type CampaignTask = CodeTask | HarnessTask | ReviewTask;
 
 type WithoutContract<Task> = Task extends unknown ? Omit<Task, 'contractRef'> : never;
 export type TaskOrder = WithoutContract<CampaignTask>;
+
+export function refuteTaskOf(work: Work): TaskOrder {
+  const dismissed = work.findings.filter(isDismissed);
+  return { type: 'refute', tree: championTree(work), ...(dismissed.length > 0 && { dismissed }) };
+}
 
 export function codeTaskOf(work: Work, gated: boolean, rivals: string[] = []): TaskOrder {
   const { best, failure, findings, guidanceRef } = work;

@@ -2,7 +2,10 @@ import * as z from 'zod';
 import type { OptimizeConfig } from '../../../machines/optimizer/config.ts';
 import type { Expectation } from '../../../machines/round/tally.ts';
 import type { Check } from '../../ports/worker.ts';
-import { codeAnswer } from '../../prompts/answers.ts';
+import { experimentAnswer } from '../../prompts/answers.ts';
+import type { Briefing } from '../../prompts/guides.ts';
+import { enclosedIn, keepEnclosures } from '../../records/enclosures.ts';
+import { readGuides } from '../../records/guides.ts';
 import { shortHash } from '../../records/hash.ts';
 import { type Contest, capturedIn, failed } from '../../round/contest.ts';
 import type { Fleet, OptimizeTask } from './fleet.ts';
@@ -22,10 +25,24 @@ export function createOptimizeContest(fleet: Fleet): Contest<OptimizeTask> {
   const { config } = fleet.ledger().frozen;
   const scope = { owns: config.scope_files, protects: [], commands: [config.guard_cmd, config.metric_cmd], frozen: [] };
   return {
-    prompt: async (spec) =>
-      optimizePrompt(fleet.ledger(), fleet.evidence, spec, guardCheck(fleet, config, spec.task.expect)),
-    setting: ({ task: { tree } }) => ({
-      schema: z.toJSONSchema(codeAnswer),
+    async prompt(spec) {
+      const ledger = fleet.ledger();
+      const { tree } = await fleet.vault.importCommit(ledger.frozen.surroundings.head);
+      const guides = await readGuides(fleet.vault, tree, { owns: config.scope_files, without: [] });
+      const briefing: Briefing = { guides, enclosures: new Map() };
+      const prompt = optimizePrompt(
+        ledger,
+        fleet.evidence,
+        spec,
+        guardCheck(fleet, config, spec.task.expect),
+        briefing,
+      );
+      keepEnclosures(fleet.evidence, spec.key, briefing.enclosures);
+      return prompt;
+    },
+    setting: ({ key, task: { tree } }) => ({
+      schema: z.toJSONSchema(experimentAnswer),
+      exhibits: enclosedIn(fleet.evidence, key),
       layout: { input: tree, tree, without: [] },
       // So the tree that is measured has the very bytes that a win would put in the checkout, and no other change.
       capture: { scope, verbatim: config.scope_files },

@@ -19,6 +19,8 @@ export interface OptimizeTask {
   /** What the guard reported on it, which no candidate may undercut. */
   expect: Expectation;
   noise: Noise;
+  /** One run of each command on it, in a workspace. */
+  trial?: { metric: number; metricMs: number; guardMs: number };
 }
 
 /** All that the effects of `optimize run` share. */

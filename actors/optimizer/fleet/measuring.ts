@@ -79,11 +79,11 @@ export async function sampleTree(
   command: string,
   trial: Pick<Trial, 'key' | 'input' | 'tree' | 'explains'>,
   scope: EffectScope,
-): Promise<Sample & Pick<TrialResult, 'withheld'>> {
+): Promise<Sample & Pick<TrialResult, 'withheld' | 'ms'>> {
   const checks = [{ command, timeoutMs, expect: {}, holdouts: [] }];
   await scope.mayLaunch();
   const run = await worker.runChecks({ ...trial, checks, without: [], bench: 'sample' }, scope.signal);
-  return { ...sampleOf(run, evidence.pathOf(trial.key)), withheld: run.withheld };
+  return { ...sampleOf(run, evidence.pathOf(trial.key)), withheld: run.withheld, ms: run.ms };
 }
 
 function whyNone(ranking: readonly UnitResult[]): string {

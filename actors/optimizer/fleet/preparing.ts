@@ -56,7 +56,7 @@ function tryBaseline(
   { frozen: { config }, checkpoint, run }: Ledger,
   tree: string,
   scope: EffectScope,
-): Promise<Pick<OptimizeTask, 'expect' | 'noise'>> {
+): Promise<Pick<OptimizeTask, 'expect' | 'noise' | 'trial'>> {
   const key = `${attemptFolder(checkpoint.attempts + 1)}/baseline-${shortHash(tree)}`;
   return startOverAfterRefusal(run.disk, fleet.evidence.pathOf(key), async () => {
     const guard = await fleet.worker.runChecks(
@@ -76,6 +76,7 @@ function tryBaseline(
     return {
       expect: expectationFrom(guard.tally),
       noise: sample.value === checkpoint.best ? checkpoint.noise : 'noisy',
+      trial: { metric: sample.value, metricMs: sample.ms, guardMs: guard.ms },
     };
   });
 }

@@ -1,7 +1,8 @@
 import type { UnitResult } from '../../../machines/round/result.ts';
-import { codeAnswer } from '../../prompts/answers.ts';
+import { experimentAnswer } from '../../prompts/answers.ts';
 import type { EvidenceFolder } from '../../records/evidence.ts';
 import type { Answer } from '../../round/contest.ts';
+import { oneLine } from '../../text/plain-text.ts';
 
 const LONGEST_HYPOTHESIS = 500;
 
@@ -13,8 +14,8 @@ export function keepHypothesis(
   unit: string,
   { structured, text }: Answer,
 ): void {
-  const stated = codeAnswer.loose().safeParse(structured).data?.summary ?? text;
-  evidence.write(hypothesisKey(key, unit), stated.trim().slice(0, LONGEST_HYPOTHESIS));
+  const stated = experimentAnswer.loose().safeParse(structured).data?.summary ?? text;
+  evidence.write(hypothesisKey(key, unit), oneLine(stated, LONGEST_HYPOTHESIS));
 }
 
 export const hypothesisOf = (evidence: EvidenceFolder, key: string, unit: string): string =>

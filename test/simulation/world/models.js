@@ -19,7 +19,7 @@ export function createModels(world, history, vault) {
       ...{ world, stage, lineage, round, prompt, schema },
       question: env.CAMPAIGN_QUESTION,
       files: vault.filesOf(layout.tree),
-      exhibits: exhibits.map(({ to }) => vault.filesOf(to)),
+      exhibits: exhibits.filter(({ path }) => /candidates.*patch$/.test(path)).map(({ to }) => vault.filesOf(to)),
       random: randomFor(world.seed, key),
     };
     if (role === 'judge') return judge(call);
