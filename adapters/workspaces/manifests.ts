@@ -17,7 +17,7 @@ const SETTINGS = new RegExp(
   ].join('|')})$`,
 );
 
-const decidesInstalls = (path: RawPath): boolean => isDependencyList(path) || SETTINGS.test(path);
+export const decidesInstalls = (path: RawPath): boolean => isDependencyList(path) || SETTINGS.test(path);
 
 /** A test for manifests, lockfiles, and the files that the `setup` command names. */
 export function decidesSetup(command: RawPath): (path: RawPath) => boolean {

@@ -72,7 +72,8 @@ function spreadText(ledger: Ledger, { noise, trial }: OptimizeTask): string {
 /** Every recorded measurement of the source that is now the best. */
 function samplesOfBest({ frozen, records }: Ledger): number[] {
   const kept = records.findLastIndex(({ decision }) => decision === 'kept');
-  const first = kept < 0 ? frozen.baseline_samples : records[kept]?.measurement?.pairs.map(({ candidate }) => candidate);
+  const first =
+    kept < 0 ? frozen.baseline_samples : records[kept]?.measurement?.pairs.map(({ candidate }) => candidate);
   const later = records.slice(kept + 1).flatMap(({ measurement }) => measurement?.pairs ?? []);
   return [...(first ?? []), ...later.map(({ baseline }) => baseline)];
 }
