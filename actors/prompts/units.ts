@@ -65,7 +65,7 @@ function gateText({ contract, enclosures }: Packet, checks: Check[]): string {
   return section(
     'What must stay green',
     later.length > 0 &&
-      `This passed before the phase, and the runtime runs it on the best implementations. Mind your deadline before you run a slow command yourself.\n\n${fenced(excerpt(enclosures, 'gate.txt', commands.join('\n'), GATE_LENGTH))}`,
+      `This passed before the phase, and is run on the best implementations. Mind your deadline before you run a slow command yourself.\n\n${fenced(excerpt(enclosures, 'gate.txt', commands.join('\n'), GATE_LENGTH))}`,
   );
 }
 

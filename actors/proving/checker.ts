@@ -68,7 +68,7 @@ export function createChecker(worker: Pick<Worker, 'runChecks'>, evidence: Evide
       if ('gate' in failure) return section('What failed', await diagnosticsOf(failure.gate, scope));
       return section(
         'What failed',
-        `The last round had no green candidate:\n\n${resultsText(readRanking(evidence, failure.round))}`,
+        `An earlier round had no green candidate:\n\n${resultsText(readRanking(evidence, failure.round))}`,
         failure.tree && (await diagnosticsOf(checksKey(failure.round, failure.tree), scope)),
       );
     },

@@ -47,7 +47,7 @@ test('a campaign that needs three windows finishes, each generation going on fro
   ]);
   expect(settlements(history)).toEqual(['0 advanced minted', '1 advanced minted', '2 closed closed']);
   expect(starts).toEqual(['echo 0\n', drafts[0], drafts[1]]);
-  expect(questions(history)).toEqual(['brief', 'diagnosis', 'diagnosis', 'choice']);
+  expect(questions(history)).toEqual(['brief', 'diagnosis', 'diagnosis']);
   const { prompt } = history.turns.findLast(({ round }) => round === 'repair');
   for (const words of [
     'passes 1 of 3 tests',

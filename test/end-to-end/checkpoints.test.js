@@ -118,7 +118,7 @@ test("the advisors' finding is repaired in a new commit with a new tag, and the 
   expect(arena.show('src/double.sh', 'GOLD/sums')).toContain('mended');
   expect(git(arena.repo, 'rev-parse', 'GOLD/sums~')).toBe(git(arena.repo, 'rev-parse', 'GOLD/double'));
   const judges = turns.filter(({ role }) => role === 'judge').map(({ question, model }) => `${question} ${model}`);
-  expect(judges).toEqual(['brief opus', 'choice fable', 'rulings fable']);
+  expect(judges).toEqual(['brief opus', 'rulings fable']);
 });
 
 test('a final gate that stays red is never called complete', async () => {

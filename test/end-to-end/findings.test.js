@@ -123,3 +123,55 @@ test.each([
     ]);
   },
 );
+
+/** The first ruling makes `second` a duplicate of `first`, and gives `first` this decision. Later ones order a repair. */
+const merging = (first, second, decision) => (turn) => {
+  const idOf = ({ title }) => new RegExp(`### (\\w+): ${title}`).exec(turn.prompt)?.[1];
+  if (turn.question !== 'rulings' || !idOf(first) || !idOf(second)) return undefined;
+  const ruling = decision === 'repair' ? { decision } : { decision, reason: 'Fine.', path: 'src/double.sh', line: 1 };
+  return { answer: { rulings: { [idOf(first)]: ruling, [idOf(second)]: { decision: 'duplicate', of: idOf(first) } } } };
+};
+
+test.each([
+  ['repaired', 'repair', 'FIRST SECOND', 1],
+  ['rebutted', 'rebut', undefined, 0],
+  ['set-aside', 'repair', 'NEITHER', 2],
+])('a duplicate is %s with its original, at no further call', async (outcome, decision, mark, repairs) => {
+  const findings = [needing('FIRST'), needing('SECOND')];
+
+  const run = await runScripted(createArena(), campaignWith(findings, mark, merging(...findings, decision)), { plan: planOf() });
+
+  expect([run.status, ...outcomesOf(run)]).toEqual(['complete', outcome, outcome]);
+  expect(roundsOf(run).filter((kind) => kind === 'repair')).toHaveLength(repairs);
+  expect(run.turns.filter(({ question }) => question === 'rulings')).toHaveLength(Math.max(repairs, 1));
+});
+
+test('a finding that was wrongly ruled a duplicate is heard again, and repaired from its file', async () => {
+  const arena = createArena();
+  const findings = [needing('FIRST'), needing('SECOND')];
+  const repairing = ({ round, prompt, cwd }) => {
+    if (round !== 'repair') return undefined;
+    const script = readFileSync(join(cwd, `.git/reproducers/${/^### (\w+):/m.exec(prompt)[1]}.sh`), 'utf8');
+    return { files: solution('double', script.includes('SECOND') ? 'FIRST SECOND' : 'FIRST') };
+  };
+  const more = (turn) => repairing(turn) ?? merging(...findings, 'repair')(turn);
+
+  const run = await runScripted(arena, campaignWith(findings, undefined, more), { plan: planOf() });
+
+  expect(arena.show('src/double.sh')).toContain('FIRST SECOND');
+  expect(outcomesOf(run)).toEqual(['repaired', 'repaired']);
+});
+
+test('findings that are ruled duplicates of each other stand, and the one with a reproducer is repaired for both', async () => {
+  const ring = ({ question, schema }) => {
+    if (question !== 'rulings') return undefined;
+    const [a, b] = Object.keys(schema.properties.rulings.properties);
+    return { answer: { rulings: { [a]: { decision: 'duplicate', of: b }, [b]: { decision: 'duplicate', of: a } } } };
+  };
+  const script = campaignWith([findingOf('Vague', null), needing('MENDED')], 'MENDED', ring);
+
+  const run = await runScripted(createArena(), script, { plan: planOf() });
+
+  expect(outcomesOf(run)).toEqual(['repaired', 'repaired']);
+  expect(run.turns.flatMap(({ question }) => question ?? [])).toEqual(['brief', 'rulings']);
+});

@@ -13,7 +13,7 @@ import {
   startOptimizer,
   startRound,
 } from '../../index.ts';
-import { expectUndisturbedEnd, leasesIn, open } from './checks.js';
+import { expectedSpend, expectUndisturbedEnd, leasesIn, open } from './checks.js';
 import { fixturesOf } from './open.js';
 import { armIn, callsIn, ownStore } from './surroundings.js';
 
@@ -27,7 +27,7 @@ test.each(fixturesOf('own-store'))("$set: a campaign in an embedder's own store 
 
   expect(await run.result).toMatchObject({ status: 'complete' });
   expectUndisturbedEnd(fixture);
-  expect(run.status()).toMatchObject({ name: 'sums', ...facts.undisturbed.spend });
+  expect(run.status()).toMatchObject({ name: 'sums', ...expectedSpend(fixture) });
   expect(ownStore(root).open().events().slice(0, facts.events.length)).toMatchObject(facts.events);
 });
 

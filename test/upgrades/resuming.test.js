@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createReport, readEvents, readStatus, startCampaign } from '../../index.ts';
 import { git } from '../support/scratch.js';
-import { command, expectUndisturbedEnd, open } from './checks.js';
+import { command, expectedSpend, expectUndisturbedEnd, open } from './checks.js';
 import { fixturesOf } from './open.js';
 
 const WAYS = {
@@ -49,7 +49,7 @@ describe.each(fixturesOf('campaign'))('$set $name', ({ name, path }) => {
     await WAYS[way](fixture);
 
     expectUndisturbedEnd(fixture);
-    expect(readStatus({ state })).toMatchObject({ status: 'complete', ...facts.undisturbed.spend });
+    expect(readStatus({ state })).toMatchObject({ status: 'complete', ...expectedSpend(fixture) });
     expect(readEvents({ state }).slice(0, facts.events.length)).toMatchObject(facts.events);
     expectWholeReport(fixture);
   });
@@ -57,7 +57,7 @@ describe.each(fixturesOf('campaign'))('$set $name', ({ name, path }) => {
 
 function expectWholeReport({ repo, state, facts: { undisturbed, wins } }) {
   const { markdown, html } = createReport({ state });
-  const { calls, decisions, tokens } = undisturbed.spend;
+  const { calls, decisions, tokens } = expectedSpend(fixture);
   const findings = readEvents({ state }).flatMap(({ type, title }) => (type === 'finding.raised' ? title : []));
   const commits = git(repo, 'rev-list', 'main..campaign/sums').split('\n');
   for (const words of [`# ${wins}`, ...findings, ...commits.map((commit) => commit.slice(0, 7))]) {

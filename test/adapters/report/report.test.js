@@ -30,11 +30,10 @@ beforeAll(async () => {
   createRepository(ARITHMETIC, arena.repo);
   const files = { ...solution('double'), [`${FILE}/script>`]: `${HOSTILE}\n\u202e\n` };
   const finding = { title: HOSTILE, detail: HOSTILE, path: 'src/double.sh', line: 1, reproducer: 'exit 0 # </pre>' };
-  const script = async ({ round, unit, question, signal }) => {
+  const script = async ({ round, unit, signal }) => {
     if (round === 'generate' && unit === '09') await once(signal, 'abort');
     if (round === 'generate') return { files: unit === '03' ? solution('triple') : files };
     if (round === 'refute' && unit === '01') return { answer: { findings: [finding] } };
-    if (question === 'choice') return { answer: { reason: HOSTILE }, tokens: 1234 };
   };
   const clock = createTestClock();
   const plan = planOf([phaseOf('double', ['direct'], { owns: ['src/**'] })]);
@@ -101,6 +100,13 @@ test('the Markdown has the checkpoint, the ranking, the clock, the settlement an
   const { calls, decisions, tokens } = overviewOf(readEvents(arena));
   expect(markdown).toContain(`| **Total** | ${calls + decisions} | ${tokens.toLocaleString('en')} |`);
   expect(markdown + html).not.toContain(root);
+});
+
+test("a judge's reason stays text", () => {
+  const events = readEvents(arena).map((event) => (event.type === 'winner.chosen' ? { ...event, reason: '<b id=x>' } : event));
+  const { markdown, html } = formatsOf(events);
+  expect(html).toContain('&lt;b id=x');
+  expect(markdown + html).not.toContain('<b id=x>');
 });
 
 test('a running campaign shows its open round, and a waiting one the change that is not committed', () => {
