@@ -139,7 +139,9 @@ test.each([
 ])('a duplicate is %s with its original, at no further call', async (outcome, decision, mark, repairs) => {
   const findings = [needing('FIRST'), needing('SECOND')];
 
-  const run = await runScripted(createArena(), campaignWith(findings, mark, merging(...findings, decision)), { plan: planOf() });
+  const run = await runScripted(createArena(), campaignWith(findings, mark, merging(...findings, decision)), {
+    plan: planOf(),
+  });
 
   expect([run.status, ...outcomesOf(run)]).toEqual(['complete', outcome, outcome]);
   expect(roundsOf(run).filter((kind) => kind === 'repair')).toHaveLength(repairs);

@@ -31,7 +31,9 @@ test('a crashed baseline still binds the format, and a repair is told what faile
   expect(promptOf('repair')).toContain('unit 01: NO_TALLY');
   expect(promptOf('repair')).toContain('not ok 2 doubles\n  at: src/double.sh\n');
   expect(promptOf('repair')).toMatch(/End of its output:\n\n```\nok \d+\n/);
-  expect(promptOf('generate')).toMatch(/must stay green[^#]*# took .*\nsh test\/check.sh keep[^#]*## Setup[^#]*true installed/);
+  expect(promptOf('generate')).toMatch(
+    /must stay green[^#]*# took .*\nsh test\/check.sh keep[^#]*## Setup[^#]*true installed/,
+  );
   expect(promptOf('generate')).toContain('are not kept: src/load.sh, src/run.sh\n');
 });
 

@@ -55,7 +55,9 @@ describe.each(fixturesOf('campaign'))('$set $name', ({ name, path }) => {
   });
 });
 
-function expectWholeReport({ repo, state, facts: { undisturbed, wins } }) {
+function expectWholeReport(fixture) {
+  const { repo, state } = fixture;
+  const { undisturbed, wins } = fixture.facts;
   const { markdown, html } = createReport({ state });
   const { calls, decisions, tokens } = expectedSpend(fixture);
   const findings = readEvents({ state }).flatMap(({ type, title }) => (type === 'finding.raised' ? title : []));

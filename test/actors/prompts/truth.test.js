@@ -61,7 +61,8 @@ test("a long guide is cut with a mark, and its file has the base's text after a 
 
 test('the final pass gets a whole objective, and the tests only as a file', async () => {
   const objective = `${'src/double.sh doubles its argument. '.repeat(100)}It ends here.`;
-  const script = ({ round }) => round === 'generate' && { files: { ...solution('double'), 'test/new.test.sh': '# MINE\n' } };
+  const script = ({ round }) =>
+    round === 'generate' && { files: { ...solution('double'), 'test/new.test.sh': '# MINE\n' } };
   const plan = planOf([phaseOf('double', ['direct'], { objective, owns: ['src', 'test/new*'] })]);
 
   const run = await runScripted(createArena(), (turn) => script(turn) || undefined, { plan });

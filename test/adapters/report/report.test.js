@@ -103,9 +103,11 @@ test('the Markdown has the checkpoint, the ranking, the clock, the settlement an
 });
 
 test("a judge's reason stays text", () => {
-  const events = readEvents(arena).map((event) => (event.type === 'winner.chosen' ? { ...event, reason: '<b id=x>' } : event));
+  const events = readEvents(arena).map((event) =>
+    event.type === 'winner.chosen' ? { ...event, reason: '<b id=x>' } : event,
+  );
   const { markdown, html } = formatsOf(events);
-  expect(html).toContain('&lt;b id=x');
+  expect(html).toContain('&#60;b id=x');
   expect(markdown + html).not.toContain('<b id=x>');
 });
 
