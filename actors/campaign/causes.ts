@@ -1,4 +1,4 @@
-import { lossesOf } from '../../machines/overview/losses.ts';
+import { isQuestion, lossesOf } from '../../machines/overview/losses.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
 import { type Finding, isUnsettled } from '../../machines/proving/findings.ts';
 import type { Failure } from '../../machines/proving/work.ts';
@@ -67,10 +67,10 @@ export function roundLines({ kind, ranking }: EndedRound): string[] {
 
 /** Whether a unit asked something, or refused the task. */
 export const hasObjection = (ranking: EndedRound['ranking']): boolean =>
-  lossesOf(ranking).some(({ status, words }) => status === 'IMPOSSIBLE' || /[?？]/.test(words ?? ''));
+  lossesOf(ranking).some(({ status, words }) => status === 'IMPOSSIBLE' || isQuestion(words));
 
 /** Only what its units said in place of a result. */
-export const wordLines = ({ ranking }: EndedRound): string[] =>
+export const wordLines = ({ ranking }: Pick<EndedRound, 'ranking'>): string[] =>
   lossesOf(ranking).flatMap(({ text, words }) => (words === null ? [] : lossLines(text, words)));
 
 function lossLines(text: string, words: string | null): string[] {
@@ -85,12 +85,18 @@ export function findingLines(records: Records, findings: Finding[]): string[] {
 }
 
 /** What was committed in spite of a finding. */
-export function setAsideLines(records: Records, findings: Finding[]): string[] {
+export function setAsideLines(
+  { records, evidence }: Pick<ProvingTools, 'records' | 'evidence'>,
+  findings: Finding[],
+): string[] {
   const setAside = findings.filter(({ state }) => state === 'set-aside');
   if (setAside.length === 0) return [];
   return [
     `Check before you merge: reviewers reported ${defectsThat(setAside)} set aside, since no repair succeeded. The report has the details.`,
     ...quotedFindings(records, setAside),
+    ...[...new Set(setAside.flatMap(({ triedIn }) => triedIn ?? []))]
+      .slice(-1)
+      .flatMap((round) => wordLines({ ranking: readRanking(evidence, round) })),
   ];
 }
 

@@ -49,7 +49,7 @@ export async function resultOf(tools: Concluding, halt: Halt, { status, context 
   const withSetAside = (text: string): string =>
     paragraphs(
       text,
-      setAsideLines(records, withFindings(context.dismissed ?? [], context.barrier.work.findings)).join('\n'),
+      setAsideLines(tools, withFindings(context.dismissed ?? [], context.barrier.work.findings)).join('\n'),
     );
   if (halt !== 'settled') return { ...facts, status: halt, message: HALT_MESSAGES[halt], nextStep: 'resume' };
   if (status !== 'done' && context.wait) {

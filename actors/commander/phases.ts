@@ -20,6 +20,7 @@ import {
 } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { crownsAnything, flakinessWarnings, requireStillGreen } from './baselines.ts';
+import { briefingOf } from './briefing.ts';
 import { requireFreeRefs } from './free-refs.ts';
 import { baseOf, type HeadRunner, runnerAt } from './head-runs.ts';
 import type { Meter } from './meter.ts';
@@ -86,6 +87,7 @@ export async function openPhase(
     dismissed,
     proven,
     later: laterChecks(frozen, index),
+    ...(await briefingOf({ vault, records, atHead }, frozen, [phase], needsHarness ? gate : [...gate, fitness])),
   });
   announce({ type: 'phase.started', phase: phase.id, input: head.commit });
   if (isAlreadyMet) {
@@ -142,6 +144,7 @@ export async function openFinalization(
     gate,
     dismissed,
     proven,
+    ...(await briefingOf({ vault, records, atHead }, frozen, plan.phases, [...gate, fitness])),
   };
   announce({ type: 'campaign.finalizing' });
   return {

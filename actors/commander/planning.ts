@@ -10,6 +10,8 @@ import type { EffectScope } from '../host/effects.ts';
 import type { Vault } from '../ports/vault.ts';
 import { derivePrompt } from '../prompts/planning.ts';
 import { gateEvent, heldOutFolders } from '../proving/checks.ts';
+import type { Enclosures } from '../records/enclosures.ts';
+import { readGuides } from '../records/guides.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { flakinessWarnings, requireGreenBase, sandboxWarnings } from './baselines.ts';
 import { requireFreeRefs } from './free-refs.ts';
@@ -66,11 +68,13 @@ export async function derivePlan(tools: CommanderTools, head: Head, scope: Effec
   const { records, vault, settings, judge, confirmUnits } = tools;
   const mission = records.get('text', settings.source.ref);
   const atBase = runnerAt(tools, head, [], scope);
-  await requireGreenBase(atBase, tools);
+  const { run: gate } = await requireGreenBase(atBase, tools);
   // A final gate that no plan could turn green is for the user to mend, and not for the CMDR.
   const anyPlan = { ...settings.project, name: 'any', mission, deliverables: [], phases: [ANY_PHASE] };
   await requireSoundFinalGate(atBase, await surveyOf(tools, { plan: anyPlan, holdouts: {} }, head.tree));
   await confirmUnits(scope);
+  const guides = await readGuides(vault, head.tree, { folder: settings.project.folder, owns: [], without: [] });
+  const enclosures: Enclosures = new Map();
   const planOf = ({ phases, ...rest }: z.infer<typeof derivedPlan>): ReturnType<typeof checkPlan> =>
     checkPlan({
       ...rest,
@@ -87,7 +91,8 @@ export async function derivePlan(tools: CommanderTools, head: Head, scope: Effec
       name: 'plan',
       key: STATE_FOLDER.planning.key(settings.id),
       place: { generation: 0 },
-      prompt: derivePrompt(mission, settings.project),
+      prompt: derivePrompt(mission, settings.project, gate.ms, { guides, enclosures }),
+      enclosures,
       schema: derivedPlan,
       layout: { input: head.tree, tree: head.tree, without: [] },
       async vet(derived) {

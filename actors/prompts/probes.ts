@@ -39,7 +39,7 @@ export function disagreementsText(rows: Disagreement[], size: number): string {
 }
 
 /** The part of a schema that rules on those rows. It is empty where there are none. */
-export function askedField(rows: Disagreement[], size: number): Partial<{ asked: z.ZodType<Record<string, string>> }> {
+export function askedField(rows: Disagreement[], size: number): object {
   const verdict = z.enum(['unclear', ...labelsFor(size), 'none']);
   const probes = Object.fromEntries(rows.map((_, index) => [probeName(index), verdict]));
   return rows.length > 0 ? { asked: z.strictObject(probes) } : {};

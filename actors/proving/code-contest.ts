@@ -4,14 +4,16 @@ import type { CodeTask } from '../../machines/proving/task.ts';
 import { isGreen, rankResults } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
+import type { Behaviours } from '../../machines/selection/disagreements.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check } from '../ports/worker.ts';
 import { codeAnswer } from '../prompts/answers.ts';
-import { exhibitsOf, exhibitsText } from '../prompts/exhibits.ts';
-import { findingsText, frontierText } from '../prompts/history.ts';
-import { section } from '../prompts/markdown.ts';
+import { exhibitsOf, exhibitsText, rivalsBeside } from '../prompts/exhibits.ts';
+import { defectsText, withDismissalsNamed } from '../prompts/findings.ts';
+import { frontierText } from '../prompts/history.ts';
 import { probesField } from '../prompts/probes.ts';
 import { type CodeBrief, codePrompt } from '../prompts/units.ts';
+import { enclosedIn, keepEnclosures } from '../records/enclosures.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
 import { type Contest, capturedIn, type Score } from '../round/contest.ts';
 import { CUT_START, isStartCut } from '../round/cut-start.ts';
@@ -52,21 +54,50 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
       return prove(tools, { contract, key: checksKey(key, tree), tree, checks, stage, watched }, scope);
     });
     const tree = tested.trimmed?.candidate ?? candidate;
+    const owed = task.findings.filter((finding) => isUnsettled(finding) && finding.reproduced);
+    if (!isGreen(tested) && tested.status !== 'RED') return tested;
+    // A red tree keeps the failure of its tests, for the next repair to be shown.
+    const folder = isGreen(tested) ? checksKey(key, tree) : `${checksKey(key, tree)}/owed`;
     const unmet: string[] = [];
-    for (const finding of isGreen(tested) ? task.findings.filter(isUnsettled) : []) {
-      const trial = trialOf(contract, checksKey(key, tree), tree, reproducerChecks(records, plan, [finding]));
-      if (finding.reproduced && !isGreen(await checker.run(trial, scope))) unmet.push(finding.id);
+    for (const finding of owed) {
+      const trial = trialOf(contract, folder, tree, reproducerChecks(records, plan, [finding]));
+      if (!isGreen(await checker.run(trial, scope))) unmet.push(finding.id);
     }
-    return withUnmet(tested, unmet);
+    return !isGreen(tested) && unmet.length < owed.length ? { ...tested, isNearMiss: true } : withUnmet(tested, unmet);
   }
 
-  async function gate({ key, task }: RoundSpec<CodeTask>, tree: string, scope: EffectScope): Promise<Score> {
-    const contract = records.get('contract', task.contractRef);
-    const checks = checksOf({ ...task, gated: true });
-    const proof = { contract, key: `${checksKey(key, tree)}/gate`, tree, checks, stage: 'gate' } as const;
-    const run = await prove(tools, proof, scope);
-    if (!isGreen(run)) checker.remember(trialOf(contract, checksKey(key, tree), tree, []), run);
-    return run;
+  /** In the last phase the final gate comes next, so candidates that pass it too are preferred, if there are any. */
+  async function screen(
+    spec: RoundSpec<CodeTask>,
+    ranking: UnitResult[],
+    behaviours: Behaviours,
+    scope: EffectScope,
+  ): Promise<UnitResult[]> {
+    const { key, task } = spec;
+    const { contract, plan } = packetOf(records, task.contractRef, { generation: 0 });
+    async function gate(tree: string): Promise<Score> {
+      const checks = checksOf({ ...task, gated: true });
+      const run = await prove(
+        tools,
+        { contract, key: `${checksKey(key, tree)}/gate`, tree, checks, stage: 'gate' },
+        scope,
+      );
+      if (!isGreen(run)) checker.remember(trialOf(contract, checksKey(key, tree), tree, []), run);
+      return run;
+    }
+    const [finalGate] = contract.phase === plan.phases.at(-1)?.id ? (contract.later ?? []) : [];
+    async function bothGates(tree: string): Promise<Score> {
+      const first = task.gated ? undefined : await gate(tree);
+      if (first && !isGreen(first)) return first;
+      const run = await checker.run(
+        trialOf(contract, `${checksKey(key, tree)}/final`, tree, [finalGate as Check]),
+        scope,
+      );
+      const tally = ranking.find(({ candidate }) => candidate === tree)?.tally ?? null;
+      return { status: isGreen(run) ? 'GREEN' : 'RED', tally, reason: `The final gate is red on it. ${run.reason}` };
+    }
+    const strict = finalGate && (await screenCandidates(ranking, behaviours, bothGates));
+    return strict?.some(isGreen) ? strict : screenCandidates(ranking, behaviours, task.gated ? null : gate);
   }
 
   /** A unit that changed nothing stands by the tree that it was given, which may meet what is owed by now. */
@@ -104,33 +135,33 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
 
   return {
     startsRepairs: true,
-    async prompt({ task, kind, place, clock }, scope) {
+    async prompt({ key, task, kind, place, clock }, scope) {
       const packet = packetOf(records, task.contractRef, place);
       const lasting = (packet.contract.proven ?? []).filter((finding) =>
         reproducerChecks(records, packet.plan, [finding]).every((check) => !outcomes.isRetired(check)),
       );
-      const repaired = [...lasting, ...task.findings.filter(({ state }) => state === 'repaired')];
-      return codePrompt(packet, clock, {
+      const prompt = codePrompt(packet, clock, {
         kind: kind as CodeBrief['kind'],
         checks: checksOf(task),
         hasStart: task.start !== null && task.start !== packet.contract.input,
-        guidance: textOf(records, task.guidanceRef),
+        guidance: withDismissalsNamed(records, textOf(records, task.guidanceRef), task.findings),
         history: [
           frontierText(await frontierAt(arms, place), place),
           isStartCut(evidence, task) ? CUT_START : '',
           await checker.describe(task.failure, scope),
-          section('Defects to fix', findingsText(records, task.findings.filter(isUnsettled))),
-          section('Defects that were fixed, and must stay fixed', findingsText(records, repaired)),
-          await exhibitsText(vault, packet.contract.input, task.rivals),
+          defectsText(records, packet, [...lasting, ...task.findings]),
+          await exhibitsText(vault, packet.contract.input, rivalsBeside(task.start, task.rivals)),
         ],
       });
+      keepEnclosures(evidence, key, packet.enclosures);
+      return prompt;
     },
-    setting({ kind, task }) {
+    setting({ key, kind, task }) {
       const contract = records.get('contract', task.contractRef);
       return {
         schema,
         layout: layoutOf(contract, task.start ?? undefined),
-        exhibits: exhibitsOf(contract.input, task.rivals),
+        exhibits: [...exhibitsOf(contract.input, rivalsBeside(task.start, task.rivals)), ...enclosedIn(evidence, key)],
         // A successor may hand in its parent's candidate as it is, and a repair may find that cut work is whole.
         capture: {
           scope: contract.scope,
@@ -150,11 +181,7 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
       const judged = await judgeUnchanged(spec, await confirmRepairs(tools, spec, current, scope), scope);
       const behaviours = await probeCandidates(tools, packet, key, judged, scope);
       const ordered = await orderByAgreement(vault, task.start ?? packet.contract.input, judged, behaviours);
-      const screened = await screenCandidates(
-        ordered,
-        behaviours,
-        task.gated ? null : (tree) => gate(spec, tree, scope),
-      );
+      const screened = await screen(spec, ordered, behaviours, scope);
       const goesToReviewers = place.lineage !== undefined && task.isOpen !== false;
       return goesToReviewers ? screened : chooseAmongRepairs(tools, spec, screened, scope);
     },

@@ -8,7 +8,7 @@ import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { labelsFor } from '../prompts/answers.ts';
 import { exhibitsText } from '../prompts/exhibits.ts';
-import { findingsText } from '../prompts/history.ts';
+import { findingsText } from '../prompts/findings.ts';
 import { repairChoicePrompt } from '../prompts/judges.ts';
 import { section } from '../prompts/markdown.ts';
 import { layoutOf, packetOf } from '../records/packet.ts';
@@ -33,13 +33,13 @@ export async function chooseAmongRepairs(
   const schema = z.strictObject({ ...differences.field, winner: z.enum(labels) });
   const prompt = repairChoicePrompt(
     packet,
-    section('The defects that they were to fix', findingsText(records, task.findings.filter(isUnsettled))),
+    section('The defects that they were to fix', findingsText(records, packet, task.findings.filter(isUnsettled))),
     differences.text,
     await exhibitsText(vault, layout.tree, trees),
   );
   const vet = async (given: { winner: string }) => differences.contradiction(given);
   const question = { key: `${key}/selection`, place, prompt, schema, layout, exhibits: trees, vet };
-  const { answer, settle } = await judge({ name: 'selection', ...question }, scope);
+  const { answer, settle } = await judge({ name: 'selection', ...question, enclosures: packet.enclosures }, scope);
   const leaders = trees.map((tree) => greens.find(({ candidate }) => candidate === tree) as UnitResult);
   differences.announce(
     announce,

@@ -21,8 +21,15 @@ import type { EvidenceFolder } from '../records/evidence.ts';
 import { packetOf } from '../records/packet.ts';
 import type { FindingRecord } from '../records/records.ts';
 import { reproducerCheck, trialOf } from './checks.ts';
+import { isDuplicate, settleDuplicates } from './duplicates.ts';
 import { storedReviews } from './reviews.ts';
 import type { ProvingTools } from './tools.ts';
+
+export const CANNOT_RUN = 'cannot run';
+const REASONS = {
+  'not-reproduced': 'Its reproducer exits 0.',
+  'set-aside': 'It was listed under a finding that no repair could fix.',
+};
 
 type Attempt = (script: string, nth: number) => Promise<TrialResult>;
 
@@ -35,24 +42,24 @@ type Sorted = Record<'leads' | 'passing' | 'untested' | 'waiting', FindingRecord
  */
 export async function runReproducers(
   { records, evidence, checker, announce }: Pick<ProvingTools, 'records' | 'evidence' | 'checker' | 'announce'>,
-  { key, contractRef, place, round, tree, known = [] }: ReproducersInput,
+  input: ReproducersInput,
   scope: EffectScope,
 ): Promise<{ findings: Finding[] }> {
+  const { key, contractRef, place, round, tree, known = [] } = input;
   const { contract, plan } = packetOf(records, contractRef, place);
   const recordsOf = (findings: Finding[]): FindingRecord[] => findings.map(({ id }) => records.get('finding', id));
-  const merged = recordsOf(known.filter(({ state }) => state === 'merged'));
-  const isLater = merged.length > 0;
+  const merged = recordsOf(known.filter((finding) => finding.state === 'merged' && !isDuplicate(finding)));
+  const isLater = known.some(({ state }) => state === 'merged');
   const dismissed = [...(contract.dismissed ?? []), ...known.filter(isDismissed)].map((finding) => ({
     ...finding,
     ...records.get('finding', finding.id),
   }));
-  const isSettled = (report: FindingRecord): boolean =>
-    dismissed.some(
-      (old) =>
-        isSameReport(asReported(old), report) ||
-        (isLater && isListedUnder(old, report) && (old.isEcho || isAlike(old, report))),
-    );
-  const reports = (isLater ? merged : reportsIn(evidence, round)).filter((report) => !isSettled(report));
+  const isNew = (report: FindingRecord): boolean => !dismissed.some((old) => isSameReport(asReported(old), report));
+  const fresh = (isLater ? merged : reportsIn(evidence, round)).filter(isNew);
+  // Repairs have failed twice over at this place, and saw these reports the second time.
+  const isHopeless = (report: FindingRecord): boolean =>
+    isLater && dismissed.some((old) => old.state === 'set-aside' && old.isEcho && isListedUnder(old, report));
+  const reports = fresh.filter((report) => !isHopeless(report));
 
   const attempt: Attempt = (script, nth) =>
     checker.run(trialOf(contract, nth === 0 ? key : `${key}/again`, tree, [reproducerCheck(plan, script)]), scope);
@@ -67,16 +74,27 @@ export async function runReproducers(
     const { title, detail, path, line, reproducer } = record;
     if (state !== 'merged')
       announce({ type: 'finding.raised', place, finding: id, title, detail, path, line, reproducer });
-    if (state === 'not-reproduced')
-      announce({ type: 'finding.settled', place, finding: id, outcome: state, reason: 'Its reproducer exits 0.' });
+    if (state === 'not-reproduced' || state === 'set-aside')
+      announce({ type: 'finding.settled', place, finding: id, outcome: state, reason: REASONS[state] });
     const isEcho = dismissed.some((old) => old.state === 'set-aside' && isNear(old, record));
     return { id, reproduced: state === 'open' && reproducer !== null, state, ...(isEcho && { isEcho }) };
   }
-  const open = [...listing(leads, waiting), ...listing(untested.slice(0, MOST_LEADS), untested.slice(MOST_LEADS))];
+  const distinct = untested.filter(
+    (report, index) => index < MOST_LEADS || !untested.slice(0, index).some((lead) => isAlike(lead, report)),
+  );
+  const open = [
+    ...listing(leads, waiting),
+    ...listing(
+      distinct,
+      untested.filter((report) => !distinct.includes(report)),
+    ),
+  ];
   return {
     findings: [
+      ...(await settleDuplicates({ records, announce }, input, (script) => attempt(script, 0))),
       ...open.map((record) => raise(record, 'open')),
       ...(isLater ? [] : passing).map((record) => raise(record, 'not-reproduced')),
+      ...fresh.filter(isHopeless).map((record) => raise(record, 'set-aside')),
       ...waiting.map((record) => raise(record, 'merged')),
     ],
   };
@@ -120,7 +138,7 @@ async function tryOut(report: FindingRecord, attempt: Attempt): Promise<[keyof S
   const record = { ...report, output: outputText(first, 0.25) };
   if (isGreen(first)) return ['passing', record];
   const voided = { ...record, reproducer: null, script };
-  if (cannotRun(script, first)) return ['untested', { ...voided, flaw: 'cannot run' }];
+  if (cannotRun(script, first)) return ['untested', { ...voided, flaw: CANNOT_RUN }];
   const isSteady = failAlike(first, await attempt(script, 1));
   return isSteady ? ['leads', record] : ['untested', { ...voided, flaw: 'does not fail the same way twice' }];
 }
@@ -138,8 +156,9 @@ const listing = (leads: FindingRecord[], others: FindingRecord[]): FindingRecord
 const isListedUnder = (lead: FindingRecord, report: FindingRecord): boolean =>
   lead.also?.includes(headlineOf(report)) ?? false;
 
-/** With no script, a report that was seen beside a settled one, or has its very title, brings nothing new. */
+/** With no script, a report that was seen beside a settled one, or has its very title, and is worded alike, brings nothing new. */
 const isRetelling = (old: FindingRecord, report: FindingRecord): boolean =>
-  isListedUnder(old, report) || (headlineOf(old) === headlineOf(report) && isAlike(old, report));
+  (isListedUnder(old, report) || headlineOf(old) === headlineOf(report)) &&
+  isAlike({ ...old, reproducer: null }, report);
 
 const asReported = (record: FindingRecord): Report => ({ ...record, reproducer: record.script ?? record.reproducer });

@@ -3,7 +3,8 @@ import type { CodeTask } from '../../machines/proving/task.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { EffectScope } from '../host/effects.ts';
-import { findingsText, outputText } from '../prompts/history.ts';
+import { findingsText } from '../prompts/findings.ts';
+import { outputText } from '../prompts/history.ts';
 import { supersededPrompt } from '../prompts/judges.ts';
 import { section } from '../prompts/markdown.ts';
 import { layoutOf, packetOf } from '../records/packet.ts';
@@ -29,14 +30,14 @@ export async function retireSuperseded(
 
   const evidenceText = section(
     'The defect',
-    findingsText(records, [finding]),
+    findingsText(records, packet, [finding]),
     'On the work in your folder:',
     outputText(failed.result, 0.25),
   );
   const schema = z.strictObject({ verdict: z.enum(['defect-is-back', 'superseded']), reason: z.string().max(2000) });
   const layout = layoutOf(packet.contract, failed.trial.tree);
   const question = { key: `${key}/cause`, place, prompt: supersededPrompt(packet, evidenceText), schema, layout };
-  const { answer, settle } = await judge({ name: 'cause', ...question }, scope);
+  const { answer, settle } = await judge({ name: 'cause', ...question, enclosures: packet.enclosures }, scope);
   settle();
   if (answer?.verdict !== 'superseded') return false;
   outcomes.retire(check);

@@ -10,7 +10,7 @@ const LONGEST_WORDS = 1000;
 
 export type Answer = Extract<AgentReturn, { status: 'answered' }>;
 
-export interface Score extends Pick<UnitResult, 'status' | 'reason' | 'tally' | 'gatePassed' | 'unmet'> {
+export interface Score extends Pick<UnitResult, 'status' | 'reason' | 'tally' | 'gatePassed' | 'unmet' | 'isNearMiss'> {
   /** What was scored in place of the candidate, and the paths that it lacks. */
   trimmed?: { candidate: string; lines: number; dropped: string[] };
 }

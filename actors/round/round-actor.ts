@@ -1,5 +1,4 @@
 import { arbiterMachine } from '../../machines/arbiter/machine.ts';
-import { quotingUnchanged } from '../../machines/overview/losses.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
 import type { RoundEvent } from '../../machines/round/events.ts';
 import { roundMachine } from '../../machines/round/machine.ts';
@@ -83,17 +82,24 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
         const { unit } = input;
         const left = contest.startsRepairs && 'failure' in input.entry ? input.entry.left : undefined;
         const entry = left ?? input.entry;
-        const { status, reason, tally, gatePassed, unmet, trimmed }: Score =
+        const { status, reason, tally, gatePassed, unmet, isNearMiss, trimmed }: Score =
           'failure' in entry
             ? { ...entry, status: entry.failure, tally: null }
             : await contest.check(spec, unit, entry.candidate, scope);
         const { candidate, lines } = trimmed ?? ('failure' in entry ? { candidate: null, lines: 0 } : entry);
         const dropped = [...shortlist(trimmed?.dropped ?? []), ...(input.dropped ?? [])];
-        const score = { status, reason, tally, ...(gatePassed && { gatePassed }), ...(unmet && !left && { unmet }) };
+        const score = {
+          status,
+          reason,
+          tally,
+          ...(gatePassed && { gatePassed }),
+          ...(unmet && !left && { unmet }),
+          ...(isNearMiss && { isNearMiss }),
+        };
         const scored = { unit, ...score, candidate, lines, ...(dropped.length > 0 && { dropped }) };
         const result = left ? asCut(scored) : scored;
         const words = status === 'GREEN' ? undefined : evidence.read(wordsKey(spec.key, unit));
-        if (words !== undefined) result.reason = quotingUnchanged(reason, words);
+        if (words !== undefined) result.reason += words;
         if (candidate && result.dropped) keepDropped(evidence, candidate, dropped);
         keepResult(evidence, spec.key, result);
         report({ type: 'UNIT_SCORED', result, at: clock.now() });

@@ -1,3 +1,4 @@
+import { isQuestion, quoting, quotingUnchanged } from '../../machines/overview/losses.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
 import type { UnitInput, UnitReport } from '../../machines/round/protocol.ts';
 import { type Models, tierOf } from '../../machines/round/roster.ts';
@@ -53,8 +54,13 @@ export async function runUnit<Task>(
     result && (result.status === 'answered' ? await contest.entryOf(spec, unit, result) : failureOf(result));
   const answer = result?.status === 'answered' && !isReview(spec) ? result : undefined;
   const frozen = entered && answer ? withWords(entered, answer) : entered;
-  if (answer && frozen && 'candidate' in frozen.entry && frozen.entry.candidate === inquiry.order.layout?.tree)
-    evidence.write(wordsKey(spec.key, unit), wordsIn(answer));
+  if (answer && frozen && 'candidate' in frozen.entry) {
+    const words = wordsIn(answer);
+    // These go with its reason, should it fail.
+    if (frozen.entry.candidate === inquiry.order.layout?.tree)
+      evidence.write(wordsKey(spec.key, unit), quotingUnchanged('', words));
+    else if (isQuestion(words)) evidence.write(wordsKey(spec.key, unit), quoting('', words));
+  }
   const isKept = cut && !result && keepsWork && contest.startsRepairs;
   const unfinished = isKept ? await caller.salvage(inquiry) : result?.status === 'timeout' ? result.frozen : undefined;
   report({

@@ -1,3 +1,4 @@
+import { isAsking } from '../../machines/overview/losses.ts';
 import { isCounted, standingText } from '../../machines/overview/standing.ts';
 import { type Finding, isUnsettled } from '../../machines/proving/findings.ts';
 import type { Candidate } from '../../machines/proving/work.ts';
@@ -102,7 +103,7 @@ export function woundsOf(
 
 /** A settled run as succession grades it. The standing comes from recorded runs only. */
 export function describeRun(
-  { records }: Pick<ProvingTools, 'records'>,
+  { records, evidence }: Pick<ProvingTools, 'records' | 'evidence'>,
   { place, progress, status, reportRef }: SquadOutcome,
 ): { arm: string; objective: string; run: SettledRun } {
   const { best, champion, step } = progress;
@@ -117,7 +118,11 @@ export function describeRun(
     generation: place.generation,
     closed: status === 'complete',
     standing,
-    state: lead && reportRef,
+    // With no state the run is deferred, so the question reaches the user before another fleet asks it.
+    state:
+      status === 'blocked' && isAsking(readRanking(evidence, progress.rounds.at(-1)?.key ?? ''))
+        ? null
+        : lead && reportRef,
     banked: lead && reportRef ? [{ text: bankedText(lead, step), reference: reportRef }] : [],
     ruledOut: progress.ruledOutRefs.map((reference) => records.get('claim', reference)),
   };

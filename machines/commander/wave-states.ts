@@ -59,7 +59,7 @@ export const waveStates = commanderSetup.createStateConfig({
           guard: 'hasDeferredRun',
           ...waitFor(({ context: { barrier } }) => ({
             status: 'deferred',
-            message: `No unit made a usable change in ${barrier.wave.deferred.map(({ lineage }) => `${barrier.phase.id}/${lineage}`).join(', ')}, so there is nothing to build on. "campaign resume" tries the same task again.`,
+            message: `Units asked a question or made no usable change in ${barrier.wave.deferred.map(({ lineage }) => `${barrier.phase.id}/${lineage}`).join(', ')}, so no further fleet is paid. "campaign resume" tries the same task again.`,
             nextStep: 'resume',
             resumeAt: 'wave',
           })),

@@ -41,6 +41,14 @@ export const quoting = (reason: string, words: string): string => (words ? `${re
 /** The same for a unit that handed in the very candidate that it was given. */
 export const quotingUnchanged = (reason: string, words: string): string => quoting(`${reason}${UNCHANGED}`, words);
 
+export const isQuestion = (words: string | null): boolean => /\S[?？](?![\w.?:=[])/.test(words ?? '');
+
+/** Whether half of a round's units asked something, which another fleet would only ask again. */
+export const isAsking = (ranking: UnitResult[]): boolean =>
+  ranking.length > 0 &&
+  2 * ranking.filter((result) => result.status !== 'GREEN' && isQuestion(lossOf(result).words)).length >=
+    ranking.length;
+
 /** Whether a unit handed in any work of its own. */
 export const hasOwnWork = ({ candidate, reason }: UnitResult): boolean =>
   candidate !== null && !reason.includes(UNCHANGED);
@@ -55,7 +63,7 @@ export function lossesOf(ranking: UnitResult[]): Loss[] {
     else groups.push(loss);
   }
   const urgency = ({ words, status, units }: Loss): number =>
-    (words?.includes('?') || status === 'IMPOSSIBLE' ? ranking.length : 0) + units.length;
+    (isQuestion(words) || status === 'IMPOSSIBLE' ? ranking.length : 0) + units.length;
   const quoted = groups.filter(({ words }) => words !== null).sort((a, b) => urgency(b) - urgency(a));
   const others = quoted.slice(MOST_QUOTED);
   const rest = others.slice(0, 1).map(({ status }) => {
@@ -82,7 +90,7 @@ export function unitNames(units: string[]): string {
 
 function lossOf({ unit, status, reason, dropped = [] }: UnitResult): Loss {
   const isUnchanged = status === 'NO_OUTPUT' || reason.includes(UNCHANGED);
-  const at = isUnchanged || status === 'MALFORMED' ? reason.indexOf(SAID) : -1;
+  const at = reason.indexOf(SAID);
   const words = status === 'IMPOSSIBLE' ? reason : at < 0 ? '' : reason.slice(at + SAID.length);
   const phrase = isUnchanged ? unchanged(dropped) : (PHRASES[status] ?? `lost with ${status}`);
   const cause = words || isUnchanged || !reason ? '' : `: ${reason}`;

@@ -9,10 +9,16 @@ export interface Finding {
   state: 'merged' | 'open' | 'upheld' | FindingOutcome;
   /** The repair rounds whose units answered, and left it standing. */
   tries?: number;
+  /** The last of those rounds. */
+  triedIn?: string;
   /** It is about the place of one that was set aside, and so likely the same. */
   isEcho?: boolean;
   /** It was rebutted only as no part of this phase, so a later one may hear it. */
   isOutOfScope?: boolean;
+  /** The text that says why it was rebutted. */
+  reasonRef?: string;
+  /** A judge merged it into this finding, whose fate it shares. */
+  duplicateOf?: string;
 }
 
 export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || state === 'upheld';
@@ -36,11 +42,11 @@ export const withFindings = (findings: Finding[], newer: Finding[]): Finding[] =
 ];
 
 /** What is left `unmet` goes back to be judged, since its reproducer may be wrong. */
-export const afterRepair = (findings: Finding[], unmet: (id: string) => boolean, wasTried: boolean): Finding[] =>
+export const afterRepair = (findings: Finding[], unmet: (id: string) => boolean, triedIn: string | null): Finding[] =>
   findings.map((finding) => {
     if (!isUnsettled(finding)) return finding;
     if (!unmet(finding.id)) return { ...finding, state: 'repaired' };
-    return { ...finding, state: 'open', tries: (finding.tries ?? 0) + Number(wasTried) };
+    return { ...finding, state: 'open', ...(triedIn && { tries: (finding.tries ?? 0) + 1, triedIn }) };
   });
 
 export const withUnsettledSetAside = <Held extends { findings: Finding[] }>(work: Held): Held => ({

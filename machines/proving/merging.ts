@@ -9,31 +9,34 @@ export interface Report {
   reproducer: string | null;
 }
 
-/** At most so many findings with a reproducer are run, ruled on and repaired at once, and as many without one. */
+/** At most so many findings with a reproducer are run, ruled on and repaired at once. */
 export const MOST_LEADS = 6;
 
 const NEARBY_LINES = 5;
 const ALIKE = 0.6;
 
-/** A script without its comments, quotes, layout, messages and names of variables. Two of one shape test the same thing. */
+/** From a here-document or an open quote on, a line may be data. */
+const mayOpenText = (line: string): boolean =>
+  !/^\s*#/.test(line) && (line.includes('<<') || /["'`]/.test(line.replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"/g, '')));
+
+/** A script without its comments, indentation, options and names of variables. Two of one shape test the same thing. */
 export function shapeOf(script: string): string {
-  const variables = [...script.matchAll(/^(\w+)=("?\$\()?/gm)].flatMap(([, name, isComputed]) =>
-    isComputed || script.includes(`$${name}`) ? [name] : [],
+  const lines = script.split('\n');
+  const end = lines.findIndex(mayOpenText);
+  const [commands, rest] = end < 0 ? [lines, []] : [lines.slice(0, end), lines.slice(end)];
+  const plain = commands.map((line) => line.replace(/(^|\s)#[^"']*$|^\s*#.*|^set -u$/, '').trim()).filter(Boolean);
+  const variables = plain.flatMap(
+    (line) => /^([a-z]\w*)=\S*$|^([a-z]\w*)="?\$\(/.exec(line)?.slice(1).find(Boolean) ?? [],
   );
-  return script
-    .replace(/^[ \t]*#.*|[ \t]#[ \t].*/gm, '')
-    .replace(/^[ \t]*(set -\w+|echo [^|<>;&$`\n]*)$/gm, '')
-    .replace(/^\w+(?==)|(?<=\$\{?)\w+/gm, (name) =>
-      variables.includes(name) && /[a-z]/.test(name) ? `v${variables.indexOf(name)}` : name,
-    )
-    .replace(/["']/g, '')
-    .replace(/[\s;]+/g, ' ')
-    .trim();
+  const renamed = (name: string): string => (variables.includes(name) ? `v${variables.indexOf(name)}` : name);
+  return [...plain.map((line) => line.replace(/^\w+(?==)/, renamed)), ...rest]
+    .join('\n')
+    .replace(/(?<=\$\{?)\w+/g, renamed);
 }
 
 /** What makes two reports the very same one. */
-export const identityOf = ({ reproducer, path, line, title }: Report): string =>
-  reproducer ?? `${path}:${line} ${wordsOf(title).join(' ')}`;
+export const identityOf = ({ reproducer, path, line, title, detail }: Report): string =>
+  reproducer ?? `${path}:${line} ${wordsOf(`${title} ${detail}`).join(' ')}`;
 
 export const isSameReport = (a: Report, b: Report): boolean =>
   a.reproducer && b.reproducer

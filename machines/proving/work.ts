@@ -98,14 +98,18 @@ export const isBeyondRepair = (work: Work, isOutOfRounds: boolean): boolean =>
 export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work> {
   const [champion] = finalistsOf(outcome);
   const repairs = work.repairs + Number(outcome.kind === 'repair');
-  if (champion) return { ...crown(champion), repairs, findings: afterRepair(work.findings, () => false, true) };
+  if (champion) return { ...crown(champion), repairs, findings: afterRepair(work.findings, () => false, null) };
   const partial = partialRepairIn(outcome, work);
   const unmet = (id: string): boolean => partial?.unmet?.includes(id) ?? true;
   return {
-    ...(partial ? afterPartialRepair(candidateOf(outcome.key, partial)) : afterFailedRound(work, outcome)),
+    ...(partial
+      ? afterPartialRepair(candidateOf(outcome.key, partial))
+      : isSound(work)
+        ? afterFailedRepair(work, outcome)
+        : afterFailedRound(work, outcome)),
     repairs,
     counted: work.counted ?? countedFormat(outcome.ranking),
-    findings: afterRepair(work.findings, unmet, outcome.ranking.some(hasAnswered)),
+    findings: afterRepair(work.findings, unmet, outcome.ranking.some(hasAnswered) ? outcome.key : null),
   };
 }
 
@@ -120,7 +124,8 @@ function partialRepairIn({ ranking }: RoundOutcome, work: Work): UnitResult | un
   const toBeat = isSound(work) ? work.findings.filter(isUnsettled).length : Number.POSITIVE_INFINITY;
   const owed = ({ unmet }: UnitResult): number => unmet?.length ?? Number.POSITIVE_INFINITY;
   // It is not green, so the round's median has not checked its total.
-  const isWhole = ({ tally }: UnitResult): boolean => (tally?.passed ?? 0) >= (work.best?.tally?.passed ?? 0);
+  const isWhole = ({ tally }: UnitResult): boolean =>
+    (tally?.passed ?? 0) >= ((work.champion ?? work.best)?.tally?.passed ?? 0);
   return ranking.filter((result) => owed(result) < toBeat && isWhole(result)).sort((a, b) => owed(a) - owed(b))[0];
 }
 
@@ -129,14 +134,24 @@ const afterPartialRepair = (candidate: Candidate): Partial<Work> => ({
   failure: { round: candidate.round, tree: candidate.tree },
 });
 
+/** Beside a sound champion, only work that meets a finding or was cut short is a better start, and only the first is a gain. */
+function afterFailedRepair(
+  { champion, best, failure, idleRounds = 0 }: Work,
+  { key, ranking }: RoundOutcome,
+): Partial<Work> {
+  const [top] = ranking.filter(({ candidate }) => candidate);
+  const start = ranking.find(({ isNearMiss }) => isNearMiss) ?? (top?.wasCut ? top : undefined);
+  const isAtChampion = best?.tree === champion?.tree;
+  const order = start ? (isAtChampion ? -1 : compareFitness(start, best as Candidate)) : 1;
+  const idle = order < 0 && start?.isNearMiss ? 0 : idleRounds + 1;
+  if (start && order <= 0)
+    return { best: candidateOf(key, start), failure: { round: key, tree: start.candidate }, idleRounds: idle };
+  return { failure: isAtChampion ? { round: key, tree: top?.candidate ?? null } : failure, idleRounds: idle };
+}
+
 function afterFailedRound(work: Work, outcome: RoundOutcome): Partial<Work> {
   const [top] = candidatesOf(outcome);
-  const { champion, best, gate, idleRounds: idle = 0 } = work;
-  // Only a fixed finding is a gain on a sound champion, and only work that was cut short is a better start.
-  if (isSound(work)) {
-    const failure = { round: outcome.key, tree: top?.tree ?? null };
-    return { best: top?.wasCut ? top : champion, failure, idleRounds: idle + 1 };
-  }
+  const { best, gate, idleRounds: idle = 0 } = work;
   // What passed its fitness and still needs a repair has only its tallies to go by.
   const hasPassed = best?.status === 'GREEN' || best?.status === 'UNFINISHED';
   const lead: Candidate | null = hasPassed ? { ...best, status: 'RED', gatePassed: gate?.gatePassed } : best;

@@ -1,3 +1,4 @@
+import { lastWordsOf } from '../words.ts';
 import type { Verdict } from './tally.ts';
 
 /** What a tree needs once it has been both red and green under one command. */
@@ -7,13 +8,17 @@ const NAMED_TESTS = 5;
 
 /** Every run of one command on one tree, in order. */
 export interface Outcomes {
-  runs: { key: string; isGreen: boolean; passed?: number; skipped?: number; failed: string[] }[];
+  runs: { key: string; isGreen: boolean; passed?: number; skipped?: number; failed: string[]; sign?: string }[];
   /** The tests that all runs named, which leaves out a name with a time or a random number in it. */
   names?: string[];
 }
 
 /** A run is green here if its tests passed, whatever total a phase demands. Adding it twice changes nothing. */
-export function withRun(outcomes: Outcomes, key: string, run: Verdict & { exitCode: number | null }): Outcomes {
+export function withRun(
+  outcomes: Outcomes,
+  key: string,
+  run: Verdict & { exitCode: number | null; output?: { stdout: string; stderr: string } },
+): Outcomes {
   if (outcomes.runs.some((known) => known.key === key)) return outcomes;
   const { exitCode, tally, names, skipped, failures = [] } = run;
   // Plain TAP names only its passes, since a failed assertion may be worded differently.
@@ -21,9 +26,14 @@ export function withRun(outcomes: Outcomes, key: string, run: Verdict & { exitCo
     ? names.failed
     : failures.map((text) => text.replace(/^not ok[\d -]*|\n.*/gs, ''));
   const isGreen = exitCode === 0 && tally !== null && tally.passed === tally.total;
+  // With no names, this is all that tells one failure from another.
+  const sign = isGreen || !run.output ? undefined : `${exitCode} ${lastWordsOf(run.output)}`;
   const named = names && new Set([...names.passed, ...names.failed]);
   return {
-    runs: [...outcomes.runs, { key, isGreen, passed: tally?.passed, skipped, failed: failed.slice(0, KEPT_FAILURES) }],
+    runs: [
+      ...outcomes.runs,
+      { key, isGreen, passed: tally?.passed, skipped, failed: failed.slice(0, KEPT_FAILURES), sign },
+    ],
     names: named ? (outcomes.names ?? [...named]).filter((name) => named.has(name)) : outcomes.names,
   };
 }
@@ -39,13 +49,13 @@ export function isRarelyRed({ runs }: Outcomes): boolean {
   return runs.length - greens <= 3 + greens / 4;
 }
 
-/** Whether a tree that passes now and then has also failed in the tests that the last of these runs failed in. */
+/** Whether a tree that passes now and then has also failed as the last of these runs did: in the same tests, or with the same last words. */
 export function explainsLastRun(control: Outcomes, { runs }: Outcomes): boolean {
   const reds = control.runs.filter(({ isGreen }) => !isGreen);
-  const { failed = [] } = runs.findLast(({ isGreen }) => !isGreen) ?? {};
+  const { failed = [], sign } = runs.findLast(({ isGreen }) => !isGreen) ?? {};
   const isAlike =
     failed.length === 0
-      ? reds.some((red) => red.failed.length === 0)
+      ? reds.some((red) => red.failed.length === 0 && red.sign === sign)
       : failed.every((name) => reds.some((red) => red.failed.includes(name)));
   return isMixed(control) && isAlike;
 }

@@ -36,7 +36,7 @@ const SQUAD_ENDINGS = {
 const SEQUELS: Record<string, string> = {
   minted: '; the next starts from the best work so far',
   retired: '; another lineage has won',
-  deferred: ', and left nothing to build on',
+  deferred: '; the next waits for you',
   paused: '; too many in a row made no progress',
   exhausted: '; it was the last that is allowed',
 };

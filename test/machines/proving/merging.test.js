@@ -4,10 +4,13 @@ import { isSameReport, leastAlikeFirst } from '../../../machines/proving/merging
 
 const reportOf = (reproducer, rest) => ({ title: 'Wrong', detail: '', path: 'a.js', line: 1, reproducer, ...rest });
 
-test('comments, quotes, layout and messages do not make another script, and a value does', () => {
+test('comments, indentation and the names of variables do not make another script, and data does', () => {
   const plain = reportOf('test $(f 1) = 2');
 
-  expect(isSameReport(plain, reportOf('#!/bin/sh\nset -e\necho Trying one\n  test "$(f 1)"  = 2 # Two.\n'))).toBe(true);
+  expect(isSameReport(plain, reportOf("#!/bin/sh\n# It's one.\n  test $(f 1) = 2 # Two.\n"))).toBe(true);
+  expect(isSameReport(reportOf('got=$(f 1)\ntest $got = 2'), reportOf('n=$(f 1)\ntest $n = 2'))).toBe(true);
+  for (const around of ['f <<EOF\n%\nEOF', "f '\n%\n'", 'f "a %"'])
+    expect(isSameReport(reportOf(around.replace('%', '#tag')), reportOf(around.replace('%', '## Usage')))).toBe(false);
   expect(isSameReport(plain, reportOf('test $(f 1) = 3'))).toBe(false);
 });
 

@@ -31,6 +31,9 @@ test.each([
   'if true; then',
   '[ "$(no-such-program)" = 1 ]',
   'grep -q x scratch.log',
+  'cd /no/such/copy || exit 1',
+  'echo "def f(" > repro.py; python3 repro.py',
+  'echo "let let" > "./repro.js"; node repro.js',
 ])('%s cannot run', (script) => {
   expect(cannotRun(script, run(script))).toBe(true);
 });

@@ -4,7 +4,7 @@ export const hasGreen = ({ ranking }) => ranking.some(({ status }) => status ===
 export const candidatesOf = ({ key, ranking }) =>
   ranking
     .filter(({ candidate }) => candidate)
-    .map(({ candidate, unmet: _, ...rest }) => ({ tree: candidate, round: key, ...rest }));
+    .map(({ candidate, unmet: _, isNearMiss: __, ...rest }) => ({ tree: candidate, round: key, ...rest }));
 
 /** Up to four green candidates that differ in their tree, or in how many tests it ran. */
 export function finalistsOf(round) {
@@ -24,11 +24,11 @@ export function isFitter(one, other) {
 }
 
 /** Of the candidates that pass as many tests as the champion, and leave fewer findings, the first that leaves the fewest. */
-export function partialRepairOf(round, { best, findings }) {
+export function partialRepairOf(round, { champion, findings }) {
   const standing = findings.filter(({ state }) => state === 'upheld').length;
   for (let left = 1; left < standing; left++) {
     const result = round.ranking.find(
-      ({ unmet, tally }) => unmet?.length === left && tally.passed >= best.tally.passed,
+      ({ unmet, tally }) => unmet?.length === left && tally.passed >= champion.tally.passed,
     );
     if (result)
       return {

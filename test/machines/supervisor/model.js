@@ -200,6 +200,14 @@ export const parts = [
     },
   },
   {
+    name: 'near misses',
+    repairs: 3,
+    effects: {
+      round: rounds({ repair: [[RED], ...[3, 4].map((passed) => [RED, unit('RED', passed, { isNearMiss: true })])] }),
+      runReproducers: reproductions(['open']),
+    },
+  },
+  {
     name: 'runners-up',
     repairs: 0,
     effects: {

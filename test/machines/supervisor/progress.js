@@ -85,12 +85,13 @@ function selectionOf(choice) {
 
 /**
  * The next repair starts from the fittest candidate, the newer of equals, and is shown how that one failed. An attempt to
- * mend that gives no fitter one is idle. Repairs of findings start from the champion, or from cut work. A successor runs a red gate again.
+ * mend that gives no fitter one is idle. Repairs of findings start from the champion, from cut work, or from a near miss. A successor runs a red gate again.
  */
 function leadOf(history) {
   let [champion, best, failure, gate, idleRounds] = [null, null, null, null, 0];
   for (const entry of history) {
     if (isBlock(entry)) [gate, idleRounds] = [gate?.green ? gate : null, 0];
+    if (entry.name === 'reproducers') best = champion;
     if (entry.name === 'gate') {
       const { key, tree, green, tally, gatePassed } = entry;
       [gate, idleRounds] = [{ key, tree, green, tally, gatePassed }, 0];
@@ -101,9 +102,14 @@ function leadOf(history) {
       [champion, best, gate, idleRounds] = [crownedBy(entry), crownedBy(entry), null, 0];
       failure = entry.unmet ? { round: entry.key, tree: best.tree } : null;
     } else if (isFailedAttempt(entry) && entry.step === 'refute') {
-      const [top] = candidatesOf(entry);
-      best = top?.wasCut ? top : champion;
-      [failure, idleRounds] = [{ round: entry.key, tree: top?.tree ?? null }, idleRounds + 1];
+      const candidates = candidatesOf(entry);
+      const miss = candidates[entry.ranking.findIndex(({ isNearMiss }) => isNearMiss)];
+      const start = miss ?? candidates.slice(0, 1).find(({ wasCut }) => wasCut);
+      const isFirst = best.tree === champion.tree;
+      idleRounds = miss && (isFirst || isFitter(miss, best)) ? 0 : idleRounds + 1;
+      if (start && (isFirst || !isFitter(best, start)))
+        [best, failure] = [start, { round: entry.key, tree: start.tree }];
+      else if (isFirst) failure = { round: entry.key, tree: candidates[0]?.tree ?? null };
     } else if (isFailedAttempt(entry)) {
       const [top] = candidatesOf(entry);
       const lead = best?.status === 'GREEN' ? { ...best, gatePassed: gate?.gatePassed } : best;
@@ -141,5 +147,5 @@ function changeBy(entry, { id, tries = 0 }) {
   if (entry.name !== 'repair') return {};
   if (hasGreen(entry) || entry.unmet?.includes(id) === false) return { state: 'repaired' };
   const isSilent = entry.ranking.every(({ status, wasCut }) => status === 'CRASH' || wasCut);
-  return { state: 'open', tries: tries + (isSilent ? 0 : 1) };
+  return isSilent ? { state: 'open' } : { state: 'open', tries: tries + 1, triedIn: entry.key };
 }
