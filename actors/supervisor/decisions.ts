@@ -131,7 +131,7 @@ export async function selectChampion(
     integration: guidance.nullable().describe('Instructions for an integration round, or null'),
   });
   const prompt = selectionPrompt(packet, ...shown);
-  const vet = async (given: { winner: string }) => differences.contradiction(given);
+  const vet = async (given: z.infer<typeof schema>) => differences.contradiction(given);
   const { answer, settle } = await judge(
     { name: 'selection', key, place, schema, prompt, layout, exhibits: trees, enclosures: packet.enclosures, vet },
     scope,

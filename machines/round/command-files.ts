@@ -19,12 +19,15 @@ const LINTER =
 const SETTINGS_OPTION = /^(?:-[cp]|--(?:project|rcfile|[\w-]*(?:config|ignore)[\w-]*))(?:=|$)/;
 const SEPARATOR = /^[;&|\n]$/;
 const LAUNCHER = /^(?:|[;&|\n]|-m|--|npx|bunx|uvx|pnpm|yarn|exec|run|dlx)$/;
+/** A plain `grep`, or a test that a file exists, looks at the work itself. `grep -f` names what is expected of it. */
+const INSPECTION =
+  /(?<=^|[;&|\n!] *)(?:grep(?: +(?!-\w*f|--file)(?:'[^']*'|"[^"$`]*"|[\w./=*-]+))+|test -[defs] [\w./-]+)(?= *(?:$|[;&|\n]))/g;
 const FOLDER_OPTIONS = ['-C', '--prefix', '--dir', '--cwd'];
 
 /** Finds the files that shell commands name, without running them. */
 export function readCommands(commands: string[]): CommandFiles {
   const files: CommandFiles = { paths: new Set(), testGlobs: [], buildFiles: [] };
-  for (const command of commands) readCommand(command, ['.'], files);
+  for (const command of commands) readCommand(command.replace(INSPECTION, ''), ['.'], files);
   return files;
 }
 

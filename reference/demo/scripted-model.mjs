@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Stands in for every model of the demo. It is called as `claude -p` is, and answers from the script below.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 
 const {
@@ -20,7 +20,8 @@ const BODIES = {
   ],
   split: [
     "title.toLowerCase().split(/[^a-z0-9]+/).filter(Boolean).join('-')",
-    "(title.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-')",
+    // No test has a digit either. A probe shows that this one drops them.
+    "(title.toLowerCase().match(/[a-z]+/g) ?? []).join('-')",
   ],
   wrong: "title.toLowerCase().replaceAll(' ', '-')",
   repaired:
@@ -35,9 +36,17 @@ const ACCENTS = {
   reproducer: `node --input-type=module -e "import { slug } from './src/slug.js'; process.exit(slug('Crème brûlée') === 'creme-brulee' ? 0 : 1)"`,
 };
 
+const PROBE = `node -e "import('./src/slug.js').then((m) => console.log(m.slug('Top 10 tips')))"`;
+
+/** Where the candidates differ on the probe, says which of them prints the digits. */
+function ruleOnProbe() {
+  const keeper = /On (\w).* it prints:\s+`+\ntop-10-tips/.exec(readFileSync(0, 'utf8'))?.[1];
+  return keeper && { asked: forEachField(fields.asked.properties, keeper) };
+}
+
 function implement(body) {
   writeFileSync('src/slug.js', `export const slug = (title) =>\n  ${body};\n`);
-  return { outcome: 'done', summary: 'All tests pass.' };
+  return { outcome: 'done', summary: 'All tests pass.', probes: [PROBE] };
 }
 
 const forEachField = (properties, answer) => Object.fromEntries(Object.keys(properties).map((key) => [key, answer]));
@@ -55,11 +64,11 @@ const SCRIPT = {
     return implement(unit === '03' ? BODIES.wrong : BODIES[lineage][Number(unit) % 2]);
   },
   repair: () => implement(BODIES.repaired),
-  judge: () => ({ ranking: fields.ranking.items.enum, reasons: 'Both are right on the tests; the first is plainer.' }),
+  judge: () => ({ ranking: fields.ranking.items.enum, reasons: 'Both pass the tests.', ...ruleOnProbe() }),
   refute: () => ({ findings: lineage === 'replace' && Number(unit) <= 4 ? [ACCENTS] : [] }),
   advise: () => ({ findings: [] }),
   brief: () => ({ guidance: 'Change only src/slug.js, and keep its export.', recon: null }),
-  selection: () => ({ winner: fields.winner.enum[0], reason: 'It is the plainest.', integration: null }),
+  selection: () => ({ winner: fields.winner.enum[0], reason: fields.asked ? 'It keeps the digits.' : 'It is the plainest.', integration: null, ...ruleOnProbe() }),
   rulings: () => ({
     rulings: forEachField(fields.rulings.properties, { decision: 'repair' }),
     guidance: 'Strip accents first.',

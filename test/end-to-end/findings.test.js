@@ -177,3 +177,61 @@ test('findings that are ruled duplicates of each other stand, and the one with a
   expect(outcomesOf(run)).toEqual(['repaired', 'repaired']);
   expect(run.turns.flatMap(({ question }) => question ?? [])).toEqual(['brief', 'rulings']);
 });
+
+test('every distinct finding is heard, however many there are and however alike they look', async () => {
+  const words = ['speed', 'names', 'tabs', 'locale', 'docs', 'style', 'passwords'];
+  const scriptless = words.map((word) => ({ ...findingOf('Wrong', null), detail: `About ${word}, ${word}s.` }));
+  const scripted = words.map((word) => findingOf('Lacks a mark', `grep -q ${word} src/double.sh`));
+  const all = [...scriptless, ...scripted];
+  const more = (turn) => {
+    if (turn.round === 'refute') return reporting(...all.slice(5 * (turn.unit - 1), 5 * turn.unit));
+    if (turn.question === 'rulings') return rulingAll(turn, 'rebut');
+  };
+
+  const run = await runScripted(createArena(), campaignWith([], undefined, more), { plan: planOf() });
+
+  expect(outcomesOf(run)).toEqual(Array(14).fill('rebutted'));
+});
+
+test('a script that lacks the file which the fix writes still decides among the repairs', async () => {
+  const arena = createArena();
+  const more = ({ round, unit }) =>
+    round === 'repair' ? { files: { [unit === '07' ? 'src/out.csv' : 'src/out.cvs']: 'id\n' } } : undefined;
+
+  await runScripted(arena, campaignWith([findingOf('No file', 'grep -q id src/out.csv')], undefined, more), {
+    plan: planOf([phaseOf('double', ['direct'], { owns: ['src'] })]),
+  });
+
+  expect(arena.show('src/out.csv')).toBe('id');
+});
+
+test('a judge can order the repair of a real defect whose script can never pass', async () => {
+  const arena = createArena();
+  const more = ({ question, schema }) =>
+    question === 'rulings'
+      ? {
+          answer: {
+            rulings: { [Object.keys(schema.properties.rulings.properties)[0]]: { decision: 'repair-without-script' } },
+          },
+        }
+      : undefined;
+
+  const run = await runScripted(arena, campaignWith([findingOf('Real', 'exit 1')], 'MENDED', more), { plan: planOf() });
+
+  expect([outcomesOf(run), arena.show('src/double.sh')]).toEqual([['repaired'], expect.stringContaining('MENDED')]);
+});
+
+test('repairs that meet a finding go on while they pass more of the tests, each from the last', async () => {
+  const arena = createArena();
+  let rulings = 0;
+  const more = ({ round, question, cwd }) => {
+    if (question === 'rulings') rulings++;
+    if (round !== 'repair') return undefined;
+    const isBuiltOn = rulings === 1 || readFileSync(join(cwd, 'src/double.sh'), 'utf8').includes('MENDED');
+    return isBuiltOn ? { files: { 'src/double.sh': `[ $1 -gt ${rulings} ] || echo $(($1 * 2)) # MENDED\n` } } : {};
+  };
+
+  const run = await runScripted(arena, campaignWith([needing('MENDED')], undefined, more), { plan: planOf() });
+
+  expect([rulings, outcomesOf(run)]).toEqual([3, ['repaired']]);
+});

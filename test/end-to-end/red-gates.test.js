@@ -102,3 +102,37 @@ test('with no limit given, a campaign has three times the calls of a clean one, 
     { cleanCalls: 62, calls: 186 },
   ]);
 });
+
+test("a flake of another kind at the base does not excuse the candidate's own", async () => {
+  const arena = createArena();
+  const once = `[ -e ${arena.root}/seen ] || { touch ${arena.root}/seen; echo port in use; exit 1; }`;
+  const gate = `${once}\n${counting(arena)}\ncase $n in 1 | 4) echo data race; exit 1 ;; esac`;
+
+  const run = await runScripted(arena, solvingOnce, { plan: planOf(undefined, { gate }) });
+
+  expect(run.eventsOf('gate.ran').find(({ green }) => !green).reason).toContain('It is flaky');
+});
+
+test('in the last phase, a candidate that passes the final gate too is preferred', async () => {
+  const arena = createArena();
+  const script = ({ round, unit }) =>
+    round === 'generate' ? { files: solution('double', unit === '07' ? 'clean' : 'SHORTCUT') } : undefined;
+
+  const run = await runScripted(arena, script, {
+    plan: planOf(undefined, { finalGate: '! grep SHORTCUT src/double.sh' }),
+  });
+
+  expect([run.status, roundsOf(run)]).toEqual(['complete', ['generate', 'refute', 'advise']]);
+});
+
+test('units that hand in a draft with a question are heard, and no successor asks it again', async () => {
+  const script = ({ round, unit }) =>
+    ['generate', 'repair'].includes(round)
+      ? { files: { 'src/double.sh': `# ${round} ${unit}\n` }, answer: { summary: 'I began. Cents or euros?' } }
+      : undefined;
+
+  const run = await runScripted(createArena(), script, { plan: planOf() });
+
+  expect([run.status, roundsOf(run)]).toEqual(['deferred', ['generate', 'repair']]);
+  expect(run.message).toContain('Cents or euros?');
+});

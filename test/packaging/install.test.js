@@ -36,6 +36,7 @@ describe.each([
       run('npm', ['install', SOURCES[source](run, folder), '@types/node@20']);
 
       const events = run(join(folder, 'node_modules/.bin/campaign'), ['demo', '--json']).trim().split('\n');
+      expect(events.filter((line) => line.includes('"isAsked":true'))).toHaveLength(1);
       expect(JSON.parse(events.at(-1))).toMatchObject({ type: 'campaign.ended', status: 'complete' });
 
       const program = join(projectRoot, 'test/packaging/embed.ts');

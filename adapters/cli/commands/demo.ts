@@ -12,7 +12,7 @@ const DEMO = fileURLToPath(new URL('../../../reference/demo', import.meta.url));
 
 const INTRODUCTION = `This is a whole campaign on a scratch repository. The actors, Git, the processes and the tests are real.
 Only the models are scripted, and the five-minute clock is cut to four seconds.
-Watch for a wrong candidate, a unit that edits the tests, a cull, and a finding that is repaired.
+Watch for a wrong candidate, a unit that edits the tests, a cull, two that disagree, and a finding that is repaired.
 
 `;
 

@@ -67,7 +67,8 @@ function troubled(turn) {
   if (round === 'recon') return { answer: { facts: [{ path: 'src/keep.sh', line: 1, fact: 'keep echoes $1.' }] } };
   if (round === 'generate') return { files: small(2) };
   if (question === 'diagnosis') return { answer: { guidance: 'The limit on the last line is too low.' } };
-  if (round === 'repair' && !prompt.includes('Defects to fix')) return { files: small(unit <= '05' ? 10 : 20) };
+  if (round === 'repair' && !prompt.includes('Defects to fix'))
+    return { files: small(unit <= '05' ? 10 : 20), answer: { probes: ['sh src/double.sh 15'] } };
   if (round === 'judge') {
     const vote = unit <= '04' ? ['A', 'B'] : ['B', 'A'];
     const answer =
@@ -98,6 +99,31 @@ test('the prompts of squads, of consolidation and of the final pass', async () =
     ...['brief', 'recon', 'generate', 'diagnosis', 'repair', 'judge', 'selection', 'refute', 'rulings'],
     ...['repair-of-findings', 'confirmation', 'cause', 'choice', 'integrate', 'advise', 'revision', 'final-pass'],
   );
+});
+
+test('the prompts of a choice among repairs, and of a reproducer that a later phase cannot pass', async () => {
+  const marked = finding('No mark', 'grep -q marked src/double.sh');
+  const reader = createReader(
+    ({ question }) => ({ selection: 'repair-choice', cause: 'superseded' })[question],
+    ({ round, question, phase, unit }) => {
+      if (question === 'cause') return { answer: { verdict: 'superseded' } };
+      if (round === 'generate') return { files: { ...solution('double'), ...solution(phase) } };
+      if (phase !== 'double') return undefined;
+      if (round === 'refute') return { answer: { findings: [marked] } };
+      const body = unit === '01' ? '[ $1 = 0 ] || echo $(($1 * 2))' : 'echo $(($1 * 2))';
+      if (round === 'repair')
+        return { files: { 'src/double.sh': `${body} # marked\n` }, answer: { probes: ['sh src/double.sh 0'] } };
+    },
+  );
+  const plan = planOf([phaseOf('double'), phaseOf('triple', ['direct'], { owns: ['src'] })]);
+
+  const { status, eventsOf } = await runScripted(createArena(GUIDE), reader.script, { plan });
+
+  expect([status, eventsOf('campaign.noted').at(-1).message]).toEqual([
+    'complete',
+    expect.stringContaining('left the gate'),
+  ]);
+  await reader.expectExamples('repair-choice', 'superseded');
 });
 
 test('the prompts of planning and of a harness', async () => {

@@ -1,0 +1,50 @@
+import { spawnSync } from 'node:child_process';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { outputsIn, probeScript, probesInTurn } from '../../../machines/selection/probe-script.ts';
+import { shellCommand } from '../../../machines/shell-command.ts';
+import { createRepository } from '../../support/scratch.js';
+
+const outputsOf = (cwd, probes, seconds = 60) =>
+  outputsIn(spawnSync('sh', ['-c', probeScript(probes, seconds)], { cwd, encoding: 'utf8' }).stdout);
+
+test('each probe gets the committed files, and one that fails or hangs has no output', () => {
+  const cwd = createRepository({ word: 'kept\n' });
+
+  expect(
+    outputsOf(cwd, ['echo new > word; touch extra', 'cat word; ls', 'echo a; exit 3', 'if', 'pwd -P', 'cat']),
+  ).toEqual(['', 'kept\nword', null, null, '.', '']);
+  expect(outputsOf(cwd, ['exec sleep 600'], 1)).toEqual([null]);
+});
+
+test('whatever a probe prints stays its own output', () => {
+  const cwd = createRepository({ word: '' });
+  const text = fc
+    .array(fc.constantFrom('exit 0', 'top /', '|', '\n', "'", '$(x)', 'é', '\\', ' a'))
+    .map((parts) => parts.join(''));
+  fc.assert(
+    fc.property(fc.array(text, { maxLength: 4 }), (texts) => {
+      expect(
+        outputsOf(
+          cwd,
+          texts.map((each) => shellCommand('printf', '%s', each)),
+        ),
+      ).toEqual(texts.map((each) => each.trimEnd()));
+    }),
+    { seed: 15, numRuns: 15 },
+  );
+});
+
+test('units take turns, a probe runs once, and all fit in one argument', () => {
+  const longest = Array.from({ length: 10 }, (_, unit) =>
+    Array.from({ length: 5 }, (__, nth) => `${unit}${nth}${"'".repeat(1990)}`),
+  );
+
+  expect(
+    probesInTurn([
+      ['a', 'b'],
+      ['c', 'a', 'd'],
+    ]),
+  ).toEqual(['a', 'c', 'b', 'd']);
+  expect(Buffer.byteLength(probeScript(probesInTurn(longest), 1))).toBeLessThan(128 * 1024);
+});
