@@ -8,6 +8,7 @@ import type { Situation } from './situation.ts';
 
 export const INSTALLED = /(^|\/)(node_modules|\.?venv|site-packages)\//;
 const OUTPUT = /(^|\/)(dist|build|out|target|lib|bin|obj|gen|generated)\//;
+const INSTALLS = /^\s*$|\b(?:ci|install|sync|venv)\b/;
 const RUNNER = /\b(?:jest|vitest|mocha|ava|tap|playwright test)\b([^;&|\n<>]*)|--test\b([^;&|\n<>]*)/g;
 
 const stemOf = (path: string): string => lastPartOf(path).replace(/\.\w+$/, '');
@@ -71,6 +72,9 @@ export async function mayBeBuilt(at: Situation, path: string, isNamed: boolean):
   const hasSource = [...at.files, ...at.bases].some((file) => stemOf(file) === stemOf(path));
   if (isTestFile(path) && !hasSource && !at.hasHarness) return false;
   if ((await at.ignoredAmong([path])).length > 0) return true;
+  // A generator may write beside committed files.
+  const mayGenerate = at.hasSteps || at.plan.setup?.split(/[;&\n]/).some((step) => !INSTALLS.test(step));
+  if (mayGenerate && !isNamed && !isTestFile(path) && !(await at.uncommitted()).includes(path)) return true;
   return !at.isFolder(folderOf(path)) && (!isNamed || OUTPUT.test(path));
 }
 

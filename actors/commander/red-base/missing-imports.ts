@@ -33,7 +33,6 @@ export async function missingImport(at: Situation, { name, by = '' }: Lack): Pro
   const manifest = await at.readAll(MANIFESTS.node);
   const isDeclared = manifest.includes(`"${owner}":`) && !isPath;
   if (!isRelative && (!isPath || INSTALLED.test(name))) {
-    if (isDeclared && !at.plan.setup && !at.isMentioned(owner)) return notInstalled(at, owner);
     if (mayDropImport(at, by) || mayDeclare(at, MANIFESTS.node, by) || /^[@~]\/|^[#$/]/.test(name)) return undefined;
     const settings = await at.readAll(at.files.filter((file) => NODE_SETTINGS.test(file)).slice(0, 50));
     const isOwn = MAPS_NAMES.test(at.text + settings) || settings.includes(`"name": "${owner}"`);
@@ -54,10 +53,10 @@ export async function missingPythonModule(at: Situation, { name, by }: Lack): Pr
   const [first = ''] = path.split('/');
   const manifests = (await at.readAll(MANIFESTS.python)).toLowerCase().replaceAll('-', '_');
   const isOwn = at.files.some((file) => `/${file}`.includes(`/${first}/`) || lastPartOf(file) === `${first}.py`);
-  const isDeclared = !isOwn && new RegExp(String.raw`(?<!name ?= ?["'])\b${first.toLowerCase()}\b`).test(manifests);
+  const isDeclared = !isOwn && requirementOf(first.toLowerCase()).test(manifests);
   const isToBeWritten = at.isMentioned(first) || at.bases.some((base) => base.split(/[/.]/).includes(first));
-  if (isDeclared && !at.plan.setup && !isToBeWritten) return notInstalled(at, first);
   if (by && mayDropImport(at, by)) return undefined;
+  if (isDeclared && !at.plan.setup && !isToBeWritten) return notInstalled(at, first);
 
   const importer = by && at.committed(by);
   const near = importer ? [importer, ...foldersAbove(importer).map((folder) => `${folder}/conftest.py`)] : [];
@@ -73,7 +72,8 @@ export async function missingPythonModule(at: Situation, { name, by }: Lack): Pr
   const found = at.files.find((file) => `/${file}`.endsWith(`/${path}.py`) || `/${file}`.includes(`/${path}/`));
   const isTest = !by && (isTestFile(`${path}.py`) || isTestFile(`${path}/new.py`));
   const mayWrite = isTest ? at.isListed : at.mayWrite;
-  const isWanted = !found || at.isMentioned(lastPartOf(path));
+  const isListed = fresh.some((module) => at.bases.some((base) => base === `${module}.py` || isWithin(base, module)));
+  const isWanted = !found || isListed || at.isMentioned(lastPartOf(path));
   if (isWanted && fresh.some((module) => mayWrite(`${module}.py`) || mayWrite(`${module}/__init__.py`)))
     return undefined;
   if (isTest && at.bases.some((base) => fresh.some((module) => isWithin(base, module)))) return undefined;
@@ -88,6 +88,13 @@ export async function missingPythonModule(at: Situation, { name, by }: Lack): Pr
   const file = `${fresh.find((module) => at.isFolder(folderOf(module))) ?? path}.py`;
   return (await mayBeBuilt(at, file, !by)) ? undefined : `imports ${await absence(at, file)}`;
 }
+
+/** On a line of its own, in a list of dependencies, or with a version. A manifest also names the project's own modules. */
+const requirementOf = (name: string): RegExp =>
+  new RegExp(
+    String.raw`^${name}$|(?:dependencies|requires) *= *\[[^\]]*["']${name}\b|\b${name}(?:\[.*\])? *(?:[<>~!=]=|= *["'][\^~*\d])`,
+    'm',
+  );
 
 /** A Go module or a crate, which the toolchain fetches once the manifest names it. */
 export async function missingLibrary(at: Situation, { name, by = '' }: Lack): Promise<string | undefined> {

@@ -35,10 +35,14 @@ export function notExecutable(at: Situation, { name, by }: Lack, isFatal: boolea
 }
 
 export function missingScript(at: Situation, { name }: Lack): string | undefined {
-  if (at.placesOf('package.json').some(at.isListed) || !at.words.includes(name)) return undefined;
+  // Which package a command ends up in, as with `npm test -w b`, is not worked out.
+  if (listsPackage(at) || !at.words.includes(name)) return undefined;
   const nearest = nearestPath(name, Object.keys(at.scripts))?.path;
   return `calls the script "${name}", which the committed package.json does not have.${nearest ? ` The nearest is "${nearest}".` : ''} Correct the name, or commit the script.`;
 }
+
+export const listsPackage = (at: Situation): boolean =>
+  at.bases.some((base) => lastPartOf(base) === 'package.json' && at.isListed(base));
 
 export async function missingTarget(at: Situation, { name }: Lack): Promise<string | undefined> {
   // Make has rules of its own for a program that has one source file.

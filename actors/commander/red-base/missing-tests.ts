@@ -17,6 +17,9 @@ export async function missingTests(at: Situation, { kind }: Pick<Lack, 'kind'>):
   const isComing = (base: string) => isTestFile(base) && /\.\w+$/.test(base);
   if (earlier.some((glob) => isPlaceForTests(glob.replace(/\*+/g, 'new'))) || at.bases.some(isComing)) return undefined;
   if (kind === 'tests' && at.bases.some(isPlaceForTests)) return undefined;
+  // Rust keeps tests in the code, so those of something that the objective names may come with it.
+  const filter = /\bcargo .*?(\w+)(?: -- .*)?$/m.exec(at.text)?.[1];
+  if (kind === 'filter' && filter && filter !== 'test' && at.isMentioned(filter)) return undefined;
   const cause = kind === 'tests' ? 'finds no test to run' : 'has a name or filter that matches no test';
   return `${cause}, so no change to the code could turn it green. Correct the command, or add a "harness" for a fleet to write the tests.${await uncommittedTests(at)}`;
 }

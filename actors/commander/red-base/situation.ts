@@ -8,7 +8,7 @@ import type { Survey } from './survey.ts';
 
 const CHANGE_OF_FOLDER = /(?:^|[\s;&|(])(?:cd|-C|--prefix|--dir|--cwd)[ =]+['"]?([^\s;&|()'"]+)/g;
 const WRITES_TESTS =
-  /\b(?:add|adds|adding|write|writes|create|creates|bring|brings|new|with)\s+(?:[\w-]+\s+){0,3}tests?\b/i;
+  /\b(?:add|adds|adding|write|writes|create|creates|bring|brings|new|with)\s+(?:[\w-]+\s+){0,3}tests?\b|\b(?:and|then) (?:unit[ -])?test\b|\btest (?:it|them)\b/i;
 
 export type Situation = ReturnType<typeof situationOf>;
 

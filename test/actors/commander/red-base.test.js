@@ -53,6 +53,9 @@ describe('node', () => {
   const vitest = `${join(projectRoot, 'node_modules/.bin/vitest')} run --globals`;
   const plain = { more: { 'test/plain.test.js': "test('a', () => expect(1).toBe(2));\n" } };
   const loose = { 'test/mine.test.js': '' };
+  const workspaces = {
+    more: { 'package.json': '{"workspaces":["packages/*"]}', 'packages/b/package.json': '{"name":"b"}' },
+  };
   const setup = { plan: { setup: 'mkdir dist; cp src/* dist' } };
   table({ 'package.json': JSON.stringify(manifest), 'src/add.js': '', 'test/add.test.js': tests('') }, [
     ['a slip', 'node --test test/ad.test.js', /nearest committed path is test\/add\.test\.js/],
@@ -61,9 +64,9 @@ describe('node', () => {
     ['no script', 'npm run tset', /"tset".*nearest is "test"/],
     ['a package', 'npm test', /"chai".*"setup"/, importing("import 'chai';")],
     [
-      'no setup',
+      'a dependency to drop',
       'npm test',
-      /"leftpad"/,
+      OK,
       importing("import '../src/add.js';", { more: { 'src/add.js': "import 'leftpad';" } }),
     ],
     ['a module outside owns', 'npm test', /imports lib\/sub\.js.*"owns"/, importing("import '../lib/sub.js';")],
@@ -72,6 +75,14 @@ describe('node', () => {
     ['a file that is passed over', `${vitest} plain test/mine.test.js`, /untracked/, { ...plain, loose }],
     ['a filter', `${vitest} plain -t subs`, /matches no test/, plain],
     ['a failing test', `${vitest} plain.test.js -t a`, OK, plain],
+    ['no setup', 'npm test', /"leftpad"/, importing("import 'leftpad';")],
+    [
+      'a module to generate',
+      'node src/add.js && npm test',
+      OK,
+      importing("import '../lib/sub.js';", { more: { 'lib/a.js': '' } }),
+    ],
+    ['a script to add to a workspace', 'npm test -w b', OK, { ...workspaces, owns: ['packages/b/package.json'] }],
     ['a module to write', 'npm test', OK, importing("import '../src/sub.js';")],
     ['one to write and build', 'npm test', OK, importing("import '../dist/sub.js';", setup)],
     ['an export to write', 'npm test', OK, importing("import { sub } from '../src/add.js';")],
@@ -120,6 +131,30 @@ describe.skipIf(lacks('pytest'))('python', () => {
     ['a module to write', pytest, OK, importing('import src.sub')],
     ['a name to write', `${unittest} tests.test_add`, OK, importing('from src.add import add')],
     ['one on the path', `PYTHONPATH=src ${unittest} tests.test_add`, OK, importing('import sub')],
+    [
+      'a namesake elsewhere',
+      pytest,
+      OK,
+      importing('import utils', { owns: ['utils.py'], more: { 'bin/utils.py': '' } }),
+    ],
+    [
+      'a dependency to drop',
+      pytest,
+      OK,
+      importing('import src.add', { more: { 'requirements.txt': 'pad9\n', 'src/add.py': 'import pad9' } }),
+    ],
+    [
+      'a declared package',
+      `PYTHONPATH=src ${pytest}`,
+      /"pad9".*"setup"/,
+      importing('import pad9', { more: { 'requirements.txt': 'pad9>=1\n' } }),
+    ],
+    [
+      'an entry point to write',
+      `PYTHONPATH=src ${pytest}`,
+      OK,
+      importing('import slug', { more: { 'pyproject.toml': '[project.scripts]\nslug = "slug:main"\n' } }),
+    ],
     ['a new package', pytest, OK, importing('import shop.cart', { owns: ['shop'] })],
     ['a program to write', 'python3 -m src.cli | grep hello', OK],
     ['tests that wait for it', pytest, OK, importing('import pytest; pytest.importorskip("src.sub")')],
@@ -133,6 +168,8 @@ describe.skipIf(lacks('cargo'))('cargo', () => {
     ['a slip', 'cargo test --test sum', /nearest committed path is tests\/sums\.rs/],
     ['a filter', 'cargo test subs', /matches no test/],
     ['a broken test', 'cargo test', /syntax error in tests\/sums\.rs/, having('fn a( {')],
+    ['tests to write', 'cargo test subs', OK, { objective: 'Add subtraction, and test it.' }],
+    ['tests of a function to write', 'cargo test triple', OK, { objective: 'Implement triple().' }],
     ['a crate', 'cargo test', /needs rand/, having('use rand::Rng;')],
     ['a function to write', 'cargo test --test sums', OK, having('#[test] fn adds() { sums::more::add(); }')],
   ]);
