@@ -6,6 +6,8 @@ import { BUILD_FILES } from './test-conventions.ts';
 export interface CommandFiles {
   /** Every word of the commands, read as a path. Most are no file at all. */
   paths: Set<string>;
+  /** Those of them that are source code, and that only a compiler is given. */
+  compiled: Set<string>;
   /** Globs given to a test runner. Those given to a compiler or a linter name the code itself. */
   testGlobs: string[];
   buildFiles: string[];
@@ -16,6 +18,9 @@ const TEST_RUNNER = /^(?:--test|pytest|mocha|vitest|jest|ava|tap|tape|bats|prove
 /** These read the code that they are given, and do not run it. */
 const LINTER =
   /^(?:git|biome|eslint|oxlint|prettier|stylelint|standard|xo|tsc|ruff|black|isort|flake8|pylint|mypy|pyright|rubocop|gofmt|rustfmt|shellcheck|clang-(?:format|tidy))$/;
+const COMPILER =
+  /^(?:cc|c\+\+|gcc|g\+\+|clang(?:\+\+)?|gfortran|rustc|javac|kotlinc|swiftc|ghc|esbuild|babel|swc)(?:-\d+)?$/;
+const COMPILED = /^[^-].*\.(?:[ch](?:c|h|pp|xx)?|mm?|[sS]|f\d*|rs|go|java|kt|swift|hs|[cm]?[jt]sx?)$/;
 const SETTINGS_OPTION = /^(?:-[cp]|--(?:project|rcfile|[\w-]*(?:config|ignore)[\w-]*))(?:=|$)/;
 const SEPARATOR = /^[;&|\n]$/;
 const LAUNCHER = /^(?:|[;&|\n]|-m|--|npx|bunx|uvx|pnpm|yarn|exec|run|dlx)$/;
@@ -23,7 +28,7 @@ const FOLDER_OPTIONS = ['-C', '--prefix', '--dir', '--cwd'];
 
 /** Finds the files that shell commands name, without running them. */
 export function readCommands(commands: string[]): CommandFiles {
-  const files: CommandFiles = { paths: new Set(), testGlobs: [], buildFiles: [] };
+  const files: CommandFiles = { paths: new Set(), compiled: new Set(), testGlobs: [], buildFiles: [] };
   for (const command of commands) readCommand(command, ['.'], files);
   return files;
 }
@@ -33,6 +38,7 @@ function readCommand(command: string, outerFolders: string[], files: CommandFile
   let previous = '';
   let runsTests = false;
   let lints = false;
+  let compiles = false;
   const entered = new Set(changesOfFolder(command).map(({ at }) => at));
   for (const { 0: token, index } of command.matchAll(TOKEN)) {
     const word = unquoted(token);
@@ -43,16 +49,26 @@ function readCommand(command: string, outerFolders: string[], files: CommandFile
 
     const isSettings = SETTINGS_OPTION.test(word) || (SETTINGS_OPTION.test(previous) && !previous.includes('='));
     const isLinted = lints && !isSettings;
-    if (!isLinted) for (const path of paths) files.paths.add(path);
+    // To a compiler, -c is no settings file.
+    const isCompiled = compiles && COMPILED.test(word) && (!isSettings || previous === '-c');
+    for (const path of isLinted ? [] : paths) {
+      if (!isCompiled) files.compiled.delete(path);
+      else if (!files.paths.has(path)) files.compiled.add(path);
+      files.paths.add(path);
+    }
     if (runsTests && word.includes('*') && !word.startsWith('-') && !/^-.*(?:cov|watch|ignore|exclude)/i.test(previous))
       files.testGlobs.push(...paths);
     files.buildFiles.push(...(BUILD_FILES.get(program) ?? []));
     // A quoted word may be a script, as after `sh -c`.
-    if (!isLinted && word !== token && word.length < command.length) readCommand(word, folders, files);
+    if (!isLinted && !isCompiled && word !== token && word.length < command.length) readCommand(word, folders, files);
 
     if (entered.has(index) || FOLDER_OPTIONS.includes(previous)) folders = afterEntering(folders, word);
     runsTests = TEST_RUNNER.test(program) || (runsTests && !SEPARATOR.test(token));
     lints = (LINTER.test(program) && LAUNCHER.test(previous)) || (lints && !SEPARATOR.test(token));
+    const isCompiler = COMPILER.test(program)
+      ? LAUNCHER.test(previous) || previous.includes('=')
+      : `${previous} ${word}` === 'go build';
+    compiles = isCompiler || (compiles && !SEPARATOR.test(token));
     previous = word;
   }
 }

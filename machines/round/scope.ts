@@ -54,6 +54,8 @@ type Ruling = 'keep' | 'drop' | { violation: string };
 
 const NAMED_VIOLATIONS = 5;
 const SNAPSHOT_FOLDER = /^([^*?{!]*\/)?(__snapshots__|snapshots)$/;
+/** A compiled program that checks the code need not be named as runners name tests. */
+const MAY_CHECK = /test|check(?!sum)|spec(?![a-z])|verif|assert|bench|harness|smoke|fuzz|^t\.\w+$/i;
 const INSTALLED_OR_CACHED = /(^|\/)(node_modules|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.nyc_output)\//;
 
 export function createScopeRules(scope: Scope): ScopeRules {
@@ -74,12 +76,16 @@ export function createScopeRules(scope: Scope): ScopeRules {
   /** A manifest in a folder where no test command runs. */
   const isOwnPackage = (path: string) => path.includes('/') && !commands.paths.has(normalizePath(`${path}/..`));
 
+  /** Code that is only compiled is the work itself. */
+  const isWork = (path: string) =>
+    commands.compiled.has(path) && owns(path) && !isTest(path) && !MAY_CHECK.test(path.replace(/^.*\//, ''));
+
   function protectionOf(path: string): Protection {
     if (isFrozen(path) || listedLiterally.has(path)) return 'file';
     if (ownedLiterally.has(path)) return 'none';
     if (isListed(path)) return 'file';
     if (isOwnedSnapshot(path)) return 'none';
-    if (commands.paths.has(path)) return isTest(path) && !isConfiguration(path) ? 'test' : 'file';
+    if (commands.paths.has(path) && !isWork(path)) return isTest(path) && !isConfiguration(path) ? 'test' : 'file';
     if (isInstalled(path)) return 'none';
     if (isConfiguration(path)) return 'file';
     if (isTest(path)) return 'test';

@@ -185,3 +185,17 @@ test('a test that is added to the harness is dropped, and fails nothing', () => 
   };
   expect(fate({ frozen: ['test/a.js'] }, 'test/a.js', 'edit', texts)).toBe('dropped');
 });
+
+test.each([
+  ['cc -o app src/main.c', 'src/main.c', true],
+  ['cd src && CC=1 gcc -c "main.c"', 'src/main.c', true],
+  ['go build -o app src/main.go', 'src/main.go', true],
+  ['cc src/check.c src/main.c && ./a.out', 'src/check.c', false],
+  ['cc src/main_test.c && ./a.out', 'src/main_test.c', false],
+  ['esbuild src/run.js; node src/run.js', 'src/run.js', false],
+  ['node src/run.js; esbuild src/run.js', 'src/run.js', false],
+  ['cc src/main.c && sh src/run.sh', 'src/run.sh', false],
+])('under "%s", whether %s is free is %s', (command, path, isFree) => {
+  const rules = createScopeRules({ owns: ['src'], protects: [], frozen: [], commands: [command] });
+  expect(rules.isFree(path)).toBe(isFree);
+});
