@@ -19,6 +19,7 @@ import { whyNewFilesCannotHelp, whyNothingIsKept } from './red-base/idle-owns.ts
 import { lastingCause } from './red-base/lasting-cause.ts';
 import { missingTests, uncommittedTests } from './red-base/missing-tests.ts';
 import { type Situation, situationOf } from './red-base/situation.ts';
+import { whyOwnsIsAstray } from './red-base/stray-owns.ts';
 import type { Survey } from './red-base/survey.ts';
 import { surveyOf } from './surveying.ts';
 import type { CommanderTools } from './tools.ts';
@@ -101,7 +102,7 @@ async function fitnessProblems(
         ? timedOut(survey.plan, run)
         : ((await causeOf(atHead, at, run)) ?? (hasHarness ? undefined : await wrongResult(at, phase, run)));
     if (problem) return `The fitness of phase "${phase.id}" (${phase.fitness}) ${problem}`;
-    const idle = !hasHarness && whyNewFilesCannotHelp(at, phase, run);
+    const idle = (await whyOwnsIsAstray(at, phase, run)) ?? (!hasHarness && whyNewFilesCannotHelp(at, phase, run));
     return idle ? aboutPaths(phase, 'owns', idle) : [];
   });
   return (await Promise.all(problems)).flat();

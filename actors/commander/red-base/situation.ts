@@ -4,11 +4,14 @@ import { fixedPartOf } from '../../../machines/commander/soundness/awaited-files
 import { inclusionsOf, mayCreate } from '../../../machines/commander/soundness/owned-paths.ts';
 import { scriptsCalledBy } from '../../../machines/round/package-scripts.ts';
 import { matchPaths, normalizePath } from '../../../machines/round/path-patterns.ts';
+import { isSource } from '../../../machines/round/references.ts';
+import { isTestFile } from '../../../machines/round/test-conventions.ts';
 import type { Survey } from './survey.ts';
 
 const CHANGE_OF_FOLDER = /(?:^|[\s;&|(])(?:cd|-C|--prefix|--dir|--cwd)[ =]+['"]?([^\s;&|()'"]+)/g;
 const WRITES_TESTS =
   /\b(?:add|adds|adding|write|writes|create|creates|bring|brings|new|with)\s+(?:[\w-]+\s+){0,3}tests?\b|\b(?:and|then) (?:unit[ -])?test\b|\btest (?:it|them)\b/i;
+const MOST_READ = 100;
 
 export type Situation = ReturnType<typeof situationOf>;
 
@@ -67,6 +70,12 @@ export function situationOf(survey: Survey, command: string, phases: Phase[], aw
         .includes(name.toLowerCase()),
     hasHarness: harness.length > 0,
     asksForTests: awaitsHarness && WRITES_TESTS.test(objectives),
+    /** The text of the files that the command names, and of the tests that it may find for itself. */
+    async testsText(): Promise<string> {
+      const named = words.flatMap(placesOf).filter((path) => known.has(path));
+      const tests = named.some(isTestFile) ? [] : files.filter((file) => isTestFile(file) && isSource(file));
+      return (await Promise.all([...named, ...tests].slice(0, MOST_READ).map(survey.read))).join('\n');
+    },
     /** The text of each of these files that is in a folder where the command runs. */
     readAll: async (names: string[]): Promise<string> =>
       (await Promise.all(names.flatMap(placesOf).map((path) => (known.has(path) ? survey.read(path) : '')))).join('\n'),

@@ -1,6 +1,7 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { createScriptedAgents, startCampaign } from '../../../index.ts';
-import { createRepository, scratchFolder, writeFiles } from '../../support/scratch.js';
+import { createRepository, git, scratchFolder, writeFiles } from '../../support/scratch.js';
 
 const phaseOf = (phase, index) => ({
   id: `step-${index}`,
@@ -11,9 +12,14 @@ const phaseOf = (phase, index) => ({
 });
 
 /** The refusal that a plan meets, or `accepted`. `loose` files are in the checkout and not committed. */
-export async function preflight(files, fitness, { loose = {}, plan, earlier = [], more, ...phase } = {}) {
+export async function preflight(files, fitness, { loose = {}, links = {}, plan, earlier = [], more, ...phase } = {}) {
   const root = scratchFolder();
   const repo = createRepository({ ...files, ...more }, join(root, 'repo'));
+  for (const [path, target] of Object.entries(links)) {
+    symlinkSync(target, join(repo, path));
+    git(repo, 'add', path);
+    git(repo, 'commit', '-qm', 'Add a link');
+  }
   writeFiles(repo, loose);
   const phases = [...earlier, { fitness, ...phase }].map(phaseOf);
   const run = startCampaign({

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { withMeantPaths } from '../../../machines/commander/soundness/typed-paths.ts';
 import { projectRoot } from '../../support/scratch.js';
 import { preflight } from './preflight.js';
 
@@ -217,10 +218,33 @@ describe('owns', () => {
     [{ owns: ['**/*.snap'] }, /only protected files/],
     [{ owns: ['test'], objective: 'Add the fixture that the check reads.' }, OK],
     [{ owns: ['./lib/new/**/*.{js,css}'] }, OK],
+    [{ owns: ['scr/word'] }, /nearest committed path is src\/word/],
+    [{ owns: ['src/wrod'] }, /nearest committed path is src\/word/],
+    [{ owns: ['src/ward'], objective: 'Write the ward.' }, OK],
+    [{ owns: ['lib/word'] }, OK],
+    [{ owns: ['src2/word'] }, OK],
+    [{ owns: ['scr/word', 'src'] }, OK],
     [{ owns: ['dist', 'docs/new.md'] }, OK],
     [{ owns: ['src', 'SRC'] }, OK],
   ];
   test.each(rows)('%j', async (phase, outcome) => {
     expect(await preflight(files, 'sh test/check.sh', phase)).toMatch(outcome);
+  });
+
+  test('a path through a link is refused with the real one', async () => {
+    const phase = { owns: ['lib/word'], links: { lib: 'src' } };
+    expect(await preflight(files, 'sh test/check.sh', phase)).toMatch(/link lib.*Write src\/word/);
+  });
+
+  test.each([
+    ['', 'src/a.js:12:3', 'src/a.js'],
+    ['', 'src/new:1', 'src/new:1'],
+    ['packages/api', 'packages/api/src/**', 'src/**'],
+    ['packages/api', '!packages/api/src/b.js', '!src/b.js'],
+    ['src', 'src/a.js', 'a.js'],
+    ['src', 'src/new.js', 'src/new.js'],
+  ])('in the folder "%s", %s means %s', (folder, typed, meant) => {
+    const plan = { folder, phases: [{ owns: [typed], protects: [], harness: [] }] };
+    expect(withMeantPaths(plan, ['src/a.js', 'packages/api/src/b.js']).phases[0].owns).toEqual([meant]);
   });
 });
