@@ -1,8 +1,15 @@
 import { type Lack, type LackKind, lacksIn } from '../../../machines/commander/soundness/lacks.ts';
 import type { TrialResult } from '../../ports/worker.ts';
-import { missingFile, skippedTestFile } from './missing-files.ts';
+import { missingFile, skippedTestFile, uncommittedFixture } from './missing-files.ts';
 import { missingImport, missingLibrary, missingPythonModule } from './missing-imports.ts';
-import { missingProgram, missingScript, missingTarget, notExecutable } from './missing-programs.ts';
+import {
+  missingProgram,
+  missingScript,
+  missingTarget,
+  missingWorkspace,
+  notExecutable,
+  unknownOption,
+} from './missing-programs.ts';
 import { brokenTest, missingCargoTest, missingTests } from './missing-tests.ts';
 import type { Situation } from './situation.ts';
 
@@ -20,6 +27,8 @@ const RULES: Record<LackKind, Rule> = {
   'python-module': missingPythonModule,
   library: missingLibrary,
   script: missingScript,
+  workspace: missingWorkspace,
+  option: unknownOption,
   target: missingTarget,
   'cargo-test': missingCargoTest,
   filter: missingTests,
@@ -66,6 +75,7 @@ export async function lastingCause(at: Situation, run: Run): Promise<string | un
     awaitsFiles ||= !cause && lack.kind === 'file';
     if (cause) causes[lack.kind === 'tests' ? 'vague' : 'exact'].push(`${cause}\n${lack.words}`.trimEnd());
   }
+  const fixture = status === 'GREEN' ? undefined : await uncommittedFixture(at, output);
   // No test can run while a file that is still to come is missing.
-  return causes.exact[0] ?? skipped ?? (awaitsFiles ? undefined : causes.vague[0]);
+  return causes.exact[0] ?? skipped ?? fixture ?? (awaitsFiles ? undefined : causes.vague[0]);
 }

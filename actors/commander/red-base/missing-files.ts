@@ -1,13 +1,15 @@
 import type { Lack } from '../../../machines/commander/soundness/lacks.ts';
 import { folderOf, foldersAbove, lastPartOf, nearestPath } from '../../../machines/commander/soundness/nearest-path.ts';
 import { isWithin } from '../../../machines/paths.ts';
-import { matchPaths } from '../../../machines/round/path-patterns.ts';
+import { matchPaths, normalizePath } from '../../../machines/round/path-patterns.ts';
 import { isSource } from '../../../machines/round/references.ts';
 import { isTestFile } from '../../../machines/round/test-conventions.ts';
 import type { Situation } from './situation.ts';
 
 export const INSTALLED = /(^|\/)(node_modules|\.?venv|site-packages)\//;
 const OUTPUT = /(^|\/)(dist|build|out|target|lib|bin|obj|gen|generated)\//;
+/** Perhaps left by an earlier run, and for the code to write. */
+const WRITTEN = /(?<![a-z])(?:out(?:put)?|te?mp|actual|results?|generated|logs?)(?![a-z])/i;
 const INSTALLS = /^\s*$|\b(?:ci|install|sync|venv)\b/;
 const RUNNER = /\b(?:jest|vitest|mocha|ava|tap|playwright test)\b([^;&|\n<>]*)|--test\b([^;&|\n<>]*)/g;
 
@@ -61,6 +63,21 @@ export async function skippedTestFile(at: Situation, ranNoTest: boolean): Promis
     const isSure = ranNoTest || nearestPath(path, at.files)?.isSlip || (await at.uncommitted()).includes(path);
     const cause = isSure && (await missingFile(at, { name }));
     if (cause) return cause;
+  }
+  return undefined;
+}
+
+/** Test data that the user has and a clean copy lacks. The tests that read it fail by name, as if the code were wrong. */
+export async function uncommittedFixture(at: Situation, output: string): Promise<string | undefined> {
+  const lines = output.split('\n').filter((line) => /no such file/i.test(line));
+  if (lines.length === 0) return undefined;
+  const fixtures = (await at.uncommitted()).filter(
+    (file) => isTestFile(file) && !WRITTEN.test(file) && !at.mayWrite(file),
+  );
+  for (const line of lines) {
+    const names = line.split(/[\s'"`:,]+/).filter((word) => word.includes('/'));
+    const path = fixtures.find((file) => names.some((name) => `/${file}`.endsWith(`/${normalizePath(name)}`)));
+    if (path) return `needs ${await absence(at, path)}\n${line.trim().slice(0, 600)}`;
   }
   return undefined;
 }

@@ -1,10 +1,13 @@
 import type { Lack } from '../../../machines/commander/soundness/lacks.ts';
-import { lastPartOf, nearestPath } from '../../../machines/commander/soundness/nearest-path.ts';
+import { folderOf, lastPartOf, nearestPath } from '../../../machines/commander/soundness/nearest-path.ts';
+import { isDependencyList } from '../../../machines/round/lockfiles.ts';
 import { isTestFile } from '../../../machines/round/test-conventions.ts';
 import type { Situation } from './situation.ts';
 
 /** Either lets owned code define a command. */
 const FINDS_OWN_COMMANDS = /\bPATH=|(?:^|[;&|(]|\bthen|\bdo)\s*(?:\.|source)\s+(?!\S*activate\b)\S/m;
+const PYTEST_SETTINGS = ['pytest.ini', 'pyproject.toml', 'setup.cfg', 'setup.py', 'tox.ini'];
+const LOADS_PLUGINS = /pytest_plugins|pytest_addoption|pytest11|[\s"']-p (?!no:)/i;
 const MAKEFILES = ['Makefile', 'makefile', 'GNUmakefile'];
 
 /** `isFatal` says that the command's own exit code agrees. */
@@ -41,7 +44,41 @@ export function missingScript(at: Situation, { name }: Lack): string | undefined
   return `calls the script "${name}", which the committed package.json does not have.${nearest ? ` The nearest is "${nearest}".` : ''} Correct the name, or commit the script.`;
 }
 
-export const listsPackage = (at: Situation): boolean =>
+export async function missingWorkspace(at: Situation, { name }: Lack): Promise<string | undefined> {
+  const folders = at.files.filter((file) => file.endsWith('/package.json')).map(folderOf);
+  const siblings = [...(await at.readAll(['package.json'])).matchAll(/"([\w./-]+)\/\*+"/g)].flatMap(([, parent]) =>
+    at.placesOf(`${parent}/${lastPartOf(name)}`),
+  );
+  // Units may write the package, or give one that name.
+  const places = [
+    ...siblings,
+    ...at.placesOf(name),
+    ...(at.isMentioned(lastPartOf(name)) ? [...folders, ...at.bases] : []),
+  ];
+  if (listsPackage(at) || !at.text.includes(name) || places.some((place) => at.mayWrite(`${place}/package.json`)))
+    return undefined;
+  const nearest = nearestPath(lastPartOf(name), folders.map(lastPartOf))?.path;
+  const folder = folders.find((each) => lastPartOf(each) === nearest);
+  return `names the workspace "${name}", which is not in the repository.${folder ? ` The nearest is ${folder}.` : ''} Correct the name, or list its package.json in "owns".`;
+}
+
+/** An option of the runner itself. Only pytest takes more from the project's code. */
+export async function unknownOption(at: Situation, { name, words }: Lack): Promise<string | undefined> {
+  if (!at.words.some((word) => word.split('=')[0] === name) || listsPackage(at)) return undefined;
+  if (words.includes('unrecognized arguments')) {
+    const plugins = at.files.filter((file) => lastPartOf(file) === 'conftest.py');
+    const settings = await at.readAll([...plugins, ...PYTEST_SETTINGS]);
+    const mayAdd =
+      at.hasHarness ||
+      at.bases.some((base) => lastPartOf(base) === 'conftest.py') ||
+      LOADS_PLUGINS.test(`${at.text}\n${settings}`);
+    const mayInstall = at.plan.setup && at.files.some((file) => isDependencyList(file) && at.mayWrite(file));
+    if (mayAdd || mayInstall) return undefined;
+  }
+  return `has the option ${name}, which its runner does not know, so no test runs. Correct it, or have "setup" install the plugin or version that has it.`;
+}
+
+const listsPackage = (at: Situation): boolean =>
   at.bases.some((base) => lastPartOf(base) === 'package.json' && at.isListed(base));
 
 export async function missingTarget(at: Situation, { name }: Lack): Promise<string | undefined> {

@@ -8,6 +8,8 @@ export type LackKind =
   | 'python-module'
   | 'library'
   | 'script'
+  | 'workspace'
+  | 'option'
   | 'target'
   | 'cargo-test'
   | 'filter'
@@ -64,6 +66,7 @@ const SIGNS: [LackKind, RegExp][] = [
   ['file', /^(?:pattern \S+: )?l?stat (?<name>[^\n:]+): (?:directory not found|no such file).*/gm],
   ['file', /^package (?<name>\S+\.go) is not in .*/gm],
   ['file', /^(?:cc1\w*|gcc|cc|clang|g\+\+): (?:fatal )?error: (?<name>[^\s:]+): No such file.*/gm],
+  ['file', /^g?make: \*\*\* (?<name>[^\n:]+): No such file or directory\. +Stop/gm],
   ['file', /No rule to make target [`'](?<name>[^'\n]+)', needed by.*/g],
 
   ['import', /Cannot find (?:module|package) '(?<name>[^'\n]+)' (?:imported )?from '?(?<by>[^'\n]+)'?/g],
@@ -78,6 +81,10 @@ const SIGNS: [LackKind, RegExp][] = [
 
   ['script', /Missing script: "?(?<name>[^"\s]+)"?/g],
   ['script', /^(?:error|ERR_PNPM\w+) +(?:Command|Script not found) "(?<name>[^"\n]+)"(?: not found|$)/gm],
+  ['workspace', /No workspaces found:\nnpm \S+ +--workspace=(?<name>\S+)/g],
+  ['option', /^\S*node: bad option: (?<name>-[\w-]+).*/gm],
+  ['option', /^\S+ error: unrecognized arguments: (?<name>-[\w-]+).*(?=\ninifile: )/gm],
+  ['option', /^CACError: Unknown option `(?<name>-[\w-]+)`/gm],
   ['target', /No rule to make target [`'](?<name>[^'\n]+)'\. +Stop/g],
   ['cargo-test', /^error: no test target (?:named|matches pattern) `(?<name>[^`]+)`.*/gm],
   ['filter', /^error: package ID specification `.+` did not match.*/gm],

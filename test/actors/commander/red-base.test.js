@@ -25,6 +25,7 @@ describe('sh and make', () => {
       ['an untracked script', 'bash mine.sh', /mine\.sh.*untracked/, { loose: { 'mine.sh': '' } }],
       ['an ignored one', 'sh my/t.sh', /my\/t\.sh.*ignored/, { loose: { 'my/t.sh': '', '.gitignore': 'my\n' } }],
       ['no such folder', 'cd scr && sh ../check.sh', /needs scr.*is src/],
+      ['no folder for make', 'make -C scr check', /needs scr.*is src/],
       ['no mode', './check.sh', /not executable.*\n.*Permission denied/],
       ['an open quote', "sh check.sh 'a", /not valid shell/],
       ['a broken script', 'sh check.sh', /syntax error in check\.sh/, script('if true; then\n')],
@@ -57,6 +58,7 @@ describe('node', () => {
   const workspaces = {
     more: { 'package.json': '{"workspaces":["packages/*"]}', 'packages/b/package.json': '{"name":"b"}' },
   };
+  const readsCases = "import fs from 'node:fs'; test('reads', () => fs.readFileSync('test/cases.json'));";
   const setup = { plan: { setup: 'mkdir dist; cp src/* dist' } };
   table({ 'package.json': JSON.stringify(manifest), 'src/add.js': '', 'test/add.test.js': tests('') }, [
     ['a slip', 'node --test test/ad.test.js', /nearest committed path is test\/add\.test\.js/],
@@ -76,6 +78,18 @@ describe('node', () => {
     ['a file that is passed over', `${vitest} plain test/mine.test.js`, /untracked/, { ...plain, loose }],
     ['a filter', `${vitest} plain -t subs`, /matches no test/, plain],
     ['a failing test', `${vitest} plain.test.js -t a`, OK, plain],
+    ['an option', 'node --tset test/add.test.js', /option --tset/],
+    ['an option', `${vitest} plain --bial`, /option --bial/, plain],
+    ['an option to write', 'node src/add.js --new | grep hello', OK],
+    ['no workspace', 'npm test -w bb', /workspace "bb".*packages\/b/, workspaces],
+    ['a workspace to write', 'npm test -w c', OK, { ...workspaces, owns: ['packages/c'] }],
+    [
+      'an untracked fixture',
+      'npm test',
+      /test\/cases\.json.*untracked/,
+      importing(readsCases, { loose: { 'test/cases.json': '[]' } }),
+    ],
+    ['a fixture that nobody has', 'npm test', OK, importing(readsCases)],
     ['no setup', 'npm test', /"leftpad"/, importing("import 'leftpad';")],
     [
       'a module to generate',
@@ -124,6 +138,8 @@ describe.skipIf(lacks('pytest'))('python', () => {
     ['a filter', `${pytest} -k subs`, /matches no test/],
     ['a name', `${pytest} tests/test_add.py::Sub`, /matches no test/],
     ['a name', `${unittest} tests.test_add.Add.test_subs`, /matches no test/],
+    ['an option', `${pytest} --timeoutt=5`, /option --timeoutt/],
+    ['an option to write', `${pytest} --slow`, OK, { owns: ['src', 'conftest.py'] }],
     ['no discovery', unittest, /finds no test/],
     ['a package', pytest, /"nosuchpackage".*"setup"/, importing('import nosuchpackage')],
     ['a runner', 'python3 -m nosuchrunner', /"nosuchrunner"/],
