@@ -49,14 +49,14 @@ export async function missingWorkspace(at: Situation, { name }: Lack): Promise<s
   const siblings = [...(await at.readAll(['package.json'])).matchAll(/"([\w./-]+)\/\*+"/g)].flatMap(([, parent]) =>
     at.placesOf(`${parent}/${lastPartOf(name)}`),
   );
+  const ownsManifest = (place: string) => at.phases.some((phase) => at.rulesOf(phase).owns(`${place}/package.json`));
   // Units may write the package, or give one that name.
   const places = [
     ...siblings,
     ...at.placesOf(name),
     ...(at.isMentioned(lastPartOf(name)) ? [...folders, ...at.bases] : []),
   ];
-  if (listsPackage(at) || !at.text.includes(name) || places.some((place) => at.mayWrite(`${place}/package.json`)))
-    return undefined;
+  if (listsPackage(at) || !at.text.includes(name) || places.some(ownsManifest)) return undefined;
   const nearest = nearestPath(lastPartOf(name), folders.map(lastPartOf))?.path;
   const folder = folders.find((each) => lastPartOf(each) === nearest);
   return `names the workspace "${name}", which is not in the repository.${folder ? ` The nearest is ${folder}.` : ''} Correct the name, or list its package.json in "owns".`;

@@ -80,7 +80,7 @@ describe('node', () => {
     ['a failing test', `${vitest} plain.test.js -t a`, OK, plain],
     ['an option', 'node --tset test/add.test.js', /option --tset/],
     ['an option', `${vitest} plain --bial`, /option --bial/, plain],
-    ['an option to write', 'node src/add.js --new | grep hello', OK],
+    ['an option to write', 'node src/add.js --new | grep hello', OK, { owns: ['src/add.js'] }],
     ['no workspace', 'npm test -w bb', /workspace "bb".*packages\/b/, workspaces],
     ['a workspace to write', 'npm test -w c', OK, { ...workspaces, owns: ['packages/c'] }],
     [
