@@ -19,7 +19,7 @@ import { lastingCause } from './red-base/lasting-cause.ts';
 import { situationOf } from './red-base/situation.ts';
 import { surveyOf } from './surveying.ts';
 
-/** A harness is green when its tests are red on the input, the same way twice. Its tally has the count that its run showed as the least. */
+/** A harness is green when its tests are red on the input, the same way twice. Its tally has the lower of its run's count and its writer's as the least. */
 export function createHarnessContest(
   { records, evidence, vault, checker, outcomes }: Omit<ProvingTools, 'judge' | 'announce'>,
   repository: Repository,
@@ -104,11 +104,14 @@ function scoreOf(first: TrialResult, second: TrialResult, declared: number, exac
   if (fault) return { status: 'RED', reason: fault, tally: null };
   const { tally, reached, names } = first;
   const seen = tally ?? reached;
-  const leastTotal = seen?.leastTotal ?? seen?.total ?? 1;
+  const counted = seen?.leastTotal ?? seen?.total ?? 1;
   // Until its tests load and run, nothing shows whether the writer counts as the command does.
   const isCounted =
     tally !== null && (tally.format === 'fitness' || names?.failed.length === tally.total - tally.passed);
-  const total = Math.max(isCounted && leastTotal === exact ? 0 : declared, leastTotal);
+  // Tests may go with what they complain of, as where there is one for each file. A declared 1 may be no count at all.
+  const isClaim = (declared > 1 || tally?.passed === declared) && !(isCounted && counted === exact);
+  const leastTotal = isClaim && declared > 0 ? Math.min(declared, counted) : counted;
+  const total = Math.max(isCounted && counted === exact ? 0 : declared, leastTotal);
   // A declared 1 claims nothing: it is what a command with no count reports.
   if (exact !== undefined && (declared > 1 ? total !== exact : total > exact))
     return { status: 'RED', reason: `It has ${total} tests, and the plan expects ${exact}.`, tally: null };

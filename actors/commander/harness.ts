@@ -15,11 +15,19 @@ export function adoptHarness(
   const labels = labelsFor(candidates.length);
   const reviews = greenReviews<z.infer<ReturnType<typeof vetHarnessAnswer>>>(evidence, reviewRound);
   const contract = records.get('contract', contractRef);
-  // A declared count binds nobody, so a wrong one matters only where the plan fixes the total.
-  const matters = (kind: string): boolean => kind !== 'wrong-count' || contract.fitness.expect.exact !== undefined;
+  const namesOf = ({ tree }: Candidate) => outcomes.of(tree, contract.fitness).names;
+  // Where right code has fewer tests than the red run, nothing tells which of them stay.
+  const shrinks = (candidate: Candidate): boolean =>
+    (namesOf(candidate)?.length ?? 0) > (candidate.tally?.total ?? Infinity);
+  // A wrong count matters only where the plan fixes the total, or where it lowers the least.
+  const matters = (kind: string, label: string): boolean =>
+    kind !== 'wrong-count' ||
+    contract.fitness.expect.exact !== undefined ||
+    shrinks(candidates[labels.indexOf(label)] as Candidate);
   const objectors = (label: string): number =>
-    reviews.filter(({ objections }) => objections.some(({ harness, kind }) => harness === label && matters(kind)))
-      .length;
+    reviews.filter(({ objections }) =>
+      objections.some(({ harness, kind }) => harness === label && matters(kind, label)),
+    ).length;
   const chosen = mergeRankings(
     labels,
     reviews.map(({ ranking }) => ranking),
@@ -34,8 +42,9 @@ export function adoptHarness(
       ),
     };
   }
-  const { tree, tally, unit } = candidates[labels.indexOf(chosen)] as Candidate;
-  const { names } = outcomes.of(tree, contract.fitness);
+  const winner = candidates[labels.indexOf(chosen)] as Candidate;
+  const { tree, tally, unit } = winner;
+  const names = shrinks(winner) ? undefined : namesOf(winner);
   const expect = { ...contract.fitness.expect, ...expectationFrom(tally), names };
   const least = (expect.atLeast ?? 0) > 1 ? ` No run of fewer than ${expect.atLeast} tests counts.` : '';
   announce({

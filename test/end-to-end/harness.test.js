@@ -92,3 +92,23 @@ test('a refuted harness is written again with the objections, and may never rewr
   ).toEqual(['harness', 'refute', 'harness', 'refute', 'generate']);
   expect(eventsOf('round.ended')[0].ranking.find(({ unit }) => unit === '01').status).toBe('PROTECTED');
 });
+
+test('a harness with a test for each file lets right work delete files', async () => {
+  const arena = createArena({ 'lib/a.mjs': '', 'lib/b.mjs': '', 'lib/old1.mjs': '', 'lib/old2.mjs': '' });
+  const phase = phaseOf('tidy', ['direct'], {
+    owns: ['lib'],
+    harness: ['test/tidy.test.mjs'],
+    fitness: 'node --test --test-reporter=tap test/tidy.test.mjs',
+  });
+  const tests = `import assert from 'node:assert';
+import fs from 'node:fs';
+import test from 'node:test';
+for (const file of fs.readdirSync('lib')) test(file, () => assert.ok(!file.startsWith('old')));
+`;
+  const script = ({ round }) => {
+    if (round === 'harness') return { files: { 'test/tidy.test.mjs': tests }, answer: { tests: 2 } };
+    if (round === 'generate') return { files: { 'lib/old1.mjs': null, 'lib/old2.mjs': null } };
+  };
+
+  expect((await runScripted(arena, script, { plan: planOf([phase]) })).status).toBe('complete');
+});
