@@ -15,6 +15,7 @@ import { crownsAnything, lastOutput, withheldFrom } from './baselines.ts';
 import { refProblems } from './free-refs.ts';
 import { type HeadRunner, runnerAt } from './head-runs.ts';
 import { mayTry, type Proposal } from './plans.ts';
+import { whyBuildIsStale } from './red-base/committed-build.ts';
 import { whyNewFilesCannotHelp, whyNothingIsKept } from './red-base/idle-owns.ts';
 import { lastingCause } from './red-base/lasting-cause.ts';
 import { missingTests, uncommittedTests } from './red-base/missing-tests.ts';
@@ -100,7 +101,8 @@ async function fitnessProblems(
     const problem =
       run.status === 'TIMEOUT' && run.outcome === 'timeout'
         ? timedOut(survey.plan, run)
-        : ((await causeOf(atHead, at, run)) ?? (hasHarness ? undefined : await wrongResult(at, phase, run)));
+        : ((await causeOf(atHead, at, run)) ??
+          (hasHarness ? undefined : ((await whyBuildIsStale(at, run)) ?? (await wrongResult(at, phase, run)))));
     if (problem) return `The fitness of phase "${phase.id}" (${phase.fitness}) ${problem}`;
     const idle = (await whyOwnsIsAstray(at, phase, run)) ?? (!hasHarness && whyNewFilesCannotHelp(at, phase, run));
     return idle ? aboutPaths(phase, 'owns', idle) : [];

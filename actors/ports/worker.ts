@@ -103,6 +103,8 @@ export interface TrialResult extends Verdict, Pick<JobResult, 'outcome' | 'exitC
   ms: number;
   /** The paths that the run changed, unless Git ignores them. */
   written?: string[];
+  /** With `watched`: tracked files that `setup` wrote, and that were put back before the run. */
+  undone?: string[];
   /** With `explains`, in words for the user. */
   withheld?: string;
 }

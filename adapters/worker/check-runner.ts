@@ -16,7 +16,7 @@ import { forgetIfStarved } from './starved-runs.ts';
 import type { Workplace } from './workplace.ts';
 import { watchWrites } from './writes.ts';
 
-export type CheckRun = TestRun & Pick<TrialResult, 'check' | 'written'>;
+export type CheckRun = TestRun & Pick<TrialResult, 'check' | 'written' | 'undone'>;
 
 /** Runs trusted commands on a frozen tree, in a clean workspace, as durable jobs. */
 export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: FairRuns<CheckRun>): Worker['runChecks'] {
@@ -89,11 +89,11 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
             { input, tree, without, overlays: check.holdouts, ownBuild, isCommitted: true, emptyCommit },
             signal,
           );
-          if ('path' in leased) writes?.begin(leased.path);
+          if ('path' in leased) writes?.begin(leased);
           return leased;
         };
         const run = await runWithRoom(check, jobFolder, lease, signal);
-        const result = { ...run, check, written: await writes?.written() };
+        const result = { ...run, check, written: await writes?.written(), undone: writes?.undone() };
         if (run.status !== 'GREEN') return { ...result, tally: (passed[0] ?? run).tally };
         passed.push(result);
       }

@@ -29,6 +29,8 @@ export interface SetupOutput {
   roots: RawPath[];
   /** Absent where the file system cannot tell. */
   reads?: SetupReads;
+  /** Tracked files that it wrote, and that were put back. */
+  undone?: string[];
   /** The folder with a pristine copy of them. */
   copy: string;
   /** The folders with what it downloaded in the sandbox, and with what it was given of the user's own `setup`. */

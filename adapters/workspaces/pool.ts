@@ -173,7 +173,11 @@ const leaseFailure = (message: string): CampaignError => new CampaignError('INFR
 
 const heldBy = (key: string) => (pooled: PooledSlot) => pooled.holder === key;
 
-const workspaceOf = (slot: Slot, { borrowed = [] }: Contents): Workspace => ({ path: slot.work, readable: borrowed });
+const workspaceOf = (slot: Slot, { borrowed = [], output }: Contents): Workspace => ({
+  path: slot.work,
+  readable: borrowed,
+  ...(output?.undone && { undone: output.undone }),
+});
 
 function free(pooled: PooledSlot): void {
   rmSync(pooled.slot.leaseRecord, { force: true });

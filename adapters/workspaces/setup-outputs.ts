@@ -18,6 +18,7 @@ import { bootTime, isThisBoot, readRecord, writeRecord } from './records.ts';
 import { removePath, removeTrees } from './removal.ts';
 import { type SetupReads, watchReads } from './setup-reads.ts';
 import type { Recipe } from './setup-recipes.ts';
+import { watchRewrites } from './setup-rewrites.ts';
 import { inSlot, layOut, type Slot, type Tools } from './slot.ts';
 
 const SHARED = 'shared';
@@ -124,6 +125,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     await layOut(vault, slot, recipe.tree, signal);
     await writeOwnRepository(tools, slot, repositoryOf(installation), signal);
     // What is built from a candidate serves no other tree.
+    const rewrittenSince = recipe.candidate ? undefined : await watchRewrites(tools, slot, recipe.tree);
     const readSince = recipe.candidate ? undefined : await watchReads(tools, slot, recipe.tree, signal);
     let running: Promise<SetupFailure | undefined> | undefined;
     const turn = inTurn(() => {
@@ -135,7 +137,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       await running;
       throw error;
     });
-    return failure ?? keepOutput(installation, await readSince?.());
+    return failure ?? keepOutput(installation, await readSince?.(), await rewrittenSince?.());
   }
 
   async function runCommand(build: Build): Promise<SetupFailure | undefined> {
@@ -175,7 +177,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     return { setupFailed: { logPath: stdoutPath } };
   }
 
-  async function keepOutput(build: Build, reads: SetupReads | undefined): Promise<SetupOutput> {
+  async function keepOutput(build: Build, reads?: SetupReads, undone?: string[]): Promise<SetupOutput> {
     const { slot, recipe, signal, isOwn, downloads, given } = build;
     // Changes to tracked files are undone: the tree that is scored has to be the tree that is committed.
     await layOut(vault, slot, recipe.tree, signal);
@@ -206,6 +208,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       builtFrom: recipe.tree,
       roots,
       reads,
+      undone: undone?.length ? undone : undefined,
       copy,
       origin,
       ...supplies,

@@ -23,6 +23,8 @@ export interface Workspace {
   /** What a confined occupant has to read beside `path`. */
   readable: string[];
   supplies?: Supplies;
+  /** Tracked files that `setup` wrote, and that were put back. */
+  undone?: string[];
 }
 
 export type Lease = Workspace | { setupFailed: { logPath: string } };

@@ -16,6 +16,10 @@ function table(files, rows) {
 
 describe('sh and make', () => {
   const script = (text) => ({ more: { 'check.sh': text } });
+  const built = (also = '') => ({
+    more: { 'dist/word': 'wrong\n', 'check.sh': `grep -q RIGHT dist/word ${also}\n` },
+    plan: { setup: 'cp src/word dist' },
+  });
   const earlier = [{ fitness: 'sh check.sh', owns: ['src', 'test/later.sh'] }];
   table(
     { 'src/word': 'wrong\n', 'src/lib.sh': '', 'check.sh': 'grep -q RIGHT src/word\n', Makefile: 'check:\n\tjqq\n' },
@@ -26,6 +30,10 @@ describe('sh and make', () => {
       ['an ignored one', 'sh my/t.sh', /my\/t\.sh.*ignored/, { loose: { 'my/t.sh': '', '.gitignore': 'my\n' } }],
       ['no such folder', 'cd scr && sh ../check.sh', /needs scr.*is src/],
       ['no folder for make', 'make -C scr check', /needs scr.*is src/],
+      ['a committed build', 'sh check.sh', /dist\/word.*committed.*Add dist to "owns"/, built()],
+      ['one that is owned', 'sh check.sh', OK, { ...built(), owns: ['src', 'dist'] }],
+      ['one that the command builds', 'cp src/word dist && sh check.sh', OK, built()],
+      ['one that is tested beside the code', 'sh check.sh', OK, built('src/word')],
       ['no mode', './check.sh', /not executable.*\n.*Permission denied/],
       ['an open quote', "sh check.sh 'a", /not valid shell/],
       ['a broken script', 'sh check.sh', /syntax error in check\.sh/, script('if true; then\n')],
