@@ -9,6 +9,7 @@ import { isWithin } from '../../machines/paths.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { realPath } from '../disk/real-path.ts';
 import { orUndefined } from '../errors/or-undefined.ts';
+import { isSameCheckout } from '../git/checkout-marks.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
 import { takeLock } from '../store/lock.ts';
 import { readSavedState, snapshotPath } from '../store/snapshot-file.ts';
@@ -27,13 +28,14 @@ export function createRefClaims(state: string, repo: string): RefClaims {
   const folder = join(stateHome(), 'claims');
   return {
     async claimRefs(claim) {
+      const root = findCheckoutRoot(repo) ?? repo;
       // A home folder can be a checkout too, and that is never written to.
-      if (isWithin(realPath(folder), findCheckoutRoot(repo) ?? repo)) return [];
+      if (isWithin(realPath(folder), root)) return [];
       const release = await lockFolder(folder);
       // With --state, a campaign needs no home that it can write to.
       if (!release) return [];
       try {
-        const rivals = claimsIn(folder).flatMap((other) => (other.state === state ? [] : clashes(claim, other)));
+        const rivals = claimsIn(folder).flatMap((other) => (other.state === state ? [] : clashes(claim, root, other)));
         const path = join(folder, `${shortHash(sha256(state))}.json`);
         if (rivals.length === 0) orUndefined(() => diskFiles.write(path, JSON.stringify({ ...claim, state })));
         return rivals;
@@ -70,15 +72,20 @@ const claimsIn = (folder: string): StoredClaim[] =>
       return [];
     });
 
-function clashes(claim: RefClaim, other: StoredClaim): RivalClaim[] {
-  if (other.gitFolder !== claim.gitFolder) return [];
+function clashes(claim: RefClaim, root: string, other: StoredClaim): RivalClaim[] {
   const refs = claim.refs.filter((ref) => other.refs.some((each) => isWithin(ref, each) || isWithin(each, ref)));
-  const holder = refs.length > 0 ? orUndefined(() => holderOf(other)) : undefined;
+  const holder = refs.length > 0 ? orUndefined(() => holderOf(other, claim.gitFolder, root)) : undefined;
   return holder ? refs.map((ref) => ({ ref, state: other.state, ...holder })) : [];
 }
 
-function holderOf({ state, id }: StoredClaim): Pick<RivalClaim, 'isRunning'> | undefined {
+function holderOf(
+  { state, id }: StoredClaim,
+  gitFolder: string,
+  root: string,
+): Pick<RivalClaim, 'isRunning'> | undefined {
   const { settings, spend } = storedCampaign(readSavedState(state) as SavedState, state).extras;
+  // Its settings follow a repository that has moved only once it is resumed there.
+  if (settings.gitFolder !== gitFolder && !isSameCheckout(state, root)) return undefined;
   const { status } = readStatus({ state });
   // One that has spent nothing, or has given up, has nothing to lose.
   const isWaiting = spend.calls > 0 && status !== 'complete' && status !== 'not-achieved';

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { phaseOf, planOf, solution } from '../support/arithmetic.js';
@@ -91,6 +91,10 @@ test('a branch that a running or waiting campaign will take is refused to a seco
   resolve();
   expect((await first.run.result).status).toBe('pending-checkpoint');
   await expect(second()).rejects.toMatchObject(refusal(/waits to be resumed.*clean --purge/));
+  const repo = join(arena.root, 'moved');
+  renameSync(arena.repo, repo);
+  await expect(second({ repo })).rejects.toMatchObject(refusal(/waits to be resumed/));
+  renameSync(repo, arena.repo);
   expect((await second({ plan: planOf(undefined, { name: 'other' }) })).status).toBe('complete');
 });
 
