@@ -2,6 +2,8 @@ import { foldersAbove, lastPartOf } from '../../../machines/commander/soundness/
 import type { TrialResult } from '../../ports/worker.ts';
 import type { Situation } from './situation.ts';
 
+const BUILDS = /\b(?:make|build|compile|tsc)\b(?!\/)/;
+
 /** Why tests that see only a committed build would never see what units write. */
 export async function whyBuildIsStale(
   at: Situation,
@@ -9,8 +11,8 @@ export async function whyBuildIsStale(
 ): Promise<string | undefined> {
   // Units can commit a build that they own, and a command may build for itself.
   if (status === 'GREEN' || undone.length === 0 || undone.some(at.mayWrite) || at.hasSteps) return undefined;
-  if (/\b(?:make|build)\b(?!\/)/.test(at.text)) return undefined;
   const tests = `${at.text}\n${await at.testsText()}`;
+  if (BUILDS.test(tests)) return undefined;
   const built = undone.find((path) => [path, ...foldersAbove(path)].some(namedIn(tests)));
   if (!built) return undefined;
   // Tests often name modules with no ending or folder, so any word for an owned path is doubt enough.
