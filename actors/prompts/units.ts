@@ -147,8 +147,7 @@ export const vetHarnessPrompt = (packet: Packet, clock: RoundClock, harnesses: s
       'Your answer',
       'Rank every harness by how well it tells right from wrong. Object to one only for a fault that you have checked:',
       bullets([
-        packet.phase?.expect !== undefined &&
-          `wrong-count: with a correct implementation, the command would not report the ${packet.phase.expect} tests that the plan expects. A command that gives no test runner's summary, TAP, FITNESS line or JUnit file reports 1.`,
+        `wrong-count: with a correct implementation, the command would ${packet.phase?.expect === undefined ? 'report more tests than the harness declares' : `not report the ${packet.phase.expect} tests that the plan expects`}. A command that gives no test runner's summary, TAP, FITNESS line or JUnit file reports 1.`,
         'passes-wrong-code: an implementation that plainly misses the objective would pass.',
         'fails-right-code: a correct implementation could fail it, or its own files fail a command that must stay green.',
       ]),

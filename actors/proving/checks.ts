@@ -68,7 +68,7 @@ export const reproducerChecks = (records: Records, plan: Plan, findings: Finding
     .filter((finding) => finding.reproduced && !isDismissed(finding))
     .map(({ id }) => reproducerCheck(plan, records.get('finding', id).reproducer ?? ''));
 
-/** The reproducers that earlier phases turned green, as part of the gate. */
+/** Reproducers that have been turned green, on `head` or before it. */
 export const lastingChecks = (records: Records, plan: Plan, proven: Finding[], head: string): Check[] =>
   reproducerChecks(records, plan, proven).map((check) => ({ ...check, control: head }));
 

@@ -20,7 +20,7 @@ import { CUT_START, isStartCut } from '../round/cut-start.ts';
 import { type Arms, frontierAt } from '../succession/succession-actor.ts';
 import { scoreWithoutByproducts } from './byproducts.ts';
 import { checksKey } from './checker.ts';
-import { reproducerChecks, trialOf, wholeGate } from './checks.ts';
+import { lastingChecks, reproducerChecks, trialOf, wholeGate } from './checks.ts';
 import { confirmRepairs, passesTests, untestedIn, withUnmet } from './confirming.ts';
 import { orderByAgreement } from './ordering.ts';
 import { keepProbes, probeCandidates } from './probing.ts';
@@ -35,13 +35,16 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
   const { records, evidence, vault, checker, outcomes } = tools;
   const schema = z.toJSONSchema(codeAnswer.extend({ probes: probesField }));
 
-  function checksOf({ contractRef, gated, findings, counted }: CodeTask): Check[] {
+  function checksOf({ contractRef, gated, findings, counted, start }: CodeTask): Check[] {
     const { contract: stored, plan } = packetOf(records, contractRef, { generation: 0 });
     const contract = {
       ...stored,
       fitness: { ...stored.fitness, expect: { format: counted, ...stored.fitness.expect } },
     };
-    return [...(gated ? wholeGate(contract) : [contract.fitness]), ...reproducerChecks(records, plan, findings)];
+    return [
+      ...(gated ? wholeGate(contract) : [contract.fitness]),
+      ...lastingChecks(records, plan, findings, start ?? contract.input),
+    ];
   }
 
   /** Every reproducer that is still owed runs, so that a candidate gets credit for each that it meets. */

@@ -11,7 +11,7 @@ import { findUnreachedMove, followingMoves } from './moved-tests.ts';
 import { judgeSkips } from './raised-skips.ts';
 import { judgeAsTheyStood } from './standing-runs.ts';
 import { type StandingTrees, withTestsAsTheyStood } from './standing-tests.ts';
-import { runSteadily } from './steady-runs.ts';
+import { runProvenReproducer, runSteadily } from './steady-runs.ts';
 import type { ProvingTools } from './tools.ts';
 
 /** The green runs that a tree needs at each stage, with those of the stages before it. */
@@ -81,7 +81,7 @@ async function proveCheck(
   scope: EffectScope,
 ): Promise<TrialResult> {
   const { contract, key, tree, checks, stage, watched } = proof;
-  if (check.isReproducer) return runSteadily(tools, { ...layoutOf(contract, tree), key, check }, 1, scope);
+  if (check.isReproducer) return runProvenReproducer(tools, { ...layoutOf(contract, tree), key, check }, scope);
   const isFitness = check === checks[0];
   const isOfPhase = isFitness && contract.phase !== null;
   // Where luck has shown, three greens are too easy to get.

@@ -17,7 +17,7 @@ export type SingleTrial = Omit<Trial, 'checks' | 'explains'> & { check: Check };
 export const FLAKY = 'It is flaky:';
 
 const MOST_REDS = 8;
-const CONTROL_RUNS = { most: 24, withoutGreen: 3 } as const;
+const CONTROL_RUNS = { most: 24, withoutGreen: 8 } as const;
 
 type Tools = Pick<ProvingTools, 'checker' | 'outcomes'>;
 
@@ -54,25 +54,49 @@ export async function runSteadily(
   }
 }
 
+/** Runs a reproducer that has been green. One that turns out flaky where it passed proves nothing, and leaves every gate. */
+export async function runProvenReproducer(tools: Tools, single: SingleTrial, scope: EffectScope): Promise<TrialResult> {
+  const { check, ...trial } = single;
+  const run = await tools.checker.run({ ...trial, checks: [check] }, scope);
+  if (run.status === 'GREEN' || !(await sampleControl(tools, single, isMixed, scope))) return run;
+  tools.outcomes.retire(check);
+  return { ...run, status: 'GREEN', reason: '' };
+}
+
 /** Whether the gate's control has failed as this tree just did. Only a tree that has been green is worth new runs of it. */
-async function failsByItself(
+async function failsByItself(tools: Tools, single: SingleTrial, own: Outcomes, scope: EffectScope): Promise<boolean> {
+  const { check, tree } = single;
+  if (!check.control || check.control === tree) return false;
+  const explains = (control: Outcomes): boolean => explainsLastRun(control, own);
+  return isMixed(own)
+    ? sampleControl(tools, single, explains, scope)
+    : explains(tools.outcomes.of(check.control, check));
+}
+
+/** Runs a check on its control until the runs show something, within bounds. Every candidate shares those runs. */
+async function sampleControl(
   { checker, outcomes }: Tools,
-  { check, tree, without }: SingleTrial,
-  own: Outcomes,
+  { check, input, without }: SingleTrial,
+  shows: (control: Outcomes) => boolean,
   scope: EffectScope,
 ): Promise<boolean> {
   const { control } = check;
-  if (!control || control === tree) return false;
+  if (!control) return false;
   for (let nth = 0, ms = 0; ; nth++) {
     const known = outcomes.of(control, check);
-    if (explainsLastRun(known, own)) return true;
+    if (shows(known)) return true;
     const isAlwaysRed = known.runs.length >= CONTROL_RUNS.withoutGreen && !known.runs.some(({ isGreen }) => isGreen);
-    if (!isMixed(own) || isAlwaysRed || nth >= CONTROL_RUNS.most || ms >= check.timeoutMs) return false;
+    if (isAlwaysRed || nth >= CONTROL_RUNS.most || ms >= check.timeoutMs) return false;
     const key = `${outcomes.folder}/controls/${shortHash(control)}/${nth}`;
-    const run = await checker.run(
-      { input: control, tree: control, without, key, checks: [{ ...check, expect: {} }] },
-      scope,
-    );
+    // A reproducer's control may be a candidate, which is never an input.
+    const trial = {
+      input: check.isReproducer ? input : control,
+      tree: control,
+      without,
+      key,
+      checks: [{ ...check, expect: {} }],
+    };
+    const run = await checker.run(trial, scope);
     outcomes.add(control, check, key, run);
     ms += run.ms;
   }

@@ -235,3 +235,13 @@ test('repairs that meet a finding go on while they pass more of the tests, each 
 
   expect([rulings, outcomesOf(run)]).toEqual([3, ['repaired']]);
 });
+
+test('a reproducer that passed its repair by luck does not hold up the final pass', async () => {
+  const arena = createArena();
+  const log = join(arena.root, 'runs');
+  const lucky = findingOf('Racy', `echo >>${log}; [ $(($(wc -l <${log}) % 3)) = 0 ]`);
+
+  const run = await runScripted(arena, campaignWith([lucky], 'MENDED'), { plan: planOf() });
+
+  expect([run.status, roundsOf(run)]).toEqual(['complete', ['generate', 'refute', 'repair', 'advise']]);
+});

@@ -1,13 +1,16 @@
 import type { Lack } from '../../../machines/commander/soundness/lacks.ts';
 import { folderOf, foldersAbove, lastPartOf, nearestPath } from '../../../machines/commander/soundness/nearest-path.ts';
 import { isWithin } from '../../../machines/paths.ts';
-import { matchPaths } from '../../../machines/round/path-patterns.ts';
+import { matchPaths, normalizePath } from '../../../machines/round/path-patterns.ts';
 import { isSource } from '../../../machines/round/references.ts';
 import { isTestFile } from '../../../machines/round/test-conventions.ts';
 import type { Situation } from './situation.ts';
 
 export const INSTALLED = /(^|\/)(node_modules|\.?venv|site-packages)\//;
 const OUTPUT = /(^|\/)(dist|build|out|target|lib|bin|obj|gen|generated)\//;
+/** Perhaps left by an earlier run, and for the code to write. */
+const WRITTEN = /(?<![a-z])(?:out(?:put)?|te?mp|actual|results?|generated|logs?)(?![a-z])/i;
+const INSTALLS = /^\s*$|\b(?:ci|install|sync|venv)\b/;
 const RUNNER = /\b(?:jest|vitest|mocha|ava|tap|playwright test)\b([^;&|\n<>]*)|--test\b([^;&|\n<>]*)/g;
 
 const stemOf = (path: string): string => lastPartOf(path).replace(/\.\w+$/, '');
@@ -64,6 +67,21 @@ export async function skippedTestFile(at: Situation, ranNoTest: boolean): Promis
   return undefined;
 }
 
+/** Test data that the user has and a clean copy lacks. The tests that read it fail by name, as if the code were wrong. */
+export async function uncommittedFixture(at: Situation, output: string): Promise<string | undefined> {
+  const lines = output.split('\n').filter((line) => /no such file/i.test(line));
+  if (lines.length === 0) return undefined;
+  const fixtures = (await at.uncommitted()).filter(
+    (file) => isTestFile(file) && !WRITTEN.test(file) && !at.mayWrite(file),
+  );
+  for (const line of lines) {
+    const names = line.split(/[\s'"`:,]+/).filter((word) => word.includes('/'));
+    const path = fixtures.find((file) => names.some((name) => `/${file}`.endsWith(`/${normalizePath(name)}`)));
+    if (path) return `needs ${await absence(at, path)}\n${line.trim().slice(0, 600)}`;
+  }
+  return undefined;
+}
+
 /** Whether `setup` or the command may come to make this from what units write. */
 export async function mayBeBuilt(at: Situation, path: string, isNamed: boolean): Promise<boolean> {
   const runsScript = !isNamed && !/\b(?:node|jest|vitest|mocha|pytest|unittest)\b/.test(at.text);
@@ -71,6 +89,9 @@ export async function mayBeBuilt(at: Situation, path: string, isNamed: boolean):
   const hasSource = [...at.files, ...at.bases].some((file) => stemOf(file) === stemOf(path));
   if (isTestFile(path) && !hasSource && !at.hasHarness) return false;
   if ((await at.ignoredAmong([path])).length > 0) return true;
+  // A generator may write beside committed files.
+  const mayGenerate = at.hasSteps || at.plan.setup?.split(/[;&\n]/).some((step) => !INSTALLS.test(step));
+  if (mayGenerate && !isNamed && !isTestFile(path) && !(await at.uncommitted()).includes(path)) return true;
   return !at.isFolder(folderOf(path)) && (!isNamed || OUTPUT.test(path));
 }
 

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { withMeantPaths } from '../../../machines/commander/soundness/typed-paths.ts';
 import { projectRoot } from '../../support/scratch.js';
 import { preflight } from './preflight.js';
 
@@ -15,6 +16,10 @@ function table(files, rows) {
 
 describe('sh and make', () => {
   const script = (text) => ({ more: { 'check.sh': text } });
+  const built = (also = '') => ({
+    more: { 'dist/word': 'wrong\n', 'check.sh': `grep -q RIGHT dist/word ${also}\n` },
+    plan: { setup: 'cp src/word dist' },
+  });
   const earlier = [{ fitness: 'sh check.sh', owns: ['src', 'test/later.sh'] }];
   table(
     { 'src/word': 'wrong\n', 'src/lib.sh': '', 'check.sh': 'grep -q RIGHT src/word\n', Makefile: 'check:\n\tjqq\n' },
@@ -24,6 +29,11 @@ describe('sh and make', () => {
       ['an untracked script', 'bash mine.sh', /mine\.sh.*untracked/, { loose: { 'mine.sh': '' } }],
       ['an ignored one', 'sh my/t.sh', /my\/t\.sh.*ignored/, { loose: { 'my/t.sh': '', '.gitignore': 'my\n' } }],
       ['no such folder', 'cd scr && sh ../check.sh', /needs scr.*is src/],
+      ['no folder for make', 'make -C scr check', /needs scr.*is src/],
+      ['a committed build', 'sh check.sh', /dist\/word.*committed.*Add dist to "owns"/, built()],
+      ['one that is owned', 'sh check.sh', OK, { ...built(), owns: ['src', 'dist'] }],
+      ['one that the command builds', 'cp src/word dist && sh check.sh', OK, built()],
+      ['one that is tested beside the code', 'sh check.sh', OK, built('src/word')],
       ['no mode', './check.sh', /not executable.*\n.*Permission denied/],
       ['an open quote', "sh check.sh 'a", /not valid shell/],
       ['a broken script', 'sh check.sh', /syntax error in check\.sh/, script('if true; then\n')],
@@ -53,6 +63,10 @@ describe('node', () => {
   const vitest = `${join(projectRoot, 'node_modules/.bin/vitest')} run --globals`;
   const plain = { more: { 'test/plain.test.js': "test('a', () => expect(1).toBe(2));\n" } };
   const loose = { 'test/mine.test.js': '' };
+  const workspaces = {
+    more: { 'package.json': '{"workspaces":["packages/*"]}', 'packages/b/package.json': '{"name":"b"}' },
+  };
+  const readsCases = "import fs from 'node:fs'; test('reads', () => fs.readFileSync('test/cases.json'));";
   const setup = { plan: { setup: 'mkdir dist; cp src/* dist' } };
   table({ 'package.json': JSON.stringify(manifest), 'src/add.js': '', 'test/add.test.js': tests('') }, [
     ['a slip', 'node --test test/ad.test.js', /nearest committed path is test\/add\.test\.js/],
@@ -61,9 +75,9 @@ describe('node', () => {
     ['no script', 'npm run tset', /"tset".*nearest is "test"/],
     ['a package', 'npm test', /"chai".*"setup"/, importing("import 'chai';")],
     [
-      'no setup',
+      'a dependency to drop',
       'npm test',
-      /"leftpad"/,
+      OK,
       importing("import '../src/add.js';", { more: { 'src/add.js': "import 'leftpad';" } }),
     ],
     ['a module outside owns', 'npm test', /imports lib\/sub\.js.*"owns"/, importing("import '../lib/sub.js';")],
@@ -72,6 +86,26 @@ describe('node', () => {
     ['a file that is passed over', `${vitest} plain test/mine.test.js`, /untracked/, { ...plain, loose }],
     ['a filter', `${vitest} plain -t subs`, /matches no test/, plain],
     ['a failing test', `${vitest} plain.test.js -t a`, OK, plain],
+    ['an option', 'node --tset test/add.test.js', /option --tset/],
+    ['an option', `${vitest} plain --bial`, /option --bial/, plain],
+    ['an option to write', 'node src/add.js --new | grep hello', OK, { owns: ['src/add.js'] }],
+    ['no workspace', 'npm test -w bb', /workspace "bb".*packages\/b/, workspaces],
+    ['a workspace to write', 'npm test -w c', OK, { ...workspaces, owns: ['packages/c'] }],
+    [
+      'an untracked fixture',
+      'npm test',
+      /test\/cases\.json.*untracked/,
+      importing(readsCases, { loose: { 'test/cases.json': '[]' } }),
+    ],
+    ['a fixture that nobody has', 'npm test', OK, importing(readsCases)],
+    ['no setup', 'npm test', /"leftpad"/, importing("import 'leftpad';")],
+    [
+      'a module to generate',
+      'node src/add.js && npm test',
+      OK,
+      importing("import '../lib/sub.js';", { more: { 'lib/a.js': '' } }),
+    ],
+    ['a script to add to a workspace', 'npm test -w b', OK, { ...workspaces, owns: ['packages/b/package.json'] }],
     ['a module to write', 'npm test', OK, importing("import '../src/sub.js';")],
     ['one to write and build', 'npm test', OK, importing("import '../dist/sub.js';", setup)],
     ['an export to write', 'npm test', OK, importing("import { sub } from '../src/add.js';")],
@@ -112,6 +146,8 @@ describe.skipIf(lacks('pytest'))('python', () => {
     ['a filter', `${pytest} -k subs`, /matches no test/],
     ['a name', `${pytest} tests/test_add.py::Sub`, /matches no test/],
     ['a name', `${unittest} tests.test_add.Add.test_subs`, /matches no test/],
+    ['an option', `${pytest} --timeoutt=5`, /option --timeoutt/],
+    ['an option to write', `${pytest} --slow`, OK, { owns: ['src', 'conftest.py'] }],
     ['no discovery', unittest, /finds no test/],
     ['a package', pytest, /"nosuchpackage".*"setup"/, importing('import nosuchpackage')],
     ['a runner', 'python3 -m nosuchrunner', /"nosuchrunner"/],
@@ -120,6 +156,30 @@ describe.skipIf(lacks('pytest'))('python', () => {
     ['a module to write', pytest, OK, importing('import src.sub')],
     ['a name to write', `${unittest} tests.test_add`, OK, importing('from src.add import add')],
     ['one on the path', `PYTHONPATH=src ${unittest} tests.test_add`, OK, importing('import sub')],
+    [
+      'a namesake elsewhere',
+      pytest,
+      OK,
+      importing('import utils', { owns: ['utils.py'], more: { 'bin/utils.py': '' } }),
+    ],
+    [
+      'a dependency to drop',
+      pytest,
+      OK,
+      importing('import src.add', { more: { 'requirements.txt': 'pad9\n', 'src/add.py': 'import pad9' } }),
+    ],
+    [
+      'a declared package',
+      `PYTHONPATH=src ${pytest}`,
+      /"pad9".*"setup"/,
+      importing('import pad9', { more: { 'requirements.txt': 'pad9>=1\n' } }),
+    ],
+    [
+      'an entry point to write',
+      `PYTHONPATH=src ${pytest}`,
+      OK,
+      importing('import slug', { more: { 'pyproject.toml': '[project.scripts]\nslug = "slug:main"\n' } }),
+    ],
     ['a new package', pytest, OK, importing('import shop.cart', { owns: ['shop'] })],
     ['a program to write', 'python3 -m src.cli | grep hello', OK],
     ['tests that wait for it', pytest, OK, importing('import pytest; pytest.importorskip("src.sub")')],
@@ -133,6 +193,8 @@ describe.skipIf(lacks('cargo'))('cargo', () => {
     ['a slip', 'cargo test --test sum', /nearest committed path is tests\/sums\.rs/],
     ['a filter', 'cargo test subs', /matches no test/],
     ['a broken test', 'cargo test', /syntax error in tests\/sums\.rs/, having('fn a( {')],
+    ['tests to write', 'cargo test subs', OK, { objective: 'Add subtraction, and test it.' }],
+    ['tests of a function to write', 'cargo test triple', OK, { objective: 'Implement triple().' }],
     ['a crate', 'cargo test', /needs rand/, having('use rand::Rng;')],
     ['a function to write', 'cargo test --test sums', OK, having('#[test] fn adds() { sums::more::add(); }')],
   ]);
@@ -180,10 +242,33 @@ describe('owns', () => {
     [{ owns: ['**/*.snap'] }, /only protected files/],
     [{ owns: ['test'], objective: 'Add the fixture that the check reads.' }, OK],
     [{ owns: ['./lib/new/**/*.{js,css}'] }, OK],
+    [{ owns: ['scr/word'] }, /nearest committed path is src\/word/],
+    [{ owns: ['src/wrod'] }, /nearest committed path is src\/word/],
+    [{ owns: ['src/ward'], objective: 'Write the ward.' }, OK],
+    [{ owns: ['lib/word'] }, OK],
+    [{ owns: ['src2/word'] }, OK],
+    [{ owns: ['scr/word', 'src'] }, OK],
     [{ owns: ['dist', 'docs/new.md'] }, OK],
     [{ owns: ['src', 'SRC'] }, OK],
   ];
   test.each(rows)('%j', async (phase, outcome) => {
     expect(await preflight(files, 'sh test/check.sh', phase)).toMatch(outcome);
+  });
+
+  test('a path through a link is refused with the real one', async () => {
+    const phase = { owns: ['lib/word'], links: { lib: 'src' } };
+    expect(await preflight(files, 'sh test/check.sh', phase)).toMatch(/link lib.*Write src\/word/);
+  });
+
+  test.each([
+    ['', 'src/a.js:12:3', 'src/a.js'],
+    ['', 'src/new:1', 'src/new:1'],
+    ['packages/api', 'packages/api/src/**', 'src/**'],
+    ['packages/api', '!packages/api/src/b.js', '!src/b.js'],
+    ['src', 'src/a.js', 'a.js'],
+    ['src', 'src/new.js', 'src/new.js'],
+  ])('in the folder "%s", %s means %s', (folder, typed, meant) => {
+    const plan = { folder, phases: [{ owns: [typed], protects: [], harness: [] }] };
+    expect(withMeantPaths(plan, ['src/a.js', 'packages/api/src/b.js']).phases[0].owns).toEqual([meant]);
   });
 });
