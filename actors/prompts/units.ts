@@ -161,6 +161,16 @@ interface RefuteBrief {
   suspected: string[];
 }
 
+function restOfGateText({ contract: { gate, fitness }, enclosures }: Packet): string {
+  const rest = gate.filter(({ command, isReproducer }) => !isReproducer && command !== fitness.command);
+  const commands = excerpt(enclosures, 'gate.txt', rest.map(({ command }) => command).join('\n'), GATE_LENGTH);
+  return paragraphs(
+    rest.length > 0 && `It passes these too:\n\n${fenced(commands)}`,
+    gate.some(({ isReproducer }) => isReproducer) &&
+      'It also passes the reproducers of the defects that earlier phases fixed.',
+  );
+}
+
 export const refutePrompt = (packet: Packet, clock: RoundClock, { change, settled, suspected }: RefuteBrief): string =>
   reviewPrompt(
     'Break the change below. It passes its tests; find where it is wrong all the same.',
@@ -171,7 +181,7 @@ export const refutePrompt = (packet: Packet, clock: RoundClock, { change, settle
       change ? 'It is applied in your folder, as uncommitted changes.' : 'No file has changed.',
       change,
     ),
-    section('The tests that it passes', checkText(packet, packet.contract.fitness)),
+    section('The tests that it passes', checkText(packet, packet.contract.fitness), restOfGateText(packet)),
     section('Reports that are settled, and not to be made again', settled),
     section(
       'Check these first',

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { lossesOf, quotingUnchanged } from '../../machines/overview/losses.ts';
 import { isProven, isUnsettled } from '../../machines/proving/findings.ts';
 import type { CodeTask } from '../../machines/proving/task.ts';
 import { isGreen, rankResults } from '../../machines/round/ranking.ts';
@@ -116,7 +117,8 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
     const scored = withUnmet(await score(spec, start, scope), untested);
     if (!passesTests(scored)) return ranking;
     const { status, tally, unmet, trimmed } = scored;
-    const judged = { ...idle, status, tally, unmet, candidate: trimmed?.candidate ?? start };
+    const reason = isGreen(scored) ? '' : quotingUnchanged(scored.reason, lossesOf([idle])[0]?.words ?? '');
+    const judged = { ...idle, reason, status, tally, unmet, candidate: trimmed?.candidate ?? start };
     return rankResults(ranking.with(ranking.indexOf(idle), judged), false);
   }
 

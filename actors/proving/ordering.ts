@@ -1,6 +1,6 @@
 import { compareFitness } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
-import { type Behaviours, NO_BEHAVIOURS } from '../../machines/selection/disagreements.ts';
+import { type Behaviours, NO_BEHAVIOURS, sharedOutputs } from '../../machines/selection/disagreements.ts';
 import { rankCandidates } from '../../machines/selection/rank-candidates.ts';
 import type { PatchVault } from '../records/evidence.ts';
 
@@ -9,7 +9,7 @@ export async function orderByAgreement(
   vault: Pick<PatchVault, 'readPatch'>,
   from: string,
   ranking: UnitResult[],
-  { outputs }: Behaviours = NO_BEHAVIOURS,
+  behaviours: Behaviours = NO_BEHAVIOURS,
 ): Promise<UnitResult[]> {
   const isPeer = (a: UnitResult, b: UnitResult): boolean =>
     a.candidate !== null && b.candidate !== null && a.wasCut === b.wasCut && compareFitness(a, b) === 0;
@@ -27,7 +27,7 @@ export async function orderByAgreement(
     const patches = await Promise.all(trees.map((tree) => vault.readPatch(from, tree)));
     const candidates = peers.map(({ candidate }) => ({
       patch: patches[trees.indexOf(candidate ?? '')] ?? '',
-      outputs: outputs[candidate ?? ''] ?? [],
+      outputs: sharedOutputs(behaviours, candidate ?? ''),
     }));
     return rankCandidates(candidates).map((index) => peers[index] as UnitResult);
   }

@@ -1,7 +1,7 @@
 import { MOST_FINALISTS } from '../../machines/proving/work.ts';
 import { compareFitness, isGreen } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
-import type { Behaviours } from '../../machines/selection/disagreements.ts';
+import { type Behaviours, sharedOutputs } from '../../machines/selection/disagreements.ts';
 import type { Score } from '../round/contest.ts';
 
 /**
@@ -11,20 +11,23 @@ import type { Score } from '../round/contest.ts';
  */
 export async function screenCandidates(
   ranking: UnitResult[],
-  { outputs }: Behaviours,
+  behaviours: Behaviours,
   gate: ((tree: string) => Promise<Score>) | null,
 ): Promise<UnitResult[]> {
   const waiting = [...new Set(ranking.filter(isGreen).flatMap(({ candidate }) => candidate ?? []))];
   if (waiting.length < 2) return ranking;
-  const behaviourOf = (tree: string): string => JSON.stringify(outputs[tree] ?? []);
+  // A probe that works only on its author's candidate earns a place only when the others have earned none.
+  const views = [(tree: string) => sharedOutputs(behaviours, tree), (tree: string) => behaviours.outputs[tree]];
   const failures = new Map<string | null, Partial<UnitResult>>();
   let finalists: string[] = [];
   while (finalists.length < MOST_FINALISTS && waiting.length > 0) {
     const passed = finalists.length;
     while (finalists.length < MOST_FINALISTS && waiting.length > 0) {
-      const shown = finalists.map(behaviourOf);
-      const novel = waiting.findIndex((tree) => !shown.includes(behaviourOf(tree)));
-      finalists.push(...waiting.splice(Math.max(novel, 0), 1));
+      const [novel = 0] = views.flatMap((view) => {
+        const shown = finalists.map((tree) => JSON.stringify(view(tree)));
+        return waiting.flatMap((tree, index) => (shown.includes(JSON.stringify(view(tree))) ? [] : index));
+      });
+      finalists.push(...waiting.splice(novel, 1));
     }
     const runs = finalists.slice(passed).map(async (tree) => {
       const { status = 'GREEN', reason, tally, gatePassed } = (await gate?.(tree)) ?? {};

@@ -1,6 +1,6 @@
 import { escaped, fenced, paragraphs, section } from '../../actors/prompts/markdown.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
-import { counted, grouped, shortCommit } from '../text/figures.ts';
+import { counted, grouped, shortCommit, spelledOut } from '../text/figures.ts';
 import { plainText } from '../text/plain-text.ts';
 import { groupUnits } from '../text/unit-groups.ts';
 import type { Dossier } from './dossier.ts';
@@ -97,7 +97,7 @@ function differences(chapters: Chapter[]): string {
           sides.map(({ units, output, isAsked }, index) => [
             ...(index === 0 ? [text(`${title}/${lane.lineage ?? 'commander'}`), text(probe)] : ['', '']),
             units.join(', '),
-            output === null ? '_It fails._' : text(output, 200),
+            output === null ? '_It fails._' : text(spelledOut(output), 200),
             isAsked ? '**yes**' : '',
           ]),
         ),

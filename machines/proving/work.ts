@@ -30,6 +30,8 @@ export interface Work {
   champion: Candidate | null;
   /** Where the next repair starts, green or not. */
   best: Candidate | null;
+  /** The green candidates of the last round of code, which can stand in for a champion that fails. */
+  finalists?: Candidate[];
   failure: Failure | null;
   findings: Finding[];
   /** Of the champion as it is now, since `crown` clears it. */
@@ -96,9 +98,11 @@ export const isBeyondRepair = (work: Work, isOutOfRounds: boolean): boolean =>
 
 /** Every unsettled finding was in the round's prompt and fitness, so a green candidate has repaired them. */
 export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work> {
-  const [champion] = finalistsOf(outcome);
+  const finalists = finalistsOf(outcome);
+  const [champion] = finalists;
   const repairs = work.repairs + Number(outcome.kind === 'repair');
-  if (champion) return { ...crown(champion), repairs, findings: afterRepair(work.findings, () => false, null) };
+  if (champion)
+    return { ...crown(champion), finalists, repairs, findings: afterRepair(work.findings, () => false, null) };
   const partial = partialRepairIn(outcome, work);
   const unmet = (id: string): boolean => partial?.unmet?.includes(id) ?? true;
   return {
@@ -107,6 +111,7 @@ export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work>
       : isSound(work)
         ? afterFailedRepair(work, outcome)
         : afterFailedRound(work, outcome)),
+    finalists,
     repairs,
     counted: work.counted ?? countedFormat(outcome.ranking),
     findings: afterRepair(work.findings, unmet, outcome.ranking.some(hasAnswered) ? outcome.key : null),

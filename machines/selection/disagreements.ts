@@ -4,6 +4,8 @@ import type { Output } from './probe-script.ts';
 export interface Behaviours {
   probes: string[];
   outputs: Record<string, Output[]>;
+  /** The probes that work only on their authors' candidate, and so may lean on its internals. */
+  partial: number[];
 }
 
 /** A probe, and the candidates that print each of its outputs, by index. */
@@ -12,15 +14,20 @@ export interface Disagreement {
   sides: { candidates: number[]; output: Output }[];
 }
 
-export const NO_BEHAVIOURS: Behaviours = { probes: [], outputs: {} };
+export const NO_BEHAVIOURS: Behaviours = { probes: [], outputs: {}, partial: [] };
 
 const MOST_ROWS = 12;
+const CONTEXT_LENGTH = 60;
+
+/** What a candidate printed on the probes that can be trusted to test the public interface. */
+export const sharedOutputs = ({ outputs, partial }: Behaviours, tree: string): Output[] =>
+  (outputs[tree] ?? []).filter((_, nth) => !partial.includes(nth));
 
 /** Where these trees differ. Each way of dividing them gets a row before any gets a second. */
 export function disagreementsAmong({ probes, outputs }: Behaviours, trees: string[]): Disagreement[] {
   const seen: string[] = [];
   const rows = probes.flatMap((probe, nth) => {
-    const printed = trees.map((tree) => outputs[tree]?.[nth] ?? null);
+    const printed = fromFirstDifference(trees.map((tree) => outputs[tree]?.[nth] ?? null));
     const sides = [...new Set(printed)].map((output) => ({
       candidates: printed.flatMap((each, index) => (each === output ? index : [])),
       output,
@@ -35,6 +42,15 @@ export function disagreementsAmong({ probes, outputs }: Behaviours, trees: strin
     .sort((a, b) => a.turn - b.turn)
     .slice(0, MOST_ROWS)
     .map(({ probe, sides }) => ({ probe, sides }));
+}
+
+/** Whoever shows an output cuts it short, so a long start that all share is left out. */
+function fromFirstDifference(printed: Output[]): Output[] {
+  const [first = '', ...rest] = new Set(printed.filter((output) => output !== null));
+  let shared = 0;
+  while (rest.length > 0 && rest.every((other) => other[shared] === first[shared])) shared++;
+  const cut = shared - CONTEXT_LENGTH;
+  return printed.map((output) => (output !== null && cut > 0 ? `…${output.slice(cut)}` : output));
 }
 
 /** For each row, the side that more of these votes are for than any other, or null. A vote names a candidate, or none. */

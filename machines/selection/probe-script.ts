@@ -8,6 +8,11 @@ const SCRIPT_BYTES = 120_000;
 /** What a probe printed, or null where it failed. */
 export type Output = string | null;
 
+export interface ProbeRun {
+  output: Output;
+  hung: boolean;
+}
+
 /** The first probe of every unit, then the second, so that running out of time or room silences no unit. */
 export function probesInTurn(byUnit: string[][]): string[] {
   const turns = Array.from({ length: PROBE_LIMITS.perUnit }, (_, nth) => byUnit.flatMap((own) => own[nth] ?? []));
@@ -26,13 +31,8 @@ export const probeScript = (probes: string[], secondsEach: number): string => `
 out=$(mktemp -d) && n=0 && top=$(pwd -P) && echo "top $top"
 probe() {
   n=$((n + 1))
-  (ulimit -f 1000000; exec sh -c "$1") </dev/null >"$out/$n" 2>/dev/null &
-  pid=$!
-  (sleep ${secondsEach}; kill -9 $pid) >/dev/null 2>&1 &
-  timer=$!
-  wait $pid 2>/dev/null
+  bash -c ${shellCommand(runnerOf(secondsEach))} probe "$1" </dev/null >"$out/$n" 2>/dev/null
   code=$?
-  kill $timer 2>/dev/null
   { head -c ${PROBE_LIMITS.outputBytes} "$out/$n"; echo; } | LC_ALL=C sed 's/^/|/'
   echo "exit $code"
   rm -f "$out/$n"
@@ -41,19 +41,28 @@ probe() {
 ${probes.map(callOf).join('')}rmdir "$out"
 exit 0`;
 
-/** The outputs of the probes that the script got through. The workspace's path differs by candidate, so it is left out. */
-export function outputsIn(log: string): Output[] {
+/** Job control gives the probe a process group, so that nothing it started outlives it. */
+const runnerOf = (seconds: number): string => `set -m
+ulimit -f 1000000
+sh -c "$1" & pid=$!
+(sleep ${seconds}; kill -9 -$pid) >/dev/null & timer=$!
+wait $pid; code=$?
+kill -9 -$pid -$timer
+exit $code`;
+
+/** The runs that the script got through. The workspace's path differs by candidate, so it is left out. */
+export function runsIn(log: string): ProbeRun[] {
   const top = /^top (.+)/.exec(log)?.[1];
-  const outputs: Output[] = [];
+  const runs: ProbeRun[] = [];
   let lines: string[] = [];
   for (const line of log.split('\n')) {
     if (line.startsWith('|')) lines.push(line.slice(1));
     if (!/^exit \d+$/.test(line)) continue;
     const text = lines.join('\n').trimEnd();
-    outputs.push(line !== 'exit 0' ? null : top ? text.replaceAll(top, '.') : text);
+    runs.push({ output: line !== 'exit 0' ? null : top ? text.replaceAll(top, '.') : text, hung: line === 'exit 137' });
     lines = [];
   }
-  return outputs;
+  return runs;
 }
 
 const callOf = (probe: string): string => `${shellCommand('probe', probe)}\n`;

@@ -1,6 +1,6 @@
 import { outputOf, provingStatesOf } from '../proving/states.ts';
 import { codeTaskOf } from '../proving/task.ts';
-import { afterCodeRound, finalistsOf } from '../proving/work.ts';
+import { afterCodeRound } from '../proving/work.ts';
 import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { type SupervisorContext, stepInputOf } from './context.ts';
@@ -36,7 +36,6 @@ export const codeRound = (kind: 'generate' | 'repair', target: string) =>
     target,
     actions: record<RoundOutcome>((outcome, progress) => ({
       ...afterCodeRound(progress, outcome),
-      finalists: finalistsOf(outcome),
       isDiagnosed: false,
     })),
   });

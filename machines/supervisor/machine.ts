@@ -175,7 +175,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
           {
             target: '#supervisor.gate',
             actions: record<RoundOutcome>((outcome, progress) =>
-              hasGreen(outcome) ? afterCodeRound(progress, outcome) : {},
+              hasGreen(outcome) ? { ...afterCodeRound(progress, outcome), finalists: progress.finalists } : {},
             ),
           },
         ),

@@ -73,7 +73,9 @@ export const rivalsOf = (progress: Progress): Candidate[] =>
 export function withRunnerUp(progress: Progress): Progress {
   const finalists = rivalsOf(progress);
   const selection = { compared: false, override: false, wantsIntegration: false, isRunnerUp: true } as const;
-  return { ...progress, ...crown(finalists[0] as Candidate), finalists, selection, refutation: null };
+  // One that repaired the same findings comes from the refuted work. Any other has to be refuted itself.
+  const refutation = progress.findings.some(({ state }) => state === 'repaired') ? progress.refutation : null;
+  return { ...progress, ...crown(finalists[0] as Candidate), finalists, selection, refutation };
 }
 
 /** What the law requires of a complete squad, and this one lacks. */

@@ -67,8 +67,7 @@ export const supervisorSetup = setup({
     isBeyondRepair: ({ context: { progress, limits, isLastGeneration } }) =>
       isBeyondRepair(progress, isLastGeneration === true && progress.repairs >= limits.repairs),
     isStalled: ({ context }) => Boolean(context.progress.idleRounds),
-    // A runner-up lacks whatever the champion's findings have led to.
-    hasRunnerUp: ({ context: { progress } }) => rivalsOf(progress).length > 0 && progress.findings.length === 0,
+    hasRunnerUp: ({ context }) => rivalsOf(context.progress).length > 0,
     isProven: ({ context }) => missingProof(context.progress).length === 0,
     isUnrefuted: ({ context }) => context.progress.refutation === null,
     hasNoUpheldFinding: ({ context }) => !hasFinding(context.progress, 'upheld'),

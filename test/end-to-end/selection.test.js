@@ -130,3 +130,19 @@ test("a squad's probes run on no other squad's work, and reach no other squad's 
       new Set(turns.filter(({ prompt }) => prompt.includes(`from-${lineage}`)).map((turn) => turn.lineage)),
     ).toEqual(new Set([lineage]));
 });
+
+test("a probe of its author's own helper buys no rank, and a probe that wrecks ignored files hides no other", async () => {
+  const arena = createArena({ '.gitignore': 'tools\n' });
+  const script = ({ round, unit }) => {
+    if (round !== 'generate') return undefined;
+    if (unit === '09') return { files: signed };
+    if (unit > '05') return { files: unsigned(unit), answer: { probes: ['ls tools/ready && sh src/double.sh -4'] } };
+    const probes = ['rm -r tools', `sh src/helper${unit}.sh`];
+    return { files: { ...unsigned('x'), [`src/helper${unit}.sh`]: `echo ${unit}\n` }, answer: { probes } };
+  };
+  const plan = planOf([phaseOf('double', ['direct'], { owns: ['src'] })], { setup: 'mkdir tools; touch tools/ready' });
+
+  const { turns } = await runScripted(arena, script, { plan });
+
+  expect(turns.find(({ round }) => round === 'judge').prompt).toMatch(/prints:\s+`+\ntools\/ready\n-8.*product/s);
+});

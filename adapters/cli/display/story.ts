@@ -11,7 +11,7 @@ import {
   type UnitResult,
   unitNames,
 } from '../../../index.ts';
-import { counted, shortCommit } from '../../text/figures.ts';
+import { counted, shortCommit, spelledOut } from '../../text/figures.ts';
 import { gradeText } from '../../text/grades.ts';
 import { groupUnits } from '../../text/unit-groups.ts';
 import type { Tone } from './output.ts';
@@ -139,7 +139,7 @@ function differences({ place, table }: EventOf<'candidates.differed'>): StoryLin
       ...sides.map(({ units, output, isAsked }) =>
         detail(
           isAsked ? 'good' : 'plain',
-          `${unitNames(units)}: ${output === null ? 'it fails' : `"${inline(output, 100)}"`}${isAsked ? ', as the objective asks' : ''}`,
+          `${unitNames(units)}: ${output === null ? 'it fails' : inline(spelledOut(output), 120)}${isAsked ? ', as the objective asks' : ''}`,
         ),
       ),
     ]);

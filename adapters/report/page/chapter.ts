@@ -1,5 +1,5 @@
 import { isReview } from '../../../machines/overview/rounds.ts';
-import { counted } from '../../text/figures.ts';
+import { counted, spelledOut } from '../../text/figures.ts';
 import type { Dossier } from '../dossier.ts';
 import {
   type Chapter,
@@ -93,7 +93,7 @@ function entryOf({ patches }: Dossier, entry: LaneEntry): Content {
             sides.map((side, index) => [
               index === 0 && html`<code>${probe}</code>`,
               side.units.join(', '),
-              side.output === null ? 'It fails.' : html`<code class="prose">${side.output}</code>`,
+              side.output === null ? 'It fails.' : html`<code>${spelledOut(side.output)}</code>`,
               side.isAsked && 'yes',
             ]),
           ),

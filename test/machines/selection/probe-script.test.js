@@ -1,12 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { outputsIn, probeScript, probesInTurn } from '../../../machines/selection/probe-script.ts';
+import { probeScript, probesInTurn, runsIn } from '../../../machines/selection/probe-script.ts';
 import { shellCommand } from '../../../machines/shell-command.ts';
 import { createRepository } from '../../support/scratch.js';
 
 const outputsOf = (cwd, probes, seconds = 60) =>
-  outputsIn(spawnSync('sh', ['-c', probeScript(probes, seconds)], { cwd, encoding: 'utf8' }).stdout);
+  runsIn(spawnSync('sh', ['-c', probeScript(probes, seconds)], { cwd, encoding: 'utf8' }).stdout).map(
+    ({ output }) => output,
+  );
 
 test('each probe gets the committed files, and one that fails or hangs has no output', () => {
   const cwd = createRepository({ word: 'kept\n' });
@@ -14,7 +16,10 @@ test('each probe gets the committed files, and one that fails or hangs has no ou
   expect(
     outputsOf(cwd, ['echo new > word; touch extra', 'cat word; ls', 'echo a; exit 3', 'if', 'pwd -P', 'cat']),
   ).toEqual(['', 'kept\nword', null, null, '.', '']);
-  expect(outputsOf(cwd, ['exec sleep 600'], 1)).toEqual([null]);
+  expect(outputsOf(cwd, ['(while :; do echo new >word; sleep 0.05; done) & wait', 'sleep 0.2; cat word'], 2)).toEqual([
+    null,
+    'kept',
+  ]);
 });
 
 test('whatever a probe prints stays its own output', () => {

@@ -88,14 +88,19 @@ function* gate(squad) {
   while (!(squad.progress.gate ?? (yield* runGate(squad))).green) {
     const { finalists, champion, findings } = squad.progress;
     const rest = finalists.filter(({ tree }) => tree !== champion.tree);
-    if (rest.length > 0 && findings.length === 0) squad.note('runner-up', { champion: rest[0], ranked: rest });
+    if (rest.length > 0)
+      squad.note('runner-up', {
+        champion: rest[0],
+        ranked: rest,
+        isRepair: findings.some(({ state }) => state === 'repaired'),
+      });
     else yield* repair(squad, 'The gate is red');
   }
 }
 
 const runGate = (squad) => squad.ask('runGate', 'gate', { tree: squad.progress.champion.tree, purpose: 'local' });
 
-/** Step 11. One refutation, and another for a runner-up. A finding fails to reproduce, or is rebutted, repaired or set aside. */
+/** Step 11. One refutation, and another for a runner-up that is no repair. A finding fails to reproduce, or is rebutted, repaired or set aside. */
 function* refute(squad) {
   yield* squad.enter('refute');
   const inState = (...states) => squad.progress.findings.filter(({ state }) => states.includes(state));

@@ -107,7 +107,7 @@ export const parts = [
     effects: {
       round: rounds({
         generate: [RIVALS, [RED]],
-        repair: [RIVALS, [RED]],
+        repair: EITHER,
         judge: EITHER,
         integrate: EITHER,
         refute: EITHER,
@@ -209,11 +209,11 @@ export const parts = [
   },
   {
     name: 'runners-up',
-    repairs: 0,
+    repairs: 1,
     effects: {
-      round: rounds({ generate: [[GREEN, GREEN, GREEN]] }),
+      round: rounds({ generate: [[GREEN, GREEN, GREEN]], repair: [[GREEN, GREEN]] }),
       runGate: gates(true, false),
-      runReproducers: reproductions([], ['not-reproduced']),
+      runReproducers: reproductions([], ['not-reproduced'], ['open', 'not-reproduced']),
     },
   },
   {

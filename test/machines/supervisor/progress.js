@@ -20,7 +20,7 @@ const crownedBy = (entry) => (isGreenCode(entry) ? finalistsOf(entry)[0] : entry
 export function progressOf(history, repairCap) {
   const sinceStart = after(history, named('started over'));
   const sinceBlock = after(history, isBlock);
-  const contest = history.findLast((entry) => entry.ranked || (isAttempt(entry) && entry.step !== 'refute'));
+  const contest = history.findLast((entry) => entry.ranked || isAttempt(entry));
   const crowning = history.findLast(crownedBy);
   return {
     step: history.findLast(named('step')).step,
@@ -35,7 +35,9 @@ export function progressOf(history, repairCap) {
     champion: crowning ? crownedBy(crowning) : null,
     ...leadOf(history),
     refutation:
-      after(history, named('runner-up')).find((entry) => entry.name === 'refute' && hasGreen(entry))?.key ?? null,
+      after(history, (entry) => entry.name === 'runner-up' && !entry.isRepair).find(
+        (entry) => entry.name === 'refute' && hasGreen(entry),
+      )?.key ?? null,
     findings: findingsOf(history),
     repairs: Math.min(repairCap, sinceBlock.filter((it) => it.name === 'repair' || isUnusableReview(it)).length),
     isDiagnosed: after(sinceBlock, named('repair')).some(named('diagnosis')),
