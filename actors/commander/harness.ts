@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import type { HarnessChoice, HarnessInput } from '../../machines/commander/protocol.ts';
-import { mergeRankings } from '../../machines/proving/ballots.ts';
 import type { Candidate } from '../../machines/proving/work.ts';
+import { mergeRankings } from '../../machines/reviews/ballots.ts';
 import { expectationFrom } from '../../machines/round/tally.ts';
 import { labelsFor, type vetHarnessAnswer } from '../prompts/answers.ts';
 import { bullets } from '../prompts/markdown.ts';

@@ -1,4 +1,4 @@
-import { type Ballot, placesOf, tiersOf } from '../../machines/proving/ballots.ts';
+import { type Ballot, placesOf, tiersOf } from '../../machines/reviews/ballots.ts';
 import type { Comparison } from './answers.ts';
 import { bullets, paragraphs, section } from './markdown.ts';
 

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { type Finding, isDismissed } from '../../machines/proving/findings.ts';
+import type { ReproducersInput } from '../../machines/proving/setup.ts';
 import {
   identityOf,
   isAlike,
@@ -9,9 +10,8 @@ import {
   MOST_LEADS,
   mostAlike,
   type Report,
-} from '../../machines/proving/merging.ts';
-import { cannotRun, failAlike } from '../../machines/proving/reproducers.ts';
-import type { ReproducersInput } from '../../machines/proving/setup.ts';
+} from '../../machines/reviews/merging.ts';
+import { cannotRun, failAlike } from '../../machines/reviews/reproducers.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { TrialResult } from '../ports/worker.ts';

@@ -1,7 +1,7 @@
 import type { Plan } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { Finding } from '../../machines/proving/findings.ts';
-import type { Report } from '../../machines/proving/merging.ts';
+import type { Report } from '../../machines/reviews/merging.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { standingText } from '../../machines/overview/standing.ts';
-import { mergeRankings } from '../../machines/proving/ballots.ts';
 import type { Cost } from '../../machines/proving/setup.ts';
 import type { Candidate } from '../../machines/proving/work.ts';
+import { mergeRankings } from '../../machines/reviews/ballots.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { Progress } from '../../machines/supervisor/progress.ts';
 import type { Brief, Diagnosis, Selection, SquadInput } from '../../machines/supervisor/setup.ts';

@@ -68,7 +68,12 @@ const SCRIPT = {
   refute: () => ({ findings: lineage === 'replace' && Number(unit) <= 4 ? [ACCENTS] : [] }),
   advise: () => ({ findings: [] }),
   brief: () => ({ guidance: 'Change only src/slug.js, and keep its export.', recon: null }),
-  selection: () => ({ winner: fields.winner.enum[0], reason: fields.asked ? 'It keeps the digits.' : 'It is the plainest.', integration: null, ...ruleOnProbe() }),
+  selection: () => ({
+    winner: fields.winner.enum[0],
+    reason: fields.asked ? 'It keeps the digits.' : 'It is the plainest.',
+    integration: null,
+    ...ruleOnProbe(),
+  }),
   rulings: () => ({
     rulings: forEachField(fields.rulings.properties, { decision: 'repair' }),
     guidance: 'Strip accents first.',

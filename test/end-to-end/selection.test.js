@@ -60,7 +60,7 @@ const reporting = ({ round, phase }) =>
         },
       }
     : undefined;
-const special = { 'src/double.sh': '[ $1 = -1 ] && echo -2 && exit\n' + unsigned('x')['src/double.sh'] };
+const special = { 'src/double.sh': `[ $1 = -1 ] && echo -2 && exit\n${unsigned('x')['src/double.sh']}` };
 
 test('with no probes, nine real repairs beat one that special-cases the reproducer, and no judge is asked', async () => {
   const arena = createArena();

@@ -105,7 +105,12 @@ function* refute(squad) {
   yield* squad.enter('refute');
   const inState = (...states) => squad.progress.findings.filter(({ state }) => states.includes(state));
   if (squad.progress.refutation === null) {
-    yield* review(squad, 'refute', { type: 'refute', tree: squad.progress.champion.tree });
+    const dismissed = inState('rebutted', 'set-aside');
+    yield* review(squad, 'refute', {
+      type: 'refute',
+      tree: squad.progress.champion.tree,
+      dismissed: dismissed.length > 0 ? dismissed : undefined,
+    });
     yield* reproduce(squad);
   }
   while (inState('open', 'merged').length > 0) {

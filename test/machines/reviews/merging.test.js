@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isSameReport, leastAlikeFirst } from '../../../machines/proving/merging.ts';
+import { isSameReport, leastAlikeFirst } from '../../../machines/reviews/merging.ts';
 
 const reportOf = (reproducer, rest) => ({ title: 'Wrong', detail: '', path: 'a.js', line: 1, reproducer, ...rest });
 

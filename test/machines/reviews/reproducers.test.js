@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { afterAll, expect, test } from 'vitest';
-import { cannotRun, failAlike } from '../../../machines/proving/reproducers.ts';
+import { cannotRun, failAlike } from '../../../machines/reviews/reproducers.ts';
 import { scratchFolder, writeFiles } from '../../support/scratch.js';
 
 const cwd = scratchFolder(afterAll);

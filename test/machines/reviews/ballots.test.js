@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { mergeRankings, tiersOf } from '../../../machines/proving/ballots.ts';
+import { mergeRankings, tiersOf } from '../../../machines/reviews/ballots.ts';
 
 const LABELS = ['A', 'B', 'C'];
 
