@@ -1,7 +1,7 @@
 import type { FileChange } from '../../machines/round/change.ts';
-import { withoutLiftedMarks } from '../../machines/round/kept-tests/expected-failures.ts';
 import type { Move } from '../../machines/round/kept-tests/inline/moves.ts';
 import { reviewInlineTests } from '../../machines/round/kept-tests/inline/review.ts';
+import { withoutLiftedMarks } from '../../machines/round/kept-tests/lifted-marks.ts';
 import { isSource, refersTo } from '../../machines/round/references.ts';
 import { createScopeRules } from '../../machines/round/scope.ts';
 import { isTestFile } from '../../machines/round/test-conventions.ts';

@@ -1,4 +1,4 @@
-import { withoutLiftedMarks } from './expected-failures.ts';
+import { withoutLiftedMarks } from './lifted-marks.ts';
 import { outline } from './reading/outline.ts';
 import { INDENTED, itemsOf, type Part } from './reading/part.ts';
 import { syntaxOf } from './reading/syntax.ts';
@@ -21,7 +21,9 @@ const LISTS_ITS_ARGUMENTS = /^(of|asList|\w+Of|each|Values|assertAll|DescribeTab
 export function onlyAdds(path: string, before: string, after: string): boolean {
   const syntax = syntaxOf(path);
   const read = (text: string): Part[] => outline(text.replace(COUNT_OF_TESTS, '0'), syntax);
-  return before === after || growsFrom(read(withoutLiftedMarks(path, before, after)), read(after));
+  if (before === after) return true;
+  const lifted = withoutLiftedMarks(path, withoutLiftedMarks(path, before, after), after, 'skip');
+  return growsFrom(read(lifted), read(after));
 }
 
 export const growsFrom = (old: Part[], now: Part[]): boolean => holds(old, now, 'anywhere');
@@ -77,13 +79,11 @@ function isKept(was: Part, is: Part, room: Room): boolean {
   return !was.inside || holds(was.inside, is.inside ?? [], room);
 }
 
-/** A mark that kept a test from counting may go. */
+/** A mark that kept a test from counting may go, whichever others stay. */
 const switchedOn = (old: Part[] = [], now: Part[] = []): Part[] =>
-  itemsOf(now).some(isDisarmingDecorator)
-    ? old
-    : itemsOf(old)
-        .filter((item) => !isDisarmingDecorator(item))
-        .flat();
+  itemsOf(old)
+    .filter((item) => !isDisarmingDecorator(item) || itemsOf(now).some((other) => growsFrom(item, other)))
+    .flat();
 
 const isBody = ({ text }: Part, last: Part | undefined): boolean =>
   text === INDENTED || (text === '{' && last?.text === '(');
