@@ -10,7 +10,7 @@ interface ManifestKind {
   parse(text: string): unknown;
   /** Dotted keys that hold commands. */
   scripts: string[];
-  /** Dotted keys that configure a test runner. */
+  /** Dotted keys that configure a test runner. One that ends in `*` stands for all that start like it. */
   runners: string[];
 }
 
@@ -34,7 +34,14 @@ const MANIFESTS: ReadonlyMap<string, ManifestKind> = new Map([
       runners: ['tool.pytest', 'tool.tox', 'tool.coverage', 'project.entry-points.pytest11'],
     },
   ],
-  ['setup.cfg', { parse: parseSections, scripts: ['aliases'], runners: ['tool:pytest', 'tox:tox', 'testenv'] }],
+  [
+    'setup.cfg',
+    {
+      parse: parseSections,
+      scripts: ['aliases'],
+      runners: ['tool:pytest', 'tox:tox', 'testenv', 'testenv:*', 'coverage:*'],
+    },
+  ],
   [
     'Cargo.toml',
     {
@@ -95,7 +102,12 @@ function parseSections(text: string): Record<string, string[]> {
 const isTable = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
 const valueAt = (manifest: unknown, key: string): unknown =>
-  key.split('.').reduce((value, part) => (isTable(value) ? value[part] : undefined), manifest);
+  key.split('.').reduce((value, part) => (isTable(value) ? memberOf(value, part) : undefined), manifest);
+
+const memberOf = (table: Record<string, unknown>, key: string): unknown =>
+  key.endsWith('*')
+    ? Object.fromEntries(Object.entries(table).filter(([name]) => name.startsWith(key.slice(0, -1))))
+    : table[key];
 
 function contains(whole: unknown, part: unknown): boolean {
   if (!isTable(part)) return part === undefined || Object.is(whole, part);

@@ -117,11 +117,23 @@ describe('a manifest', () => {
       'dropped',
     ],
     ['setup.cfg', { before: '[tool:pytest]\r\na = 1\r\n', after: '[options]\nb = 1\n[tool:pytest]\na = 1\n' }, 'kept'],
+    [
+      'setup.cfg',
+      { before: '[coverage:report]\nfail_under = 100', after: '[coverage:report]\nfail_under = 5' },
+      'fails',
+    ],
+    ['setup.cfg', { before: '[options]\n', after: '[options]\n[coverage:run]\nomit = src/*\n' }, 'dropped'],
+    ['setup.cfg', { before: '[coverage:run]\na = 1\n', after: '[coverage:run]\na = 1\n[options]\nb = 1\n' }, 'kept'],
     ['Cargo.toml', { before: '[lib]\ntest = true', after: '[lib]\ntest = false' }, 'fails'],
     ['pnpm-workspace.yaml', { before: 'packages: [a]', after: 'packages: [a]\nscriptShell: /bin/true' }, 'dropped'],
   ])('%s changed as in case %# is judged by its scripts and test keys', (path, texts, expected) => {
     expect(isManifest(path)).toBe(true);
     expect(fate({}, path, 'edit', texts)).toBe(expected);
+  });
+
+  test('is not what tox.ini is, whose coverage settings are protected with the rest', () => {
+    const before = '[coverage:report]\nfail_under = 100\n';
+    expect(fate({}, 'tox.ini', 'edit', { before, after: before.replace('100', '5') })).toBe('fails');
   });
 
   test('that is not owned keeps its dependencies', () => {
