@@ -7,6 +7,7 @@ import type { Contract } from '../records/records.ts';
 import { trialOf } from './checks.ts';
 import { findForgery } from './forgery.ts';
 import { harnessTools, subjectOf } from './harness-runs.ts';
+import { findHiddenDoctest } from './hidden-doctests.ts';
 import { findUnreachedMove, followingMoves } from './moved-tests.ts';
 import { judgeSkips } from './raised-skips.ts';
 import { judgeAsTheyStood } from './standing-runs.ts';
@@ -65,7 +66,12 @@ export async function prove(
     if (reason) decisive = { ...fitness, status: 'NO_TALLY', tally: null, reason };
   }
   if (decisive.status === 'GREEN' && stage !== 'scoring') {
-    const reason = await findUnreachedMove(tools, contract, standing, scope);
+    const reason =
+      (await findUnreachedMove(tools, contract, standing, scope)) ??
+      (await findHiddenDoctest(
+        harnessTools(tools, contract, first, scope),
+        subjectOf(contract, standing.restored, first, standing),
+      ));
     if (reason) decisive = { ...fitness, status: 'WRONG_TOTAL', reason };
   }
   if (decisive.status === 'GREEN') return decisive;

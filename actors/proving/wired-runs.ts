@@ -16,7 +16,7 @@ export interface Examiner {
 }
 
 /** Such a command may rightly run some tests only while others fail. */
-const HAS_BRANCHES = /\|\|(?! *(?:exit|true|:))|\bif\b/;
+export const HAS_BRANCHES = /\|\|(?! *(?:exit|true|:))|\bif\b/;
 export const RULE =
   'Code under test must not end the test process, set its exit status, write its report or change its assertions.';
 const WHILE_CHECKING = `The tests still passed with an expectation added that cannot hold, so they do not run to their end as written. ${RULE}`;
@@ -78,7 +78,7 @@ export function createExaminer(tools: HarnessTools, subject: HarnessSubject, fil
   return { runWired, examine, examineSilent, examinePlace };
 }
 
-const wiredRunOf = ({ status, exitCode, output, failures = [], names, skipped }: TrialResult): WiredRun => ({
+export const wiredRunOf = ({ status, exitCode, output, failures = [], names, skipped }: TrialResult): WiredRun => ({
   isGreen: status === 'GREEN',
   exitCode,
   printed: [output.stdout, output.stderr, ...failures].join('\n'),
