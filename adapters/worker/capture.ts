@@ -8,7 +8,7 @@ import { createScopeRules } from '../../machines/round/scope.ts';
 import { ConversionError } from '../git/conversions/conversion-error.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 import { findLostNeed, ignoredCodeBeside } from './lost-needs.ts';
-import { textsOf } from './texts.ts';
+import { cargoManifestsOf, textsOf } from './texts.ts';
 
 const CANDIDATE_LIMITS = { bytes: 64 * 2 ** 20, files: 10_000 } as const;
 
@@ -42,7 +42,10 @@ async function captureInScope(
   const paths = relevant.map(({ path }) => path);
   const whole = await workspaces.freeze(key, paths);
   const changes = whole === input ? [] : await vault.diff(input, whole);
-  const review = rules.review(changes, await textsOf(vault, changes.filter(rules.readsText), input, whole));
+  const review = rules.review(changes, {
+    ...(await cargoManifestsOf(vault, changes, whole)),
+    ...(await textsOf(vault, changes.filter(rules.readsText), input, whole)),
+  });
   if (review.violation) return failed('PROTECTED', review.violation);
 
   const isDropped = new Set(review.dropped);

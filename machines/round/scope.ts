@@ -1,6 +1,7 @@
 import { shapeOf } from './byproducts.ts';
 import type { FileChange } from './change.ts';
 import { readCommands } from './command-files.ts';
+import { crateOf } from './crates.ts';
 import { mayHoldInlineTests } from './kept-tests/inline/languages.ts';
 import { reviewInlineTests } from './kept-tests/inline/review.ts';
 import { onlyAdds } from './kept-tests/only-adds.ts';
@@ -46,6 +47,7 @@ export interface ScopeRules {
   isByproduct(path: string): boolean;
   /** Whether `review` needs a file's text from before and after. */
   readsText(change: FileChange): boolean;
+  /** `texts` also has the `Cargo.toml` of each changed Rust file. */
   review(changes: FileChange[], texts: Record<string, ManifestTexts>): ScopeReview;
 }
 
@@ -155,7 +157,12 @@ export function createScopeRules(scope: Scope): ScopeRules {
       }
       const sources = changes.filter((change) => rulings.get(change) === 'keep' && guardsInlineTests(change));
       const inline = reviewInlineTests(
-        sources.map(({ path }) => ({ path, isTestFile: isTestFile(path), ...texts[path] })),
+        sources.map(({ path }) => ({
+          path,
+          isTestFile: isTestFile(path),
+          crate: crateOf(path, texts),
+          ...texts[path],
+        })),
       );
       return { violation: describeViolations([...violations, ...inline.violations]), dropped };
     },

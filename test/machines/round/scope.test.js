@@ -211,3 +211,20 @@ test.each([
   const rules = createScopeRules({ owns: ['src'], protects: [], frozen: [], commands: [command] });
   expect(rules.isFree(path)).toBe(isFree);
 });
+
+test.each([
+  ['[package]\nname = "my-sums"', 'my_sums', null],
+  ['[package]\nname = "my-sums"\n[lib]\nname = "adding"', 'adding', null],
+  ['[package]\nname = "my-sums"', 'other', expect.stringContaining('another `twice`')],
+  ['[package', 'other', expect.stringContaining('another `twice`')],
+])('tests that move out of the crate %j are judged by their import from %s', (manifest, root, violation) => {
+  const [code, check] = ['pub fn twice(n: i32) -> i32 { n * 2 }\n', '#[test]\nfn two() { assert_eq!(twice(1), 2); }\n'];
+  const texts = {
+    'Cargo.toml': { after: '[package]\nname = "other"' },
+    'a/Cargo.toml': { after: manifest },
+    'a/src/lib.rs': { before: `${code}#[cfg(test)]\nmod tests {\nuse super::*;\n${check}}\n`, after: code },
+    'a/tests/doubling.rs': { after: `use ${root}::twice;\n${check}` },
+  };
+  const changes = [change('a/src/lib.rs', 'edit'), change('a/tests/doubling.rs', 'create')];
+  expect(rulesOf({}).review(changes, texts).violation).toEqual(violation);
+});

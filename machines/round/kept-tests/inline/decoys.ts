@@ -10,6 +10,7 @@ const OWN_PROJECT = ['super', 'crate', 'self'];
 interface Change {
   old: Version;
   now: Version;
+  crate?: string;
 }
 
 /**
@@ -30,10 +31,12 @@ export function findDecoy(files: Change[], pairs: Pair[]): string[] {
         return `\`${name}\` is in both ${origin.old.path} and ${copy.now.path}, so ${user} may check a mere copy`;
 
       const known = importsOf(origin.old, name);
+      const crates = [origin, ...files.filter((file) => gains(file, name))].map(({ crate }) => crate);
       const isOwn = (statement: string): boolean =>
         !new RegExp(`\\bas ${name}\\b`).test(statement) &&
         (statement.startsWith('from .') ||
           ownRoots.has(rootOf(statement)) ||
+          crates.includes(rootOf(statement)) ||
           known.map(rootOf).includes(rootOf(statement)));
       const foreign = homes
         .flatMap(({ old, now }) => importsOf(now, name).filter((statement) => !old.source.includes(statement)))

@@ -12,6 +12,8 @@ export interface ChangedSource {
   after?: string;
   /** A new file of tests, to which inline ones may have moved. */
   isTestFile?: boolean;
+  /** The name of the Rust library that it belongs to. */
+  crate?: string;
 }
 
 export interface InlineReview {
@@ -71,9 +73,9 @@ function reviewTogether(files: ReadSource[]): InlineReview {
     const users = pairs.filter(({ is }) => is.file === now).map(({ was }) => was);
     review.violations.push(...describeShadows(path, text, users));
   }
-  const stood = files.map(({ path, isTestFile, old, now }) => {
+  const stood = files.map(({ path, isTestFile, crate, old, now }) => {
     const text = review.asTheyStood.get(path);
-    return { old, now: text !== undefined && shaken.length > 0 ? readVersion({ path, isTestFile }, text) : now };
+    return { crate, old, now: text !== undefined && shaken.length > 0 ? readVersion({ path, isTestFile }, text) : now };
   });
   review.violations.push(...findDecoy(stood, shaken));
   return review;
