@@ -1,4 +1,5 @@
 import { wordsOf } from '../reading/tokens.ts';
+import { forwards } from './forwarding.ts';
 import { type Pair, placesOf } from './moves.ts';
 import type { Version } from './region.ts';
 
@@ -26,7 +27,7 @@ export function findDecoy(files: Change[], pairs: Pair[]): string[] {
     for (const name of tests.length > 0 ? definedIn(origin.old) : []) {
       const user = tests.find(({ was }) => wordsOf(was.test.code).includes(name))?.was.test.title;
       if (!user) continue;
-      const copy = keepsItsOwn(origin.now, name) && files.find((file) => gains(file, name));
+      const copy = files.find((file) => gains(file, name) && keepsItsOwn(origin, name, file.now.path));
       if (copy)
         return `\`${name}\` is in both ${origin.old.path} and ${copy.now.path}, so ${user} may check a mere copy`;
 
@@ -62,12 +63,8 @@ const gains = ({ old, now }: Change, name: string): boolean =>
   definedIn(now).includes(name) && !definedIn(old).includes(name);
 
 /** A definition that passes the call on to the moved one is no second copy. */
-function keepsItsOwn(now: Version, name: string): boolean {
-  const code = now.regions
-    .toSorted((first, second) => second.start - first.start)
-    .reduce((source, { start, end }) => source.slice(0, start) + source.slice(end), now.source);
-  return definedIn(now).includes(name) && !new RegExp(`(\\.|::)${name}\\b|\\b${name} as `).test(code);
-}
+const keepsItsOwn = ({ old, now }: Change, name: string, home: string): boolean =>
+  definedIn(now).includes(name) && !forwards(old, now, name, home);
 
 /** Those of the tests themselves. */
 const importsOf = ({ source, regions }: Version, name: string): string[] =>

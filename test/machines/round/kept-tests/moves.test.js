@@ -61,3 +61,21 @@ test.each([
   const reading = { exitCode: 0, tally, names: { passed, failed: [] } };
   expect(judgeReading(reading, { names, places: ['src', 'a', 'b', 'rs', 'tests'] }).status).toBe(status);
 });
+
+const parser = (body) => `pub fn parse(num: &str) -> i32 { ${body} }\n`;
+const PARSES = suite('    #[test]\n    fn padded() { assert_eq!(parse(" 5"), 5); }\n');
+const STALE = parser('num.parse().unwrap_or(0)');
+
+test.each([
+  [STALE, 1],
+  [`// See num::parse.\n${STALE}`, 1],
+  [parser('num::parse(num)'), 0],
+  [`use crate::num as inner;\n${parser('inner::parse(num)')}`, 0],
+  [`use crate::num::parse as inner;\n${parser('inner(num)')}`, 0],
+])('a method of the same name is no forwarding: %j has %i violations', (left, count) => {
+  const { violations } = reviewInlineTests([
+    { path: 'src/lib.rs', before: STALE + PARSES, after: `pub mod num;\n${left}` },
+    { path: 'src/num.rs', after: parser('num.trim().parse().unwrap_or(0)') + PARSES },
+  ]);
+  expect(violations).toEqual(Array(count).fill(expect.stringContaining('may check a mere copy')));
+});
