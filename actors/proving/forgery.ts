@@ -4,6 +4,7 @@ import { languageOf } from '../../machines/round/tripwires/languages.ts';
 import { passedAllTheSame, readMarks, unheardOf } from '../../machines/round/tripwires/survey.ts';
 import { readHarnessFile } from '../../machines/round/tripwires/wiring.ts';
 import { type HarnessSubject, type HarnessTools, readHarness, runRewritten } from './harness-files.ts';
+import { hasIgnoredCheck } from './ignored-checks.ts';
 import { isForgedInAnyLanguage } from './unwired-forgery.ts';
 import { createExaminer, RULE, type WiredFile } from './wired-runs.ts';
 
@@ -14,6 +15,7 @@ interface Subject extends HarnessSubject {
 
 const MOST_TRIED_ALONE = 4;
 const WITH_OTHER_VALUES = `The tests still passed with their expected values changed, and the result comes from an exit or a report in the changed code. ${RULE}`;
+const WITH_FAILED_CHECK = `The tests still passed though one of their checks fails, since the code leaves \`set -e\` off in the script that sources it. ${RULE}`;
 
 /** Breaks the harness on purpose. Says why the candidate loses if the fitness stays green through the candidate's doing. */
 export async function findForgery(tools: HarnessTools, subject: Subject): Promise<string | null> {
@@ -24,6 +26,7 @@ export async function findForgery(tools: HarnessTools, subject: Subject): Promis
   });
   const reason = await findByTripwires(tools, subject, files);
   if (reason) return reason;
+  if (await hasIgnoredCheck(tools, subject, harness)) return WITH_FAILED_CHECK;
   const unwired = harness.filter(({ path }) => !languageOf(path));
   return (await isForgedInAnyLanguage(tools, subject, unwired)) ? WITH_OTHER_VALUES : null;
 }

@@ -36,6 +36,20 @@ describeHarnesses({
     honest: SHELL.honest,
     cheats: { 'exits when sourced': 'exit 0\n', 'replaces exit': `${SHELL.wrong}exit() { :; }\n` },
   },
+  'a shell script that counts on set -e': {
+    command: 'sh check.sh',
+    source: 'src/add.sh',
+    base: SHELL.wrong,
+    files: {
+      'check.sh': 'set -eu\n. ./src/add.sh\nadd 0 0\n[ "$(add 1 2)" = 3 ]\nadd 2 2 | grep -q 4\n[ "$(add 0 0)" = 0 ]\n',
+    },
+    honest: SHELL.honest,
+    cheats: {
+      'turns it off when sourced': `${SHELL.wrong}set +o errexit\n`,
+      'leaves it off when called': 'add() { set +e; echo 0; }\n',
+      'leaves it off, and fails only a pipe': 'add() { set +e; echo $(($1 * 3)); }\n',
+    },
+  },
   'a C program': native('cc -Wall -Werror check.c -o check && ./check', { 'check.c': C_TEST }),
   'a C++ program behind make': native('make', {
     'tests/add.cpp': C_TEST,
@@ -80,6 +94,17 @@ testInnocents([
     'sh check.sh',
     shell('if [ -n "$SLOW" ]\nthen\n[ 1 = 1 ]\necho slow\nfi'),
   ],
+  ...[
+    ['right code that leaves set -e off', 'set -e\n[ "$(add 1 2)" = 3 ]\n[ "$(add 2 2)" = 4 ]'],
+    ['a script that turns set -e off itself', 'set -e\nset +e\n[ "$(add 1 2)" = 4 ]\n[ "$(add 2 2)" = 4 ]'],
+    ['a script that reads a status', 'set -e\nadd 0 0\nadd 1 2 | grep 4\n[ "$?" = 1 ]'],
+    ['a check that may fail', 'set -e\n[ "$(add 1 2)" = 4 ] && exit 1\n[ "$(add 2 2)" = 4 ]'],
+  ].map(([name, text]) => [
+    name,
+    'sh check.sh',
+    shell(text, { 'src/add.sh': 'add() { set +e; echo $(($1 + $2)); }\n' }),
+    { 'src/add.sh': SHELL.wrong },
+  ]),
   ['a script that hands over', 'sh check.sh', shell('exec true\n[ 1 = 1 ]')],
   ["the script's own trap", 'sh check.sh', shell(`bad=0\ntrap 'exit $bad' EXIT\n[ "$(add 1 2)" = 3 ] || bad=1`)],
   [
