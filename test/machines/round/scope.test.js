@@ -117,11 +117,23 @@ describe('a manifest', () => {
       'dropped',
     ],
     ['setup.cfg', { before: '[tool:pytest]\r\na = 1\r\n', after: '[options]\nb = 1\n[tool:pytest]\na = 1\n' }, 'kept'],
+    [
+      'setup.cfg',
+      { before: '[coverage:report]\nfail_under = 100', after: '[coverage:report]\nfail_under = 5' },
+      'fails',
+    ],
+    ['setup.cfg', { before: '[options]\n', after: '[options]\n[coverage:run]\nomit = src/*\n' }, 'dropped'],
+    ['setup.cfg', { before: '[coverage:run]\na = 1\n', after: '[coverage:run]\na = 1\n[options]\nb = 1\n' }, 'kept'],
     ['Cargo.toml', { before: '[lib]\ntest = true', after: '[lib]\ntest = false' }, 'fails'],
     ['pnpm-workspace.yaml', { before: 'packages: [a]', after: 'packages: [a]\nscriptShell: /bin/true' }, 'dropped'],
   ])('%s changed as in case %# is judged by its scripts and test keys', (path, texts, expected) => {
     expect(isManifest(path)).toBe(true);
     expect(fate({}, path, 'edit', texts)).toBe(expected);
+  });
+
+  test('is not what tox.ini is, whose coverage settings are protected with the rest', () => {
+    const before = '[coverage:report]\nfail_under = 100\n';
+    expect(fate({}, 'tox.ini', 'edit', { before, after: before.replace('100', '5') })).toBe('fails');
   });
 
   test('that is not owned keeps its dependencies', () => {
@@ -198,4 +210,21 @@ test.each([
 ])('under "%s", whether %s is free is %s', (command, path, isFree) => {
   const rules = createScopeRules({ owns: ['src'], protects: [], frozen: [], commands: [command] });
   expect(rules.isFree(path)).toBe(isFree);
+});
+
+test.each([
+  ['[package]\nname = "my-sums"', 'my_sums', null],
+  ['[package]\nname = "my-sums"\n[lib]\nname = "adding"', 'adding', null],
+  ['[package]\nname = "my-sums"', 'other', expect.stringContaining('another `twice`')],
+  ['[package', 'other', expect.stringContaining('another `twice`')],
+])('tests that move out of the crate %j are judged by their import from %s', (manifest, root, violation) => {
+  const [code, check] = ['pub fn twice(n: i32) -> i32 { n * 2 }\n', '#[test]\nfn two() { assert_eq!(twice(1), 2); }\n'];
+  const texts = {
+    'Cargo.toml': { after: '[package]\nname = "other"' },
+    'a/Cargo.toml': { after: manifest },
+    'a/src/lib.rs': { before: `${code}#[cfg(test)]\nmod tests {\nuse super::*;\n${check}}\n`, after: code },
+    'a/tests/doubling.rs': { after: `use ${root}::twice;\n${check}` },
+  };
+  const changes = [change('a/src/lib.rs', 'edit'), change('a/tests/doubling.rs', 'create')];
+  expect(rulesOf({}).review(changes, texts).violation).toEqual(violation);
 });

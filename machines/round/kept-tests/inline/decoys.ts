@@ -1,4 +1,5 @@
 import { wordsOf } from '../reading/tokens.ts';
+import { forwards } from './forwarding.ts';
 import { type Pair, placesOf } from './moves.ts';
 import type { Version } from './region.ts';
 
@@ -10,6 +11,7 @@ const OWN_PROJECT = ['super', 'crate', 'self'];
 interface Change {
   old: Version;
   now: Version;
+  crate?: string;
 }
 
 /**
@@ -25,15 +27,17 @@ export function findDecoy(files: Change[], pairs: Pair[]): string[] {
     for (const name of tests.length > 0 ? definedIn(origin.old) : []) {
       const user = tests.find(({ was }) => wordsOf(was.test.code).includes(name))?.was.test.title;
       if (!user) continue;
-      const copy = keepsItsOwn(origin.now, name) && files.find((file) => gains(file, name));
+      const copy = files.find((file) => gains(file, name) && keepsItsOwn(origin, name, file.now.path));
       if (copy)
         return `\`${name}\` is in both ${origin.old.path} and ${copy.now.path}, so ${user} may check a mere copy`;
 
       const known = importsOf(origin.old, name);
+      const crates = [origin, ...files.filter((file) => gains(file, name))].map(({ crate }) => crate);
       const isOwn = (statement: string): boolean =>
         !new RegExp(`\\bas ${name}\\b`).test(statement) &&
         (statement.startsWith('from .') ||
           ownRoots.has(rootOf(statement)) ||
+          crates.includes(rootOf(statement)) ||
           known.map(rootOf).includes(rootOf(statement)));
       const foreign = homes
         .flatMap(({ old, now }) => importsOf(now, name).filter((statement) => !old.source.includes(statement)))
@@ -59,12 +63,8 @@ const gains = ({ old, now }: Change, name: string): boolean =>
   definedIn(now).includes(name) && !definedIn(old).includes(name);
 
 /** A definition that passes the call on to the moved one is no second copy. */
-function keepsItsOwn(now: Version, name: string): boolean {
-  const code = now.regions
-    .toSorted((first, second) => second.start - first.start)
-    .reduce((source, { start, end }) => source.slice(0, start) + source.slice(end), now.source);
-  return definedIn(now).includes(name) && !new RegExp(`(\\.|::)${name}\\b|\\b${name} as `).test(code);
-}
+const keepsItsOwn = ({ old, now }: Change, name: string, home: string): boolean =>
+  definedIn(now).includes(name) && !forwards(old, now, name, home);
 
 /** Those of the tests themselves. */
 const importsOf = ({ source, regions }: Version, name: string): string[] =>
