@@ -58,6 +58,7 @@ export async function runSteadily(
 export async function runProvenReproducer(tools: Tools, single: SingleTrial, scope: EffectScope): Promise<TrialResult> {
   const { check, ...trial } = single;
   const run = await tools.checker.run({ ...trial, checks: [check] }, scope);
+  tools.outcomes.add(trial.tree, check, trial.key, run);
   if (run.status === 'GREEN' || !(await sampleControl(tools, single, isMixed, scope))) return run;
   tools.outcomes.retire(check);
   return { ...run, status: 'GREEN', reason: '' };
