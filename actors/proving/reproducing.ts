@@ -156,7 +156,7 @@ const listing = (leads: FindingRecord[], others: FindingRecord[]): FindingRecord
 const isListedUnder = (lead: FindingRecord, report: FindingRecord): boolean =>
   lead.also?.includes(headlineOf(report)) ?? false;
 
-/** With no script, a report that was seen beside a settled one, or has its very title, and is worded alike, brings nothing new. */
+/** A report with no script brings nothing new if it was seen with a settled one, and is worded like it. */
 const isRetelling = (old: FindingRecord, report: FindingRecord): boolean =>
   (isListedUnder(old, report) || headlineOf(old) === headlineOf(report)) &&
   isAlike({ ...old, reproducer: null }, report);

@@ -1,6 +1,7 @@
 import { and } from 'xstate';
+import { afterCodeRound } from '../proving/code-rounds.ts';
 import { codeTaskOf } from '../proving/task.ts';
-import { afterCodeRound, hasGreen } from '../proving/work.ts';
+import { hasGreen } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import type { Wait } from './context.ts';
 import { commanderSetup } from './setup.ts';

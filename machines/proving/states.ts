@@ -1,9 +1,10 @@
 import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome, RoundSpec } from '../round/spec.ts';
+import { afterCodeRound } from './code-rounds.ts';
 import { type Finding, withFindings } from './findings.ts';
 import type { GateInput, ReproducersInput, RulingInput, Rulings, StepInput } from './setup.ts';
 import { type CampaignTask, codeTaskOf, refuteTaskOf, type TaskOrder } from './task.ts';
-import { afterCodeRound, afterGate, championTree, type GateResult, type Work } from './work.ts';
+import { afterGate, championTree, type GateResult, type Work } from './work.ts';
 
 /** How a supervisor, or the commander, takes part in the states that they share. */
 interface Prover<Context, Held, BeforeRound, OverBudget> {

@@ -1,8 +1,8 @@
-import { compareFitness, countedFormat, isGreen } from '../round/ranking.ts';
+import { isGreen } from '../round/ranking.ts';
 import type { UnitResult } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import type { Tally, TallyFormat } from '../round/tally.ts';
-import { afterRepair, type Finding, hasHadItsTries, isTried, isUnsettled } from './findings.ts';
+import { type Finding, hasHadItsTries, isTried, isUnsettled } from './findings.ts';
 
 /** Reviewers compare at most this many distinct candidates. */
 export const MOST_FINALISTS = 4;
@@ -96,85 +96,19 @@ export const isBeyondRepair = (work: Work, isOutOfRounds: boolean): boolean =>
   mayForgoRepair(work) &&
   (isOutOfRounds || (Boolean(work.idleRounds) && work.findings.filter(isUnsettled).every(hasHadItsTries)));
 
-/** Every unsettled finding was in the round's prompt and fitness, so a green candidate has repaired them. */
-export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work> {
-  const finalists = finalistsOf(outcome);
-  const [champion] = finalists;
-  const repairs = work.repairs + Number(outcome.kind === 'repair');
-  if (champion)
-    return { ...crown(champion), finalists, repairs, findings: afterRepair(work.findings, () => false, null) };
-  const partial = partialRepairIn(outcome, work);
-  const unmet = (id: string): boolean => partial?.unmet?.includes(id) ?? true;
-  return {
-    ...(partial
-      ? afterPartialRepair(candidateOf(outcome.key, partial))
-      : isSound(work)
-        ? afterFailedRepair(work, outcome)
-        : afterFailedRound(work, outcome)),
-    finalists,
-    repairs,
-    counted: work.counted ?? countedFormat(outcome.ranking),
-    findings: afterRepair(work.findings, unmet, outcome.ranking.some(hasAnswered) ? outcome.key : null),
-  };
-}
-
 /** A red gate leaves the repairs that were begun from it where they stand. */
 export function afterGate({ champion, best, failure }: Work, gate: GateResult): Partial<Work> {
   if (gate.green) return { gate, best: champion, failure: null, idleRounds: 0 };
   return { gate, failure: best?.tree === gate.tree ? { gate: gate.key } : failure, idleRounds: 0 };
 }
 
-/** The candidate that passes all but the fewest findings, if that is a gain. One bad finding must not undo the repair of the rest. */
-function partialRepairIn({ ranking }: RoundOutcome, work: Work): UnitResult | undefined {
-  const toBeat = isSound(work) ? work.findings.filter(isUnsettled).length : Number.POSITIVE_INFINITY;
-  const owed = ({ unmet }: UnitResult): number => unmet?.length ?? Number.POSITIVE_INFINITY;
-  // It is not green, so the round's median has not checked its total.
-  const isWhole = ({ tally }: UnitResult): boolean =>
-    (tally?.passed ?? 0) >= ((work.champion ?? work.best)?.tally?.passed ?? 0);
-  return ranking.filter((result) => owed(result) < toBeat && isWhole(result)).sort((a, b) => owed(a) - owed(b))[0];
-}
-
-const afterPartialRepair = (candidate: Candidate): Partial<Work> => ({
-  ...crown({ ...candidate, status: 'GREEN' }),
-  failure: { round: candidate.round, tree: candidate.tree },
-});
-
-/** Beside a sound champion, only work that meets a finding or was cut short is a better start, and only the first is a gain. */
-function afterFailedRepair(
-  { champion, best, failure, idleRounds = 0 }: Work,
-  { key, ranking }: RoundOutcome,
-): Partial<Work> {
-  const [top] = ranking.filter(({ candidate }) => candidate);
-  const start = ranking.find(({ isNearMiss }) => isNearMiss) ?? (top?.wasCut ? top : undefined);
-  const isAtChampion = best?.tree === champion?.tree;
-  const order = start ? (isAtChampion ? -1 : compareFitness(start, best as Candidate)) : 1;
-  const idle = order < 0 && start?.isNearMiss ? 0 : idleRounds + 1;
-  if (start && order <= 0)
-    return { best: candidateOf(key, start), failure: { round: key, tree: start.candidate }, idleRounds: idle };
-  return { failure: isAtChampion ? { round: key, tree: top?.candidate ?? null } : failure, idleRounds: idle };
-}
-
-function afterFailedRound(work: Work, outcome: RoundOutcome): Partial<Work> {
-  const [top] = candidatesOf(outcome);
-  const { best, gate, idleRounds: idle = 0 } = work;
-  // What passed its fitness and still needs a repair has only its tallies to go by.
-  const hasPassed = best?.status === 'GREEN' || best?.status === 'UNFINISHED';
-  const lead: Candidate | null = hasPassed ? { ...best, status: 'RED', gatePassed: gate?.gatePassed } : best;
-  const order = top && lead ? compareFitness(top, lead) : top ? -1 : 1;
-  const isIdle = order >= 0 && (best !== null || outcome.kind === 'repair');
-  const idleRounds = isIdle ? idle + 1 : 0;
-  if (top && order <= 0) return { best: top, failure: { round: outcome.key, tree: top.tree }, idleRounds };
-  return { failure: work.failure ?? { round: outcome.key, tree: null }, idleRounds };
-}
-
-/** A unit that crashed or was cut says nothing about what can be repaired. */
-const hasAnswered = ({ status, wasCut }: UnitResult): boolean =>
-  !wasCut && ['RED', 'NO_OUTPUT', 'IMPOSSIBLE'].includes(status);
-
-const candidatesOf = ({ key, ranking }: RoundOutcome): Candidate[] =>
+export const candidatesOf = ({ key, ranking }: RoundOutcome): Candidate[] =>
   ranking.filter(({ candidate }) => candidate).map((result) => candidateOf(key, result));
 
-const candidateOf = (round: string, { candidate, unit, status, tally, gatePassed, wasCut }: UnitResult): Candidate => ({
+export const candidateOf = (
+  round: string,
+  { candidate, unit, status, tally, gatePassed, wasCut }: UnitResult,
+): Candidate => ({
   tree: candidate as string,
   round,
   unit,

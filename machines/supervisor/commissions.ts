@@ -1,6 +1,6 @@
+import { afterCodeRound } from '../proving/code-rounds.ts';
 import { outputOf, provingStatesOf } from '../proving/states.ts';
 import { codeTaskOf } from '../proving/task.ts';
-import { afterCodeRound } from '../proving/work.ts';
 import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { type SupervisorContext, stepInputOf } from './context.ts';

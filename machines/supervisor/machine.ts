@@ -1,6 +1,7 @@
 import { assign } from 'xstate';
+import { afterCodeRound } from '../proving/code-rounds.ts';
 import { codeTaskOf } from '../proving/task.ts';
-import { afterCodeRound, type Candidate, crown, hasGreen } from '../proving/work.ts';
+import { type Candidate, crown, hasGreen } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import {
   blockedBecause,

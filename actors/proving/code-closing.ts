@@ -1,0 +1,111 @@
+import { lossesOf, quotingUnchanged } from '../../machines/overview/losses.ts';
+import type { CodeTask } from '../../machines/proving/task.ts';
+import { isGreen, rankResults } from '../../machines/round/ranking.ts';
+import type { UnitResult } from '../../machines/round/result.ts';
+import type { RoundSpec } from '../../machines/round/spec.ts';
+import type { Behaviours } from '../../machines/selection/disagreements.ts';
+import type { EffectScope } from '../host/effects.ts';
+import type { Check } from '../ports/worker.ts';
+import { packetOf } from '../records/packet.ts';
+import type { Score } from '../round/contest.ts';
+import { checksKey } from './checker.ts';
+import { trialOf } from './checks.ts';
+import { checksOf, scoreCode } from './code-scoring.ts';
+import { confirmRepairs, passesTests, untestedIn, withUnmet } from './confirming.ts';
+import { orderByAgreement } from './ordering.ts';
+import { probeCandidates } from './probing.ts';
+import { prove } from './proof.ts';
+import { chooseAmongRepairs } from './repair-choice.ts';
+import { screenCandidates } from './screening.ts';
+import { retireSuperseded } from './superseded.ts';
+import type { ProvingTools } from './tools.ts';
+
+/** Takes the scores of a round of code to its final order, with the finalists first. */
+export async function closeCodeRound(
+  tools: ProvingTools,
+  spec: RoundSpec<CodeTask>,
+  scored: UnitResult[],
+  scope: EffectScope,
+): Promise<UnitResult[]> {
+  const { key, place, task } = spec;
+  const packet = packetOf(tools.records, task.contractRef, place);
+  const current = await withoutSuperseded(tools, spec, scored, scope);
+  const judged = await judgeUnchanged(tools, spec, await confirmRepairs(tools, spec, current, scope), scope);
+  const behaviours = await probeCandidates(tools, packet, key, judged, scope);
+  const ordered = await orderByAgreement(tools.vault, task.start ?? packet.contract.input, judged, behaviours);
+  const screened = await screen(tools, spec, ordered, behaviours, scope);
+  const goesToReviewers = place.lineage !== undefined && task.isOpen !== false;
+  return goesToReviewers ? screened : chooseAmongRepairs(tools, spec, screened, scope);
+}
+
+/** In the last phase the final gate comes next, so candidates that pass it too are preferred, if there are any. */
+async function screen(
+  tools: ProvingTools,
+  spec: RoundSpec<CodeTask>,
+  ranking: UnitResult[],
+  behaviours: Behaviours,
+  scope: EffectScope,
+): Promise<UnitResult[]> {
+  const { records, checker } = tools;
+  const { key, task } = spec;
+  const { contract, plan } = packetOf(records, task.contractRef, { generation: 0 });
+  async function gate(tree: string): Promise<Score> {
+    const checks = checksOf(records, { ...task, gated: true });
+    const run = await prove(
+      tools,
+      { contract, key: `${checksKey(key, tree)}/gate`, tree, checks, stage: 'gate' },
+      scope,
+    );
+    if (!isGreen(run)) checker.remember(trialOf(contract, checksKey(key, tree), tree, []), run);
+    return run;
+  }
+  const [finalGate] = contract.phase === plan.phases.at(-1)?.id ? (contract.later ?? []) : [];
+  async function bothGates(tree: string): Promise<Score> {
+    const first = task.gated ? undefined : await gate(tree);
+    if (first && !isGreen(first)) return first;
+    const run = await checker.run(
+      trialOf(contract, `${checksKey(key, tree)}/final`, tree, [finalGate as Check]),
+      scope,
+    );
+    const tally = ranking.find(({ candidate }) => candidate === tree)?.tally ?? null;
+    return { status: isGreen(run) ? 'GREEN' : 'RED', tally, reason: `The final gate is red on it. ${run.reason}` };
+  }
+  const strict = finalGate && (await screenCandidates(ranking, behaviours, bothGates));
+  return strict?.some(isGreen) ? strict : screenCandidates(ranking, behaviours, task.gated ? null : gate);
+}
+
+/** A unit that changed nothing stands by the tree that it was given, which may meet what is owed by now. */
+async function judgeUnchanged(
+  tools: ProvingTools,
+  spec: RoundSpec<CodeTask>,
+  ranking: UnitResult[],
+  scope: EffectScope,
+): Promise<UnitResult[]> {
+  const { start } = spec.task;
+  const idle = ranking.find(({ status }) => status === 'NO_OUTPUT');
+  if (!start || !idle || spec.kind !== 'repair' || ranking.some(isGreen)) return ranking;
+  const untested = untestedIn(spec.task).map(({ id }) => id);
+  const scored = withUnmet(await scoreCode(tools, spec, start, scope), untested);
+  if (!passesTests(scored)) return ranking;
+  const { status, tally, unmet, trimmed } = scored;
+  const reason = isGreen(scored) ? '' : quotingUnchanged(scored.reason, lossesOf([idle])[0]?.words ?? '');
+  const judged = { ...idle, reason, status, tally, unmet, candidate: trimmed?.candidate ?? start };
+  return rankResults(ranking.with(ranking.indexOf(idle), judged), false);
+}
+
+/** Once a reproducer has left the gate, what failed by it is scored again. */
+async function withoutSuperseded(
+  tools: ProvingTools,
+  spec: RoundSpec<CodeTask>,
+  ranking: UnitResult[],
+  scope: EffectScope,
+): Promise<UnitResult[]> {
+  if (!spec.task.gated || ranking.some(passesTests) || !(await retireSuperseded(tools, spec, ranking, scope)))
+    return ranking;
+  const rescored = ranking.map(async (result): Promise<UnitResult> => {
+    if (!result.candidate || result.wasCut) return result;
+    const { status, reason, tally, gatePassed, unmet } = await scoreCode(tools, spec, result.candidate, scope);
+    return { ...result, status, reason, tally, gatePassed, unmet };
+  });
+  return rankResults(await Promise.all(rescored), spec.medianRule);
+}
