@@ -63,18 +63,19 @@ test('a question is shown as soon as its round ends, and leads the ending', asyn
 });
 
 test('what units said reaches the next judge and fleet, also where the best candidate is older', async () => {
+  const remark = 'I cannot tell whether halves are rounded up.';
   const plan = planOf(undefined, { limits: { repairs: 1, generations: 2 } });
   const script = ({ round, generation }) =>
     round === 'generate' && generation === 0
       ? { files: { 'src/double.sh': 'echo 2\n' } }
-      : { text: QUESTION, answer: round && { summary: '' } };
+      : { text: remark, answer: round && { summary: '' } };
 
   const { turns, message } = await runScripted(createArena(), script, { plan });
 
   const later = turns.filter(({ generation }) => generation === 1);
   expect(later.length).toBeGreaterThan(10);
-  expect(later.filter(({ prompt }) => !prompt.includes(QUESTION)).length).toBe(0);
-  expect(message).toMatch(inOrder('^In double/direct, the last', 'rounded up', 'double of 2 gave 2', '1 of 3 tests'));
+  expect(later.filter(({ prompt }) => !prompt.includes(remark)).length).toBe(0);
+  expect(message).toMatch(inOrder('^In double/direct, the best', 'double of 2 gave 2', 'rounded up', '1 of 3 tests'));
 });
 
 test('a harness that was never written is explained by its units', async () => {

@@ -61,7 +61,8 @@ test.skipIf(!canMount)(
     wait $!
     echo $? >${root}/code
     until [ $(grep -c '^end generate' ${root}/calls.log) = 10 ]; do sleep 0.1; done
-    until [ $(grep -rl '^holding stdout' ${state}/phases --include job.claim | wc -l) = 10 ]; do sleep 0.1; done
+    # The coordinator may free a block as it stops, and then one answer fits.
+    until [ $(grep -rlE '^(holding stdout|flushed)' ${state}/phases --include job.claim | grep -c /units/) = 10 ]; do sleep 0.1; done
     rm ${state}/ballast
     "$1" "$2" resume --state ${state} --json >${root}/second`;
     const env = {
