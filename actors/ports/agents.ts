@@ -1,4 +1,6 @@
 import type { Trouble } from '../../machines/round/events.ts';
+import type { SeatProgram } from '../../machines/round/programs.ts';
+import type { Usage } from '../../machines/round/usage.ts';
 import type { Confinement } from './jobs.ts';
 
 export interface AgentCall {
@@ -6,6 +8,8 @@ export interface AgentCall {
   folder: string;
   /** A unit can write and run commands. A judge (an SL or the CMDR) can only read. */
   role: 'unit' | 'judge';
+  /** Only where the user has seated one. Otherwise a judge's is `claude`, and a unit's is the run's `units`. */
+  program?: SeatProgram;
   model: string;
   effort?: string;
   promptPath: string;
@@ -37,6 +41,7 @@ export type AgentResult = AgentOutcome & {
   tokens: number;
   /** The size of the conversation at its largest. */
   contextTokens: number;
+  usage?: Usage;
   stderrPath?: string;
 };
 
@@ -50,7 +55,7 @@ export interface RunningAgent<Result = AgentResult> {
 
 /** The models. The three methods mean what they do for jobs. */
 export interface Agents {
-  adopt(call: Pick<AgentCall, 'folder' | 'role'>): Promise<RunningAgent | undefined>;
+  adopt(call: Pick<AgentCall, 'folder' | 'role' | 'program'>): Promise<RunningAgent | undefined>;
   start(call: AgentCall): Promise<RunningAgent>;
   end(folder: string): Promise<void>;
 }

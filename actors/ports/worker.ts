@@ -33,7 +33,7 @@ export interface Capture {
 export type Exhibit = { path: string } & ({ from: string; to: string } | { text: string });
 
 export interface AgentOrder
-  extends Pick<AgentCall, 'role' | 'model' | 'effort' | 'schema' | 'env' | 'timeoutMs' | 'probe'> {
+  extends Pick<AgentCall, 'role' | 'program' | 'model' | 'effort' | 'schema' | 'env' | 'timeoutMs' | 'probe'> {
   /** Attempts at one question have keys in one folder. */
   key: string;
   prompt: string;

@@ -1,3 +1,6 @@
+import type { SeatProgram } from './programs.ts';
+import type { Price } from './usage.ts';
+
 export type Tier = 'lead' | 'breadth' | 'advisor';
 
 export interface Seat {
@@ -18,8 +21,15 @@ export type RosterName = keyof typeof ROSTERS;
 
 export const tierOf = (roster: RosterName, unit: string): Tier => (ROSTERS[roster][Number(unit) - 1] as Seat).tier;
 
+export interface Occupant {
+  model: string;
+  effort?: string;
+  program?: SeatProgram;
+  price?: Price;
+}
+
 /** Who takes each seat. A run stores this when it starts, so no later release changes its fleet half way. */
-export type Models = Record<Tier, { model: string; effort: string }> & { supervisor: { model: string } };
+export type Models = Record<Tier | 'supervisor', Occupant>;
 
 export const STANDARD_MODELS: Models = {
   lead: { model: 'gpt-5.6-sol', effort: 'high' },
