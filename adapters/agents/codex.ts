@@ -64,7 +64,8 @@ function invoke(call: AgentCall): Invocation {
 /** Inside our sandbox its own is not needed, except to refuse a probe the patch tool that some models always get. */
 function sandboxOf(call: AgentCall): string {
   if (isConfinedProbe(call)) return 'read-only';
-  return call.confinement ? 'danger-full-access' : 'workspace-write';
+  if (call.confinement) return 'danger-full-access';
+  return call.role === 'judge' ? 'read-only' : 'workspace-write';
 }
 
 function readEvents(objects: JsonObject[], finishedAt: number): Transcript | undefined {

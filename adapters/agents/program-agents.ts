@@ -16,19 +16,25 @@ export interface ProgramAgentsOptions {
   lingering?: typeof LINGERING;
 }
 
+type KnownCall = Parameters<Agents['adopt']>[0];
+
 const DIALECTS = { claude, claudex: claude, codex };
 
 /** Agents as jobs of the `claude`, `claudex` and `codex` programs. One never stands in for another. */
 export function createProgramAgents({ jobs, units, env, lingering = LINGERING }: ProgramAgentsOptions): Agents {
   const coordinatorFolder = process.cwd();
-  const programFor = (role: AgentCall['role']): ProgramName => (role === 'judge' ? 'claude' : units);
 
-  function watched({ folder, role }: Pick<AgentCall, 'folder' | 'role'>): WatchedCall {
-    const program = programFor(role);
-    return { jobs, folder, program, dialect: DIALECTS[program], lingering };
+  function programFor({ role, program }: KnownCall): ProgramName {
+    if (typeof program === 'object') throw new CampaignError('BAD_INPUT', 'A command cannot take a seat yet.');
+    return program ?? (role === 'judge' ? 'claude' : units);
   }
 
-  async function adopt(call: Pick<AgentCall, 'folder' | 'role'>): Promise<RunningAgent | undefined> {
+  function watched(call: KnownCall): WatchedCall {
+    const program = programFor(call);
+    return { jobs, folder: call.folder, program, dialect: DIALECTS[program], lingering };
+  }
+
+  async function adopt(call: KnownCall): Promise<RunningAgent | undefined> {
     const job = await jobs.adopt(call.folder);
     if (job) return watchCall(watched(call), job);
     const remains = await jobs.remains?.(call.folder);
@@ -37,7 +43,7 @@ export function createProgramAgents({ jobs, units, env, lingering = LINGERING }:
 
   // Nothing is awaited before the job starts, so an `end` that follows this call always finds it.
   async function start(call: AgentCall): Promise<RunningAgent> {
-    const program = programFor(call.role);
+    const program = programFor(call);
     const { name, variable, path } = locateProgram(program, env, coordinatorFolder);
     if (!path) {
       const message = `Cannot run "${name}", the ${call.role}s' program. Install it, or set ${variable} to an executable file.`;

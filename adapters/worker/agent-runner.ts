@@ -83,7 +83,7 @@ export function createAgentRunner(
     });
 
   async function findAgent(order: PlacedOrder): Promise<RunningAgent<AgentReturn> | undefined> {
-    const running = await agents.adopt({ folder: join(state, order.key), role: order.role });
+    const running = await agents.adopt({ folder: join(state, order.key), role: order.role, program: order.program });
     return running && watch(order, running);
   }
 
