@@ -25,6 +25,13 @@ export { editedOffer, offerPlan } from './adapters/operations/offers.ts';
 export { readPlanFile } from './adapters/plans/plan-file.ts';
 export type { Plan, PlanInput } from './machines/commander/plan.ts';
 
+// Seating other models.
+
+export { modelsChoiceOf } from './adapters/models/models-choice.ts';
+export type { ModelsOptions } from './adapters/models/models-file.ts';
+export type { ModelsInput, SeatInput } from './adapters/models/models-schema.ts';
+export { backendName, describeFleet, type SeatedFleet } from './machines/round/seating.ts';
+
 // A stored campaign, from any process.
 
 export { type CleanOptions, type CleanResult, cleanCampaign } from './adapters/operations/clean.ts';

@@ -1,5 +1,5 @@
 import type { RoundEvent } from '../../machines/round/events.ts';
-import type { Models } from '../../machines/round/roster.ts';
+import { isStandard, type Models, type Occupant } from '../../machines/round/roster.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
 import type { RunningAgent } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
@@ -55,19 +55,25 @@ interface CallerOptions {
   backends?: Backends;
 }
 
+/** In the standard fleet, one program serves both. */
+export const probedUnits = (models: Models): Occupant[] =>
+  isStandard(models) ? [models.lead] : [models.lead, models.breadth];
+
 /** A caller that waits out usage limits and overloads, and tells a dead backend from a call that crashed. */
 export function reachModels(
   worker: AgentWorker,
   evidence: EvidenceFolder,
   effects: Pick<Effects<RoundEvent>, 'announce' | 'clock'>,
-  { lead }: Models,
+  models: Models,
 ) {
   const { clock } = effects;
   const backends = createBackends({ worker, evidence, clock, effects });
   return {
     backends,
     caller: createCaller({ worker, evidence, clock, backends }),
-    confirmUnits: (scope: EffectScope): Promise<void> => backends.confirm({ role: 'unit', model: lead.model }, scope),
+    async confirmUnits(scope: EffectScope): Promise<void> {
+      for (const seat of probedUnits(models)) await backends.confirm({ role: 'unit', ...seat }, scope);
+    },
   };
 }
 
@@ -126,7 +132,7 @@ async function call(
     await scope.mayLaunch();
     // An earlier probe serves, unless it ran outside the sandbox.
     for (const since of [0, clock.now()]) {
-      if (!backends || !worker.needsProbe?.(order.role)) break;
+      if (!backends || !worker.needsProbe?.(order)) break;
       await backends.probe(order, since, scope.signal);
       await scope.mayLaunch();
     }

@@ -5,12 +5,18 @@ import type { AgentCall, RunningAgent } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { AgentReturn, AgentWorker } from '../ports/worker.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
+import { digest, shortHash } from '../records/hash.ts';
 
 const PROMPT = 'reply OK';
-const PROBE_TIMEOUT_MS = 120_000;
+export const PROBE_TIMEOUT_MS = 120_000;
 
-/** A usage limit holds one model. */
-export type Backend = Pick<AgentCall, 'role' | 'model'>;
+export type Backend = Pick<AgentCall, 'role' | 'program' | 'model' | 'effort'>;
+
+/** A seated backend, as a file's name. One program may reach each model, and in each role, at another address. */
+export const seatKey = ({ role, program, model, effort }: Backend): string | undefined =>
+  program && `${role}-${shortHash(digest([program, model, effort]))}`;
+
+const probeName = (backend: Backend): string => seatKey(backend) ?? backend.model;
 
 export type ProbeResult = AgentReturn & { startedAt: number };
 
@@ -23,16 +29,20 @@ export interface ProbeOptions {
   clock: Clock;
 }
 
-/** Probes are numbered by model, so that a restart finds the latest one. */
+/** Probes are numbered by backend, so that a restart finds the latest one. */
 export function createProbe({ worker, evidence, clock }: ProbeOptions): Probe {
   const turns = new Map<string, LimitFunction>();
   // What was broken before this run may have been mended since.
   const runStartedAt = clock.now();
 
-  async function probe({ role, model }: Backend, since: number, signal: AbortSignal): Promise<ProbeResult> {
-    const count = evidence.list(STATE_FOLDER.probes.key(model)).length;
-    const call = { role, model, effort: 'low', env: {}, layout: null, timeoutMs: PROBE_TIMEOUT_MS, probe: true };
-    const orderOf = (number: number) => ({ ...call, key: STATE_FOLDER.probes.key(model, String(number)) });
+  async function probe(backend: Backend, since: number, signal: AbortSignal): Promise<ProbeResult> {
+    const { role, program, model, effort } = backend;
+    const name = probeName(backend);
+    const count = evidence.list(STATE_FOLDER.probes.key(name)).length;
+    // A seated model may know no low effort, or none at all.
+    const reach = program ? { program, effort } : { effort: 'low' };
+    const call = { role, model, ...reach, env: {}, layout: null, timeoutMs: PROBE_TIMEOUT_MS, probe: true };
+    const orderOf = (number: number) => ({ ...call, key: STATE_FOLDER.probes.key(name, String(number)) });
     const latest = count > 0 ? await worker.findAgent(orderOf(count)) : undefined;
     const known = latest && (await resultOf(latest, signal));
     if (known && known.finishedAt > (known.status === 'answered' ? since : Math.max(since, runStartedAt))) return known;
@@ -44,8 +54,8 @@ export function createProbe({ worker, evidence, clock }: ProbeOptions): Probe {
   }
 
   return (backend, since, signal) => {
-    const inTurn = turns.get(backend.model) ?? pLimit(1);
-    turns.set(backend.model, inTurn);
+    const inTurn = turns.get(probeName(backend)) ?? pLimit(1);
+    turns.set(probeName(backend), inTurn);
     return abortable(inTurn(probe, backend, since, signal), signal);
   };
 }

@@ -6,8 +6,10 @@ import type { commanderMachine } from '../../machines/commander/machine.ts';
 import type { Plan, Project } from '../../machines/commander/plan.ts';
 import { isSamePlan, planDefaults } from '../../machines/commander/plan-identity.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import { STANDARD_MODELS } from '../../machines/round/roster.ts';
+import { isStandard, type Models, STANDARD_MODELS } from '../../machines/round/roster.ts';
+import { isSameFleet } from '../../machines/round/seating.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
+import { frozenModelsError, refuseStandardOptions } from '../agents/seated-models.ts';
 import type { Files } from '../ports/files.ts';
 import type { RepositoryFacts } from '../ports/repository.ts';
 import type { SavedState } from '../ports/store.ts';
@@ -25,6 +27,7 @@ export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock'> {
   /** Null resumes whatever the state folder has. */
   source: PlanSource | null;
   choices: GivenChoices;
+  models?: Models;
   /** It may derive a plan, and never run one. */
   plansOnly: boolean;
 }
@@ -74,7 +77,14 @@ function goesOn(
     new CampaignError('DIFFERENT_PLAN', `${state} holds a campaign ${held}. ${fix}.`);
   if (source && facts.root !== settings.repo)
     throw refusal(`on another repository, ${settings.repo}`, 'Use another state folder');
+  if (launch.models && !isSameFleet(settings.models, launch.models)) {
+    // A resume never buys a derived plan or a brief again.
+    const hasPaid = spend.tokens > 0 || (settings.source.kind === 'mission' && Boolean(snapshot.context.plan));
+    if (spend.calls === 0 && (source || wasRefused || !hasPaid)) return false;
+    throw frozenModelsError(state, settings.models, 'start another campaign with "campaign run" and its own --state');
+  }
   const difference = differenceFrom(settings, launch, records, spend.calls > 0);
+  if (!source || spend.calls > 0 || !difference) refuseStandardOptions(settings.models, launch.choices);
   if (spend.calls === 0) {
     const wouldSpend = plansOnly && (!snapshot.context.needsApproval || settings.choices.approve === 'always');
     return difference === null && !wasRefused && !wouldSpend && (!source || facts.head === settings.base);
@@ -104,7 +114,7 @@ function freshSettings(
     repo: facts.root,
     gitFolder: facts.gitFolder,
     base: facts.head,
-    models: STANDARD_MODELS,
+    models: launch.models ?? (source || !earlier || isStandard(earlier.models) ? STANDARD_MODELS : earlier.models),
   };
   if (!source)
     return { ...(earlier as Settings), ...own, choices: withChoices((earlier as Settings).choices, choices) };

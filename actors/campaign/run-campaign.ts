@@ -7,6 +7,7 @@ import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Timed } from '../../machines/time.ts';
+import { declareFleet } from '../agents/seated-models.ts';
 import { createCommanderActor } from '../commander/commander-actor.ts';
 import { createMeter } from '../commander/meter.ts';
 import { provingSandbox, sandboxOf } from '../commander/sandbox-proofs.ts';
@@ -89,6 +90,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const { repo, base, source } = settings;
     const started = { repo, state, base, grants: choices.allow, sandbox: choices.sandbox, version: SNAPSHOT_VERSION };
     announce({ type: 'campaign.started', resumed: snapshot !== undefined, ...started });
+    declareFleet(settings.models, evidence, announce);
     if (!snapshot) for (const message of facts.notes) announce({ type: 'campaign.noted', message });
     owned.onCommand((command) => {
       if (command.type === 'cull') return cull(command.lineage);

@@ -1,5 +1,6 @@
 import type { PromiseActorLogic } from 'xstate';
 import { callsAfter } from '../../machines/commander/budget.ts';
+import { commanderOf } from '../../machines/commander/choices.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { commanderMachine } from '../../machines/commander/machine.ts';
 import type { CommanderEvent } from '../../machines/commander/protocol.ts';
@@ -49,7 +50,7 @@ export function createCommanderActor(
   const { clock, announce } = effects;
   const { models, choices, project, solPassClock } = settings;
   const { backends, caller, confirmUnits } = reachModels(worker, evidence, effects, models);
-  const judges = { supervisor: models.supervisor.model, commander: choices.commander };
+  const judges = { supervisor: models.supervisor, commander: commanderOf(models, choices) };
   const judge = createJudge({ caller, evidence, clock, announce, models: judges, limits: project.limits });
   const checker = createChecker(worker, evidence);
   const shared: ProvingTools = { records, evidence, vault, judge, announce, checker, outcomes };

@@ -23,7 +23,7 @@ export function hypothesisPage(config: OptimizeConfig, records: readonly Attempt
   return `# Hypotheses\n\n${list(facts)}\n${table(['Iteration', 'Hypothesis', 'Decision', 'Why', 'Patch'], attempts)}`;
 }
 
-export function comparisonPage(frozen: FrozenCampaign, history: History): string {
+export function comparisonPage(frozen: FrozenCampaign, history: History, fleet?: string): string {
   const summary = summaryRow(history);
   const kept = history.records.filter(({ decision }) => decision === 'kept');
   const facts = [
@@ -33,6 +33,7 @@ export function comparisonPage(frozen: FrozenCampaign, history: History): string
     ['Guard', summary.Guard === 'pass' ? 'pass' : 'fail in at least one attempt, which was not kept'],
     ['Confidence', confidenceIn(kept)],
     ['Uncertainty', [baselineUncertainty(frozen), ...kept.map(uncertaintyOf)].join(' ')],
+    ...(fleet ? [['Models', fleet]] : []),
   ];
   const rows = history.records.length > 0 ? history.records.map(attemptRow) : [summary];
   const cells = rows.map((row) => COLUMNS.map((column) => row[column]));

@@ -7,12 +7,14 @@ import {
   summaryRow,
   tableFault,
 } from '../../machines/optimizer/results.ts';
+import { declaredFleet } from '../agents/seated-models.ts';
+import { createEvidence } from '../records/evidence.ts';
 import { sha256, shortHash } from '../records/hash.ts';
 import { assertSettled } from './attempt.ts';
 import { comparisonPage, hypothesisPage } from './completion-pages.ts';
 import { historyChart } from './history-chart.ts';
 import type { Ledger } from './ledger.ts';
-import { FROZEN, RECORDS, RESULT } from './run-folder.ts';
+import { FLEET_FOLDER, FROZEN, RECORDS, RESULT } from './run-folder.ts';
 
 export type LifecycleMode = (typeof MODES)[number];
 
@@ -21,12 +23,13 @@ export async function completeCampaign(ledger: Ledger, mode: LifecycleMode): Pro
   await assertSettled(ledger);
   const { frozen, records, run } = ledger;
   const history = historyOf(ledger);
+  const fleet = declaredFleet(createEvidence(run.disk, run.path(FLEET_FOLDER)));
   const result = {
     metadata: { optimize_lifecycle: { schema_version: 1, mode, bindings: bindingsOf(ledger) } },
     results: records.length > 0 ? records.map(attemptRow) : [summaryRow(history)],
   };
   replaceKeepingEarlier(ledger, 'hypothesis.md', hypothesisPage(frozen.config, records));
-  replaceKeepingEarlier(ledger, 'comparison.md', comparisonPage(frozen, history));
+  replaceKeepingEarlier(ledger, 'comparison.md', comparisonPage(frozen, history, fleet));
   replaceKeepingEarlier(ledger, 'history.svg', historyChart(frozen.config, history));
   replaceKeepingEarlier(ledger, RESULT, `${JSON.stringify(result, null, 2)}\n`);
   return run.path(RESULT);

@@ -13,6 +13,8 @@ interface LedgerPorts {
 export const FROZEN = 'campaign.json';
 export const RECORDS = 'experiments.jsonl';
 export const MARKER = 'pending.json';
+/** The fleets' state folder. */
+export const FLEET_FOLDER = 'fleet';
 export const RESULT = 'result.json';
 export const LOCK = 'ledger.lock';
 /** The fingerprint of each tracked file outside the scope, read only to name the ones that changed. */

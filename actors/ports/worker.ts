@@ -146,6 +146,6 @@ export interface AgentWorker {
   salvage?(order: PlacedOrder): Promise<Frozen | undefined>;
   /** Null withdraws the warning. */
   warn(warning: string, text: string | null): Promise<void>;
-  /** Whether a probe has yet to show where this role's backend is, for its agents to be let through to it. */
-  needsProbe?(role: AgentCall['role']): boolean;
+  /** Whether a probe has yet to show where this backend is, for its agents to be let through to it. */
+  needsProbe?(backend: Pick<AgentCall, 'role' | 'program' | 'model' | 'effort'>): boolean;
 }

@@ -3,6 +3,7 @@ import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { Limits } from '../../machines/commander/plan.ts';
 import type { Cost } from '../../machines/proving/setup.ts';
 import type { Place } from '../../machines/round/result.ts';
+import type { Occupant } from '../../machines/round/roster.ts';
 import type { Caller, Inquiry } from '../agents/caller.ts';
 import { placeVariables } from '../agents/environment.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -54,7 +55,7 @@ interface JudgeOptions {
   evidence: EvidenceFolder;
   clock: Clock;
   announce(event: CampaignEvent): void;
-  models: { supervisor: string; commander: string };
+  models: { supervisor: Occupant; commander: Occupant };
   limits: Limits;
 }
 
@@ -70,7 +71,7 @@ export function createJudge({ caller, evidence, clock, announce, models, limits 
 
     const order: Inquiry['order'] = {
       role: 'judge',
-      model: place.lineage === undefined ? models.commander : models.supervisor,
+      ...(place.lineage === undefined ? models.commander : models.supervisor),
       layout,
       exhibits: [...exhibitsOf(layout.tree, exhibits), ...(enclosures?.values() ?? [])],
       schema: z.toJSONSchema(schema),

@@ -11,7 +11,7 @@ import type {
   UnitReport,
 } from '../../machines/round/protocol.ts';
 import { asCut } from '../../machines/round/result.ts';
-import { type Models, ROSTERS } from '../../machines/round/roster.ts';
+import { isStandard, type Models, ROSTERS } from '../../machines/round/roster.ts';
 import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
 import type { Caller } from '../agents/caller.ts';
 import type { Effects } from '../host/effects.ts';
@@ -47,7 +47,7 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
     const { key, roster, clock } = signals.spec;
     const text = signals.warnedAt === null ? null : `${warningOf(clock)}\n`;
     await Promise.all(ROSTERS[roster].map(({ unit }) => worker.warn(warningKey(key, unit), text)));
-    keepSignals(evidence, signals);
+    keepSignals(evidence, signals, isStandard(models) ? 'sol' : 'lead');
   }
 
   return roundMachine.provide({

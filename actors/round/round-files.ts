@@ -26,12 +26,19 @@ export function keepResponse(evidence: EvidenceFolder, round: string, unit: stri
 export const keepResult = (evidence: EvidenceFolder, round: string, result: UnitResult): void =>
   evidence.update(`${round}/result_${result.unit}.tsv`, resultRow(result));
 
-export function keepSignals(evidence: EvidenceFolder, { spec: { key, clock }, pass, warnedAt }: SignalInput): void {
+export function keepSignals(
+  evidence: EvidenceFolder,
+  { spec: { key, clock }, pass, warnedAt }: SignalInput,
+  leader: 'sol' | 'lead',
+): void {
   if (warnedAt !== null) {
-    const cause = pass && warnedAt >= pass.at + clock.warnAfterMs ? 'SOL_PASS_ONE_MINUTE_WARNING' : 'TIMEOUT_WARNING';
+    const cause =
+      pass && warnedAt >= pass.at + clock.warnAfterMs
+        ? `${leader.toUpperCase()}_PASS_ONE_MINUTE_WARNING`
+        : 'TIMEOUT_WARNING';
     evidence.update(`${key}/group_events.tsv`, `${epochSeconds(warnedAt)}\t${cause}\t${warningOf(clock)}\n`);
   }
-  if (pass) evidence.update(`${key}/first_sol_pass`, `${epochSeconds(pass.at)}\t${pass.unit}\n`);
+  if (pass) evidence.update(`${key}/first_${leader}_pass`, `${epochSeconds(pass.at)}\t${pass.unit}\n`);
 }
 
 export function keepRanking(evidence: EvidenceFolder, round: string, ranking: UnitResult[]): void {

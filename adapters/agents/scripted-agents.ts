@@ -7,7 +7,7 @@ import { diskFiles } from '../disk/disk-files.ts';
 import { smallestAnswer } from './smallest-answer.ts';
 
 /** One call, as a script sees it. A probe of the backend has neither `round` nor `question`. */
-export interface ScriptedTurn extends Pick<AgentCall, 'role' | 'model' | 'effort' | 'schema' | 'cwd'> {
+export interface ScriptedTurn extends Pick<AgentCall, 'role' | 'program' | 'model' | 'effort' | 'schema' | 'cwd'> {
   prompt: string;
   /** For a unit: the kind of its round, its number, and its paths. */
   round?: string;
@@ -88,9 +88,11 @@ export function createScriptedAgents(script: Script, clock: Clock = systemClock)
   };
 }
 
-function turnOf({ role, model, effort, schema, cwd, promptPath, env }: AgentCall, signal: AbortSignal): ScriptedTurn {
+function turnOf(call: AgentCall, signal: AbortSignal): ScriptedTurn {
+  const { role, program, model, effort, schema, cwd, promptPath, env } = call;
   return {
     role,
+    program,
     model,
     effort,
     schema,

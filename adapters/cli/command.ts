@@ -12,6 +12,9 @@ export function defineCommand(name: keyof typeof COMMANDS, example: string): Com
 export const unitsOption = (help: string): Option =>
   new Option('--units <program>', help).choices(['claudex', 'codex']);
 
+export const modelsOption = (): Option =>
+  new Option('--models <choice>', 'seat other models than the standard ones: claude, codex, or a models file');
+
 /** Parses the arguments and runs the action, which gives the exit code. An error becomes a message and an exit code. */
 export function runCommand(
   command: Command,

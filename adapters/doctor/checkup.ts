@@ -1,5 +1,5 @@
 export interface Checkup {
-  name: 'git' | 'repository' | 'sandbox' | 'units' | 'judges';
+  name: 'git' | 'repository' | 'sandbox' | 'fleet' | 'units' | 'judges';
   /** Only `broken` keeps every campaign from running. */
   health: 'ok' | 'warning' | 'broken';
   detail: string;

@@ -7,14 +7,14 @@ export interface SyntaxFault {
 
 /** By what is on the faulty line. The parser's own words name the symptom, not these causes. */
 const ADVICE: [RegExp, string][] = [
-  [/^\s*```/, 'Remove the code fence around the plan.'],
+  [/^\s*```/, 'Remove the code fence around it.'],
   [/^\s*\/[/*]/, 'A comment starts with #.'],
   [/\u00a0/, 'The line has a no-break space. Replace it with a plain one.'],
   [/^ *\t/, 'Indent with spaces.'],
 ];
 const USUAL_ADVICE = 'Text with ": " or " #" in it needs quotes.';
 
-/** The first place where a plan file does not parse, or parses as something that its author cannot have meant. */
+/** The first place where a file does not parse, or parses as something that its author cannot have meant. */
 export function syntaxFault(document: Document, text: string): SyntaxFault | undefined {
   const [error] = document.errors;
   if (error) {
@@ -23,7 +23,6 @@ export function syntaxFault(document: Document, text: string): SyntaxFault | und
     const advice = ADVICE.find(([shape]) => shape.test(line))?.[1] ?? USUAL_ADVICE;
     return { offset, message: `this is not valid YAML or JSON: ${error.message}. ${advice}` };
   }
-  if (!document.contents) return { offset: 0, message: 'the file has no plan in it. "campaign plan" writes one.' };
   let fault: SyntaxFault | undefined;
   visit(document, {
     Map(_, map) {

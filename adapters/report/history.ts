@@ -41,6 +41,7 @@ export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
   const chapters = new Map<string, Chapter>();
   const rounds = new Map<string, RoundLog>();
   const raised = new Map<string, FindingLog['raised']>();
+  const fleet = events.find((event) => event.type === 'fleet.seated')?.fleet ?? null;
   let current = PREPARATION;
   const chapterOf = (title = current): Chapter =>
     ensure(chapters, title, () => ({ title, lanes: new Map(), findings: new Map() }));
@@ -62,7 +63,7 @@ export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
         laneOf(event.place);
         break;
       case 'round.started': {
-        const log = startRoundLog(event);
+        const log = startRoundLog(event, fleet);
         rounds.set(event.round, log);
         laneOf(event.place).entries.push(log);
         break;

@@ -1,5 +1,6 @@
 import { escaped, fenced, paragraphs, section } from '../../actors/prompts/markdown.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
+import { describeFleet } from '../../machines/round/seating.ts';
 import { counted, grouped, shortCommit, spelledOut } from '../text/figures.ts';
 import { plainText } from '../text/plain-text.ts';
 import { groupUnits } from '../text/unit-groups.ts';
@@ -31,13 +32,14 @@ export function markdownOf(dossier: Dossier): string {
     `# Campaign${name ? ` ${text(name)}` : ''}: ${say.campaignLabel(overview).word}`,
     message && outcome(message),
     mission && `**Mission:** ${text(mission, 800)}`,
+    overview.fleet && `${text(describeFleet(overview.fleet), 1000)}.`,
     section('Checkpoints', checkpoints(dossier)),
     section('Winners', within(SHARES.winners, chapters.flatMap(winner), '\n\n')),
     section('Where candidates differed', differences(chapters)),
     section('Findings', findings(chapters)),
     section('Dropped changes', dropped(chapters)),
     section('Frontiers', frontiers(dossier)),
-    section('Spend', spend(chapters)),
+    section('Spend', spend(dossier)),
     section('Rounds', rounds(chapters)),
   );
   const room = MOST_BYTES - Buffer.byteLength(summary) - 200;
@@ -144,9 +146,12 @@ function frontiers({ frontiers, frontierFault }: Dossier): string {
   return within(SHARES.frontiers, items, '\n');
 }
 
-function spend(chapters: Chapter[]): string {
-  const roles = spendOf(chapters);
-  const rows = [...roles, ['**Total**', totalOf(roles)] as const];
+function spend({ chapters, overview }: Dossier): string {
+  const roles = spendOf(chapters, overview.fleet);
+  const rows = [
+    ...[...roles].map(([role, spent]) => [text(role), spent] as const),
+    ['**Total**', totalOf(roles)] as const,
+  ];
   const cells = rows.map(([role, { calls, tokens }]) => [role, grouped(calls), grouped(tokens)]);
   return table(Number.POSITIVE_INFINITY, ['Role', 'Calls', 'Tokens'], cells);
 }
@@ -156,7 +161,7 @@ function rounds(chapters: Chapter[]): string {
     roundsOf(chapter).map((round) => [
       roundTitle(chapter, round),
       say.roundSummary(round),
-      round.marks.map((mark) => say.markText(round, mark)).join('; '),
+      round.marks.map((mark) => text(say.markText(round, mark))).join('; '),
       round.ranking && !isReview(round.overview) ? ranking(round) : '',
     ]),
   );

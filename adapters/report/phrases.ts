@@ -14,8 +14,6 @@ import type { RoundLog } from './round-log.ts';
 
 export type Label = { word: string; tone: 'good' | 'bad' | 'open' | 'plain' };
 
-const MARKS = { pass: 'first Sol pass', warning: 'warning', cull: 'cull', timeout: 'timeout' } as const;
-
 const STATUSES: Record<string, string> = {
   RED: 'red',
   BUILD_FAIL: 'does not build',
@@ -116,8 +114,11 @@ export function roundSummary(round: RoundLog): string {
   return `${greens} of ${units.length} ${isVetted(round) ? 'usable' : 'green'} ${length}`;
 }
 
-export const markText = ({ startedAt }: RoundLog, { kind, at, units }: RoundLog['marks'][number]): string =>
-  `${MARKS[kind]} at ${duration(Math.max(at - startedAt, 0))}${units.length > 0 ? ` (${units.join(', ')})` : ''}`;
+export const markText = (
+  { startedAt, units: logs }: RoundLog,
+  { kind, at, units }: RoundLog['marks'][number],
+): string =>
+  `${kind === 'pass' ? `first ${logs.get(units[0] ?? '')?.model} pass` : kind} at ${duration(Math.max(at - startedAt, 0))}${units.length > 0 ? ` (${units.join(', ')})` : ''}`;
 
 export function changeSummary(files: FileDiff[]): string {
   if (files.length === 0) return 'no change';

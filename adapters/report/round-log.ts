@@ -1,11 +1,12 @@
 import type { RoundOverview, UnitOverview } from '../../machines/overview/overview.ts';
 import { advanceRound, openRound, type RoundProgress } from '../../machines/overview/rounds.ts';
 import type { RoundEvent } from '../../machines/round/events.ts';
-import { ROSTERS } from '../../machines/round/roster.ts';
+import { ROSTERS, type Tier } from '../../machines/round/roster.ts';
+import type { SeatedFleet } from '../../machines/round/seating.ts';
 import type { Timed } from '../../machines/time.ts';
 
 export interface UnitLog {
-  model: 'Sol' | 'Luna';
+  model: string;
   startedAt: number | null;
   returnedAt: number | null;
   scoredAt: number | null;
@@ -26,11 +27,17 @@ export interface RoundLog {
   marks: { kind: 'pass' | 'warning' | 'cull' | 'timeout'; at: number; units: string[] }[];
 }
 
-export function startRoundLog(event: Timed<Extract<RoundEvent, { type: 'round.started' }>>): RoundLog {
+export const modelIn = (fleet: SeatedFleet | null, tier: Tier): string =>
+  tier === 'breadth' ? (fleet?.breadth.model ?? 'Luna') : (fleet?.lead.model ?? 'Sol');
+
+export function startRoundLog(
+  event: Timed<Extract<RoundEvent, { type: 'round.started' }>>,
+  fleet: SeatedFleet | null,
+): RoundLog {
   const units = ROSTERS[event.roster].map(({ unit, tier }): [string, UnitLog] => [
     unit,
     {
-      model: tier === 'breadth' ? 'Luna' : 'Sol',
+      model: modelIn(fleet, tier),
       startedAt: null,
       returnedAt: null,
       scoredAt: null,

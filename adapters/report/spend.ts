@@ -1,4 +1,6 @@
+import type { SeatedFleet } from '../../machines/round/seating.ts';
 import { type Chapter, roundsOf } from './history.ts';
+import { modelIn } from './round-log.ts';
 
 export interface RoleSpend {
   calls: number;
@@ -6,10 +8,9 @@ export interface RoleSpend {
 }
 
 /** By role. A round's calls count from its start, as the budget counts them. */
-export function spendOf(chapters: Chapter[]): Map<string, RoleSpend> {
-  const roles = new Map(
-    ['Sol units', 'Luna units', 'Supervisors', 'Commander'].map((role) => [role, { calls: 0, tokens: 0 }]),
-  );
+export function spendOf(chapters: Chapter[], fleet: SeatedFleet | null): Map<string, RoleSpend> {
+  const units = (['lead', 'breadth'] as const).map((tier) => `${modelIn(fleet, tier)} units`);
+  const roles = new Map([...units, 'Supervisors', 'Commander'].map((role) => [role, { calls: 0, tokens: 0 }]));
   const add = (role: string, { calls, tokens }: RoleSpend): void => {
     const spend = roles.get(role) as RoleSpend;
     spend.calls += calls;

@@ -21,13 +21,19 @@ import { isWithin } from '../../machines/paths.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { realPath } from '../disk/real-path.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
+import { chosenModels, type ModelsOptions } from '../models/models-file.ts';
 import { planError, readPlanFile, requirePlan } from '../plans/plan-file.ts';
 import { OPTION_NAMES, type SandboxKey } from '../sandbox/parts/option-names.ts';
 import { type CampaignLocator, campaignsFolder, findCampaign, stateHome } from '../store/state-home.ts';
 import { type PortOptions, requirePosix } from './ports.ts';
 
 /** Give a `plan`, or a `mission` with a `gate`. With neither, the stored campaign resumes. */
-export interface CampaignOptions extends z.input<typeof choicesSchema>, CampaignLocator, RunOptions, PortOptions {
+export interface CampaignOptions
+  extends z.input<typeof choicesSchema>,
+    ModelsOptions,
+    CampaignLocator,
+    RunOptions,
+    PortOptions {
   /** A plan, or the path of a plan file. */
   plan?: PlanInput | string;
   /** What to achieve, for the CMDR to derive a plan from. */
@@ -52,6 +58,7 @@ export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
     namesRepo: options.repo !== undefined,
     source,
     choices,
+    models: chosenModels(options),
     plansOnly,
     // The plan file has the other lineages' briefs.
     hidden: [stateHome(), ...holdouts, ...(typeof options.plan === 'string' ? [resolve(options.plan)] : [])],

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { declareFleet, frozenModelsError, refuseStandardOptions } from '../../actors/agents/seated-models.ts';
 import type { Halt } from '../../actors/host/host.ts';
 import {
   type Blueprint,
@@ -8,12 +9,11 @@ import {
   type RunOptions,
   startRun,
 } from '../../actors/host/run.ts';
-import { FLEET_FOLDER } from '../../actors/optimizer/fleet/fleet.ts';
 import { createOptimizerActor } from '../../actors/optimizer/fleet/optimizer-actor.ts';
-import { assertFleetMayRun } from '../../actors/optimizer/fleet/preparing.ts';
+import { assertFleetMayRun, hasCalledUnits } from '../../actors/optimizer/fleet/preparing.ts';
 import { importCheckout } from '../../actors/optimizer/fleet/trees.ts';
 import { type Ledger, type LedgerStatus, lockCampaign, readLedger, statusOf } from '../../actors/optimizer/ledger.ts';
-import { RESULT, type RunFolder } from '../../actors/optimizer/run-folder.ts';
+import { FLEET_FOLDER, RESULT, type RunFolder } from '../../actors/optimizer/run-folder.ts';
 import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
@@ -25,10 +25,12 @@ import type { AttemptRecord } from '../../machines/optimizer/ledger.ts';
 import type { OptimizerContext, optimizerMachine } from '../../machines/optimizer/machine.ts';
 import { formatMetric } from '../../machines/optimizer/metric.ts';
 import { type Models, STANDARD_MODELS } from '../../machines/round/roster.ts';
+import { isSameFleet } from '../../machines/round/seating.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { createVault } from '../git/vault.ts';
 import { readGit } from '../ledger/read-git.ts';
+import { chosenModels, type ModelsOptions } from '../models/models-file.ts';
 import { createPrograms } from '../processes/programs.ts';
 import { stateHome } from '../store/state-home.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
@@ -39,7 +41,7 @@ import { type PortOptions, portsOf, requirePosix, requireSandbox } from './ports
 
 const ROUND_TIMEOUT_MS = 20 * 60_000;
 
-export interface OptimizerOptions extends RunOptions, PortOptions {
+export interface OptimizerOptions extends ModelsOptions, RunOptions, PortOptions {
   /** A campaign that `optimizeInit` made. Starting again on it resumes. */
   runDir: string;
   /** Goes on past a kept result, until the budget is spent. */
@@ -112,6 +114,7 @@ async function prepareOptimizer(
 ): Promise<Blueprint<typeof optimizerMachine, OptimizerResult>> {
   const { explore, sandbox, roundTimeoutMs, ...given } = checkOptions(settingsShape, options);
   const timeoutMs = timeoutOf(options);
+  const chosen = chosenModels(options);
   const roundClock = { ...announcedTimeout(roundTimeoutMs), ...solPassClockFrom(env) };
   requirePosix();
   const ledger = readLedger(run);
@@ -123,6 +126,13 @@ async function prepareOptimizer(
   const saved = own(state).load();
   const remembered = saved?.extras as Remembered | undefined;
   const { units = remembered?.units ?? 'claudex', setup = remembered?.setup } = given;
+  const evidence = createEvidence(run.disk, state);
+  const stored = remembered?.models ?? STANDARD_MODELS;
+  const models = chosen && !isSameFleet(stored, chosen) ? chosen : stored;
+  if (models !== stored && remembered && hasCalledUnits(evidence, ledger))
+    throw frozenModelsError(run.path(), stored, 'start another campaign with "campaign optimize init"');
+  refuseStandardOptions(models, given);
+  declareFleet(models, evidence, effects.announce);
   const { root } = ledger.frozen;
   const open = allOpenings(remembered?.open, openingsOf(options));
   const gitFolder = await readGit(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
@@ -140,9 +150,7 @@ async function prepareOptimizer(
     confinement: sandbox ? { ...open, hidden } : undefined,
     setup: setup ? { command: setup, timeoutMs, ownTree: async () => ownTree } : undefined,
   });
-  const evidence = createEvidence(run.disk, state);
   const mode = ledger.pending || ledger.records.length > 0 ? 'resume' : 'campaign';
-  const models = remembered?.models ?? STANDARD_MODELS;
   return {
     machine: createOptimizerActor(
       { evidence, vault, worker, effects, roundClock, timeoutMs, ledger: () => readLedger(run) },

@@ -74,8 +74,7 @@ export function createAgentRunner(
 
   const watch = (order: PlacedOrder, running: RunningAgent): RunningAgent<AgentReturn> =>
     withReturn(diskFiles, running, async (result) => {
-      if (order.probe)
-        return { routedAt: routes?.learn(order.role, join(state, order.key), result.finishedAt)?.foundAt };
+      if (order.probe) return { routedAt: routes?.learn(order, join(state, order.key), result.finishedAt)?.foundAt };
       if (!order.layout) return {};
       const { root, frozen } = result.status === 'answered' || order.capture ? await handOver(order) : {};
       workspaces.release(leaseOf(order));
@@ -89,7 +88,7 @@ export function createAgentRunner(
 
   return {
     findAgent,
-    needsProbe: (role) => routes !== undefined && !routes.of(role),
+    needsProbe: (backend) => routes !== undefined && !routes.of(backend),
     async runAgent(order, signal) {
       const { key, prompt, layout, exhibits, capture, warning, ...call } = order;
       const { path: cwd, readable, supplies } = await seat(order, signal);
@@ -106,7 +105,7 @@ export function createAgentRunner(
       diskFiles.remove(handoverPath(order));
       diskFiles.write(promptPath, prompt);
       const bounds = confine(call.probe ? 'probe' : call.role, [cwd], [...readable, ...warnings], supplies);
-      const confinement = bounds && { ...bounds, backend: routes?.of(call.role)?.backend };
+      const confinement = bounds && { ...bounds, backend: routes?.of(call)?.backend };
       const env = { ...call.env, ...unitPaths };
       return watch(order, await agents.start({ ...call, folder, promptPath, cwd, confinement, env }));
     },

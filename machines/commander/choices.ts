@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isStandard, type Models, type Occupant } from '../round/roster.ts';
 import { allOpenings } from './openings.ts';
 import { budgetsSchema, sandboxSchema } from './plan.ts';
 
@@ -46,6 +47,10 @@ export const withChoices = (earlier: Choices, given: GivenChoices): Choices => (
   approve: earlier.approve === 'always' ? 'always' : given.approve,
   budgets: { ...earlier.budgets, ...stated(given.budgets) },
 });
+
+/** Seated judges are the CMDR too. */
+export const commanderOf = (models: Models, { commander }: Pick<Choices, 'commander'>): Occupant =>
+  isStandard(models) ? { model: commander } : models.supervisor;
 
 export const withYesUsed = (choices: Choices): Choices =>
   choices.approve === 'once' ? { ...choices, approve: undefined } : choices;

@@ -11,7 +11,7 @@ export interface PlanProblem {
 
 /** Finding the nearest word is slow, and nobody reads further. */
 const MOST_SUGGESTIONS = 20;
-const FLEET_KEYS = /^(fleet|units|models?|effort|sol|luna|roster|supervisors?)/i;
+const FLEET_KEYS = /^(fleet|units|models?|effort|sol|luna|roster|supervisors?|lead$|breadth|judges?$|commander)/i;
 const GRANT_KEYS = /^(allow|grants?|commit|tag|push)$/i;
 
 /** A plan with its phases in the order in which they run, or all that is wrong with it. */
@@ -32,11 +32,11 @@ export function checkPlan(input: unknown): { plan: Plan } | { problems: PlanProb
 export const describeProblem = ({ path, message }: PlanProblem): string =>
   `${toDotPath(path) || 'the plan'} ${message}`;
 
-export function problemsOf(error: z.ZodError): PlanProblem[] {
+export function problemsOf(error: z.ZodError, describeKey = unknownKey): PlanProblem[] {
   let unknown = 0;
   const problems = error.issues.flatMap((issue) => {
     if (issue.code === 'unrecognized_keys')
-      return issue.keys.map((key) => unknownKey(issue.path, key, unknown++ < MOST_SUGGESTIONS));
+      return issue.keys.map((key) => describeKey(issue.path, key, unknown++ < MOST_SUGGESTIONS));
     const isMissing = issue.input === undefined && (issue.code === 'invalid_type' || issue.code === 'invalid_union');
     return [
       {
@@ -52,7 +52,10 @@ export function problemsOf(error: z.ZodError): PlanProblem[] {
 function unknownKey(parent: PropertyKey[], key: string, suggests: boolean): PlanProblem {
   const path = [...parent, key];
   if (FLEET_KEYS.test(key))
-    return { path, message: 'cannot be set: the fleet is always 4 Sol/high and 6 Luna/xhigh. Remove it' };
+    return {
+      path,
+      message: 'cannot be set: a plan has no say in the fleet. Remove it, and seat other models with --models',
+    };
   if (GRANT_KEYS.test(key)) return { path, message: 'cannot be set: a plan grants nothing. Use --allow' };
   return { path, message: `is not a known key${suggests ? suggestion(key, keysAt(parent)) : ''}` };
 }
@@ -68,7 +71,7 @@ function keysAt(path: PropertyKey[]): string[] {
   return Object.keys(shapes[String(path.findLast((part) => typeof part === 'string'))] ?? planSchema.shape);
 }
 
-function suggestion(word: string, known: string[]): string {
+export function suggestion(word: string, known: string[]): string {
   const typed = word.slice(0, 60).toLowerCase();
   const [nearest] = known.toSorted((a, b) => distance(typed, a.toLowerCase()) - distance(typed, b.toLowerCase()));
   return `. The nearest is "${nearest}"`;

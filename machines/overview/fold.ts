@@ -1,5 +1,6 @@
 import type { CampaignEvent } from '../commander/events.ts';
 import type { Place } from '../round/result.ts';
+import { backendName } from '../round/seating.ts';
 import type { Timed } from '../time.ts';
 import {
   type CampaignOverview,
@@ -48,6 +49,8 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       const running: Change = { status: 'running', message: '', code: null, nextStep: null, holds: [] };
       return { ...earlier, ...running, repo, state, base, grants, sandbox, startedAt };
     }
+    case 'fleet.seated':
+      return { fleet: event.fleet };
     case 'campaign.planned': {
       const { name, mission, commands, worstCase } = event;
       const known = new Map(phases.map((phase) => [phase.id, phase]));
@@ -86,10 +89,10 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       return { decisions: overview.decisions + 1, tokens: tokens + event.tokens };
     case 'backend.held': {
       const { type, time, ...held } = event;
-      return { holds: [...holds.filter((hold) => hold.model !== held.model), held] };
+      return { holds: [...holds.filter((hold) => backendName(hold) !== backendName(held)), held] };
     }
     case 'backend.released':
-      return { holds: holds.filter(({ model }) => model !== event.model) };
+      return { holds: holds.filter((hold) => backendName(hold) !== backendName(event)) };
     case 'round.started': {
       const round = openRound(event);
       return { ...withRound(overview, round), calls: overview.calls + round.units.length };

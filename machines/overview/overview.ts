@@ -3,6 +3,7 @@ import type { CampaignEvent, CampaignStatus, NextStep, PhaseOutline, WorstCase }
 import type { ErrorCode } from '../errors.ts';
 import type { Trouble } from '../round/events.ts';
 import type { Place, RoundKind, UnitResult } from '../round/result.ts';
+import type { SeatedFleet } from '../round/seating.ts';
 import type { SquadStatus } from '../supervisor/progress.ts';
 import type { Step } from '../supervisor/steps.ts';
 
@@ -24,6 +25,8 @@ export interface CampaignOverview {
   base: string | null;
   grants: Grant[];
   sandbox: boolean;
+  /** The models that the user has seated. Null for the standard fleet. */
+  fleet: SeatedFleet | null;
   startedAt: number | null;
   updatedAt: number | null;
   commands: string[];
@@ -86,6 +89,8 @@ export interface UnitOverview {
 
 export interface Hold {
   model: string;
+  /** Only a seated model has one. */
+  program?: string;
   until: number | null;
   message: string;
   /** With none, it is a usage limit. */
@@ -104,6 +109,7 @@ export const EMPTY_OVERVIEW: CampaignOverview = {
   base: null,
   grants: [],
   sandbox: true,
+  fleet: null,
   startedAt: null,
   updatedAt: null,
   commands: [],

@@ -1,5 +1,6 @@
 import type { Place, RoundKind, UnitResult } from './result.ts';
 import type { RosterName } from './roster.ts';
+import type { SeatedFleet } from './seating.ts';
 
 /** Why a provider refuses, where it is no usage limit. An overload is waited out, and spent credit waits for the user. */
 export type Trouble = 'overloaded' | 'unpaid';
@@ -26,6 +27,8 @@ export type RoundEvent =
       dropped: string[];
     }
   | ({ type: 'unit.scored'; round: string } & UnitResult)
-  /** With no `trouble`, it is a usage limit. */
-  | { type: 'backend.held'; model: string; until: number | null; message: string; trouble?: Trouble }
-  | { type: 'backend.released'; model: string };
+  /** Each run opens with this, unless its fleet is the standard one. */
+  | { type: 'fleet.seated'; fleet: SeatedFleet }
+  /** With no `trouble`, it is a usage limit. Only a seated model has a `program`. */
+  | { type: 'backend.held'; model: string; program?: string; until: number | null; message: string; trouble?: Trouble }
+  | { type: 'backend.released'; model: string; program?: string };

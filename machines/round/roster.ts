@@ -24,6 +24,7 @@ export const tierOf = (roster: RosterName, unit: string): Tier => (ROSTERS[roste
 export interface Occupant {
   model: string;
   effort?: string;
+  /** Only where the user has seated it. */
   program?: SeatProgram;
   price?: Price;
 }
@@ -37,3 +38,6 @@ export const STANDARD_MODELS: Models = {
   advisor: { model: 'gpt-5.6-sol', effort: 'xhigh' },
   supervisor: { model: 'opus' },
 };
+
+/** A user seats every model or none. */
+export const isStandard = ({ lead }: Models): boolean => lead.program === undefined;

@@ -33,6 +33,7 @@ case $ask in
   choice) answer="{\"winner\":${choices%%,*},\"reason\":\"\",\"synthesis\":null,\"advisors\":false}" ;;
   revision) answer='{"notes":[],"briefs":[]}' ;;
   split) answer='{"parts":[]}' ;;
+  probe) [ -z "$schema" ] && answer=null || answer='{"verdict":"ready","findings":[]}' ;;
   *) answer=null ;;
 esac
 

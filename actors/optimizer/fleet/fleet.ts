@@ -8,9 +8,6 @@ import type { Worker } from '../../ports/worker.ts';
 import type { EvidenceFolder } from '../../records/evidence.ts';
 import type { Ledger } from '../ledger.ts';
 
-/** The fleets' state folder, within the run folder. */
-export const FLEET_FOLDER = 'fleet';
-
 /** The task of one attempt's round. */
 export interface OptimizeTask {
   iteration: number;

@@ -3,7 +3,9 @@ import { isGreen } from '../../../machines/round/ranking.ts';
 import type { RoundSpec } from '../../../machines/round/spec.ts';
 import { expectationFrom } from '../../../machines/round/tally.ts';
 import type { EffectScope } from '../../host/effects.ts';
+import type { EvidenceFolder } from '../../records/evidence.ts';
 import { shortHash } from '../../records/hash.ts';
+import { promptKey } from '../../round/round-files.ts';
 import { assertSettled } from '../attempt.ts';
 import type { Ledger } from '../ledger.ts';
 import { startOverAfterRefusal } from '../log-folder.ts';
@@ -27,6 +29,11 @@ export async function assertFleetMayRun(ledger: Ledger): Promise<void> {
   if (ledger.pending?.by === 'fleet') await currentScope(ledger);
   else await assertSettled({ ...ledger, hasRedundantMarker: false });
 }
+
+export const hasCalledUnits = (evidence: EvidenceFolder, { checkpoint }: Ledger): boolean =>
+  Array.from({ length: checkpoint.attempts + 1 }, (_, index) => promptKey(attemptFolder(index + 1))).some(
+    (key) => evidence.size(key) !== undefined,
+  );
 
 const namesFolder = (command: string, folder: string): boolean =>
   command

@@ -1,4 +1,5 @@
 import { type Checkup, type DoctorOptions, runDoctor } from '../../../index.ts';
+import { shellCommand } from '../../text/shell-command.ts';
 import { defineCommand, runCommand } from '../command.ts';
 import { paint, print, printJson, printPainted } from '../display/output.ts';
 import { inline } from '../display/words.ts';
@@ -9,12 +10,14 @@ import { type SandboxFlags, withOpen } from '../sandbox-options.ts';
 const TONES = { ok: 'good', warning: 'warning', broken: 'bad' } as const;
 
 export function main(args: string[]): Promise<number> {
-  const command = withBackendOptions(defineCommand('doctor', 'campaign doctor --units codex'))
+  const command = withBackendOptions(defineCommand('doctor', 'campaign doctor --models claude'))
     .option('--repo <dir>', 'the repository (default: here)')
     .option('--json', 'print one JSON object');
 
   return runCommand(command, args, async () => {
-    const { json, ...options } = withOpen(command.opts<DoctorOptions & SandboxFlags & { json?: boolean }>());
+    const { json, ...options } = withOpen(
+      command.opts<DoctorOptions & SandboxFlags & { models?: string; json?: boolean }>(),
+    );
     const stopper = new AbortController();
     stopOnSignals({ stop: async () => stopper.abort() });
     const checkups = await runDoctor({ ...options, signal: stopper.signal }).catch((error) =>
@@ -25,10 +28,11 @@ export function main(args: string[]): Promise<number> {
     if (json) printJson({ ok, checks: checkups });
     else {
       printPainted(checkups.flatMap(linesOf));
+      const seating = options.models === undefined ? '' : ` ${shellCommand('--models', options.models)}`;
       print(
         '',
         ok
-          ? 'Ready. Next: campaign plan "MISSION" --gate "TEST COMMAND"'
+          ? `Ready. Next: campaign plan "MISSION" --gate "TEST COMMAND"${seating}`
           : 'Not ready. Mend what is broken, then run this again.',
       );
     }

@@ -1,4 +1,4 @@
-import type { CampaignOverview, PhaseOverview } from '../../../index.ts';
+import { backendName, type CampaignOverview, describeFleet, type PhaseOverview } from '../../../index.ts';
 import { counted, grouped, shortCommit } from '../../text/figures.ts';
 import { paint } from './output.ts';
 import { currentRounds, type Detail, legendOf, type RowOptions, roundCells, squadCells } from './squad-row.ts';
@@ -26,12 +26,13 @@ const NAME_WIDTHS = { least: 4, readable: 10, most: 28 };
 
 /** Where a campaign stands, in at most `rows` lines. */
 export function boardOf(overview: CampaignOverview, options: BoardOptions): string[] {
-  const { phases, holds, isFinalizing, status } = overview;
+  const { phases, holds, fleet, isFinalizing, status } = overview;
   const running = phases.findIndex((phase) => phase.status !== 'done');
   const current = running < 0 ? phases.length : running;
   const legend = status === 'complete' ? '' : legendOf(currentRounds(overview), isStopped(status));
   const rows: Row[] = [
     ...headerOf(overview, current, options.columns).map((text) => ({ text, rank: RANK.header })),
+    ...(fleet ? [{ text: paint('quiet', inline(describeFleet(fleet), 1000)), rank: RANK.legend }] : []),
     ...holds.map((hold) => ({ text: holdLine(hold, options), rank: RANK.hold })),
     ...(phases.length === 0 && status === 'running'
       ? [{ text: '  Checking the base and the plan', rank: RANK.phase }]
@@ -75,11 +76,11 @@ function headerOf(overview: CampaignOverview, current: number, columns: number):
 }
 
 function holdLine(
-  { model, until, trouble }: CampaignOverview['holds'][number],
+  { model, program, until, trouble }: CampaignOverview['holds'][number],
   { now, columns }: BoardOptions,
 ): string {
   const end = until === null || until <= now ? 'it answers' : `${moment(until, now)} (${countdown(until - now)})`;
-  const long = `Waiting for the ${trouble ? 'overload' : 'usage limit'} of ${inline(model)} until ${end}`;
+  const long = `Waiting for the ${trouble ? 'overload' : 'usage limit'} of ${inline(backendName({ model, program }))} until ${end}`;
   return paint('warning', long.length < columns ? long : `${trouble ? 'Overloaded' : 'Usage limit'} until ${end}`);
 }
 

@@ -1,4 +1,4 @@
-import { type CampaignOverview, findCampaign, type NextStep } from '../../../index.ts';
+import { type CampaignOverview, findCampaign, modelsChoiceOf, type NextStep } from '../../../index.ts';
 import { counted, shortCommit } from '../../text/figures.ts';
 import { shellCommand } from '../../text/shell-command.ts';
 import { printJson } from './output.ts';
@@ -49,9 +49,10 @@ export function nextCommands(overview: CampaignOverview): string[] {
     return [report, shellCommand('git', ...(repo === process.cwd() ? [] : ['-C', repo ?? '.']), 'log', '-p', range)];
   }
   if (nextStep === null) return [];
+  const models = modelsChoiceOf(overview);
   const commands: Record<NextStep, string[]> = {
     resume: [resume()],
-    'mend-backend': ['campaign doctor', resume()],
+    'mend-backend': [shellCommand('campaign', 'doctor', ...(models ? ['--models', models] : [])), resume()],
     approve: [resume('--yes', ...(grants.length > 0 ? [] : ['--allow', 'commit,tag']))],
     'allow-commit': [resume('--allow', 'commit,tag')],
     unpause: [campaign('frontier'), resume('--unpause')],

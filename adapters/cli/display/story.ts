@@ -1,6 +1,8 @@
 import {
+  backendName,
   type CampaignEvent,
   type CampaignOverview,
+  describeFleet,
   findRound,
   isReview,
   lossesOf,
@@ -65,6 +67,8 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
   switch (event.type) {
     case 'campaign.started':
       return opening(event, overview);
+    case 'fleet.seated':
+      return line('plain', inline(describeFleet(event.fleet), 1000));
     case 'campaign.planned':
       return line('strong', `Plan ${event.name}: ${event.phases.map(({ id }) => id).join(', then ')}`);
     case 'campaign.noted':
@@ -113,11 +117,11 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
       const until = event.until === null ? 'it answers again' : moment(event.until, event.time);
       return line(
         'warning',
-        `${event.model} is ${event.trouble ?? 'at its usage limit'}. Waiting until ${until}${because(event.message)}`,
+        `${inline(backendName(event))} is ${event.trouble ?? 'at its usage limit'}. Waiting until ${until}${because(event.message)}`,
       );
     }
     case 'backend.released':
-      return line('good', `${event.model} answers again`);
+      return line('good', `${inline(backendName(event))} answers again`);
     default: {
       const round = 'round' in event ? findRound(overview, event.round) : undefined;
       return round ? roundStory(event as RoundEvent, round) : [];

@@ -4,6 +4,7 @@ import {
   type CampaignOverview,
   diskStore,
   editedOffer,
+  modelsChoiceOf,
   offerPlan,
   readStatus,
   type Store,
@@ -48,6 +49,7 @@ export async function askGrantsAndLaunch(options: CampaignOptions, follow: Follo
 export function editedPlanCommand(path: string, overview: CampaignOverview, options: CampaignOptions): string {
   const { repo, state, grants, sandbox } = overview;
   const remembered = readStatus({ state: state ?? undefined }).choices;
+  const models = modelsChoiceOf(overview);
   const { units = remembered.units, commander = remembered.commander } = options;
   const given = Object.entries(options.budgets ?? {}).filter(([, value]) => value !== undefined);
   const { windowCalls, ...totals } = { ...remembered.budgets, ...Object.fromEntries(given) };
@@ -56,8 +58,9 @@ export function editedPlanCommand(path: string, overview: CampaignOverview, opti
     repo: repo === process.cwd() ? undefined : repo,
     state,
     allow: grants.join(',') || 'commit,tag',
-    units: units === 'claudex' ? undefined : units,
-    commander: commander === 'opus' ? undefined : commander,
+    models,
+    units: models || units === 'claudex' ? undefined : units,
+    commander: models || commander === 'opus' ? undefined : commander,
     ...totals,
     'window-calls': windowCalls,
   };

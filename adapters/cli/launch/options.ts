@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type CampaignOptions, GRANTS, type Grant } from '../../../index.ts';
 import { readTextFile } from '../../text/read-text-file.ts';
-import { unitsOption } from '../command.ts';
+import { modelsOption, unitsOption } from '../command.ts';
 import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
 
 const MOST_MISSION_BYTES = 400_000;
@@ -33,8 +33,9 @@ export const withBackendOptions = (command: Command): Command =>
   withSandboxOptions(command)
     .option('--sandbox', 'confine units and their code with bubblewrap (the default)')
     .option('--no-sandbox', 'run units and their code unconfined')
-    .addOption(unitsOption('what reaches the units'))
-    .addOption(new Option('--commander <model>', "the CMDR's model").choices(['opus', 'fable']));
+    .addOption(modelsOption())
+    .addOption(unitsOption("what reaches the standard fleet's units"))
+    .addOption(new Option('--commander <model>', "the standard fleet's CMDR").choices(['opus', 'fable']));
 
 /** The backends, the budgets and the output of a command that calls models. */
 export const withRunOptions = (command: Command): Command =>

@@ -1,9 +1,11 @@
-import { formatMetric, type OptimizerEvent } from '../../../index.ts';
+import { backendName, describeFleet, formatMetric, type OptimizerEvent } from '../../../index.ts';
 import { inline, timeOfDay } from '../display/words.ts';
 
 /** One line for each event that a person follows a run by. */
 export function progressLine(event: OptimizerEvent): string | undefined {
   switch (event.type) {
+    case 'fleet.seated':
+      return inline(describeFleet(event.fleet), 1000);
     case 'attempt.started':
       return `Attempt ${event.iteration} of ${event.budget}: a fleet tries to beat ${formatMetric(event.best)}`;
     case 'unit.scored':
@@ -11,9 +13,9 @@ export function progressLine(event: OptimizerEvent): string | undefined {
     case 'round.armed':
       return `  the other units have until ${timeOfDay(event.cullAt)}`;
     case 'backend.held':
-      return `  ${event.model} is ${event.trouble ?? 'at its usage limit'}; waiting${event.until ? ` until ${timeOfDay(event.until)}` : ''}`;
+      return `  ${backendName(event)} is ${event.trouble ?? 'at its usage limit'}; waiting${event.until ? ` until ${timeOfDay(event.until)}` : ''}`;
     case 'backend.released':
-      return `  ${event.model} answers again`;
+      return `  ${backendName(event)} answers again`;
     case 'sample.taken':
       return `  measured ${event.subject}: ${event.value === null ? 'the metric failed' : formatMetric(event.value)}`;
     case 'attempt.recorded': {

@@ -2,14 +2,16 @@ import type { Command } from 'commander';
 import { CampaignError, type OptimizerOptions, startOptimizer } from '../../../index.ts';
 import { plainText } from '../../text/plain-text.ts';
 import { shellCommand } from '../../text/shell-command.ts';
-import { unitsOption } from '../command.ts';
+import { modelsOption, unitsOption } from '../command.ts';
 import { EXIT, exitCodeFor, stopOnSignals } from '../exit.ts';
 import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
 import { historyBars } from './history-bars.ts';
 import { addSubcommand, finiteNumber, millisecondsOf, timeoutOption } from './options.ts';
 import { progressLine } from './progress.ts';
 
-interface RunFlags extends Pick<OptimizerOptions, 'runDir' | 'explore' | 'sandbox' | 'units' | 'setup'>, SandboxFlags {
+interface RunFlags
+  extends Pick<OptimizerOptions, 'runDir' | 'explore' | 'sandbox' | 'models' | 'units' | 'setup'>,
+    SandboxFlags {
   timeout?: number;
   roundTimeout?: number;
   json?: boolean;
@@ -26,10 +28,15 @@ export function addRunCommand(parent: Command, onExit: (code: number) => void): 
   )
     .option('--explore', 'go on past a kept result, until the budget is spent')
     .option('--setup <command>', 'prepares a workspace; remembered')
+    .addOption(modelsOption())
     .addOption(unitsOption("the units' program (default: claudex); remembered"))
     .option('--no-sandbox', 'let units and their code run unconfined')
     .addOption(timeoutOption())
-    .option('--round-timeout <seconds>', 'the limit for a round in which no Sol passes (default: 1200)', finiteNumber)
+    .option(
+      '--round-timeout <seconds>',
+      'the limit for a round in which no lead unit passes (default: 1200)',
+      finiteNumber,
+    )
     .option('--json', 'print events as JSON Lines')
     .action(async (flags: RunFlags) => onExit(await runFleets(flags)));
 }

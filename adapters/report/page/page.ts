@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { backendName, describeFleet } from '../../../machines/round/seating.ts';
 import { grouped, shortCommit } from '../../text/figures.ts';
 import { gradeText } from '../../text/grades.ts';
 import type { Dossier } from '../dossier.ts';
@@ -62,7 +63,7 @@ function summary({ overview, chapters }: Dossier): Markup {
   );
   return html`${outcome}
 ${mission && html`<p class="mission prose">${mission}</p>`}
-${holds.map((hold) => html`<p class="open prose">Waiting for the ${hold.trouble ? 'overload' : 'usage limit'} of ${hold.model}. ${hold.message}</p>`)}
+${overview.fleet && html`<p class="prose">${describeFleet(overview.fleet)}.</p>`}${holds.map((hold) => html`<p class="open prose">Waiting for the ${hold.trouble ? 'overload' : 'usage limit'} of ${backendName(hold)}. ${hold.message}</p>`)}
 <p><small>${facts.filter(Boolean).join(' · ')}</small></p>
 <dl>${Object.entries(figures).map(([title, value]) => html`<div><dt>${title}</dt><dd>${value}</dd></div>`)}</dl>`;
 }
@@ -101,10 +102,10 @@ function frontiers({ frontiers, frontierFault }: Dossier): Content {
   return (fault || arms.length > 0) && html`<section><h2>Frontiers</h2>${fault}${arms}</section>`;
 }
 
-function spend({ chapters }: Dossier): Markup {
+function spend({ chapters, overview: { fleet } }: Dossier): Markup {
   const rowOf = ([name, { calls, tokens }]: [string, RoleSpend]): Content[] => [name, grouped(calls), grouped(tokens)];
-  const roles = spendOf(chapters);
+  const roles = spendOf(chapters, fleet);
   const byRole = [...roles].map(rowOf).concat([rowOf(['Total', totalOf(roles)])]);
-  const byPhase = chapters.map((chapter) => rowOf([chapter.title, totalOf(spendOf([chapter]))]));
+  const byPhase = chapters.map((chapter) => rowOf([chapter.title, totalOf(spendOf([chapter], fleet))]));
   return html`<section><h2>Spend</h2><div class="pair">${table(['Role', 'Calls', 'Tokens'], byRole, 'spend')}${table(['Phase', 'Calls', 'Tokens'], byPhase, 'spend')}</div></section>`;
 }

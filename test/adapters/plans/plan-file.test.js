@@ -38,7 +38,7 @@ test.each([
   ['a misspelt key', ['fitness:', 'fitnes:'], /plan\.yaml:10: .*fitnes is not a known key\. The nearest is "fitness"/],
   ['a cycle', ['    owns: [src/double', '    needs: [triple]\n$&'], /:9: .*cycle: double -> triple -> double/],
   ['an unknown need', ['[double]', '[duoble]'], /:15: .*"duoble", which is no phase\. The nearest is "double"/],
-  ['a fleet', ['phases:', 'fleet: 3\n$&'], /:4: fleet cannot be set: the fleet is always 4 Sol/],
+  ['a fleet', ['phases:', 'fleet: 3\n$&'], /:4: fleet cannot be set: a plan has no say in the fleet.*--models/],
   ['a model in a phase', ['    needs:', '    model: big\n$&'], /:15: phases\[1\]\.model cannot be set/],
   ['a grant', ['phases:', 'allow: [push]\n$&'], /:4: allow cannot be set: a plan grants nothing/],
   ['a slash in an id', ['id: triple', 'id: a/b'], /:13: phases\[1\]\.id .*no slash/],
