@@ -4,6 +4,20 @@
  */
 export type Purpose = 'test' | 'diagnosis' | 'setup' | 'own-setup' | 'unit' | 'judge' | 'probe';
 
+/** What a command of the user's own needs to reach its backend. */
+export interface CommandLogin {
+  /** The names of those that it inherits. */
+  variables: string[];
+  /** The files of the programs and scripts that it runs. */
+  programs: string[];
+  /** Written for this job alone: the text for each relative path. */
+  files: Record<string, string>;
+  /** As in a plan's `sandbox.network`. */
+  hosts: string[];
+  /** Its arguments and its own variables' values, in which its backend's address may be. */
+  settings: string[];
+}
+
 /** What a confined job may touch, beside the system and its toolchains. */
 export interface Confinement {
   /** These two win over `hidden`, also for paths inside a hidden folder. */
@@ -18,7 +32,9 @@ export interface Confinement {
   /** `test` by default, which gets the least. */
   purpose?: Purpose;
   /** Which agent program's login the job needs. Commands that run a candidate's code get none. */
-  login?: 'claude' | 'claudex' | 'codex';
+  login?: 'claude' | 'claudex' | 'codex' | CommandLogin;
+  /** Its working folder is mounted read-only, although it is among `writable`. */
+  sealsFolder?: boolean;
   /** Where a probe found the agent's backend, as `host:port`. */
   backend?: string[];
   /** The registries that the user's own tree names, as `host:port`, for the purposes that reach registries. */

@@ -6,7 +6,7 @@ import type { JobResult, Jobs, RunningJob } from '../../actors/ports/jobs.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { orUndefined } from '../errors/or-undefined.ts';
 import { parseJson } from '../text/json.ts';
-import type { Dialect } from './dialect.ts';
+import type { Dialect, Request } from './dialect.ts';
 import { followOutput, type PrintedResult } from './printed-result.ts';
 import { readCall } from './read-call.ts';
 
@@ -18,6 +18,7 @@ export interface WatchedCall {
   folder: string;
   dialect: Dialect;
   program: string;
+  request: Request;
   lingering: typeof LINGERING;
 }
 
@@ -85,18 +86,20 @@ const printedAt = ({ at }: PrintedResult, { startedAt, heldMs }: JobResult): num
 const isInTime = (printed: PrintedResult | undefined, job: JobResult): printed is PrintedResult =>
   printed?.isAnswer === true && (job.outcome === 'exited' || printedAt(printed, job) <= job.finishedAt);
 
-function resultOf({ dialect, program, lingering }: WatchedCall, job: JobResult, printed: PrintedResult | undefined) {
-  if (!isInTime(printed, job)) return readCall(job, dialect, program);
+function resultOf(call: WatchedCall, job: JobResult, printed: PrintedResult | undefined) {
+  const { dialect, program, request, lingering } = call;
+  if (!isInTime(printed, job)) return readCall(job, dialect, program, false, request);
   const finishedAt = Math.min(printedAt(printed, job), job.finishedAt);
   // Only an exit that comes with the answer says anything about it.
   const hasLingered = job.outcome !== 'exited' || job.finishedAt - finishedAt >= lingering.answerMs;
-  return readCall({ ...job, finishedAt }, dialect, program, hasLingered);
+  return readCall({ ...job, finishedAt }, dialect, program, hasLingered, request);
 }
 
 const stampPath = (folder: string): string => join(folder, 'printed.json');
 
 /** The time at which a coordinator saw the result is kept, since later output moves the file's own. */
 function resultFinder({ folder, dialect }: WatchedCall, path: string, startedAt: number) {
+  if (dialect.readWhole) return (): undefined => undefined;
   const look = followOutput(path, startedAt, dialect);
   const stamp = parseJson(diskFiles.read(stampPath(folder)) ?? '') as (PrintedResult & RunningJob) | undefined;
   return (): PrintedResult | undefined => {

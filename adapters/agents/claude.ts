@@ -1,13 +1,12 @@
 import type { AgentOutcome } from '../../actors/ports/agents.ts';
 import { asObject, asText, type JsonObject, sumOf } from '../text/json.ts';
 import { invokeClaude } from './claude-flags.ts';
-import type { Dialect, Transcript } from './dialect.ts';
+import { claudeUsage } from './claude-usage.ts';
+import type { Dialect, Request, Transcript } from './dialect.ts';
 import { answerOutcome, errorOutcome } from './outcomes.ts';
 
 /** The model kept missing the schema. That is a malformed answer, and the backend is well. */
 const MISSED_SCHEMA = 'error_max_structured_output_retries';
-const SPENT = ['input_tokens', 'cache_creation_input_tokens', 'output_tokens'];
-const SPENT_BY_MODEL = ['inputTokens', 'cacheCreationInputTokens', 'outputTokens'];
 
 /** `claude -p`, which `claudex` wraps. */
 export const claude: Dialect = {
@@ -17,14 +16,14 @@ export const claude: Dialect = {
     type === 'assistant' || type === 'user' || (type === 'system' && (subtype === 'init' || subtype === 'api_retry')),
 };
 
-function readEvents(objects: JsonObject[], finishedAt: number): Transcript | undefined {
+function readEvents(objects: JsonObject[], finishedAt: number, request: Request = {}): Transcript | undefined {
   const events = objects.filter(isEvent);
   const last = events.at(-1);
   if (!last) return undefined;
   const result = events.findLast((event) => event.type === 'result');
   const isRetrying = last.subtype === 'api_retry';
   return {
-    ...countTokens(events, result),
+    ...claudeUsage(events, result, request.model),
     expectedExit: result?.subtype === MISSED_SCHEMA ? 1 : 0,
     outcome: result && readResult(result, events, finishedAt),
     retrying: isRetrying
@@ -57,24 +56,4 @@ function readResult(result: JsonObject, events: JsonObject[], finishedAt: number
     limit: isRejected || httpStatus === 429 ? { resetsAt } : undefined,
     httpStatus,
   });
-}
-
-function countTokens(
-  events: JsonObject[],
-  result: JsonObject | undefined,
-): Pick<Transcript, 'tokens' | 'contextTokens'> {
-  // One message comes as several events, each with the usage of the whole.
-  const messages = events.filter((event) => event.type === 'assistant').map((event) => asObject(event.message));
-  const usages = [...new Map(messages.map((message, index) => [message.id ?? index, message.usage])).values()];
-  const total = (items: unknown[], keys: string[]) => items.reduce<number>((sum, item) => sum + sumOf(item, keys), 0);
-  const tokens =
-    total(Object.values(asObject(result?.modelUsage)), SPENT_BY_MODEL) ||
-    sumOf(result?.usage, SPENT) ||
-    total(usages, SPENT);
-  const largest = usages.reduce<number>(
-    (most, usage) => Math.max(most, sumOf(usage, [...SPENT, 'cache_read_input_tokens'])),
-    0,
-  );
-  // A proxy may give no usage for each message. What was not read from the cache is then close to the conversation.
-  return { tokens, contextTokens: largest || tokens };
 }

@@ -1,14 +1,18 @@
 import type { AgentCall } from '../../actors/ports/agents.ts';
+import type { Usage } from '../../machines/round/usage.ts';
 import { asObject, asText, type JsonObject, sumOf } from '../text/json.ts';
+import { judgeSettings } from './codex-judge.ts';
 import {
   type Dialect,
   type Invocation,
   isConfinedProbe,
   schemaText,
+  spentOf,
   type Transcript,
   writeCallFile,
 } from './dialect.ts';
 import { answerOutcome, errorOutcome } from './outcomes.ts';
+import { strictSchema } from './strict-schema.ts';
 
 const SETTINGS = [
   // Sol is offered sub-agents whatever the feature flags say.
@@ -40,11 +44,14 @@ export const codex: Dialect = {
   isAtWork: ({ type }) => type === 'thread.started' || type === 'turn.started' || type === 'item.started',
 };
 
-function invoke(call: AgentCall): Invocation {
-  const files = call.schema ? [writeCallFile(call.folder, 'output-schema.json', schemaText(call.schema))] : [];
+function invoke(call: AgentCall, env: NodeJS.ProcessEnv): Invocation {
+  const schema = call.schema && schemaText(strictSchema(call.schema));
+  const files = schema ? [writeCallFile(call.folder, 'output-schema.json', schema)] : [];
+  const isJudge = call.role === 'judge';
   const settings = [
     ...(call.effort ? [`model_reasoning_effort=${call.effort}`] : []),
     ...SETTINGS,
+    ...(isJudge ? judgeSettings(call, env) : []),
     ...(isConfinedProbe(call) ? NO_TOOLS : []),
     // In a folder that the user once trusted, the repository's own MCP servers would start.
     `projects={${JSON.stringify(call.cwd)}={trust_level="untrusted"}}`,
@@ -54,6 +61,8 @@ function invoke(call: AgentCall): Invocation {
     ...settings.flatMap((setting) => ['-c', setting]),
     ...['--sandbox', sandboxOf(call)],
     ...['--skip-git-repo-check', '--ephemeral'],
+    // A rule of the user's may let a command run outside its sandbox.
+    ...(isJudge && !call.confinement ? ['--ignore-rules'] : []),
     ...(call.outputFolder ? ['--add-dir', call.outputFolder] : []),
     ...files.flatMap((file) => ['--output-schema', file]),
     '-',
@@ -61,7 +70,10 @@ function invoke(call: AgentCall): Invocation {
   return { flags, env: {}, stdinPath: call.promptPath, files };
 }
 
-/** Inside our sandbox its own is not needed, except to refuse a probe the patch tool that some models always get. */
+/**
+ * Inside our sandbox its own is not needed, and for root cannot start any command. It still refuses a probe the patch
+ * tool that some models always get.
+ */
 function sandboxOf(call: AgentCall): string {
   if (isConfinedProbe(call)) return 'read-only';
   if (call.confinement) return 'danger-full-access';
@@ -74,16 +86,21 @@ function readEvents(objects: JsonObject[], finishedAt: number): Transcript | und
   if (!last) return undefined;
   const end = events.findLast((event) => event.type === 'turn.completed' || event.type === 'turn.failed');
   const answer = events.map((event) => asObject(event.item)).findLast((item) => item.type === 'agent_message');
-  // Its input count includes what was read from the cache.
-  const tokens = Math.max(
-    0,
-    sumOf(end?.usage, ['input_tokens', 'output_tokens']) - sumOf(end?.usage, ['cached_input_tokens']),
-  );
-  const transcript = { tokens, contextTokens: tokens };
+  const usage = end?.usage ? usageOf(end.usage) : undefined;
+  const tokens = usage ? spentOf(usage) : 0;
+  const transcript = { tokens, contextTokens: tokens, usage };
   if (end?.type === 'turn.completed')
     return { ...transcript, outcome: answerOutcome(asText(answer?.text), finishedAt) };
   if (end) return { ...transcript, outcome: errorOutcome(asText(asObject(end.error).message), finishedAt) };
   return last.type === 'error'
     ? { ...transcript, retrying: errorOutcome(asText(last.message), finishedAt) }
     : transcript;
+}
+
+/** Its input count includes what went through the cache. */
+function usageOf(counts: unknown): Usage {
+  const count = (key: string): number => sumOf(counts, [key]);
+  const [cacheRead, cacheWrite] = [count('cached_input_tokens'), count('cache_write_input_tokens')];
+  const input = Math.max(0, count('input_tokens') - cacheRead - cacheWrite);
+  return { input, cacheRead, cacheWrite, output: count('output_tokens') };
 }

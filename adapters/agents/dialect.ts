@@ -1,5 +1,7 @@
 import { resolve } from 'node:path';
 import type { AgentCall, AgentOutcome } from '../../actors/ports/agents.ts';
+import type { CommandLogin } from '../../actors/ports/jobs.ts';
+import type { Usage } from '../../machines/round/usage.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import type { JsonObject } from '../text/json.ts';
 
@@ -9,6 +11,19 @@ export interface Invocation {
   stdinPath: string;
   /** Files that were written for the program to read. */
   files: string[];
+  /** What a command needs in the sandbox. The known programs' logins are found there. */
+  login?: CommandLogin;
+}
+
+/** What was asked, kept in the call's folder for whichever coordinator reads the result. */
+export type Request = Partial<Pick<AgentCall, 'model' | 'schema'>>;
+
+/** All that a finished call left. */
+export interface Printed {
+  stdout: string;
+  stderr: string;
+  finishedAt: number;
+  request: Request;
 }
 
 /** What a program's events tell of a call. */
@@ -21,16 +36,21 @@ export interface Transcript {
   retrying?: AgentOutcome;
   tokens: number;
   contextTokens: number;
+  usage?: Usage;
 }
 
 /** How one agent program is called and understood. */
 export interface Dialect {
   invoke(call: AgentCall, env: NodeJS.ProcessEnv): Invocation;
   /** Undefined when none of the objects is an event of this program. */
-  read(objects: JsonObject[], finishedAt: number): Transcript | undefined;
+  read(objects: JsonObject[], finishedAt: number, request?: Request): Transcript | undefined;
+  /** In place of `read`, for a program whose output means something only as a whole, once it has exited. */
+  readWhole?(printed: Printed): Transcript | undefined;
   /** Whether an event shows a turn under way, so that a result before it was not the last. */
   isAtWork(event: JsonObject): boolean;
 }
+
+export const spentOf = ({ input, cacheWrite, output }: Usage): number => input + cacheWrite + output;
 
 /** Other lines are a wrapper's chatter. */
 export const isEventLine = (line: string): boolean => line.startsWith('{"') || line.startsWith('{ "');

@@ -5,7 +5,7 @@ import { troubleIn } from './troubles.ts';
 
 const LONGEST_MESSAGE = 1000;
 const LIMIT =
-  /usage[ _]limit|rate[ _]limit|model_cooldown|cooling down|too many requests|(?:error|status|http|code)\W{0,3}429\b|\(429\)|(?:hit|reached) your (?:[\w-]+ ){0,2}limit|(?:hour|weekly|session) limit reached|insufficient_quota|quota exceeded|exceeded your current quota|out of (?:extra )?usage/i;
+  /usage[ _]limit|rate[ _]limit|model_cooldown|cooling down|too many requests|(?:error|status|http|code)\W{0,3}429\b|\(429\)|(?:hit|reached) your (?:[\w-]+ ){0,2}limit|(?:hour|weekly|session) limit reached|insufficient_quota|quota exceeded|resource_exhausted|exhausted your (?:\w+ )?(?:quota|capacity)|exceeded your current quota|out of (?:extra )?usage/i;
 
 const CLAUSE_END = '\\s*(?:$|[^\\w\\s]|for |resets )';
 

@@ -1,12 +1,18 @@
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { AgentCall, Agents, RunningAgent } from '../../actors/ports/agents.ts';
 import type { Jobs } from '../../actors/ports/jobs.ts';
 import type { UnitsProgram } from '../../machines/commander/choices.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import type { SeatProgram } from '../../machines/round/programs.ts';
+import { diskFiles } from '../disk/disk-files.ts';
+import { asObject, parseJson } from '../text/json.ts';
 import { answerLeftBy, LINGERING, type WatchedCall, watchCall } from './call-watch.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
-import { locateProgram, MOST_PROMPT_BYTES, type ProgramName } from './programs.ts';
+import { commandDialect, commandName } from './command/command.ts';
+import type { Dialect, Request } from './dialect.ts';
+import { locateProgram, MOST_PROMPT_BYTES } from './programs.ts';
 
 export interface ProgramAgentsOptions {
   jobs: Jobs;
@@ -20,18 +26,22 @@ type KnownCall = Parameters<Agents['adopt']>[0];
 
 const DIALECTS = { claude, claudex: claude, codex };
 
-/** Agents as jobs of the `claude`, `claudex` and `codex` programs. One never stands in for another. */
+const dialectOf = (program: SeatProgram): Dialect =>
+  typeof program === 'object' ? commandDialect(program) : DIALECTS[program];
+
+const nameOf = (program: SeatProgram): string => (typeof program === 'object' ? commandName(program) : program);
+
+const requestPath = (folder: string): string => join(folder, 'request.json');
+
+/** Agents as jobs of `claude`, `claudex`, `codex` or a command of the user's. One never stands in for another. */
 export function createProgramAgents({ jobs, units, env, lingering = LINGERING }: ProgramAgentsOptions): Agents {
   const coordinatorFolder = process.cwd();
-
-  function programFor({ role, program }: KnownCall): ProgramName {
-    if (typeof program === 'object') throw new CampaignError('BAD_INPUT', 'A command cannot take a seat yet.');
-    return program ?? (role === 'judge' ? 'claude' : units);
-  }
+  const programFor = ({ role, program }: KnownCall): SeatProgram => program ?? (role === 'judge' ? 'claude' : units);
 
   function watched(call: KnownCall): WatchedCall {
     const program = programFor(call);
-    return { jobs, folder: call.folder, program, dialect: DIALECTS[program], lingering };
+    const request: Request = asObject(parseJson(diskFiles.read(requestPath(call.folder)) ?? ''));
+    return { jobs, folder: call.folder, program: nameOf(program), dialect: dialectOf(program), request, lingering };
   }
 
   async function adopt(call: KnownCall): Promise<RunningAgent | undefined> {
@@ -46,12 +56,15 @@ export function createProgramAgents({ jobs, units, env, lingering = LINGERING }:
     const program = programFor(call);
     const { name, variable, path } = locateProgram(program, env, coordinatorFolder);
     if (!path) {
-      const message = `Cannot run "${name}", the ${call.role}s' program. Install it, or set ${variable} to an executable file.`;
-      throw new CampaignError('BACKEND_FAILED', message);
+      const fix = variable ? `set ${variable} to an executable file` : 'make it executable';
+      throw new CampaignError(
+        'BACKEND_FAILED',
+        `Cannot run "${name}", the ${call.role}s' program. Install it, or ${fix}.`,
+      );
     }
     checkPromptSize(call.promptPath, program);
-    const dialect = DIALECTS[program];
-    const invocation = dialect.invoke(call, env);
+    const invocation = dialectOf(program).invoke(call, env);
+    diskFiles.write(requestPath(call.folder), JSON.stringify({ model: call.model, schema: call.schema }));
     const job = await jobs.start({
       folder: call.folder,
       argv: [path, ...invocation.flags],
@@ -65,7 +78,8 @@ export function createProgramAgents({ jobs, units, env, lingering = LINGERING }:
       confinement: call.confinement && {
         ...call.confinement,
         readable: [...call.confinement.readable, ...invocation.files],
-        login: program,
+        login: typeof program === 'object' ? invocation.login : program,
+        sealsFolder: call.role === 'judge',
       },
     });
     return watchCall(watched(call), job);
@@ -78,7 +92,8 @@ export function createProgramAgents({ jobs, units, env, lingering = LINGERING }:
   };
 }
 
-function checkPromptSize(path: string, program: ProgramName): void {
+function checkPromptSize(path: string, program: SeatProgram): void {
+  if (typeof program === 'object') return;
   const { size } = statSync(path);
   const limit = MOST_PROMPT_BYTES[program];
   if (size > limit)

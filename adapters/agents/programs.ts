@@ -1,7 +1,10 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { UnitsProgram } from '../../machines/commander/choices.ts';
+import type { SeatProgram } from '../../machines/round/programs.ts';
 import { findProgram } from '../processes/find-program.ts';
+
+import { starterOf } from './command/words.ts';
 
 export type ProgramName = 'claude' | UnitsProgram;
 
@@ -14,14 +17,16 @@ export const MOST_PROMPT_BYTES: Record<ProgramName, number> = {
 export interface Program {
   /** What the user named, or the default. */
   name: string;
-  /** The variable that names it. */
-  variable: string;
+  /** The variable that names it. A command has none. */
+  variable?: string;
   /** Undefined when it is missing or not executable. */
   path: string | undefined;
 }
 
 /** Relative paths are taken from `cwd`, the coordinator's folder, since the program will run in a workspace. */
-export function locateProgram(program: ProgramName, env: NodeJS.ProcessEnv, cwd: string): Program {
+export function locateProgram(program: SeatProgram, env: NodeJS.ProcessEnv, cwd: string): Program {
+  if (typeof program === 'object')
+    return { name: starterOf(program), path: findProgram(starterOf(program), env.PATH, cwd) };
   const variable = program.toUpperCase();
   const named = env[variable];
   const name = named || program;

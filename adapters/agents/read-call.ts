@@ -5,7 +5,7 @@ import { saysDiskIsFull } from '../../machines/errors.ts';
 import { complaintIn } from '../sandbox/login/keeping/duty.ts';
 import { asObject, parseJson } from '../text/json.ts';
 import { plainText } from '../text/plain-text.ts';
-import { type Dialect, isEventLine, type Transcript } from './dialect.ts';
+import { type Dialect, isEventLine, type Printed, type Request, type Transcript } from './dialect.ts';
 import { answerOutcome, errorOutcome, isErrorMessage } from './outcomes.ts';
 
 const QUOTED_CHARACTERS = 600;
@@ -29,11 +29,10 @@ export async function readCall(
   dialect: Dialect,
   program: string,
   hasLingered = false,
+  request: Request = {},
 ): Promise<AgentResult> {
   const [stdout, stderr] = await Promise.all([readFile(job.stdoutPath, 'utf8'), readFile(job.stderrPath, 'utf8')]);
-  // Lines that do not parse were cut where the log was capped.
-  const lines = stdout.split('\n').filter(isEventLine);
-  const transcript = dialect.read(lines.map(parseJson).map(asObject), job.finishedAt);
+  const transcript = transcriptOf(dialect, { stdout, stderr, finishedAt: job.finishedAt, request });
   const isSpoiled = job.heldMs !== undefined && [stdout, stderr].some(tellsOfFailedWrite);
   const outcome = isSpoiled
     ? SPOILED
@@ -43,8 +42,16 @@ export async function readCall(
     finishedAt: job.finishedAt,
     tokens: transcript?.tokens ?? 0,
     contextTokens: transcript?.contextTokens ?? 0,
+    ...(transcript?.usage && { usage: transcript.usage }),
     stderrPath: job.stderrPath,
   };
+}
+
+function transcriptOf({ read, readWhole }: Dialect, printed: Printed): Transcript | undefined {
+  if (readWhole) return readWhole(printed);
+  // Lines that do not parse were cut where the log was capped.
+  const lines = printed.stdout.split('\n').filter(isEventLine);
+  return read(lines.map(parseJson).map(asObject), printed.finishedAt, printed.request);
 }
 
 /** A shell does not say why its `echo` failed. */

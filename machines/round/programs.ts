@@ -1,7 +1,38 @@
 import * as z from 'zod';
 
-/** Any program that takes a prompt and edits files. */
-export const commandProgramSchema = z.strictObject({ command: z.array(z.string()).min(1) });
+const word = z
+  .string()
+  .refine((text) => !text.includes('\0'), 'cannot hold a NUL character')
+  .refine(
+    (text) => !/(?<!\$)\{prompt\w*\}/.test(text),
+    'cannot hold {prompt}. The prompt comes on standard input: name /dev/stdin, or write "$(cat)" in a string',
+  );
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable');
+const fileName = z
+  .string()
+  .regex(/^\.?\w[\w.-]*(\/\.?\w[\w.-]*)*$/, 'must be a relative path of letters, digits, dots and dashes');
+const host = z.string().regex(/^(?!localhost$|open$)(\*\.)?[\w.-]+(:\d{1,5})?$/, 'must be a host, or localhost:PORT');
+const selector = z
+  .string()
+  .regex(/^([\w.-]+=\S+ +)*[\w.-]+$/, 'must be a dotted path, after any conditions, such as "type=text part.text"');
+
+/** Any program that takes a prompt and edits files. `docs/agent-programs.md` explains the keys. */
+export const commandProgramSchema = z.strictObject({
+  command: z
+    .union([word, z.array(word)], { error: 'must be a string or a list of strings' })
+    .refine((command) => [command].flat()[0]?.trim(), 'must name a program'),
+  judgeArgs: z.array(word).optional(),
+  env: z.record(variable, z.union([word, z.number(), z.boolean()])).optional(),
+  passEnv: z.array(variable).optional(),
+  files: z.record(fileName, z.union([z.string(), z.record(z.string(), z.unknown())])).optional(),
+  readable: z.array(z.string().min(1)).optional(),
+  network: z.array(host).optional(),
+  answer: selector.optional(),
+  tokens: z
+    .strictObject({ input: selector, output: selector, cacheRead: selector, cacheWrite: selector })
+    .partial({ cacheRead: true, cacheWrite: true })
+    .optional(),
+});
 
 export type CommandProgram = z.output<typeof commandProgramSchema>;
 

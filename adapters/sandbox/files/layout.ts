@@ -1,7 +1,7 @@
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { isWithin } from '../../../machines/paths.ts';
 import { findProgram } from '../../processes/find-program.ts';
-import { accountHome, namesIn, trace, traceAhead } from '../parts/paths.ts';
+import { accountHome, namesIn, statOf, trace, traceAhead } from '../parts/paths.ts';
 import { type Places, placesOf } from '../parts/places.ts';
 import type { Provision, Subject } from '../parts/provision.ts';
 import { createInstallations } from './installations.ts';
@@ -54,6 +54,7 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
     hidden: [...systemSecrets(), ...sockets, ...inEveryWorktree([subject.folder, ...confinement.hidden])],
     readable: readable.flatMap((path) => partsToShow(path, homes)),
     writable: confinement.writable,
+    sealed: confinement.sealsFolder ? real(cwd) : undefined,
   });
 
   const settings = settingsOf(subject);
@@ -65,7 +66,8 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
   for (const path of SYSTEM_LINKS) view.follow(path);
 
   const programs = [argv[0] ?? '', ...provisions.flatMap((part) => part.programs ?? [])].flatMap(
-    (name) => findProgram(name, env.PATH, cwd) ?? [],
+    // An interpreter's script need not be executable.
+    (name) => findProgram(name, env.PATH, cwd) ?? (isAbsolute(name) && statOf(name)?.isFile() ? name : []),
   );
   const { wrappers, withCredentials } = scriptsKeptFrom(subject, programs);
   const scripts = [...wrappers, ...withCredentials];

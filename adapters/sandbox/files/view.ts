@@ -11,7 +11,10 @@ type Kind = (typeof KINDS)[number];
  * A `private` path is the job's own: it starts empty and may be written, and a toolchain in it can be uncovered.
  * A `hidden` one shows nothing but what was listed.
  */
-export type Rules = Record<Kind, string[]>;
+export type Rules = Record<Kind, string[]> & {
+  /** The real path of a writable folder that is mounted read-only. What is in it is still not trusted. */
+  sealed?: string;
+};
 
 /** What a confined job sees of the machine, which is private wherever no rule says otherwise. */
 export interface SandboxView {
@@ -93,9 +96,10 @@ export function createSandboxView(system: string[], rules: Rules): SandboxView {
       const isOverReal = around === 'readable' || around === 'writable';
       // These are mounted over the job's root, and are small.
       const isInMemory = /^\/(run|dev\/shm)\/./.test(path) && !owned.some((folder) => isWithin(path, folder));
-      if (kind === around && !(kind === 'private' && isInMemory)) continue;
-      if (kind === 'writable') making.push('--bind-try', path, path);
-      else if (kind === 'readable') making.push('--ro-bind-try', path, path);
+      const isSealed = path === rules.sealed;
+      if (kind === around && !isSealed && !(kind === 'private' && isInMemory)) continue;
+      if (kind === 'readable' || isSealed) making.push('--ro-bind-try', path, path);
+      else if (kind === 'writable') making.push('--bind-try', path, path);
       // /dev/null cannot be opened there, and a tool may stop at a file that it cannot read.
       else if (!isFolder)
         making.push(...(isOverReal ? ['--ro-bind', kind === 'private' ? empty() : '/dev/null', path] : []));

@@ -4,12 +4,13 @@ import { dirname, isAbsolute, join } from 'node:path';
 import type { Confinement } from '../../../actors/ports/jobs.ts';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { hostAndPortOf, proxyVariables } from '../parts/addresses.ts';
-import type { Provision, Subject } from '../parts/provision.ts';
+import { type Provision, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
 import { claudeGrants } from './claude/grants.ts';
 import { codexGrants } from './codex/grants.ts';
+import { commandGrants } from './command-grants.ts';
 import { type Keeping, TOKENS_NAME } from './keeping/keeping.ts';
 import { LOAN_PREFIX } from './keeping/loan-folder.ts';
-import { type Grant, LOAN_FOLDER, pick, type Variables } from './parts/grant.ts';
+import { type Grant, type Grants, LOAN_FOLDER, pick, type Variables } from './parts/grant.ts';
 
 export interface Login extends Provision {
   /** What the program connects to beside what a probe shows, as `host:port`. */
@@ -20,9 +21,11 @@ export interface Login extends Provision {
   keeping?: Keeping;
 }
 
+type Program = NonNullable<Confinement['login']>;
+
 /** What an agent program needs to reach its backend, and nothing else of the user's. No part of it is writable. */
-export function loginOf(program: NonNullable<Confinement['login']>, subject: Subject): Login {
-  const { grants, outside } = program === 'codex' ? codexGrants(subject) : claudeGrants(program, subject);
+export function loginOf(program: Program, subject: Subject): Login {
+  const { grants, outside } = grantsOf(program, subject);
   const variables: Variables = Object.assign({}, ...grants.map((grant) => grant.variables));
   const files = grants.flatMap((grant) => Object.entries(grant.files ?? {}));
   const links = grants.flatMap(({ tokens }) => (tokens ? `ln -s ${LOAN_FOLDER}/${TOKENS_NAME} ${tokens.shownAt}` : []));
@@ -39,10 +42,15 @@ export function loginOf(program: NonNullable<Confinement['login']>, subject: Sub
     seeds: keeping ? [{ from: keeping.folder, to: LOAN_FOLDER }] : [],
     readable: [...grants.flatMap((grant) => grant.readable ?? []), ...Object.values(variables)].filter(isFile),
     programs: grants.flatMap((grant) => grant.programs ?? []),
-    hosts: [...new Set(grants.flatMap((grant) => grant.urls ?? []).flatMap(hostAndPortOf))],
+    hosts: [...new Set(grants.flatMap(({ urls = [], hosts = [] }) => [...urls.flatMap(hostAndPortOf), ...hosts]))],
     proxies: proxyVariables(outside),
     keeping,
   };
+}
+
+function grantsOf(program: Program, subject: Subject): Grants {
+  if (typeof program === 'object') return commandGrants(program, subject);
+  return program === 'codex' ? codexGrants(subject) : claudeGrants(program, subject);
 }
 
 function keepingOf(grants: Grant[], outside: NodeJS.ProcessEnv, jobFolder: string): Keeping | undefined {
@@ -63,7 +71,7 @@ function keepingOf(grants: Grant[], outside: NodeJS.ProcessEnv, jobFolder: strin
 const carrierOf = (index: number): string => `CAMPAIGN_LOGIN_FILE_${index}`;
 
 const writing = (paths: string[]): string[] => [
-  `mkdir -p ${[...new Set(paths.map(dirname))].join(' ')}`,
+  `mkdir -p ${[...new Set([THROWAWAY_ROOT, ...paths.map(dirname)])].join(' ')}`,
   ...paths.map((path, index) => `printf %s "$${carrierOf(index)}" >${path}; unset ${carrierOf(index)}`),
 ];
 

@@ -2,14 +2,18 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { chatApi } from './chat-api.js';
+import { geminiApi } from './gemini-api.js';
 import { messagesApi } from './messages-api.js';
 import { responsesApi } from './responses-api.js';
 
+const APIS = [messagesApi, responsesApi, chatApi, geminiApi];
+
 /**
- * A scripted model on loopback, for `claude` and `codex` alike. It stops when the test ends.
+ * A scripted model on loopback, for all the installed programs. It stops when the test ends.
  *
  * `script(request)` is called for each turn of each conversation, and may be async. The request has:
- *   program   'claude' or 'codex'
+ *   program   'claude', 'codex', 'pi' or 'gemini'
  *   model, effort
  *   prompt    the user's first message, without what the program added to it
  *   schema    the JSON Schema of the answer, if one was asked for
@@ -31,11 +35,14 @@ export async function startModelServer(script, finished = onTestFinished) {
   const failures = [];
 
   async function serve(incoming, response) {
-    const api = [messagesApi, responsesApi].find(({ path }) => incoming.url.split('?')[0].endsWith(path));
+    const api = APIS.find(({ path }) => incoming.url.split('?')[0].endsWith(path));
     if (!api || incoming.method !== 'POST') return response.writeHead(404).end();
     const body = await json(incoming);
-    const key = incoming.headers.authorization?.replace('Bearer ', '') ?? incoming.headers['x-api-key'];
-    const request = { ...api.read(body), model: body.model, key, text: JSON.stringify(body) };
+    const key =
+      incoming.headers.authorization?.replace('Bearer ', '') ??
+      incoming.headers['x-api-key'] ??
+      incoming.headers['x-goog-api-key'];
+    const request = { model: body.model, ...api.read(body, incoming.url), key, text: JSON.stringify(body) };
     const id = requests.push(request);
     const reply = await script(request);
     if (reply.status) {
@@ -44,7 +51,9 @@ export async function startModelServer(script, finished = onTestFinished) {
     }
     const events = api.write(reply, request, id);
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+    response.end(
+      events.map((event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`).join(''),
+    );
   }
 
   const server = createServer((incoming, response) =>

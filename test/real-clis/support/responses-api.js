@@ -1,4 +1,5 @@
-const textOf = (content) => (typeof content === 'string' ? content : content.map((part) => part.text ?? '').join(''));
+import { textOf } from './replies.js';
+
 const toolNames = (tools = []) =>
   tools.flatMap((tool) => (tool.tools ? toolNames(tool.tools) : (tool.name ?? tool.type)));
 const isReply = (item) => item.role === 'assistant' || item.type?.endsWith('_call');

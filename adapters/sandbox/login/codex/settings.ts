@@ -18,7 +18,11 @@ export interface CodexSettings {
   env: NodeJS.ProcessEnv;
 }
 
-export function readCodexSettings(env: NodeJS.ProcessEnv, home: string, { text }: Wrapper): CodexSettings {
+export function readCodexSettings(
+  env: NodeJS.ProcessEnv,
+  home: string,
+  { text }: Pick<Wrapper, 'text'>,
+): CodexSettings {
   const folder = resolve(env.CODEX_HOME || join(home, '.codex'));
   const read = (name: string): JsonObject => readSettings(join(folder, name), 'TOML', parse);
   const base = read('config.toml');

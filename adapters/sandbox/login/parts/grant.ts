@@ -18,6 +18,8 @@ export interface Grant {
   programs?: string[];
   /** What the program connects to. */
   urls?: (string | undefined)[];
+  /** More of that, as in a plan's `sandbox.network`. */
+  hosts?: string[];
   helpers?: Helper[];
   /** The user's token file, and the path at which the program looks for it in the sandbox. */
   tokens?: Renewal & { shownAt: string };

@@ -1,0 +1,8 @@
+export const textOf = (content) =>
+  typeof content === 'string' ? content : content.map((part) => part.text ?? '').join('');
+
+/** What a model says where no schema binds it: its answer is fenced, with talk around it. */
+export const wordsOf = (reply) =>
+  'answer' in reply
+    ? `Here it is {as asked}:\n\`\`\`json\n${JSON.stringify(reply.answer, null, 1)}\n\`\`\`\nDone.`
+    : reply.say;
