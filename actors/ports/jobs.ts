@@ -55,6 +55,8 @@ export interface Job {
   env?: Record<string, string>;
   /** Whether the job inherits model credentials. Only agents do. */
   credentials: boolean;
+  /** More variables that it does not inherit: the keys of the user's own agent programs. */
+  withheld?: string[];
   stdinPath?: string;
   /** The job ends itself after this long, watched or not. */
   timeoutMs: number;

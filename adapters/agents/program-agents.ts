@@ -5,12 +5,13 @@ import type { Jobs } from '../../actors/ports/jobs.ts';
 import type { UnitsProgram } from '../../machines/commander/choices.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { SeatProgram } from '../../machines/round/programs.ts';
+import { programName } from '../../machines/round/seating.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { asObject, parseJson } from '../text/json.ts';
 import { answerLeftBy, LINGERING, type WatchedCall, watchCall } from './call-watch.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
-import { commandDialect, commandName } from './command/command.ts';
+import { commandDialect } from './command/command.ts';
 import type { Dialect, Request } from './dialect.ts';
 import { locateProgram, MOST_PROMPT_BYTES } from './programs.ts';
 
@@ -29,8 +30,6 @@ const DIALECTS = { claude, claudex: claude, codex };
 const dialectOf = (program: SeatProgram): Dialect =>
   typeof program === 'object' ? commandDialect(program) : DIALECTS[program];
 
-const nameOf = (program: SeatProgram): string => (typeof program === 'object' ? commandName(program) : program);
-
 const requestPath = (folder: string): string => join(folder, 'request.json');
 
 /** Agents as jobs of `claude`, `claudex`, `codex` or a command of the user's. One never stands in for another. */
@@ -41,7 +40,14 @@ export function createProgramAgents({ jobs, units, env, lingering = LINGERING }:
   function watched(call: KnownCall): WatchedCall {
     const program = programFor(call);
     const request: Request = asObject(parseJson(diskFiles.read(requestPath(call.folder)) ?? ''));
-    return { jobs, folder: call.folder, program: nameOf(program), dialect: dialectOf(program), request, lingering };
+    return {
+      jobs,
+      folder: call.folder,
+      program: programName(program),
+      dialect: dialectOf(program),
+      request,
+      lingering,
+    };
   }
 
   async function adopt(call: KnownCall): Promise<RunningAgent | undefined> {

@@ -4,8 +4,6 @@ import type { UnitsProgram } from '../../machines/commander/choices.ts';
 import type { SeatProgram } from '../../machines/round/programs.ts';
 import { findProgram } from '../processes/find-program.ts';
 
-import { starterOf } from './command/words.ts';
-
 export type ProgramName = 'claude' | UnitsProgram;
 
 export const MOST_PROMPT_BYTES: Record<ProgramName, number> = {
@@ -25,8 +23,10 @@ export interface Program {
 
 /** Relative paths are taken from `cwd`, the coordinator's folder, since the program will run in a workspace. */
 export function locateProgram(program: SeatProgram, env: NodeJS.ProcessEnv, cwd: string): Program {
-  if (typeof program === 'object')
-    return { name: starterOf(program), path: findProgram(starterOf(program), env.PATH, cwd) };
+  if (typeof program === 'object') {
+    const [name = ''] = program.command;
+    return { name, path: findProgram(name, env.PATH, cwd) };
+  }
   const variable = program.toUpperCase();
   const named = env[variable];
   const name = named || program;

@@ -19,7 +19,9 @@ const OUTER_CONTEXT =
 
 export function commandOf(job: Job, inherited: NodeJS.ProcessEnv): ProcessSpec {
   const withheld = [GIT_LOCATIONS, OUTER_CONTEXT, ...(job.credentials ? [] : [MODEL_CREDENTIALS])];
-  const kept = Object.entries(inherited).filter(([name]) => !withheld.some((pattern) => pattern.test(name)));
+  const kept = Object.entries(inherited).filter(
+    ([name]) => !job.withheld?.includes(name) && !withheld.some((pattern) => pattern.test(name)),
+  );
   if (!job.argv[0]) throw new CampaignError('BAD_INPUT', `The job in ${job.folder} names no program to run.`);
   return {
     argv: job.argv,

@@ -13,7 +13,8 @@ export function withFullPaths(program: SeatProgram, folder: string): SeatProgram
     const isPath = (index === 0 && path.includes('/')) || namesSomethingIn(folder, path);
     return isPath && !path.startsWith('/') ? flag + resolve(folder, path) : word;
   });
-  return { ...program, command };
+  const readable = program.readable?.map((path) => resolve(folder, path.replace(/^~(?=\/|$)/, homedir())));
+  return { ...program, command, ...(readable && { readable }) };
 }
 
 /** A plain word such as `run` is never a path, and `.` stays the workspace. */

@@ -5,6 +5,7 @@ import { createRecords } from '../../actors/records/records.ts';
 import type { Settings } from '../../actors/records/settings.ts';
 import { commandFromTop } from '../../machines/commander/folder.ts';
 import { allOpenings } from '../../machines/commander/openings.ts';
+import { withoutSeatKeys } from '../agents/command/keyless-jobs.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { createRepository } from '../git/user-repository.ts';
 import { createVault } from '../git/vault.ts';
@@ -43,7 +44,7 @@ export function launchCampaign(
       const worker = createLocalWorker({
         state,
         vault,
-        jobs: ports.jobs,
+        jobs: withoutSeatKeys(ports.jobs, settings.models, ports.env),
         ...ports.sandboxing,
         agents: ports.agentsFor(choices.units),
         confinement: choices.sandbox

@@ -27,6 +27,7 @@ import { formatMetric } from '../../machines/optimizer/metric.ts';
 import { type Models, STANDARD_MODELS } from '../../machines/round/roster.ts';
 import { isSameFleet } from '../../machines/round/seating.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
+import { withoutSeatKeys } from '../agents/command/keyless-jobs.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { createVault } from '../git/vault.ts';
 import { readGit } from '../ledger/read-git.ts';
@@ -143,7 +144,7 @@ async function prepareOptimizer(
   const ownTree = isUntouched && setup ? await importCheckout(vault, ledger) : remembered?.ownTree;
   const worker = createLocalWorker({
     state,
-    jobs,
+    jobs: withoutSeatKeys(jobs, models, env),
     vault,
     ...sandboxing,
     agents: agentsFor(units),

@@ -5,7 +5,7 @@ const word = z
   .refine((text) => !text.includes('\0'), 'cannot hold a NUL character')
   .refine(
     (text) => !/(?<!\$)\{prompt\w*\}/.test(text),
-    'cannot hold {prompt}. The prompt comes on standard input: name /dev/stdin, or write "$(cat)" in a string',
+    'cannot hold {prompt}. The prompt comes on standard input: name /dev/stdin where a file is wanted',
   );
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable');
 const fileName = z
@@ -18,9 +18,7 @@ const selector = z
 
 /** Any program that takes a prompt and edits files. `docs/agent-programs.md` explains the keys. */
 export const commandProgramSchema = z.strictObject({
-  command: z
-    .union([word, z.array(word)], { error: 'must be a string or a list of strings' })
-    .refine((command) => [command].flat()[0]?.trim(), 'must name a program'),
+  command: z.array(word).refine(([name]) => name?.trim(), 'names no program. Give its name or its path first'),
   judgeArgs: z.array(word).optional(),
   env: z.record(variable, z.union([word, z.number(), z.boolean()])).optional(),
   passEnv: z.array(variable).optional(),

@@ -1,59 +1,20 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
-import { smallestAnswer } from '../../adapters/agents/smallest-answer.ts';
-import { phaseOf, planOf } from '../support/arithmetic.js';
+import { expect, test } from 'vitest';
+import { phaseOf } from '../support/arithmetic.js';
 import { createArena, until } from '../support/campaigns.js';
 import { checkoutBytes } from '../support/rounds.js';
-import { campaignBin, git } from '../support/scratch.js';
-import { isolatedEnvironment } from './support/environment.js';
-import { startModelServer } from './support/model-server.js';
-
-const TIMEOUT = { timeout: 900_000 };
-// It solves the task only where the checkout is hidden, so a win shows that the unit was confined.
-const solve = ({ repo }) => ({ run: `[ -e '${repo}/src' ] || echo 'echo $(($1 * 2))' >src/double.sh` });
-
-const asksFor = (request, key) => key in (request.schema?.properties ?? {});
-const isCoding = (request) => asksFor(request, 'outcome');
-
-/** Gives these replies in turn, and then the answer. */
-function converse(request, replies = [], answer = request.schema && smallestAnswer(request.schema)) {
-  return replies[request.turn] ?? (answer && request.turn === replies.length ? { answer } : { say: 'OK' });
-}
-
-/** `campaign run`, in the sandbox, with the installed programs as every model. */
-async function startRun(arena, args, script, settings = {}) {
-  const server = await startModelServer(script);
-  const flags = ['--state', arena.state, '--allow', 'commit,tag', '--json'];
-  const child = spawn(process.execPath, [campaignBin, 'run', ...args, ...flags], {
-    cwd: arena.repo,
-    env: { ...isolatedEnvironment(server.url), ...settings },
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
-  const events = [];
-  createInterface(child.stdout).on('line', (line) => events.push(JSON.parse(line)));
-  const ended = Promise.all([once(child, 'close'), text(child.stderr)]).then(([[code], stderr]) => ({
-    code,
-    stderr,
-    last: events.at(-1),
-  }));
-  onTestFinished(async () => {
-    child.kill();
-    await ended;
-  });
-  return { ended, server, eventsOf: (type) => events.filter((event) => event.type === type) };
-}
-
-function planArguments({ root }) {
-  writeFileSync(join(root, 'plan.json'), JSON.stringify(planOf()));
-  return ['--plan', join(root, 'plan.json')];
-}
-
-const COMPLETE = { code: 0, stderr: '', last: { status: 'complete' } };
+import { git } from '../support/scratch.js';
+import {
+  asksFor,
+  COMPLETE,
+  converse,
+  isCoding,
+  planArguments,
+  solve,
+  startRun,
+  TIMEOUT,
+} from './support/run-campaign.js';
 
 test(
   'claude takes a mission to its final tag, its units hear the warning, and no judge can write',

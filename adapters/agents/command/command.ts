@@ -1,9 +1,7 @@
-import { basename } from 'node:path';
 import type { CommandProgram } from '../../../machines/round/programs.ts';
 import type { Dialect } from '../dialect.ts';
 import { invokeCommand } from './invocation.ts';
 import { readOutput } from './output.ts';
-import { programsIn } from './words.ts';
 
 /** Any command that takes a prompt on standard input. It has answered when it exits. */
 export const commandDialect = (program: CommandProgram): Dialect => ({
@@ -12,6 +10,3 @@ export const commandDialect = (program: CommandProgram): Dialect => ({
   readWhole: (printed) => readOutput(program, printed),
   isAtWork: () => false,
 });
-
-/** For messages: the script, and not its interpreter. */
-export const commandName = ({ command }: CommandProgram): string => basename(programsIn(command).at(-1) ?? 'sh');

@@ -1,15 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { AgentCall } from '../../../actors/ports/agents.ts';
 import { paragraphs, section } from '../../../actors/prompts/markdown.ts';
 import type { CommandProgram } from '../../../machines/round/programs.ts';
-import { shellCommand } from '../../../machines/shell-command.ts';
 import { diskFiles } from '../../disk/disk-files.ts';
 import { COMMAND_FOLDER } from '../../sandbox/login/command-grants.ts';
-import { statOf } from '../../sandbox/parts/paths.ts';
 import { type Invocation, isConfinedProbe, schemaText, writeCallFile } from '../dialect.ts';
-import { filesRunBy, variablesOf } from './needs.ts';
-import { needsShell, wordsOf } from './words.ts';
+import { filesNamedBy, filesRunBy, variablesOf } from './needs.ts';
 
 const PLACEHOLDER = /(?<!\$)\{(model|effort|files)\}/g;
 
@@ -32,7 +29,7 @@ export function invokeCommand(program: CommandProgram, call: AgentCall, env: Nod
     flags,
     env: { CAMPAIGN_ROLE: role, CAMPAIGN_MODEL: model, CAMPAIGN_EFFORT: effort ?? '', ...own },
     stdinPath: promptWithSchema(call),
-    files: [...(program.readable ?? []), ...wordsOf(program.command).filter(isFile)],
+    files: [...(program.readable ?? []), ...filesNamedBy(program)],
     login: {
       variables: variablesOf(program, env),
       programs: filesRunBy(program, env),
@@ -44,11 +41,8 @@ export function invokeCommand(program: CommandProgram, call: AgentCall, env: Nod
 }
 
 function flagsOf({ command, judgeArgs = [] }: CommandProgram, onlyReads: boolean, values: Values): string[] {
-  const filled = (words: string[]): string[] =>
-    (values.effort ? words : withoutEffort(words)).map((word) => fill(word, values));
-  const added = filled(onlyReads ? judgeArgs : []);
-  if (!needsShell(command)) return [...filled(wordsOf(command).slice(1)), ...added];
-  return ['-c', `${fill(command.trim(), values, shellCommand)} ${shellCommand(...added)}`];
+  const words = [...command.slice(1), ...(onlyReads ? judgeArgs : [])];
+  return (values.effort ? words : withoutEffort(words)).map((word) => fill(word, values));
 }
 
 /** A seat with no effort leaves out the option that would carry it. */
@@ -71,6 +65,3 @@ const fill = (text: string, values: Values, quote = (value: string): string => v
 
 const mapValues = <Value>(record: Record<string, Value> = {}, toText: (value: Value) => string) =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, toText(value)]));
-
-const isFile = (word: string): boolean =>
-  isAbsolute(word) && !/^\/(dev|proc)\//.test(word) && statOf(word)?.isFile() === true;

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { projectRoot, scratchFolder, writeFiles } from '../../support/scratch.js';
 
-const installed = (name) => join(projectRoot, 'test/real-clis/node_modules/.bin', name);
+export const installed = (name) => join(projectRoot, 'test/real-clis/node_modules/.bin', name);
 
 /**
  * The whole environment for a coordinator whose agents are the installed programs: a fresh home, dummy keys,

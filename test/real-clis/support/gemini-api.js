@@ -7,7 +7,8 @@ export const geminiApi = {
   read: ({ contents, tools = [] }, url) => ({
     program: 'gemini',
     model: /models\/([^:]+)/.exec(url)[1],
-    prompt: contents[0].parts.at(-1).text,
+    prompt: contents.flatMap(({ parts }) => parts).find(({ text }) => text && !text.startsWith('<session_context>'))
+      .text,
     tools: tools.flatMap((tool) => tool.functionDeclarations.map(({ name }) => name)),
     turn: contents.filter(({ role }) => role === 'model').length,
     results: contents

@@ -5,6 +5,7 @@ import { onTestFinished } from 'vitest';
 import { chatApi } from './chat-api.js';
 import { geminiApi } from './gemini-api.js';
 import { messagesApi } from './messages-api.js';
+import { schemaIn } from './replies.js';
 import { responsesApi } from './responses-api.js';
 
 const APIS = [messagesApi, responsesApi, chatApi, geminiApi];
@@ -43,8 +44,9 @@ export async function startModelServer(script, finished = onTestFinished) {
       incoming.headers['x-api-key'] ??
       incoming.headers['x-goog-api-key'];
     const request = { model: body.model, ...api.read(body, incoming.url), key, text: JSON.stringify(body) };
+    request.schema ??= schemaIn(request.prompt ?? '');
     const id = requests.push(request);
-    const reply = await script(request);
+    const reply = api.refuse?.(body) ?? (await script(request));
     if (reply.status) {
       response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
       return response.end(JSON.stringify({ type: 'error', error: reply.error ?? { message: 'Scripted failure.' } }));

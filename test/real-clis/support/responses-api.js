@@ -18,6 +18,11 @@ export const responsesApi = {
     results: input.filter((item) => item.type?.endsWith('_call_output')).map((item) => textOf(item.output)),
   }),
 
+  refuse({ text }) {
+    const message = text?.format?.strict && looseIn(text.format.schema);
+    return message ? { status: 400, error: { code: 'invalid_json_schema', message } } : undefined;
+  },
+
   write(reply, _request, id) {
     const usage = {
       input_tokens: 1100,
@@ -32,6 +37,16 @@ export const responsesApi = {
     ];
   },
 };
+
+/** What strict mode does not take. */
+function looseIn(schema) {
+  const { type, properties = {}, required = [], additionalProperties, items = [], anyOf = [] } = schema;
+  const unsupported = ['oneOf', 'allOf', 'not', 'default', 'propertyNames'].some((key) => key in schema);
+  const isOpen =
+    type === 'object' && (additionalProperties !== false || `${required}` !== `${Object.keys(properties)}`);
+  if (unsupported || isOpen || (!type && anyOf.length === 0)) return `Invalid schema: ${JSON.stringify(schema)}`;
+  return [...Object.values(properties), items, anyOf].flat().map(looseIn).find(Boolean);
+}
 
 function outputItem(reply, id) {
   const call =
