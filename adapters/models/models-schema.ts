@@ -82,12 +82,15 @@ const ADVICE: [RegExp, string][] = [
   [/^advis[eo]rs?$/i, 'cannot be set: the advisors follow "lead". Remove it'],
   [/^(supervisors?|commander|sl|cmdr)$/i, 'is not a known key. "judges" seats every SL and the CMDR'],
   [/^(count|seats|size|units)$/i, 'cannot be set: a fleet is always 4 lead and 6 breadth seats. Remove it'],
-  [/^command$/, 'is not a known key here. Give the command as "program"'],
 ];
 
 function unknownKey(parent: PropertyKey[], key: string, suggests: boolean): PlanProblem {
-  const inner = { program: commandProgramSchema, price: priceSchema }[String(parent.at(-1))];
+  const path = [...parent, key];
+  const tokens = commandProgramSchema.shape.tokens.unwrap();
+  const inner = { program: commandProgramSchema, tokens, price: priceSchema }[String(parent.at(-1))];
+  if (!inner && Object.hasOwn(commandProgramSchema.shape, key))
+    return { path, message: 'is not a known key here. Put it under "program"' };
   const known = Object.keys((inner ?? (parent.length > 0 ? seatSchema : fileSchema)).shape);
   const advice = ADVICE.find(([shape]) => shape.test(key))?.[1];
-  return { path: [...parent, key], message: advice ?? `is not a known key${suggests ? suggestion(key, known) : ''}` };
+  return { path, message: advice ?? `is not a known key${suggests ? suggestion(key, known) : ''}` };
 }

@@ -9,10 +9,11 @@ const AS_LIST = 'Write a command as a list of its words, such as [my-agent, --ye
 export const programSchema = z.unknown().transform((given, context): SeatProgram => {
   const named = NAMED.find((name) => name === given);
   if (named) return named;
-  const program = (given?.constructor === Object ? given : { command: given }) as { command?: unknown };
-  const fault = faultIn(given, program.command);
+  const program = (given?.constructor === Object ? given : { command: given }) as Record<string, unknown>;
+  const fault = faultIn(given, [program.command, program.judgeArgs]);
+  const judgeArgs = wordsOf(program.judgeArgs);
   const { data, error } = commandProgramSchema.safeParse(
-    { ...program, command: wordsOf(program.command) },
+    { ...program, command: wordsOf(program.command), ...(judgeArgs !== undefined && { judgeArgs }) },
     { reportInput: true },
   );
   if (fault) context.addIssue(`${fault}. ${AS_LIST}`);
@@ -20,8 +21,8 @@ export const programSchema = z.unknown().transform((given, context): SeatProgram
   return data ?? z.NEVER;
 });
 
-function faultIn(given: unknown, command: unknown): string | undefined {
-  if (typeof command === 'string' && SHELL_SYNTAX.test(command)) return 'is not run by a shell';
+function faultIn(given: unknown, lines: unknown[]): string | undefined {
+  if (lines.some((line) => typeof line === 'string' && SHELL_SYNTAX.test(line))) return 'is not run by a shell';
   // A lone word is more often a misspelt name than a command that needs no flag.
   const isCommand = typeof given === 'string' ? /[\s/.]/.test(given.trim()) : given instanceof Object;
   return isCommand ? undefined : 'is not claude, codex or claudex';

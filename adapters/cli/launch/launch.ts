@@ -46,10 +46,14 @@ export async function askGrantsAndLaunch(options: CampaignOptions, follow: Follo
 }
 
 /** Another plan is another campaign, so it needs the choices again. */
-export function editedPlanCommand(path: string, overview: CampaignOverview, options: CampaignOptions): string {
+export function editedPlanCommand(
+  path: string,
+  overview: CampaignOverview,
+  options: CampaignOptions,
+  models = modelsChoiceOf(overview),
+): string {
   const { repo, state, grants, sandbox } = overview;
   const remembered = readStatus({ state: state ?? undefined }).choices;
-  const models = modelsChoiceOf(overview);
   const { units = remembered.units, commander = remembered.commander } = options;
   const given = Object.entries(options.budgets ?? {}).filter(([, value]) => value !== undefined);
   const { windowCalls, ...totals } = { ...remembered.budgets, ...Object.fromEntries(given) };
@@ -77,7 +81,7 @@ const storeThatHonoursEdits = (options: CampaignOptions): Store => ({
     const accept = `To run the plan as it was derived, delete the file, then: ${commandFor(overview, 'resume', '--yes')}`;
     const useEdits =
       overview.calls === 0
-        ? `To run your version: ${editedPlanCommand(path, overview, options)}`
+        ? `To run your version: ${editedPlanCommand(path, overview, options, options.models?.toString())}`
         : 'A campaign that has begun cannot take another plan.';
     throw new CampaignError('DIFFERENT_PLAN', `You edited ${path}, so nothing was run.\n${useEdits}\n${accept}`);
   },

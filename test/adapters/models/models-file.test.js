@@ -56,6 +56,11 @@ test("a command's files start at the models file, and its other words stay", () 
     ...[`${folder}/bin/agent`, 'run', '.', `${folder}/rules.toml`, `--policy=${folder}/rules.toml`, `${folder}/bin`],
     ...['local/model', 'notes.md', join(homedir(), 'x')],
   ]);
+  const map = '{ command: agent, judgeArgs: --policy rules.toml, readable: [bin] }';
+  expect(read(`model: m\nprogram: ${map}`, folder).supervisor.program).toMatchObject({
+    judgeArgs: ['--policy', `${folder}/rules.toml`],
+    readable: [`${folder}/bin`],
+  });
 });
 
 test.each([
@@ -63,6 +68,7 @@ test.each([
   ['a misspelt key', ['  model:', '  modle:'], /:4: lead.modle .*"model"/],
   ['a misspelt price', ['output', 'ouput'], /:5: lead.price.ouput .*"output"/],
   ["a misspelt command's key", ['codex', '{ comand: [x] }'], /:6: breadth.program.comand .*"command"/],
+  ["a command's key beside it", [/$/, 'judgeArgs: [-r]'], /:8: judgeArgs .*Put it under "program"/],
   ['a misspelt program', ['codex', 'codx'], /:6: breadth.program is not claude, codex or claudex/],
   ['a shell line', ['claude', 'agent | tee log'], /:1: program is not run by a shell/],
   ['a command that is not there', ['claude', './agent.sh'], /agent.sh, which is no executable file/],
