@@ -9,6 +9,7 @@ export { type ArmEvent, type ArmOptions, type ArmResult, startArm } from './adap
 export { type PlanningOptions, startCampaign, startPlanning } from './adapters/wiring/campaign.ts';
 export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-actor.ts';
 export type { CampaignOptions } from './adapters/wiring/campaign-options.ts';
+export { type FixOptions, type PlannedFix, planFix, startFix } from './adapters/wiring/fix.ts';
 export type { Ports } from './adapters/wiring/ports.ts';
 export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
 export { GRANTS, type Grant } from './machines/commander/choices.ts';

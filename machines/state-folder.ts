@@ -25,12 +25,13 @@ export const STATE_FOLDER = {
   planning: area('planning', ID),
   phases: area('phases', /./, /^(squads|commander)$/),
   final: area('final', /^\d{2,}-[a-z-]+$/),
-  git: area('git', /^(vault|inputs|origins|lfs|checkout\.json)\b/),
+  git: area('git', /^(vault|inputs|origins|lfs|changes|checkout\.json)\b/),
   inbox: area('inbox', /^[\w-]{21}\.json(\.draft)?$/),
   patches: area('patches', /^[\da-f]{12}-[\da-f]{12}\.patch/),
   probes: area('probes', /^(gpt-.*|opus|fable|(unit|judge)-routes\.json(\.draft)?)$/),
   records: area('records', /^[\da-f]{64}\.json(\.draft)?$/),
   replaced: area('replaced', ID, /^(phases|final|arms)$/),
+  tags: area('tags', /^[\w-]{10}\.json(\.draft)?$/),
   workspaces: area('workspaces', /^(slots|outputs|jobs)$/),
 };
 

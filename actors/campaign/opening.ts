@@ -17,7 +17,7 @@ import type { CampaignExtras, Settings } from '../records/settings.ts';
 export type PlanSource = { plan: Plan } | { mission: string; project: Project };
 
 /** One call of `startCampaign`, checked. What it leaves out stays as the campaign remembers it. */
-export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock'> {
+export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock' | 'isFix'> {
   state: string;
   /** The user's folder. A stored campaign names its own, unless that is gone or the user names this one. */
   repo: string;
@@ -27,6 +27,8 @@ export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock'> {
   choices: GivenChoices;
   /** It may derive a plan, and never run one. */
   plansOnly: boolean;
+  /** What was chosen for the user, to be told if a campaign starts. */
+  notes?: string[];
 }
 
 export interface StoredCampaign {
@@ -104,6 +106,7 @@ function freshSettings(
     repo: facts.root,
     gitFolder: facts.gitFolder,
     base: facts.head,
+    changesOn: facts.changesOn,
     models: STANDARD_MODELS,
   };
   if (!source)
@@ -120,6 +123,7 @@ function freshSettings(
     choices: withChoices(DEFAULT_CHOICES, choices),
     hidden,
     solPassClock,
+    isFix: launch.isFix,
   };
 }
 

@@ -25,6 +25,7 @@ import { type Launch, openCampaign, setAside, storedCampaign } from './opening.t
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
 import { type CampaignResult, campaignEndedBy, pushLate, resultOf } from './result.ts';
+import { startingPoint } from './uncommitted-work.ts';
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
   /** Where the campaign stands now, with what its earlier runs did. */
@@ -39,7 +40,7 @@ interface CampaignDefinition extends RunOptions {
   ports: RunPorts;
   parent?: AnyActorRef;
   /** Called inside the run, so that bad input ends it like any other refusal. */
-  launch(): Launch;
+  launch(): Launch | Promise<Launch>;
   openRepository(folder: string, state: string): Repository;
   openWorker(settings: Settings, state: string): Promise<{ worker: Worker; vault: Vault }>;
 }
@@ -55,7 +56,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   let current: CampaignExtras | undefined;
 
   async function prepare({ effects, own, pause }: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
-    const launch = definition.launch();
+    const launch = await definition.launch();
     const needs = { commits: launch.choices.allow.includes('commit'), pushes: launch.choices.allow.includes('push') };
     const given = launch.source && (await openRepository(launch.repo, launch.state).inspect(needs));
     state = launch.state;
@@ -69,7 +70,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const stored = found && (!given || (await hasMovedTo(open, facts, found))) ? relocated(found, facts) : found;
     const evidence = createEvidence(files, state);
     const records = createRecords(evidence);
-    const { extras, snapshot } = openCampaign(launch, stored, facts, records);
+    const start = await startingPoint(open(facts.root), facts, launch, stored);
+    const { extras, snapshot } = openCampaign(launch, stored, start, records);
     const { settings } = extras;
     const { worker, vault } = await definition.openWorker(settings, state);
     if (!snapshot) {
@@ -89,7 +91,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const { repo, base, source } = settings;
     const started = { repo, state, base, grants: choices.allow, sandbox: choices.sandbox, version: SNAPSHOT_VERSION };
     announce({ type: 'campaign.started', resumed: snapshot !== undefined, ...started });
-    if (!snapshot) for (const message of facts.notes) announce({ type: 'campaign.noted', message });
+    if (!snapshot)
+      for (const message of [...start.notes, ...(launch.notes ?? [])]) announce({ type: 'campaign.noted', message });
     owned.onCommand((command) => {
       if (command.type === 'cull') return cull(command.lineage);
       announce({ type: 'campaign.noted', message: 'Pausing once the running agents have finished.' });

@@ -5,32 +5,36 @@ import { isCounted } from '../../machines/overview/standing.ts';
 import { formatTally } from '../../machines/round/tally.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { packetOf } from '../records/packet.ts';
-import { branchOf, refsOf, tagOf } from './plans.ts';
+import type { NamingTools } from './free-refs.ts';
+import { branchOf, branchRef } from './plans.ts';
+import { checkpointWithTag } from './tagged-checkpoint.ts';
+import { tagRef, tagsOf } from './tags.ts';
 import type { CommanderTools } from './tools.ts';
 
 /** Commits exactly the tree that was gated. The final checkpoint is a further commit only if something changed. */
 export async function createCheckpoint(
-  { records, vault, repository, announce }: Pick<CommanderTools, 'records' | 'vault' | 'repository' | 'announce'>,
+  tools: NamingTools & Pick<CommanderTools, 'records' | 'vault'>,
   { contractRef, place, parent, gate, grants }: CheckpointInput,
   { signal }: Pick<EffectScope, 'signal'>,
 ): Promise<{ head: Head; pending: string | null }> {
+  const { records, vault, announce } = tools;
   const { plan, phase } = packetOf(records, contractRef, place);
   const branch = branchOf(plan.name);
-  const tag = grants.includes('tag') ? tagOf(phase?.id ?? plan.name) : null;
+  const tagging = { plan, id: phase?.id ?? plan.name, mayTag: grants.includes('tag') };
   const subject = phase ? `Complete ${phase.id}` : `Finalize ${plan.name}`;
   const proof = `Campaign ${plan.name}. The gate was green${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`;
   const body = phase?.objective ?? 'Repairs from the final review and the full gate.';
   const patch = await vault.keepPatch(parent.tree, gate.tree);
   const tree = !phase && gate.tree === parent.tree ? null : gate.tree;
-  const request = { branch, parent: parent.commit, tree, tag, message: `${subject}\n\n${body}\n\n${proof}\n` };
-  const made = await repository.checkpoint(request, signal);
+  const request = { branch, parent: parent.commit, tree, message: `${subject}\n\n${body}\n\n${proof}\n` };
+  const made = await checkpointWithTag(tools, tagging, request, signal);
   if ('pending' in made) return { head: parent, pending: made.pending };
   announce({
     type: 'checkpoint.created',
     phase: phase?.id ?? null,
     commit: made.commit,
     branch,
-    tag,
+    tag: made.tag,
     tally: gate.tally,
     patch,
   });
@@ -38,11 +42,13 @@ export async function createCheckpoint(
 }
 
 export async function pushCheckpoints(
-  { records, repository, announce }: Pick<CommanderTools, 'records' | 'repository' | 'announce'>,
+  tools: NamingTools & Pick<CommanderTools, 'records'>,
   { planRef, grants }: { planRef: string; grants: Grant[] },
   { signal }: Pick<EffectScope, 'signal'>,
 ): Promise<{ pending: string | null }> {
-  const [branch = '', ...tags] = refsOf(records.get('plan', planRef).plan);
+  const { records, repository, announce } = tools;
+  const { plan } = records.get('plan', planRef);
+  const [branch, tags] = [branchRef(plan.name), [...tagsOf(tools, plan).values()].map(tagRef)];
   // A checkpoint that was made before tags were allowed has none.
   const pushed = await repository.push(
     [branch, ...(await repository.takenRefs(grants.includes('tag') ? tags : []))],

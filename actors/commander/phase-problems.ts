@@ -27,7 +27,7 @@ import type { CommanderTools } from './tools.ts';
 
 /** What is wrong with the phases that a model proposes. */
 export async function proposalProblems(
-  tools: Pick<CommanderTools, 'repository' | 'vault' | 'checker' | 'outcomes' | 'settings'>,
+  tools: Pick<CommanderTools, 'repository' | 'vault' | 'checker' | 'outcomes' | 'settings' | 'evidence'>,
   frozen: FrozenPlan,
   proposal: Proposal,
   head: Head,

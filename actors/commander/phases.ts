@@ -1,6 +1,6 @@
 import { longestCleanPhaseMs, squadLimitsOf } from '../../machines/commander/budget.ts';
 import type { Head, PhaseFacts } from '../../machines/commander/context.ts';
-import type { Phase } from '../../machines/commander/plan.ts';
+import { NO_GATE, type Phase } from '../../machines/commander/plan.ts';
 import type { OpenedPhase, PhaseInput } from '../../machines/commander/protocol.ts';
 import { shapesOf } from '../../machines/round/byproducts.ts';
 import { mayHoldInlineTests } from '../../machines/round/kept-tests/inline/languages.ts';
@@ -32,7 +32,7 @@ import type { CommanderTools } from './tools.ts';
 
 /** Freezes the input and the contract that every squad of the phase is held to. */
 export async function openPhase(
-  { records, vault, repository, checker, outcomes, settings, meter, announce }: CommanderTools,
+  { records, evidence, vault, repository, checker, outcomes, settings, meter, announce }: CommanderTools,
   { planRef, head, index, dismissed, proven = [] }: PhaseInput,
   scope: EffectScope,
 ): Promise<OpenedPhase> {
@@ -43,7 +43,7 @@ export async function openPhase(
   const atHead = runnerAt({ checker, outcomes }, head, without, scope);
   // Only now has the user approved the commands of a derived plan.
   if (index === 0 && settings.source.kind === 'mission') {
-    await requireFreeRefs({ repository, settings }, plan);
+    await requireFreeRefs({ repository, settings, evidence, announce }, plan);
     await requireSoundFitness(atHead, await surveyOf({ vault, repository }, frozen, head.tree), frozen);
     for (const message of mayTry(settings) ? [] : await flakinessWarnings(atHead, frozen, outcomes))
       announce({ type: 'campaign.noted', message });
@@ -106,7 +106,9 @@ export async function openPhase(
       medianRule: needsMedianRule(expect),
     },
     isAlreadyMet,
-    fitsWindow: longestCleanPhaseMs(phase, squadLimitsOf(plan.limits, settings.solPassClock)) <= windowMs(meter),
+    fitsWindow:
+      settings.isFix ||
+      longestCleanPhaseMs(phase, squadLimitsOf(plan.limits, settings.solPassClock)) <= windowMs(meter),
   };
 }
 
@@ -170,8 +172,9 @@ function provenGate(
     .slice(0, index)
     .filter(({ refactor }) => !refactor)
     .map((phase) => fitnessCheck(frozen, phase).command);
+  const ofProject = gateCheck(frozen.plan);
   const checks = distinctChecks([
-    gateCheck(frozen.plan),
+    ...(frozen.plan.gate === NO_GATE ? [] : [ofProject]),
     ...frozen.plan.phases.slice(0, index).map((phase) => fitnessCheck(frozen, phase)),
   ]);
   return Promise.all(
@@ -183,7 +186,7 @@ function provenGate(
       const began = first?.status === 'GREEN' ? (first.tally?.metric ?? null) : null;
       const metricAbove = metric !== null && began !== null && began < metric ? began : undefined;
       const expect = { ...expectationFrom(tally), metricAbove, names: await atHead.namesOf(check) };
-      return { ...check, expect, control: check === checks[0] ? frozen.base.tree : head.tree };
+      return { ...check, expect, control: check === ofProject ? frozen.base.tree : head.tree };
     }),
   );
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Head, PlanFacts } from '../../machines/commander/context.ts';
-import { type Plan, planSchema } from '../../machines/commander/plan.ts';
+import { NO_GATE, type Plan, planSchema } from '../../machines/commander/plan.ts';
 import { checkPlan, describeProblem } from '../../machines/commander/plan-checks.ts';
 import type { PhaseInput } from '../../machines/commander/protocol.ts';
 import { withMeantPaths } from '../../machines/commander/soundness/typed-paths.ts';
@@ -14,6 +14,7 @@ import type { Enclosures } from '../records/enclosures.ts';
 import { readGuides } from '../records/guides.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { flakinessWarnings, requireGreenBase, sandboxWarnings } from './baselines.ts';
+import { asFixRefusal, requireFixable } from './fix-preflight.ts';
 import { requireFreeRefs } from './free-refs.ts';
 import { baseOf, runnerAt } from './head-runs.ts';
 import { proposalProblems, requireSoundFinalGate, requireSoundFitness, requireSoundPaths } from './phase-problems.ts';
@@ -114,12 +115,13 @@ export async function derivePlan(tools: CommanderTools, head: Head, scope: Effec
   return records.put('draft', checked.plan);
 }
 
+export const validatePlan = (tools: CommanderTools, input: PhaseInput, scope: EffectScope): Promise<PlanFacts> =>
+  provePlan(tools, input, scope).catch(async (error) => {
+    throw tools.settings.isFix ? await asFixRefusal(tools, error) : error;
+  });
+
 /** Everything that can refuse a campaign, and only then the first call. */
-export async function validatePlan(
-  tools: CommanderTools,
-  { planRef, head }: PhaseInput,
-  scope: EffectScope,
-): Promise<PlanFacts> {
+async function provePlan(tools: CommanderTools, { planRef, head }: PhaseInput, scope: EffectScope): Promise<PlanFacts> {
   const { records, vault, outcomes, settings, confirmUnits, announce } = tools;
   const frozen = await freezePlan(vault, records.get('draft', planRef), head);
   await requireFreeRefs(tools, frozen.plan);
@@ -129,7 +131,8 @@ export async function validatePlan(
   const { run: baseline, warning } = await requireGreenBase(atBase, tools);
   await requireSoundFinalGate(atBase, survey);
   if (tools.withholdsCredentials) await rehearseSetup(tools, head, heldOutFolders(frozen), scope);
-  if (settings.source.kind === 'plan') await requireSoundFitness(atBase, survey, frozen);
+  if (settings.isFix) await requireFixable(tools, atBase, survey, frozen);
+  else if (settings.source.kind === 'plan') await requireSoundFitness(atBase, survey, frozen);
   const warnings = [
     ...(warning ? [warning] : []),
     ...(mayTry(settings) || settings.source.kind === 'plan' ? await flakinessWarnings(atBase, frozen, outcomes) : []),
@@ -137,7 +140,7 @@ export async function validatePlan(
   ];
   for (const message of warnings) announce({ type: 'campaign.noted', message });
   await confirmUnits(scope);
-  announce(gateEvent({ generation: 0 }, 'baseline', baseline));
+  if (frozen.plan.gate !== NO_GATE) announce(gateEvent({ generation: 0 }, 'baseline', baseline));
   return adoptPlan(tools, frozen);
 }
 

@@ -1,12 +1,12 @@
 import { defaultCallsOf, type SolPassClock, squadLimitsOf, worstCaseOf } from '../../machines/commander/budget.ts';
 import type { PlanFacts } from '../../machines/commander/context.ts';
-import type { Phase, Plan } from '../../machines/commander/plan.ts';
+import { NO_GATE, type Phase, type Plan } from '../../machines/commander/plan.ts';
 import type { FrozenPlan, Records } from '../records/records.ts';
 import type { Settings } from '../records/settings.ts';
 import type { CommanderTools } from './tools.ts';
 
 export const branchOf = (name: string): string => `campaign/${name}`;
-export const tagOf = (id: string): string => `GOLD/${id}`;
+export const branchRef = (name: string): string => `refs/heads/${branchOf(name)}`;
 
 /** `name` is null for a campaign that already has its branch. */
 export type Proposal = { name: string | null; phases: Phase[] };
@@ -44,13 +44,11 @@ export function factsOf(records: Records, frozen: FrozenPlan, solPassClock: SolP
 }
 
 export const commandsOf = ({ setup, gate, finalGate, phases }: Plan): string[] => [
-  ...new Set([setup, gate, ...phases.map(({ fitness }) => fitness), finalGate].flatMap((command) => command ?? [])),
-];
-
-/** The full names of the branch and the tags. With no `name`, only the tags of these phases. */
-export const refsOf = ({ name, phases }: Proposal): string[] => [
-  ...(name === null ? [] : [`refs/heads/${branchOf(name)}`]),
-  ...[...phases.map(({ id }) => id), name ?? []].flat().map((id) => `refs/tags/${tagOf(id)}`),
+  ...new Set(
+    [setup, gate, ...phases.map(({ fitness }) => fitness), finalGate].flatMap((command) =>
+      command && command !== NO_GATE ? command : [],
+    ),
+  ),
 ];
 
 /** A model's commands run before the user has seen them only where the sandbox confines them. */

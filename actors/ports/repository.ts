@@ -4,8 +4,28 @@ export interface RepositoryFacts {
   /** The folder with the objects and refs, which a linked worktree keeps elsewhere. */
   gitFolder: string;
   head: string;
-  /** What the user should know, such as uncommitted changes that are left out. */
+  /** The commit that is checked out, where `head` is one of the uncommitted work on top of it. */
+  changesOn?: string;
+  /** The paths that differ from what is checked out. An untracked folder is one entry. */
+  changes: string[];
+  /** What the user should know. */
   notes: string[];
+}
+
+export interface ChangesRequest {
+  parent: string;
+  /** The commit of an earlier call, which is given again if nothing has changed since. */
+  earlier?: string;
+  /** Absolute paths whose untracked files are not taken. */
+  without: string[];
+}
+
+export interface TakenChanges {
+  /** The parent itself, if nothing differs from it. */
+  commit: string;
+  paths: string[];
+  /** Untracked repositories inside the checkout. */
+  skipped: string[];
 }
 
 export interface CheckpointRequest {
@@ -16,6 +36,9 @@ export interface CheckpointRequest {
   message: string;
   tag: string | null;
 }
+
+/** With `isTagTaken`, the same request may succeed under another tag. */
+export type CheckpointOutcome = { commit: string } | { pending: string; isTagTaken?: true };
 
 export interface RefObstacle {
   ref: string;
@@ -58,6 +81,10 @@ export interface GitRepository {
   /** Whether it is the repository of the campaign that began at `base`, or a clone of it. Undefined if nothing tells. */
   isOwn(base: string): Promise<boolean | undefined>;
   hasCommit(commit: string): Promise<boolean>;
+  /** Commits the uncommitted work on no branch, and keeps a copy with the campaign. */
+  commitChanges(request: ChangesRequest): Promise<TakenChanges>;
+  /** Puts that commit back, if it was pruned. */
+  restoreChanges(commit: string, parent: string): Promise<void>;
   /** Which of these full ref names exist, or cannot be created because of one that does. */
   takenRefs(refs: string[]): Promise<string[]>;
   /** What is in the way of each that is taken, counting a branch that is checked out and has no commit yet. */
@@ -69,7 +96,7 @@ export interface GitRepository {
   /** What the checkout has that Git ignores, from its top. An ignored folder is one entry, which ends in a slash. */
   ignoredPaths(): Promise<string[]>;
   /** Idempotent. Never moves a tag, or a branch that is not at `parent`. `pending` is the cause and its fix. */
-  checkpoint(request: CheckpointRequest, signal: AbortSignal): Promise<{ commit: string } | { pending: string }>;
+  checkpoint(request: CheckpointRequest, signal: AbortSignal): Promise<CheckpointOutcome>;
   /** Pushes these full ref names, never by force. */
   push(refs: string[], signal: AbortSignal): Promise<{ remote: string } | { pending: string }>;
 }

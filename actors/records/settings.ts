@@ -10,6 +10,10 @@ export interface Settings {
   repo: string;
   gitFolder: string;
   base: string;
+  /** Where `base` is a commit of the user's uncommitted work: their HEAD, which is its parent. */
+  changesOn?: string;
+  /** Its plan was made by `fix`. */
+  isFix?: true;
   /** The record of the user's plan, or of their mission. */
   source: { kind: 'plan' | 'mission'; ref: string };
   project: Project;

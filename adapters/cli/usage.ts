@@ -1,5 +1,6 @@
 /** Each has a file of the same name in `commands/`, which exports `main`. */
 export const COMMANDS = {
+  fix: 'Make a failing test command pass',
   demo: 'Watch a whole campaign with scripted models; needs no key',
   doctor: 'Check Git, the backends and the sandbox',
   plan: 'Derive a plan file from a mission, to read and edit',
@@ -26,6 +27,7 @@ ${Object.entries(COMMANDS)
   .join('\n')}
 
 Example:
+  campaign fix "npm test" --allow commit
   campaign run "Add CSV export" --gate "npm test" --allow commit,tag
 
 "campaign <command> --help" shows a command's options, and "campaign --version" the version.

@@ -1,4 +1,4 @@
-import type { CheckpointRequest } from '../../actors/ports/repository.ts';
+import type { CheckpointRequest, CheckpointOutcome as Outcome } from '../../actors/ports/repository.ts';
 import { restoreCommit } from './base-commit.ts';
 import { deliverLfsObjects } from './lfs.ts';
 import { borrowing, type PrivateStore } from './private-store.ts';
@@ -6,8 +6,6 @@ import type { UserGit } from './user-git.ts';
 import { fallbackIdentity } from './user-settings.ts';
 
 const UNPACK_TIMEOUT_MS = 600_000;
-
-type Outcome = { commit: string } | { pending: string };
 
 interface CheckpointTools {
   git: UserGit;
@@ -37,8 +35,15 @@ export async function makeCheckpoint(tools: CheckpointTools, request: Checkpoint
     };
   }
   if (tagged && tagged !== (onBranch ?? (await findCheckpoint(git, request, tagged)))) {
-    return { pending: `The tag ${tag} already points at ${tagged}. Rename or delete it, then resume.` };
+    return {
+      pending: `The tag ${tag} already points at ${tagged}. Rename or delete it, then resume.`,
+      isTagTaken: true,
+    };
   }
+  const under =
+    tag && !tagged && (await git.ask('for-each-ref', '--count=1', '--format=%(refname)', `refs/tags/${tag}/`));
+  if (under)
+    return { pending: `The tag ${tag} cannot be beside ${under}. Rename that, then resume.`, isTagTaken: true };
   if (!onBranch && (await isCheckedOut(git, branch))) {
     return { pending: `The branch ${branch} is checked out, so it was not moved. Switch to another, then resume.` };
   }
@@ -81,11 +86,7 @@ async function createCommit(
   { parent, tree, message }: CheckpointRequest,
 ): Promise<Outcome> {
   if (!tree) return { commit: parent };
-  const [objects, identity, signs] = await Promise.all([
-    git.ask('rev-parse', '--path-format=absolute', '--git-path', 'objects'),
-    fallbackIdentity(git),
-    git.probe('config', '--type=bool', 'commit.gpgSign').then((value) => value === 'true'),
-  ]);
+  const objects = await git.ask('rev-parse', '--path-format=absolute', '--git-path', 'objects');
   const pack = await vault.git(['pack-objects', '-q', '--revs', '--stdout'], {
     ...borrowing(objects),
     input: `${tree}\n^${parent}^{tree}\n`,
@@ -98,6 +99,19 @@ async function createCommit(
   const undelivered = await deliverLfsObjects(git, vault, tree, objects).catch((error: Error) => error);
   if (undelivered)
     return { pending: `Could not write to the store of Git LFS (${undelivered.message}). Mend that, then resume.` };
+  return commitTree(git, { parent, tree, message }, signTimeoutMs);
+}
+
+/** As the user, and signed if they sign. No ref is written. */
+export async function commitTree(
+  git: UserGit,
+  { parent, tree, message }: Record<'parent' | 'tree' | 'message', string>,
+  signTimeoutMs: number,
+): Promise<Outcome> {
+  const [identity, signs] = await Promise.all([
+    fallbackIdentity(git),
+    git.probe('config', '--type=bool', 'commit.gpgSign').then((value) => value === 'true'),
+  ]);
   const made = await git.bounded([...identity, 'commit-tree', ...(signs ? ['-S'] : []), '-p', parent, tree], {
     input: storedMessage(message),
     timeoutMs: signs ? signTimeoutMs : UNPACK_TIMEOUT_MS,

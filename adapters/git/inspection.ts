@@ -14,8 +14,6 @@ import { badRepository, locateTree } from './source-tree.ts';
 import { openUserGit } from './user-git.ts';
 import { fallbackIdentity, NO_REMOTE, pushRemote } from './user-settings.ts';
 
-const NAMED_PATHS = 5;
-
 export async function inspectRepository(
   programs: Programs,
   folder: string,
@@ -36,17 +34,18 @@ export async function inspectRepository(
   if (!head) throw badRepository(`${root} has no commits. A campaign starts from HEAD, so commit your files first.`);
   await locateTree(programs, root, head);
   if (commits) refuseReadOnly(gitFolder);
-  const [notes, fallback, remote] = await Promise.all([
-    uncommittedNote(openCheckoutReader(programs, root)),
+  const [changes, fallback, remote] = await Promise.all([
+    uncommittedPaths(openCheckoutReader(programs, root)),
     commits ? fallbackIdentity(git) : [],
     pushes && pushRemote(git),
   ]);
   if (pushes && !remote) throw badRepository(NO_REMOTE);
+  const notes: string[] = [];
   if (fallback.length > 0) {
     const { name, email } = NEUTRAL_IDENTITY;
     notes.push(`Git's user.name or user.email is not set, so checkpoints fall back on ${name} <${email}>.`);
   }
-  return { root, gitFolder, head, notes };
+  return { root, gitFolder, head, changes, notes };
 }
 
 function whyNoCheckout(folder: string, error: Error): CampaignError {
@@ -68,7 +67,7 @@ function refuseReadOnly(gitFolder: string): void {
 }
 
 /** `git status` runs filters, which must store nothing in the repository. One that fails is reported when it is needed. */
-async function uncommittedNote(checkout: CheckoutReader): Promise<string[]> {
+async function uncommittedPaths(checkout: CheckoutReader): Promise<string[]> {
   const lfsStore = join(tmpdir(), `campaign-lfs-${randomUUID()}`);
   const writers = (await readFilters(checkout)).filter(({ name }) => writesIntoRepository(name));
   const settings = [
@@ -79,13 +78,8 @@ async function uncommittedNote(checkout: CheckoutReader): Promise<string[]> {
   const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=normal'];
   const status = await checkout.probe(...settings.flatMap((setting) => ['-c', setting]), 'status', ...flags);
   rmSync(lfsStore, { recursive: true, force: true });
-  const paths = toText(status)
+  return toText(status)
     .split('\0')
     .filter(Boolean)
     .map((line) => line.slice('XY '.length));
-  if (paths.length === 0) return [];
-  const rest = paths.length > NAMED_PATHS ? ` and ${paths.length - NAMED_PATHS} more` : '';
-  return [
-    `The campaign starts from HEAD. Uncommitted changes are left out: ${paths.slice(0, NAMED_PATHS).join(', ')}${rest}.`,
-  ];
 }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { GitRepository, RefObstacle } from '../../actors/ports/repository.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { createPrograms } from '../processes/programs.ts';
+import { commitChanges, restoreChanges } from './changes.ts';
 import { isOwnRepository, markCheckout } from './checkout-marks.ts';
 import { openCheckoutReader, recordsIn } from './checkout-reader.ts';
 import { findCheckoutRoot } from './checkout-root.ts';
@@ -41,6 +42,8 @@ export function createRepository(options: RepositoryOptions): GitRepository {
     },
     hasCommit: async (commit) =>
       Boolean(await openUserGit(folder).probe('rev-parse', '--verify', '-q', `${commit}^{commit}`)),
+    commitChanges: (request) => commitChanges({ programs, root: root(), state, signTimeoutMs }, request),
+    restoreChanges: (commit, parent) => restoreChanges({ root: root(), state }, commit, parent),
     takenRefs: async (refs) => (await obstaclesTo(openUserGit(folder), refs)).map(({ ref }) => ref),
     obstaclesTo: (refs) => obstaclesTo(openUserGit(folder), refs),
     checkoutFiles: async () =>

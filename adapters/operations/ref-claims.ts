@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { storedCampaign } from '../../actors/campaign/opening.ts';
-import type { RefClaim, RefClaims, RivalClaim } from '../../actors/ports/repository.ts';
+import type { RefClaim, RefClaims, RepositoryFacts, RivalClaim } from '../../actors/ports/repository.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { sha256, shortHash } from '../../actors/records/hash.ts';
 import { isWithin } from '../../machines/paths.ts';
@@ -25,7 +25,7 @@ type StoredClaim = RefClaim & { state: string };
  * says whether it still holds, so none has to be withdrawn and a crash leaves nothing in the way.
  */
 export function createRefClaims(state: string, repo: string): RefClaims {
-  const folder = join(stateHome(), 'claims');
+  const folder = claimsFolder();
   return {
     async claimRefs(claim) {
       const root = findCheckoutRoot(repo) ?? repo;
@@ -35,7 +35,7 @@ export function createRefClaims(state: string, repo: string): RefClaims {
       // With --state, a campaign needs no home that it can write to.
       if (!release) return [];
       try {
-        const rivals = claimsIn(folder).flatMap((other) => (other.state === state ? [] : clashes(claim, root, other)));
+        const rivals = liveClaims().flatMap((other) => (other.state === state ? [] : clashes(claim, root, other)));
         const path = join(folder, `${shortHash(sha256(state))}.json`);
         if (rivals.length === 0) orUndefined(() => diskFiles.write(path, JSON.stringify({ ...claim, state })));
         return rivals;
@@ -45,6 +45,12 @@ export function createRefClaims(state: string, repo: string): RefClaims {
     },
   };
 }
+
+/** Whether a running or waiting campaign, other than the one in `state`, is going to make this ref. It only reads. */
+export const isClaimed = (ref: string, state: string, { root, gitFolder }: RepositoryFacts): boolean =>
+  (orUndefined(claimFiles) ?? [])
+    .flatMap((path) => readClaim(path) ?? [])
+    .some((other) => other.state !== state && clashes({ id: '', gitFolder, refs: [ref] }, root, other).length > 0);
 
 async function lockFolder(folder: string): Promise<(() => void) | undefined> {
   for (let tries = 0; tries < LOCK_TRIES; tries++) {
@@ -59,18 +65,21 @@ async function lockFolder(folder: string): Promise<(() => void) | undefined> {
   return undefined;
 }
 
+const claimsFolder = (): string => join(stateHome(), 'claims');
+
+const claimFiles = (): string[] =>
+  diskFiles.list(claimsFolder()).flatMap((name) => (name.endsWith('.json') ? join(claimsFolder(), name) : []));
+
+const readClaim = (path: string) => orUndefined((): StoredClaim => JSON.parse(diskFiles.read(path) ?? ''));
+
 /** Also removes those whose campaign is gone. */
-const claimsIn = (folder: string): StoredClaim[] =>
-  diskFiles
-    .list(folder)
-    .filter((name) => name.endsWith('.json'))
-    .flatMap((name) => {
-      const path = join(folder, name);
-      const claim = orUndefined((): StoredClaim => JSON.parse(diskFiles.read(path) ?? ''));
-      if (claim && orUndefined(() => diskFiles.size(snapshotPath(claim.state))) !== undefined) return [claim];
-      diskFiles.remove(path);
-      return [];
-    });
+const liveClaims = (): StoredClaim[] =>
+  claimFiles().flatMap((path) => {
+    const claim = readClaim(path);
+    if (claim && orUndefined(() => diskFiles.size(snapshotPath(claim.state))) !== undefined) return [claim];
+    diskFiles.remove(path);
+    return [];
+  });
 
 function clashes(claim: RefClaim, root: string, other: StoredClaim): RivalClaim[] {
   const refs = claim.refs.filter((ref) => other.refs.some((each) => isWithin(ref, each) || isWithin(each, ref)));

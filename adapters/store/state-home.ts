@@ -51,7 +51,7 @@ export function findCampaign({ state, name, repo = '.' }: CampaignLocator): stri
 }
 
 /** With those that began before the checkout was moved, which are kept under its earlier name. */
-function campaignsOf(repo: string): string[] {
+export function campaignsOf(repo: string): string[] {
   const inside = (folder: string): string[] =>
     (orUndefined(() => diskFiles.list(folder)) ?? []).map((entry) => join(folder, entry));
   const [own, root] = [campaignsFolder(repo), findCheckoutRoot(repo)];

@@ -1,4 +1,5 @@
 import type { AnyActorRef } from 'xstate';
+import type { Launch } from '../../actors/campaign/opening.ts';
 import { type CampaignRun, runCampaign } from '../../actors/campaign/run-campaign.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { createRecords } from '../../actors/records/records.ts';
@@ -24,7 +25,7 @@ export const startPlanning = (options: PlanningOptions): CampaignRun =>
 
 export function launchCampaign(
   options: CampaignOptions,
-  { plansOnly = false, parent }: { plansOnly?: boolean; parent?: AnyActorRef },
+  { plansOnly = false, parent, launch }: { plansOnly?: boolean; parent?: AnyActorRef; launch?(): Promise<Launch> },
 ): CampaignRun {
   const ports = portsOf(options);
   return runCampaign({
@@ -32,7 +33,7 @@ export function launchCampaign(
     inspect: options.inspect,
     parent,
     ports,
-    launch: () => launchOf(options, plansOnly),
+    launch: launch ?? (() => launchOf(options, plansOnly)),
     openRepository: (folder, state) => ({ ...createRepository({ folder, state }), ...createRefClaims(state, folder) }),
     async openWorker(settings, state) {
       const { id, choices, project, repo, gitFolder, hidden, base } = settings;

@@ -19,6 +19,8 @@ export const choicesSchema = z.object({
   commander: z.enum(['opus', 'fable']).optional(),
   /** A yes to the derived plan that is waiting (`once`), or to any (`always`). */
   approve: z.enum(['once', 'always']).optional(),
+  /** Starts from the uncommitted work, which becomes the branch's first commit. */
+  withChanges: z.boolean().optional(),
   /** Lifts the stop-guard. */
   unpause: z.boolean().default(false),
   /** Replace the plan's limits of the same names. */

@@ -3,6 +3,9 @@ import { DURATION_RULE, LONGEST_SECONDS, parseSeconds, SECONDS_IN } from '../tim
 import { destinationsOf, OPEN } from './destinations.ts';
 import { leavesRepository } from './folder.ts';
 
+/** The `gate` of a campaign that is held only to its fitness. */
+export const NO_GATE = ':';
+
 export const INSIDE_REPOSITORY = 'must be a path inside the repository';
 
 const duration = z

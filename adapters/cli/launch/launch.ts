@@ -17,10 +17,18 @@ import { type FollowOptions, showEnding, showProgress } from '../follow.ts';
 import { planSummary } from './plan-summary.ts';
 import { askGrants, canAsk, confirm } from './questions.ts';
 
+interface LaunchOptions extends FollowOptions {
+  /** The library call that takes the options, if it is not `startCampaign`. */
+  start?: typeof startCampaign;
+}
+
 /** Runs a campaign to its ending, with a yes asked for each plan that needs one. Gives the exit code. */
-export async function launch(options: CampaignOptions, { json }: FollowOptions): Promise<number> {
+export async function launch(
+  options: CampaignOptions,
+  { json, start = startCampaign }: LaunchOptions,
+): Promise<number> {
   const store = options.plan === undefined ? storeThatHonoursEdits(options) : diskStore;
-  const run = startCampaign({ ...options, ports: { store } });
+  const run = start({ ...options, ports: { store } });
   const overview = await showProgress(run, { json });
   if (overview.status !== 'awaiting-approval') return showEnding(overview, { json });
 
@@ -37,7 +45,7 @@ export async function launch(options: CampaignOptions, { json }: FollowOptions):
   return EXIT.waiting;
 }
 
-export async function askGrantsAndLaunch(options: CampaignOptions, follow: FollowOptions): Promise<number> {
+export async function askGrantsAndLaunch(options: CampaignOptions, follow: LaunchOptions): Promise<number> {
   const allow = await askGrants();
   if (allow) return launch({ ...options, allow }, follow);
   print('Nothing was started. The same command asks again.');
@@ -62,6 +70,7 @@ export function editedPlanCommand(path: string, overview: CampaignOverview, opti
     'window-calls': windowCalls,
   };
   const flags = Object.entries(choices).flatMap(([flag, value]) => (value ? [`--${flag}`, String(value)] : []));
+  if (options.withChanges ?? remembered.withChanges) flags.push('--with-changes');
   return shellCommand('campaign', 'run', ...flags, ...(sandbox ? [] : ['--no-sandbox']));
 }
 

@@ -16,18 +16,26 @@ export type LaunchFlags = Omit<CampaignOptions, 'budgets' | 'plan'> &
   BudgetFlags & { plan?: string; yes?: boolean; json?: boolean };
 
 export const withMissionOptions = (command: Command): Command =>
+  withPlaceOptions(
+    command
+      .option('--gate <cmd>', 'with a mission: a command that is green now and must stay green')
+      .option('--final-gate <cmd>', 'with a mission: a command that must also be green at the end')
+      .option('--setup <cmd>', 'with a mission: prepares a workspace, such as "npm ci"')
+      .option('--include <path>', 'with a mission: an ignored file that tests need; repeatable', collect),
+  );
+
+/** Where a new campaign starts from, and where it is kept. */
+export const withPlaceOptions = (command: Command): Command =>
   command
-    .option('--gate <cmd>', 'with a mission: a command that is green now and must stay green')
-    .option('--final-gate <cmd>', 'with a mission: a command that must also be green at the end')
-    .option('--setup <cmd>', 'with a mission: prepares a workspace, such as "npm ci"')
-    .option('--include <path>', 'with a mission: an ignored file that tests need; repeatable', collect)
+    .option('--with-changes', 'start from your uncommitted work, as a first commit on the branch')
     .option('--repo <dir>', 'the repository (default: here)')
     .option('--state <dir>', "this campaign's state and evidence (default: under your state folder)");
 
+export const withGrantOption = (command: Command): Command =>
+  command.option('--allow <grants>', 'any of commit,tag,push, or none (default: asked on a terminal)', parseGrants);
+
 export const withApprovalOptions = (command: Command): Command =>
-  command
-    .option('--allow <grants>', 'any of commit,tag,push, or none (default: asked on a terminal)', parseGrants)
-    .option('-y, --yes', 'accept derived plans without asking');
+  withGrantOption(command).option('-y, --yes', 'accept derived plans without asking');
 
 export const withBackendOptions = (command: Command): Command =>
   withSandboxOptions(command)
@@ -65,7 +73,7 @@ export const missionOf = (argument: string): string =>
     ? readTextFile(argument, 'mission file', MOST_MISSION_BYTES)
     : argument;
 
-const collect = (path: string, earlier: string[] = []): string[] => [...earlier, path];
+export const collect = (path: string, earlier: string[] = []): string[] => [...earlier, path];
 
 function parseGrants(text: string, earlier: Grant[] = []): Grant[] {
   const words = text === 'none' ? [] : text.split(',').map((word) => word.trim());

@@ -9,7 +9,9 @@ export function createMemoryRepository(vault, baseFiles, history) {
   const requests = new Set();
   return {
     treeOf: (commit) => trees.get(commit),
-    inspect: async () => ({ root: ROOT, gitFolder: `${ROOT}/.git`, head: BASE, notes: [] }),
+    inspect: async () => ({ root: ROOT, gitFolder: `${ROOT}/.git`, head: BASE, changes: [], notes: [] }),
+    commitChanges: async ({ parent }) => ({ commit: parent, paths: [], skipped: [] }),
+    restoreChanges: async () => {},
     mark: async () => {},
     takenRefs: async () => [],
     obstaclesTo: async () => [],

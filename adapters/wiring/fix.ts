@@ -1,0 +1,101 @@
+import { relative, resolve } from 'node:path';
+import * as z from 'zod';
+import type { Launch } from '../../actors/campaign/opening.ts';
+import type { CampaignRun } from '../../actors/campaign/run-campaign.ts';
+import { NO_GATE, type Plan, planSchema } from '../../machines/commander/plan.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { realPath } from '../disk/real-path.ts';
+import { placeFix } from '../fix/fix-place.ts';
+import { type FixTerms, fixPlan, slugOf } from '../fix/fix-plan.ts';
+import { readProjectFiles } from '../fix/project-files.ts';
+import { proposeSetup } from '../fix/propose-setup.ts';
+import { inspectRepository } from '../git/inspection.ts';
+import { requirePlan } from '../plans/plan-file.ts';
+import { createPrograms } from '../processes/programs.ts';
+import { launchCampaign } from './campaign.ts';
+import { type CampaignOptions, launchOf } from './campaign-options.ts';
+
+export interface FixOptions extends FixTerms, Omit<CampaignOptions, keyof FixTerms | 'plan' | 'mission' | 'approve'> {
+  /** The test command that fails now. */
+  command: string;
+  /** Names the campaign and its branch. Default: made from the command. One that is taken gets a number. */
+  name?: string;
+}
+
+export interface PlannedFix {
+  plan: Plan;
+  /** The folder that it runs in, or goes on in. */
+  state: string;
+  /** What was chosen for the user, such as the setup. */
+  notes: string[];
+}
+
+/** Makes a failing test command pass, with no planning call. The same call again resumes an unfinished fix. */
+export function startFix(options: FixOptions): CampaignRun {
+  const { command, name, gate, finalGate, setup, include, owns, timeout, ...rest } = options;
+  async function launch(): Promise<Launch> {
+    const { plan, state, notes } = await planFix(options);
+    return { ...launchOf({ ...rest, plan, state }, false), isFix: true, notes };
+  }
+  return launchCampaign(rest, { launch });
+}
+
+/** What `startFix` would run. It changes nothing, and runs none of the project's commands. */
+export async function planFix(options: FixOptions): Promise<PlannedFix> {
+  const { command, name: given, ...stated } = checked(options);
+  const { withChanges = false, state: givenState, env = process.env } = options;
+  const repo = resolve(options.repo ?? '.');
+  const facts = await inspectRepository(createPrograms(), repo, { commits: false, pushes: false });
+  const folder = relative(facts.root, realPath(repo));
+  const wanted = given ?? `fix-${slugOf(command)}`;
+  const request = { command, folder, withChanges, wanted, isNamed: given !== undefined };
+  const { name, state, earlier } = await placeFix({ ...request, state: givenState && resolve(givenState) }, facts);
+  // As at a resume, what is left out stays as it was.
+  const terms: FixTerms = { ...(earlier && termsOf(earlier)), ...stated };
+  const { setup, notes }: { setup?: FixTerms['setup']; notes: string[] } =
+    terms.setup === undefined
+      ? await proposeSetup(await readProjectFiles(facts.root, withChanges, env), folder, command)
+      : { setup: terms.setup, notes: [] };
+  const plan = requirePlan(fixPlan(command, name, folder, { ...terms, setup }), folder || undefined);
+  if (name !== wanted) notes.unshift(`The name ${wanted} is taken, so this fix is ${name}.`);
+  if (plan.gate === NO_GATE && !plan.finalGate)
+    notes.push('With no --gate, only the tests that this command runs are kept from breaking.');
+  return { plan: { ...plan, sandbox: earlier?.sandbox ?? plan.sandbox }, state, notes };
+}
+
+const termsOf = ({ gate, finalGate, setup, include, limits, phases }: Plan): FixTerms => ({
+  gate,
+  finalGate,
+  setup: setup ?? false,
+  include,
+  owns: phases[0]?.owns,
+  timeout: limits.fitnessTimeout,
+});
+
+function checked(options: FixOptions): Pick<FixOptions, 'command' | 'name'> & FixTerms {
+  const { name, mission: text, include, limits, phases } = planSchema.shape;
+  const schema = z.object({
+    command: text,
+    name: name.optional(),
+    gate: text.optional(),
+    finalGate: text.optional(),
+    setup: text.optional(),
+    include,
+    owns: phases.element.shape.owns.optional(),
+    timeout: limits.unwrap().shape.fitnessTimeout.unwrap().optional(),
+  });
+  const hasNoSetup = options.setup === false || options.setup === '';
+  const { data, error } = schema.safeParse({ ...options, setup: hasNoSetup ? undefined : options.setup });
+  if (data) {
+    const stated = Object.entries({ ...data, ...(hasNoSetup && { setup: false }) });
+    return { ...Object.fromEntries(stated.filter(([, value]) => value !== undefined)), command: data.command };
+  }
+  const [{ path, message }] = error.issues as [z.core.$ZodIssue];
+  const key = String(path[0]).replace('finalGate', 'final-gate');
+  throw new CampaignError(
+    'BAD_INPUT',
+    key === 'command'
+      ? `The command ${message}. Give the one that fails, as in: campaign fix "npm test"`
+      : `--${key} ${message}.`,
+  );
+}
