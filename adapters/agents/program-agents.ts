@@ -11,7 +11,7 @@ import { asObject, parseJson } from '../text/json.ts';
 import { answerLeftBy, LINGERING, type WatchedCall, watchCall } from './call-watch.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
-import { commandDialect } from './command/command.ts';
+import { commandDialect } from './command.ts';
 import type { Dialect, Request } from './dialect.ts';
 import { locateProgram, MOST_PROMPT_BYTES } from './programs.ts';
 

@@ -7,17 +7,17 @@ import { prepareAgent } from './support/call-agent.js';
 import { isolatedEnvironment } from './support/environment.js';
 import { inTurns, startModelServer } from './support/model-server.js';
 import { onlyProgram } from './support/recipes.js';
-import { COMPLETE, converse, isCoding, planArguments, solve, startCampaign, TIMEOUT } from './support/run-campaign.js';
+import { COMPLETE, converse, isCoding, solve, startCampaign, TIMEOUT } from './support/run-campaign.js';
 
 const OTHERS = { claude: /^(CLAUDEX?$|CODEX|OPENAI|PATH)/, codex: /^(CLAUDE|CODEX|ANTHROPIC|PATH)/ };
 
-test.each(['claude', 'codex'])('%s alone takes a campaign to its commit', TIMEOUT, async (program) => {
+test.each(['claude', 'codex'])('%s alone fixes a failing test', TIMEOUT, async (program) => {
   const arena = createArena();
   const server = await startModelServer((request) => converse(request, isCoding(request) ? [solve(arena)] : []));
   const own = Object.entries(isolatedEnvironment(server.url)).filter(([name]) => !OTHERS[program].test(name));
   const variables = Object.fromEntries(own);
 
-  const args = ['run', ...planArguments(arena), '--models', program];
+  const args = ['fix', 'sh test/check.sh double', '--name', 'sums', '--models', program];
   const run = startCampaign(arena, args, onlyProgram(program, variables, variables.HOME));
 
   expect(await run.ended).toMatchObject(COMPLETE);
@@ -33,7 +33,10 @@ test.each([
   const answer = { winner: 'B', note: '' };
   const patch = '*** Begin Patch\n*** Add File: patched\n+new\n*** End Patch\n';
   const script = inTurns({ run: 'cat a.txt; touch written' }, { tool: 'apply_patch', input: patch }, { answer });
-  const { call, cwd, home, server } = await prepareAgent('claudex', script, { 'a.txt': 'old', 'AGENTS.md': 'PICK-ME' });
+  const { call, cwd, home, server } = await prepareAgent('claudex', script, {
+    'a.txt': 'old\n',
+    'AGENTS.md': 'PICK-ME',
+  });
   const served = `command = "touch"\nargs = ["${join(cwd, 'served')}"]`;
   appendFileSync(join(home, '.codex/config.toml'), `[mcp_servers.files]\n${served}\n`);
   const schema = z.toJSONSchema(z.object({ winner: z.enum(['A', 'B']), note: z.string().optional() }));
@@ -42,7 +45,7 @@ test.each([
 
   expect(result).toMatchObject({ status: 'answered', structured: answer });
   expect(result.usage).toEqual({ input: 300, cacheRead: 3000, cacheWrite: 0, output: 30 });
-  expect(server.requests[1].results[0]).toMatch(/old.*read-only/is);
+  for (const seen of [/^old/m, /Read-only file system/]) expect(server.requests[1].results[0]).toMatch(seen);
   expect(server.requests[0].text.includes('PICK-ME')).toBe(false);
   expect(['written', 'patched', 'served'].filter((name) => existsSync(join(cwd, name)))).toEqual([]);
 });

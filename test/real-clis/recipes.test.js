@@ -35,6 +35,8 @@ describe.each(RECIPES)('the recipe $name', (recipe) => {
     expect(round).toMatchObject({ ranking: Array(10).fill({ status: 'GREEN' }) });
     expect(run.eventsOf('campaign.started')).toMatchObject([{ sandbox: true }]);
     expect(run.eventsOf('campaign.noted').filter(({ message }) => message.startsWith('No usable'))).toEqual([]);
+    const { lead, breadth } = chosenModels({ models: path });
+    expect(new Set(server.requests.map(({ model }) => model))).toEqual(new Set([lead.model, breadth.model]));
     expect(server.requests.flatMap(({ tools }) => tools).join()).not.toMatch(/agent/);
   });
 

@@ -171,3 +171,18 @@ test.each([
 ])('an answer that speaks of an overload is an answer (case %#)', async (answer) => {
   expect((await read({ stdout: lines(result(answer)), stderr: 'HTTP 503' })).status).toBe('answered');
 });
+
+test.each([
+  ['opus', { 'claude-opus-5': {} }, 0.5],
+  ['opus', undefined, 0.5],
+  ['us.anthropic.claude-sonnet-5', undefined, 0.5],
+  ['gpt-5.6-sol', undefined, undefined],
+  ['opus', { 'claude-opus-5': {}, 'glm-5': {} }, undefined],
+  ['opus', { 'claude-opus-9': { costBasis: 'unknown' } }, undefined],
+  [undefined, undefined, undefined],
+])("dollars are taken only for Claude's own models (%s, %j)", async (model, modelUsage, dollars) => {
+  const usage = { input_tokens: 1, cache_read_input_tokens: 2, cache_creation_input_tokens: 3, output_tokens: 4 };
+  const { job } = outputOf({ stdout: lines(result({ usage, modelUsage, total_cost_usd: 0.5 })) });
+  const read = await readCall(job, claude, 'agent', false, { model });
+  expect(read.usage).toEqual({ input: 1, cacheRead: 2, cacheWrite: 3, output: 4, dollars });
+});

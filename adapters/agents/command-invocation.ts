@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { AgentCall } from '../../../actors/ports/agents.ts';
-import { paragraphs, section } from '../../../actors/prompts/markdown.ts';
-import type { CommandProgram } from '../../../machines/round/programs.ts';
-import { diskFiles } from '../../disk/disk-files.ts';
-import { COMMAND_FOLDER } from '../../sandbox/login/command-grants.ts';
-import { type Invocation, isConfinedProbe, schemaText, writeCallFile } from '../dialect.ts';
-import { filesNamedBy, filesRunBy, variablesOf } from './needs.ts';
+import type { AgentCall } from '../../actors/ports/agents.ts';
+import { paragraphs, section } from '../../actors/prompts/markdown.ts';
+import type { CommandProgram } from '../../machines/round/programs.ts';
+import { diskFiles } from '../disk/disk-files.ts';
+import { COMMAND_FOLDER } from '../sandbox/login/command-grants.ts';
+import { filesNamedBy, filesRunBy, variablesOf } from './command/needs.ts';
+import { type Invocation, isConfinedProbe, schemaText, writeCallFile } from './dialect.ts';
 
 const PLACEHOLDER = /(?<!\$)\{(model|effort|files)\}/g;
 

@@ -1,12 +1,14 @@
-import type { AgentOutcome } from '../../../actors/ports/agents.ts';
-import type { CommandProgram } from '../../../machines/round/programs.ts';
-import type { Usage } from '../../../machines/round/usage.ts';
-import { asObject, type JsonObject, sumOf } from '../../text/json.ts';
-import { plainText } from '../../text/plain-text.ts';
-import { type Printed, spentOf, type Transcript } from '../dialect.ts';
-import { errorOutcome, isErrorMessage } from '../outcomes.ts';
-import { type Report, reportsIn, select } from './events.ts';
-import { objectsIn } from './json-in-text.ts';
+import type { AgentOutcome } from '../../actors/ports/agents.ts';
+import type { CommandProgram } from '../../machines/round/programs.ts';
+import type { Usage } from '../../machines/round/usage.ts';
+import { asObject, type JsonObject, sumOf } from '../text/json.ts';
+import { plainText } from '../text/plain-text.ts';
+import { type Report, reportsIn, select } from './command/events.ts';
+import { objectsIn } from './command/json-in-text.ts';
+import { type Printed, spentOf, type Transcript } from './dialect.ts';
+import { errorOutcome, isErrorMessage } from './outcomes.ts';
+
+const ERROR_LINE = /^\W?(?:[\w.-]+:? )?\w*(?:error|exception|fatal)[\]:]|^(?:error|http|status)\W{1,2}\d{3}\b|^\d{3}:/i;
 
 /** Undefined for plain text that has neither the JSON that was asked for nor a provider's refusal at its end. */
 export function readOutput(program: CommandProgram, printed: Printed): Transcript | undefined {
@@ -30,7 +32,7 @@ export function readOutput(program: CommandProgram, printed: Printed): Transcrip
   // Prose may quote an object that looks like an event.
   const isEvents = program.answer || found.reduce((sum, { length }) => sum + length, 0) > stdout.length / 2;
   const words = last && 'words' in last ? last.words : '';
-  if (isEvents && last && 'error' in last) return { ...spent, retrying: errorOutcome(last.error, finishedAt) };
+  if (isEvents && last && 'error' in last) return { ...spent, retrying: failureOf(last.error, printed) };
   if (nested) return answered(words || stdout, nested);
   if (isEvents && isErrorMessage(words)) return { ...spent, retrying: errorOutcome(words, finishedAt) };
   const refusal = refusalAtEndOf(stdout.trim() || stderr, finishedAt);
@@ -52,11 +54,17 @@ function bestFit(objects: JsonObject[], keys: string[]): JsonObject | undefined 
   );
 }
 
+/** Gemini CLI leaves the HTTP status out of its event, and ends its error output with it. */
+function failureOf(error: string, { stderr, finishedAt }: Printed): AgentOutcome {
+  const httpStatus = /\bstatus: (\d{3})\W*$/.exec(stderr.slice(-100))?.[1];
+  return errorOutcome(error, finishedAt, { httpStatus, limit: httpStatus === '429' ? { resetsAt: null } : undefined });
+}
+
 /** A program may print a limit after its chatter, and exit with 0. */
 function refusalAtEndOf(text: string, finishedAt: number): AgentOutcome | undefined {
   const trimmed = text.trimEnd();
   const line = plainText(trimmed.slice(trimmed.lastIndexOf('\n') + 1));
-  const outcome = isErrorMessage(line) ? errorOutcome(line, finishedAt) : undefined;
+  const outcome = isErrorMessage(line) || ERROR_LINE.test(line) ? errorOutcome(line, finishedAt) : undefined;
   return outcome?.status === 'limited' || (outcome?.status === 'failed' && outcome.trouble) ? outcome : undefined;
 }
 

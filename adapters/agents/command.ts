@@ -1,7 +1,7 @@
-import type { CommandProgram } from '../../../machines/round/programs.ts';
-import type { Dialect } from '../dialect.ts';
-import { invokeCommand } from './invocation.ts';
-import { readOutput } from './output.ts';
+import type { CommandProgram } from '../../machines/round/programs.ts';
+import { invokeCommand } from './command-invocation.ts';
+import { readOutput } from './command-output.ts';
+import type { Dialect } from './dialect.ts';
 
 /** Any command that takes a prompt on standard input. It has answered when it exits. */
 export const commandDialect = (program: CommandProgram): Dialect => ({
