@@ -8,7 +8,9 @@ import { objectsIn } from './command/json-in-text.ts';
 import { type Printed, spentOf, type Transcript } from './dialect.ts';
 import { errorOutcome, isErrorMessage } from './outcomes.ts';
 
-const ERROR_LINE = /^\W?(?:[\w.-]+:? )?\w*(?:error|exception|fatal)[\]:]|^(?:error|http|status)\W{1,2}\d{3}\b|^\d{3}:/i;
+/** As in `[ERROR] ...`, `litellm.RateLimitError: ...`, `HTTP Error 429` and `429: ...`. */
+const ERROR_LINE =
+  /^\W?(?:[\w.-]+:? )?(?:[\w.]*(?:error|exception|fatal)[\]:]|(?:error|http|status)\W{1,2}\d{3}\b)|^\d{3}:/i;
 
 /** Undefined for plain text that has neither the JSON that was asked for nor a provider's refusal at its end. */
 export function readOutput(program: CommandProgram, printed: Printed): Transcript | undefined {

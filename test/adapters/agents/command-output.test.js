@@ -61,6 +61,7 @@ test.each([
     { trouble: 'overloaded' },
   ],
   [{ stdout: 'Thinking...\nlitellm.RateLimitError: too many requests\n' }, LIMITED],
+  [{ stdout: 'HTTP Error 429: Too Many Requests' }, LIMITED],
   [{ stdout: 'HTTP 529 overloaded' }, { trouble: 'overloaded' }],
   [{ stdout: 'Thinking...\nError: 429 Too Many Requests\n' }, LIMITED],
   [{ stdout: '', stderr: 'Starting.\nRate limit exceeded. Try again in 2 minutes.' }, LIMITED],
