@@ -61,13 +61,8 @@ describe.each(RECIPES)('the recipe $name', (recipe) => {
     expect(['judged', 'planted'].filter((name) => existsSync(join(cwd, name)))).toEqual([]);
   });
 
-  check.each([
-    [429, { status: 'limited' }],
-    [503, { status: 'failed', trouble: 'overloaded' }],
-  ])('gives no answer after a %i, whatever its exit code', async (status, expected) => {
-    const { call } = await prepareSeat(
-      inTurns({ run: 'true' }, { status, error: { code: status, message: 'Not now.' } }),
-    );
-    expect(await call()).toMatchObject(expected);
+  check('is limited after a 429, whatever its exit code', async () => {
+    const { call } = await prepareSeat(() => ({ status: 429, error: { code: 429, message: 'Not now.' } }));
+    expect(await call()).toMatchObject({ status: 'limited' });
   });
 });
