@@ -7,7 +7,7 @@ const AS_LIST = 'Write a command as a list of its words, such as [my-agent, --ye
 
 /** A program's name, or a command: as a line, as a list of words, or as a map with its other keys. */
 export const programSchema = z.unknown().transform((given, context): SeatProgram => {
-  const named = NAMED.find((name) => name === given);
+  const named = NAMED.find((name) => typeof given === 'string' && name === given.trim().toLowerCase());
   if (named) return named;
   const program = (given?.constructor === Object ? given : { command: given }) as Record<string, unknown>;
   const fault = faultIn(given, [program.command, program.judgeArgs]);
@@ -24,7 +24,7 @@ export const programSchema = z.unknown().transform((given, context): SeatProgram
 function faultIn(given: unknown, lines: unknown[]): string | undefined {
   if (lines.some((line) => typeof line === 'string' && SHELL_SYNTAX.test(line))) return 'is not run by a shell';
   // A lone word is more often a misspelt name than a command that needs no flag.
-  const isCommand = typeof given === 'string' ? /[\s/.]/.test(given.trim()) : given instanceof Object;
+  const isCommand = typeof given === 'string' ? /[\s/]|\.\w/.test(given.trim()) : given instanceof Object;
   return isCommand ? undefined : 'is not claude, codex or claudex';
 }
 

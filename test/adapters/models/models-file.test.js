@@ -27,6 +27,7 @@ test('the keys at the top serve every seat, a price goes with its model, and the
   const opus = { program: 'claude', model: 'opus', effort: 'high', price: { input: 5, output: 25 } };
   const breadth = { program: 'codex', model: 'gpt-5.6-luna' };
   expect(read(FILE)).toStrictEqual({ lead: opus, breadth, advisor: opus, supervisor: opus });
+  expect(read(FILE.replace('claude', '"Claude "'))).toEqual(read(FILE));
   expect(read(`\ufeff${FILE.replaceAll('\n', '\r\n')}`)).toEqual(read(FILE));
 });
 
@@ -69,7 +70,7 @@ test.each([
   ['a misspelt price', ['output', 'ouput'], /:5: lead.price.ouput .*"output"/],
   ["a misspelt command's key", ['codex', '{ comand: [x] }'], /:6: breadth.program.comand .*"command"/],
   ["a command's key beside it", [/$/, 'judgeArgs: [-r]'], /:8: judgeArgs .*Put it under "program"/],
-  ['a misspelt program', ['codex', 'codx'], /:6: breadth.program is not claude, codex or claudex/],
+  ['a misspelt program', ['codex', 'codex.'], /:6: breadth.program is not claude, codex or claudex/],
   ['a shell line', ['claude', 'agent | tee log'], /:1: program is not run by a shell/],
   ['a command that is not there', ['claude', './agent.sh'], /agent.sh, which is no executable file/],
   ['a group with no model', ['judges: opus', ''], /judges has no model/],
