@@ -19,7 +19,7 @@ import type { CampaignExtras, Settings } from '../records/settings.ts';
 export type PlanSource = { plan: Plan } | { mission: string; project: Project };
 
 /** One call of `startCampaign`, checked. What it leaves out stays as the campaign remembers it. */
-export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock'> {
+export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock' | 'isFix'> {
   state: string;
   /** The user's folder. A stored campaign names its own, unless that is gone or the user names this one. */
   repo: string;
@@ -30,6 +30,8 @@ export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock'> {
   models?: Models;
   /** It may derive a plan, and never run one. */
   plansOnly: boolean;
+  /** What was chosen for the user, to be told if a campaign starts. */
+  notes?: string[];
 }
 
 export interface StoredCampaign {
@@ -114,6 +116,7 @@ function freshSettings(
     repo: facts.root,
     gitFolder: facts.gitFolder,
     base: facts.head,
+    changesOn: facts.changesOn,
     models: launch.models ?? (source || !earlier || isStandard(earlier.models) ? STANDARD_MODELS : earlier.models),
   };
   if (!source)
@@ -130,6 +133,7 @@ function freshSettings(
     choices: withChoices(DEFAULT_CHOICES, choices),
     hidden,
     solPassClock,
+    isFix: launch.isFix,
   };
 }
 
