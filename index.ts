@@ -21,7 +21,7 @@ export type { Timed } from './machines/time.ts';
 
 // Plans.
 
-export { editedOffer, offerPlan } from './adapters/operations/offers.ts';
+export { editedOffer, offerPlan, saveDerivedPlan } from './adapters/operations/offers.ts';
 export { readPlanFile } from './adapters/plans/plan-file.ts';
 export type { Plan, PlanInput } from './machines/commander/plan.ts';
 

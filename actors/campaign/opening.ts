@@ -56,12 +56,10 @@ export function openCampaign(
   }
   const { snapshot, extras } = stored;
   const choices = withChoices(extras.settings.choices, launch.choices);
-  const { sandbox } = launch.source ? projectOf(launch.source) : extras.settings.project;
-  const project = { ...extras.settings.project, sandbox };
-  return { snapshot, extras: { ...extras, wasRefused: false, settings: { ...extras.settings, project, choices } } };
+  return { snapshot, extras: { ...extras, wasRefused: false, settings: { ...extras.settings, choices } } };
 }
 
-/** One that has called no unit gives way; one that has is never replaced. */
+/** One that has called no unit gives way; one that has is never replaced, and takes another plan as an edit. */
 function goesOn(
   { extras, snapshot }: StoredCampaign,
   launch: Launch,
@@ -74,10 +72,11 @@ function goesOn(
     new CampaignError('DIFFERENT_PLAN', `${state} holds a campaign ${held}. ${fix}.`);
   if (source && facts.root !== settings.repo)
     throw refusal(`on another repository, ${settings.repo}`, 'Use another state folder');
-  const difference = differenceFrom(settings, launch, records, spend.calls > 0);
+  const difference = differenceFrom(settings, launch, records);
   if (spend.calls === 0) {
     const wouldSpend = plansOnly && (!snapshot.context.needsApproval || settings.choices.approve === 'always');
-    return difference === null && !wasRefused && !wouldSpend && (!source || facts.head === settings.base);
+    const isSame = !source || (facts.head === settings.base && isSameSource(settings, source, records));
+    return difference === null && isSame && !wasRefused && !wouldSpend;
   }
   const goOn = 'Go on with it ("campaign resume")';
   if (plansOnly) throw refusal('that has already begun', `${goOn}, or plan anew in another folder (--state)`);
@@ -123,29 +122,27 @@ function freshSettings(
   };
 }
 
-function projectOf(source: PlanSource): Project {
+export function projectOf(source: PlanSource): Project {
   if ('project' in source) return source.project;
   const { name, mission, deliverables, phases, ...project } = source.plan;
   return project;
 }
 
-function differenceFrom(
-  settings: Settings,
-  { source, choices }: Launch,
-  records: Records,
-  hasBegun: boolean,
-): string | null {
+/** What makes it another campaign, whatever its plan says. */
+function differenceFrom(settings: Settings, { source, choices }: Launch, records: Records): string | null {
   const { units } = settings.choices;
-  // What the sandbox opens can be mended in mid-campaign.
-  // A campaign that has begun at the top of the checkout goes on from anywhere in it.
-  const free = { sandbox: null, ...(hasBegun && !settings.project.folder && { folder: null }) };
-  const isSame = (stored: object, given: object): boolean =>
-    isSamePlan({ ...stored, ...free }, { ...given, ...free }, settings.planDefaults);
   if ((choices.units ?? units) !== units) return `another program for its units (${units})`;
-  if (!source) return null;
+  if (!source || 'plan' in source) return null;
   const { kind, ref } = settings.source;
-  if ('plan' in source)
-    return kind === 'plan' && isSame(records.get('draft', ref), source.plan) ? null : 'a different plan';
-  if (kind !== 'mission' || records.get('text', ref) !== source.mission) return 'a different mission';
-  return isSame(settings.project, source.project) ? null : 'a different gate, final gate, setup, include or folder';
+  return kind === 'mission' && records.get('text', ref) === source.mission ? null : 'a different mission';
+}
+
+function isSameSource(
+  { source: { kind, ref }, project, planDefaults }: Settings,
+  source: PlanSource,
+  records: Records,
+): boolean {
+  if ('plan' in source) return kind === 'plan' && isSamePlan(records.get('draft', ref), source.plan, planDefaults);
+  // What a mission's options open adds up, like its grants.
+  return isSamePlan(project, { ...source.project, sandbox: project.sandbox }, planDefaults);
 }

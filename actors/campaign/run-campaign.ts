@@ -21,6 +21,7 @@ import { createEvidence, withPatches } from '../records/evidence.ts';
 import { createRecords } from '../records/records.ts';
 import type { CampaignExtras, Settings } from '../records/settings.ts';
 import type { Arms } from '../succession/succession-actor.ts';
+import { takeEdit } from './editing.ts';
 import { type Launch, openCampaign, setAside, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
@@ -54,7 +55,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   let owned: OwnedState | undefined;
   let current: CampaignExtras | undefined;
 
-  async function prepare({ effects, own, pause }: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
+  async function prepare(preparation: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
+    const { effects, own, pause } = preparation;
     const launch = definition.launch();
     const needs = { commits: launch.choices.allow.includes('commit'), pushes: launch.choices.allow.includes('push') };
     const given = launch.source && (await openRepository(launch.repo, launch.state).inspect(needs));
@@ -69,16 +71,25 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const stored = found && (!given || (await hasMovedTo(open, facts, found))) ? relocated(found, facts) : found;
     const evidence = createEvidence(files, state);
     const records = createRecords(evidence);
-    const { extras, snapshot } = openCampaign(launch, stored, facts, records);
+    const opened = openCampaign(launch, stored, facts, records);
+    const { snapshot } = opened;
+    const openTools = async (settings: Settings) => ({
+      ...(await definition.openWorker(settings, launch.state)),
+      repository: open(settings.repo),
+      outcomes: createOutcomeLog(evidence, settings.id, settings.edition?.id),
+    });
+    const edit =
+      snapshot && (await takeEdit({ ...preparation, records, evidence, openTools }, launch, { ...opened, snapshot }));
+    const { extras } = edit ?? opened;
     const { settings } = extras;
-    const { worker, vault } = await definition.openWorker(settings, state);
+    const { worker, vault, repository, outcomes } = edit?.tools ?? (await openTools(settings));
     if (!snapshot) {
       await jobs.endAll(state);
       if (stored) await worker.endAll(STATE_FOLDER.phases.name);
       if (stored) setAside(files, state);
       owned.forgetEvents();
     }
-    await open(settings.repo).mark(settings.base);
+    await repository.mark(settings.base);
     current = extras;
     const choices = addGrants(settings, lateGrants);
     const meter = createMeter(extras, clock);
@@ -90,6 +101,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const started = { repo, state, base, grants: choices.allow, sandbox: choices.sandbox, version: SNAPSHOT_VERSION };
     announce({ type: 'campaign.started', resumed: snapshot !== undefined, ...started });
     if (!snapshot) for (const message of facts.notes) announce({ type: 'campaign.noted', message });
+    const carried = edit?.adopt(meter);
     owned.onCommand((command) => {
       if (command.type === 'cull') return cull(command.lineage);
       announce({ type: 'campaign.noted', message: 'Pausing once the running agents have finished.' });
@@ -101,19 +113,17 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       resolve: async (arm, reference) =>
         (records.find('run', reference) ?? records.find('report', reference))?.arm === arm,
     };
-    const repository = open(repo);
-    const outcomes = createOutcomeLog(evidence, settings.id);
     const stores = { records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
     const concluding = { ...stores, settings, repository, state, announce };
-    const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
-    const { plan, head } = snapshot?.context ?? {};
-    // With no plan in force, the base has yet to be proved.
+    const pushesLate = !edit && snapshot?.status === 'done' && choices.allow.includes('push');
+    const { plan, head } = (!edit && snapshot?.context) || {};
+    // With no plan in force, the base has yet to be proved. An edit has just proved the head.
     if (!plan) extras.provenSandbox = sandboxOf(settings);
     const scorer = plan && head ? provingSandbox(worker, extras, head, records.get('plan', plan.ref)) : worker;
     return {
       machine: createCommanderActor(effects, scorer, stores, { repository, settings, meter }),
-      snapshot,
-      input: { planRef: source.kind === 'plan' ? source.ref : null, choices } satisfies CommanderInput,
+      snapshot: edit ? undefined : snapshot,
+      input: { planRef: source.kind === 'plan' ? source.ref : null, choices, carried } satisfies CommanderInput,
       events: [{ type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,

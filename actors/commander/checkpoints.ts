@@ -14,9 +14,10 @@ export async function createCheckpoint(
   { contractRef, place, parent, gate, grants }: CheckpointInput,
   { signal }: Pick<EffectScope, 'signal'>,
 ): Promise<{ head: Head; pending: string | null }> {
-  const { plan, phase } = packetOf(records, contractRef, place);
+  const { plan, phase, contract } = packetOf(records, contractRef, place);
+  const { lastTag = plan.name } = records.get('plan', contract.planRef);
   const branch = branchOf(plan.name);
-  const tag = grants.includes('tag') ? tagOf(phase?.id ?? plan.name) : null;
+  const tag = grants.includes('tag') ? tagOf(phase?.id ?? lastTag) : null;
   const subject = phase ? `Complete ${phase.id}` : `Finalize ${plan.name}`;
   const proof = `Campaign ${plan.name}. The gate was green${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`;
   const body = phase?.objective ?? 'Repairs from the final review and the full gate.';
@@ -42,7 +43,8 @@ export async function pushCheckpoints(
   { planRef, grants }: { planRef: string; grants: Grant[] },
   { signal }: Pick<EffectScope, 'signal'>,
 ): Promise<{ pending: string | null }> {
-  const [branch = '', ...tags] = refsOf(records.get('plan', planRef).plan);
+  const { plan, lastTag } = records.get('plan', planRef);
+  const [branch = '', ...tags] = [...refsOf(plan), ...(lastTag ? [`refs/tags/${tagOf(lastTag)}`] : [])];
   // A checkpoint that was made before tags were allowed has none.
   const pushed = await repository.push(
     [branch, ...(await repository.takenRefs(grants.includes('tag') ? tags : []))],

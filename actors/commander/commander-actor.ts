@@ -2,12 +2,14 @@ import type { PromiseActorLogic } from 'xstate';
 import { callsAfter } from '../../machines/commander/budget.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { commanderMachine } from '../../machines/commander/machine.ts';
-import type { CommanderEvent } from '../../machines/commander/protocol.ts';
+import type { CommanderEvent, KeepingInput, RescoringInput } from '../../machines/commander/protocol.ts';
 import type { CampaignTask } from '../../machines/proving/task.ts';
 import type { Place } from '../../machines/round/result.ts';
 import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
 import { reachModels } from '../agents/caller.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
+import { keepWork } from '../keeping/gathering.ts';
+import { rescoreWork } from '../keeping/rescoring.ts';
 import type { Worker } from '../ports/worker.ts';
 import { createChecker } from '../proving/checker.ts';
 import { createCodeContest } from '../proving/code-contest.ts';
@@ -71,6 +73,7 @@ export function createCommanderActor(
   const task = <Input, Output>(
     work: (tools: CommanderTools, input: Input, scope: EffectScope) => Output | Promise<Output>,
   ): PromiseActorLogic<Output, Input> => effects.task(async (input: Input, scope) => work(tools, input, scope));
+  const keeping = { ...shared, arms, worker, caller, clock, models, contestOf };
   const isDelayed = (): boolean => backends.isHeld() || worker.hasQueue();
 
   return commanderMachine.provide({
@@ -82,6 +85,8 @@ export function createCommanderActor(
       derivePlan: task(derivePlan),
       validatePlan: task(validatePlan),
       openPhase: task(openPhase),
+      keepWork: task((_, input: KeepingInput, scope) => keepWork(keeping, input, scope)),
+      rescoreWork: task((_, input: RescoringInput, scope) => rescoreWork(keeping, input, scope)),
       splitPhase: task(splitPhase),
       adoptHarness: task(adoptHarness),
       watchSquads: effects.reporter<{ contractRef: string }, CommanderEvent>(({ contractRef }, report, scope) =>

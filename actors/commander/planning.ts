@@ -141,7 +141,7 @@ export async function validatePlan(
   return adoptPlan(tools, frozen);
 }
 
-async function freezePlan(vault: Vault, plan: Plan, head: Head): Promise<FrozenPlan> {
+export async function freezePlan(vault: Vault, plan: Plan, head: Head): Promise<FrozenPlan> {
   const { bytes } = await vault.importCommit(head.commit);
   const holdouts: FrozenPlan['holdouts'] = {};
   for (const { id, holdout } of plan.phases) if (holdout) holdouts[id] = await vault.importHoldout(holdout, head.tree);

@@ -36,6 +36,8 @@ export interface Effects<Event> {
   listen(listener: (event: Event) => void): () => void;
   /** Resolves once everything up to now, the run's extras included, is on disk. */
   save(): Promise<void>;
+  /** For work that comes before the actor tree starts. */
+  scopeOf(signal: AbortSignal): EffectScope;
 }
 
 export interface EffectHost<Event> extends Pick<Effects<Event>, 'announce' | 'save' | 'clock'> {
@@ -116,6 +118,7 @@ export function createEffectRunner<Event>(host: EffectHost<Event>): EffectRunner
       return () => listeners.delete(listener);
     },
     save: host.save,
+    scopeOf: createScope,
     clock: host.clock,
     task: (work) => fromPromise(({ input, signal }) => run(signal, (scope) => work(input, scope))),
     reporter: (work) =>

@@ -45,6 +45,10 @@ export interface Preparation<Event> {
   own(folder: string): OwnedState;
   pause(): void;
   send(event: AnyEventObject): void;
+  /** Aborts when the run is stopped or detached. */
+  signal: AbortSignal;
+  /** Delivers an event at once, and stores nothing. */
+  tell(event: Event): void;
 }
 
 export interface Blueprint<Machine extends AnyStateMachine, Result> extends ActorTree<Machine> {
@@ -87,7 +91,9 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
   }
 
   async function runToTheEnd(): Promise<Result> {
-    const blueprint = await definition.prepare({ effects: host.effects, own, pause: host.pause, send: host.send });
+    const { effects, pause, send } = host;
+    const tell = (event: Event): void => stream.push([{ ...event, time: ports.clock.now() }]);
+    const blueprint = await definition.prepare({ effects, own, pause, send, tell, signal: interrupted.signal });
     if (!owned) throw new Error('A run must own a state folder.');
     const { folder, state } = owned;
     const { halt, snapshot, need } = await host.run(blueprint, state, folder).catch(async (error: CampaignError) => {

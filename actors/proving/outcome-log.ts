@@ -20,13 +20,15 @@ export interface OutcomeLog {
   isRetired(check: Check): boolean;
 }
 
-export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string): OutcomeLog {
+/** Runs count for one edition of the plan. That a command was flaky, or was retired, outlasts an edit. */
+export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string, edition = campaignId): OutcomeLog {
   const folder = STATE_FOLDER.outcomes.key(campaignId);
-  const keyOf = (tree: string, check: Check): string => `${folder}/${shortHash(tree)}-${checkName(check)}.json`;
+  const runs = STATE_FOLDER.outcomes.key(edition);
+  const keyOf = (tree: string, check: Check): string => `${runs}/${shortHash(tree)}-${checkName(check)}.json`;
   const markOf = (check: Check): string => `${folder}/flaky/${checkName(check)}`;
   const of: OutcomeLog['of'] = (tree, check) => JSON.parse(evidence.read(keyOf(tree, check)) || '{"runs":[]}');
   return {
-    folder,
+    folder: runs,
     of,
     add(tree, check, key, run) {
       const known = of(tree, check);

@@ -1,3 +1,4 @@
+import type { KeptWork, LeftPhase } from '../../machines/commander/kept-work.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { Finding } from '../../machines/proving/findings.ts';
@@ -19,6 +20,8 @@ export interface FrozenPlan {
   /** By phase id. */
   holdouts: Record<string, Holdout>;
   base: { tree: string; bytes: number };
+  /** The id of the last tag, where an edit followed the final checkpoint. */
+  lastTag?: string;
 }
 
 /** What every squad of a phase is held to. It is frozen before the wave. */
@@ -63,6 +66,8 @@ interface RecordKinds {
   draft: Plan;
   plan: FrozenPlan;
   contract: Contract;
+  left: LeftPhase;
+  kept: KeptWork;
   guides: Guide[];
   finding: FindingRecord;
   run: { arm: string; round: string; results: UnitResult[] };

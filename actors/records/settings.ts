@@ -13,6 +13,7 @@ export interface Settings {
   /** The record of the user's plan, or of their mission. */
   source: { kind: 'plan' | 'mission'; ref: string };
   project: Project;
+  edition?: Edition;
   /** Folders that confined jobs must not see, beside the checkout and the state. */
   hidden: string[];
   solPassClock: SolPassClock;
@@ -20,6 +21,17 @@ export interface Settings {
   planDefaults: object;
   models: Models;
   choices: Choices;
+}
+
+/** The latest edit of the plan. */
+export interface Edition {
+  /** Test runs are remembered under it, so that none from before the edit counts. */
+  id: string;
+  /** The record of the plan as the user gave it, and what its keys stood for. */
+  planRef: string;
+  planDefaults: object;
+  /** The edit that last changed what is copied from the checkout, or is hidden in it. */
+  origin?: string;
 }
 
 /** Stored with every snapshot. */

@@ -1,9 +1,12 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { StoredCampaign } from '../../actors/campaign/opening.ts';
+import { createEvidence } from '../../actors/records/evidence.ts';
+import { createRecords } from '../../actors/records/records.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { diskFiles } from '../disk/disk-files.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
 import { formatPlan, readPlanFile, requirePlan } from '../plans/plan-file.ts';
 import { readSavedState } from '../store/snapshot-file.ts';
 
@@ -31,6 +34,18 @@ export function offerPlan(state: string, plan: Plan, out?: string): string {
     JSON.stringify({ path, plan, planRef: waitingPlanRef(state) } satisfies Offer),
   );
   return path;
+}
+
+/** Saves a derived plan that was accepted unseen as `plan.yaml`, so that there is a file to edit. Returns the file's path. */
+export function saveDerivedPlan(state: string): string | undefined {
+  // Only a convenience, so a full disk must not hide how the campaign ended.
+  return orUndefined(() => {
+    const { extras, snapshot } = readSavedState(state) as StoredCampaign;
+    const { plan, needsApproval } = snapshot.context;
+    if (extras.settings.source.kind !== 'mission' || !plan || needsApproval) return undefined;
+    const records = createRecords(createEvidence(diskFiles, state));
+    return readOffer(state)?.path ?? offerPlan(state, records.get('plan', plan.ref).plan);
+  });
 }
 
 /** The path of the offered plan file, if it no longer says what the waiting plan says. */

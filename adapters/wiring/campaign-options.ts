@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import type * as z from 'zod';
-import type { Launch, PlanSource } from '../../actors/campaign/opening.ts';
+import type { Launch, PlanSource, StoredCampaign } from '../../actors/campaign/opening.ts';
 import type { RunOptions } from '../../actors/host/run.ts';
 import { sha256, shortHash } from '../../actors/records/hash.ts';
 import { choicesSchema } from '../../machines/commander/choices.ts';
@@ -20,9 +20,11 @@ import { CampaignError } from '../../machines/errors.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
 import { realPath } from '../disk/real-path.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
 import { findCheckoutRoot } from '../git/checkout-root.ts';
 import { planError, readPlanFile, requirePlan } from '../plans/plan-file.ts';
 import { OPTION_NAMES, type SandboxKey } from '../sandbox/parts/option-names.ts';
+import { readSavedState } from '../store/snapshot-file.ts';
 import { type CampaignLocator, campaignsFolder, findCampaign, stateHome } from '../store/state-home.ts';
 import { type PortOptions, requirePosix } from './ports.ts';
 
@@ -89,7 +91,7 @@ function stateFolderOf(options: CampaignOptions, repo: string, source: PlanSourc
       options.state !== undefined && options.ports?.store ? resolve(options.state) : findCampaign(options),
     );
   const name = 'plan' in source ? source.plan.name : `mission-${shortHash(sha256(source.mission))}`;
-  const state = realPath(resolve(options.state ?? join(campaignsFolder(repo), name)));
+  const state = realPath(resolve(options.state ?? begunAs(source, repo) ?? join(campaignsFolder(repo), name)));
   const root = findCheckoutRoot(repo);
   if (root && isWithin(state, root))
     throw new CampaignError(
@@ -99,6 +101,15 @@ function stateFolderOf(options: CampaignOptions, repo: string, source: PlanSourc
   if (existsSync(state) && !statSync(state).isDirectory())
     throw new CampaignError('BAD_INPUT', `${state} is a file. Give --state a folder.`);
   return state;
+}
+
+/** A derived plan's campaign is in a folder that is named for its mission, where an edit of that plan has to find it. */
+function begunAs(source: PlanSource, repo: string): string | undefined {
+  if (!('plan' in source) || existsSync(join(campaignsFolder(repo), source.plan.name))) return undefined;
+  return orUndefined(() => {
+    const state = findCampaign({ repo, name: source.plan.name });
+    return (readSavedState(state) as StoredCampaign).extras.spend.calls > 0 ? state : undefined;
+  });
 }
 
 /** What the options open, checked. Their paths start from the working folder. */

@@ -53,7 +53,17 @@ export function launchCampaign(
           setup === undefined
             ? undefined
             : { command: commandFromTop(project, setup), timeoutMs: limits.gateTimeout * 1000, ownTree },
-        origin: { id, repo, gitFolder, base, folder, include, holdouts: holdoutsOf(settings, state), env: ports.env },
+        origin: {
+          id,
+          edition: settings.edition?.origin,
+          repo,
+          gitFolder,
+          base,
+          folder,
+          include,
+          holdouts: holdoutsOf(settings, state),
+          env: ports.env,
+        },
         scoring: limits.scoring,
       });
       return { worker, vault };
@@ -61,9 +71,9 @@ export function launchCampaign(
   });
 }
 
-/** A derived plan has none. */
-function holdoutsOf({ source }: Settings, state: string): string[] {
-  if (source.kind !== 'plan') return [];
-  const { phases } = createRecords(createEvidence(diskFiles, state)).get('draft', source.ref);
+/** A derived plan has none, until it is edited. */
+function holdoutsOf({ source, edition }: Settings, state: string): string[] {
+  if (source.kind !== 'plan' && !edition) return [];
+  const { phases } = createRecords(createEvidence(diskFiles, state)).get('draft', edition?.planRef ?? source.ref);
   return phases.flatMap(({ holdout }) => holdout ?? []);
 }

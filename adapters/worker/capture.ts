@@ -1,6 +1,7 @@
 import type { Vault } from '../../actors/ports/vault.ts';
 import type { Capture, Frozen } from '../../actors/ports/worker.ts';
 import { failed } from '../../actors/round/contest.ts';
+import { cargoManifestsOf, textsOf } from '../../actors/round/texts.ts';
 import { linesOf } from '../../machines/round/change.ts';
 import { matchPaths } from '../../machines/round/path-patterns.ts';
 import { findPlaceholder } from '../../machines/round/placeholders.ts';
@@ -8,7 +9,6 @@ import { createScopeRules } from '../../machines/round/scope.ts';
 import { ConversionError } from '../git/conversions/conversion-error.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 import { findLostNeed, ignoredCodeBeside } from './lost-needs.ts';
-import { cargoManifestsOf, textsOf } from './texts.ts';
 
 const CANDIDATE_LIMITS = { bytes: 64 * 2 ** 20, files: 10_000 } as const;
 

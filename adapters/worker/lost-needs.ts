@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import type { Vault } from '../../actors/ports/vault.ts';
+import { textsOf } from '../../actors/round/texts.ts';
 import type { FileChange } from '../../machines/round/change.ts';
 import { describeNeed, findNeed } from '../../machines/round/needs.ts';
 import { addedCode, isLoading, isSource } from '../../machines/round/references.ts';
 import { isAttributesFile } from '../git/conversions/settings.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
-import { textsOf } from './texts.ts';
 
 /** How much of what was dropped is read, to see whether the rest needs it. */
 const READ_DROPS = { bytes: 4 * 2 ** 20, files: 200 } as const;

@@ -13,7 +13,14 @@ export interface CommanderInput {
   /** The user's plan, or null to derive one from the mission. */
   planRef: string | null;
   choices: Choices;
+  carried?: Carried;
 }
+
+/** What the commander of an edited plan takes over from the one before it. */
+export type Carried = { plan: PlanFacts } & Pick<
+  CommanderContext,
+  'planRef' | 'head' | 'phaseIndex' | 'splitThrough' | 'dismissed' | 'proven' | 'kept' | 'leftRef'
+>;
 
 /** What the commander needs of a stored plan. */
 export interface PlanFacts {
@@ -54,6 +61,8 @@ export interface Barrier {
   work: Work;
   /** The other finalists, while a synthesis is ordered. */
   synthesis: string[] | null;
+  /** The work from before an edit, once it has been scored again. */
+  keptRef?: string;
 }
 
 export interface Wait {
@@ -66,7 +75,7 @@ export interface Wait {
   resumeAt: 'approving' | 'harness' | 'wave' | 'proving' | 'checkpointing' | 'pushing';
 }
 
-export interface CommanderContext extends CommanderInput {
+export interface CommanderContext extends Omit<CommanderInput, 'carried'> {
   plan: PlanFacts | null;
   /** The plan has commands that the user has not seen. */
   needsApproval: boolean;
@@ -79,6 +88,10 @@ export interface CommanderContext extends CommanderInput {
   dismissed?: Finding[];
   /** Those whose reproducers went from red to green, and stay in every later gate. */
   proven?: Finding[];
+  /** The phase that an edit interrupted, until its work is listed in `kept`. */
+  leftRef?: string;
+  /** The records of work that has yet to be scored again, by the commander's folder in its phase. */
+  kept?: Record<string, string>;
   /** Why the campaign waits, or last waited. */
   wait: Wait | null;
 }

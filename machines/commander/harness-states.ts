@@ -66,7 +66,7 @@ export const harnessStates = commanderSetup.createStateConfig({
         onDone: [
           {
             guard: { type: 'isHarnessUpheld', params: outputOf },
-            target: '#commander.wave',
+            target: 'adopted',
             actions: recordBarrier<HarnessChoice>((choice, { phase }) => ({ phase: { ...phase, ...choice } })),
           },
           {
@@ -77,6 +77,15 @@ export const harnessStates = commanderSetup.createStateConfig({
           },
         ],
       },
+    },
+    adopted: {
+      always: [
+        {
+          guard: { type: 'hasKeptWork', params: ({ context }) => context.barrier.phase.id },
+          target: '#commander.rescoring',
+        },
+        '#commander.wave',
+      ],
     },
   },
 });

@@ -1,5 +1,4 @@
 import { assign } from 'xstate';
-import { isDismissedForGood, isProven, withFindings } from '../proving/findings.ts';
 import { outputOf } from '../proving/states.ts';
 import { crown, type GateResult, NO_WORK } from '../proving/work.ts';
 import { withYesUsed } from './choices.ts';
@@ -18,28 +17,14 @@ import {
 } from './context.ts';
 import type { NextStep } from './events.ts';
 import { harnessStates } from './harness-states.ts';
-import type { PhaseInput } from './protocol.ts';
+import { keepingState, rescoringState } from './keeping-states.ts';
 import { provingStates } from './proving-states.ts';
 import { commanderSetup } from './setup.ts';
-import { type Done, waitFor } from './transitions.ts';
+import { afterCheckpoint, type Done, phaseInput, waitFor } from './transitions.ts';
 import { firstWave, reopenWave } from './wave.ts';
 import { waveStates } from './wave-states.ts';
 
 const PENDING = 'selected, pending checkpoint';
-
-const phaseInput = ({ context }: { context: CommanderContext }): PhaseInput => ({
-  planRef: context.plan?.ref ?? context.planRef ?? '',
-  head: context.head,
-  index: context.phaseIndex,
-  dismissed: context.dismissed,
-  proven: context.proven,
-});
-
-const afterCheckpoint = ({ dismissed = [], proven = [], barrier }: CommanderContext, head: Head) => ({
-  head,
-  dismissed: withFindings(dismissed, barrier.work.findings.filter(isDismissedForGood)),
-  proven: withFindings(proven, barrier.work.findings.filter(isProven)),
-});
 
 const barrierWithWave = (phase: PhaseFacts): Barrier => ({ ...barrierOf(phase), wave: firstWave(phase.lineages) });
 
@@ -70,20 +55,22 @@ const resumeAt = (state: Wait['resumeAt']) => ({ guard: { type: 'waitedAt', para
 export const commanderMachine = commanderSetup.createMachine({
   id: 'commander',
   meta: { spawns: ['squad.'] },
-  context: ({ input }) => ({
+  context: ({ input: { carried, ...input } }) => ({
     ...input,
     plan: null,
-    needsApproval: input.planRef === null,
+    needsApproval: input.planRef === null && !carried,
     head: { commit: '', tree: '', gateKey: '' },
     phaseIndex: 0,
     splitThrough: 0,
     barrier: NO_BARRIER,
     wait: null,
+    ...carried,
   }),
   initial: 'preflight',
   on: { AUTHORIZE: { actions: 'authorize' } },
   states: {
     preflight: {
+      always: { guard: 'isEdited', target: 'keeping' },
       invoke: {
         id: 'preflight',
         src: 'proveBase',
@@ -125,6 +112,7 @@ export const commanderMachine = commanderSetup.createMachine({
         })),
       ],
     },
+    keeping: keepingState,
     advancing: {
       entry: assign({ barrier: NO_BARRIER }),
       always: [{ guard: 'isLastPhaseDone', target: 'finalizing' }, 'opening'],
@@ -136,6 +124,14 @@ export const commanderMachine = commanderSetup.createMachine({
         src: 'openPhase',
         input: phaseInput,
         onDone: [
+          {
+            guard: { type: 'hasKeptWork', params: ({ event }) => event.output.phase.id },
+            target: 'rescoring',
+            actions: assign({
+              barrier: ({ context, event: { output } }) =>
+                output.isAlreadyMet ? barrierAtHead(output.phase, context.head) : barrierOf(output.phase),
+            }),
+          },
           {
             guard: { type: 'isAlreadyMet', params: outputOf },
             target: 'proving',
@@ -166,6 +162,7 @@ export const commanderMachine = commanderSetup.createMachine({
         },
       },
     },
+    rescoring: rescoringState,
     harness: harnessStates,
     wave: waveStates,
     consolidating: consolidationStates,
@@ -229,10 +226,17 @@ export const commanderMachine = commanderSetup.createMachine({
         id: 'finalize',
         src: 'openFinalization',
         input: phaseInput,
-        onDone: {
-          target: 'proving',
-          actions: assign({ barrier: ({ context, event }) => barrierAtHead(event.output, context.head) }),
-        },
+        onDone: [
+          {
+            guard: { type: 'hasKeptWork', params: null },
+            target: 'rescoring',
+            actions: assign({ barrier: ({ context, event }) => barrierAtHead(event.output, context.head) }),
+          },
+          {
+            target: 'proving',
+            actions: assign({ barrier: ({ context, event }) => barrierAtHead(event.output, context.head) }),
+          },
+        ],
       },
     },
     pushing: {

@@ -1,9 +1,10 @@
+import type { RoundClock } from '../arbiter/machine.ts';
 import type { Finding } from '../proving/findings.ts';
 import type { StepInput } from '../proving/setup.ts';
 import type { Candidate, GateResult, Work } from '../proving/work.ts';
 import type { SquadOutcome } from '../supervisor/progress.ts';
 import type { Choices, Grant } from './choices.ts';
-import type { Head, PhaseFacts, PlanFacts } from './context.ts';
+import type { Barrier, Head, PhaseFacts, PlanFacts } from './context.ts';
 import type { Finalist } from './wave.ts';
 
 export type CommanderEvent =
@@ -54,6 +55,11 @@ export interface CheckpointInput extends StepInput {
   gate: GateResult;
   grants: Grant[];
 }
+
+export type KeptPhases = Record<string, string>;
+export type KeepingInput = PhaseInput & { leftRef?: string; kept: KeptPhases };
+export type RescoringInput = { keptRef: string; barrier: Barrier; headTree: string; clock: RoundClock };
+export type Rescored = { barrier: Barrier; next: 'harness' | 'wave' | 'proving' };
 
 export type RevisionInput = PhaseInput & { reportRefs: string[] };
 export type Revision = { plan: PlanFacts; hasNewCommands: boolean };

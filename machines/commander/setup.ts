@@ -4,6 +4,7 @@ import { withUnsettledSetAside } from '../proving/findings.ts';
 import { provingEffects, provingGuards, type Recorded, settlementsOf } from '../proving/setup.ts';
 import { hasFinding, isBeyondRepair, isSound, type Work } from '../proving/work.ts';
 import type { Place } from '../round/result.ts';
+import { commanderFolder } from '../state-folder.ts';
 import type { SettledRun } from '../succession/frontier.ts';
 import { successionMachine } from '../succession/machine.ts';
 import { supervisorMachine } from '../supervisor/machine.ts';
@@ -58,6 +59,8 @@ export const commanderSetup = setup({
     derivePlan: effect<Head, string>(),
     validatePlan: effect<Protocol.PhaseInput, PlanFacts>(),
     openPhase: effect<Protocol.PhaseInput, Protocol.OpenedPhase>(),
+    keepWork: effect<Protocol.KeepingInput, Protocol.KeptPhases>(),
+    rescoreWork: effect<Protocol.RescoringInput, Protocol.Rescored>(),
     splitPhase: effect<Protocol.PhaseInput, Protocol.Revision>(),
     adoptHarness: effect<Protocol.HarnessInput, Protocol.HarnessChoice>(),
     watchSquads: reporter<{ contractRef: string }>(),
@@ -78,6 +81,9 @@ export const commanderSetup = setup({
 }).extend({
   guards: {
     hasPlan: ({ context }) => context.planRef !== null,
+    isEdited: ({ context }) => context.plan !== null,
+    hasKeptWork: ({ context }, phase: string | null) => context.kept?.[commanderFolder(phase)] !== undefined,
+    goesOnAt: (_, { next, at }: Record<'next' | 'at', Protocol.Rescored['next']>) => next === at,
     isApproved: ({ context }) => !context.needsApproval || context.choices.approve !== undefined,
     hasGrant: ({ context }, grant: Grant) => context.choices.allow.includes(grant),
     isLastPhaseDone: ({ context }) => context.phaseIndex >= planOf(context).phaseCount,

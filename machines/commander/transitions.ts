@@ -1,8 +1,32 @@
+import { isDismissedForGood, isProven, withFindings } from '../proving/findings.ts';
 import { provingStatesOf } from '../proving/states.ts';
 import type { RoundOutcome } from '../round/spec.ts';
-import { type Barrier, barrierInput, type CommanderContext, planOf, type Wait, waitForBudget } from './context.ts';
+import {
+  type Barrier,
+  barrierInput,
+  type CommanderContext,
+  type Head,
+  planOf,
+  type Wait,
+  waitForBudget,
+} from './context.ts';
+import type { PhaseInput } from './protocol.ts';
 
 export type Done<Output> = { context: CommanderContext; event: { output: Output } };
+
+export const phaseInput = ({ context }: { context: CommanderContext }): PhaseInput => ({
+  planRef: context.plan?.ref ?? context.planRef ?? '',
+  head: context.head,
+  index: context.phaseIndex,
+  dismissed: context.dismissed,
+  proven: context.proven,
+});
+
+export const afterCheckpoint = ({ dismissed = [], proven = [], barrier }: CommanderContext, head: Head) => ({
+  head,
+  dismissed: withFindings(dismissed, barrier.work.findings.filter(isDismissedForGood)),
+  proven: withFindings(proven, barrier.work.findings.filter(isProven)),
+});
 
 /** The action that takes in a finished effect. */
 export const recordBarrier = <Output>(change: (output: Output, barrier: Barrier) => Partial<Barrier>) =>

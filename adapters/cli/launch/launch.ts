@@ -7,6 +7,7 @@ import {
   offerPlan,
   readStatus,
   type Store,
+  saveDerivedPlan,
   startCampaign,
 } from '../../../index.ts';
 import { shellCommand } from '../../text/shell-command.ts';
@@ -22,6 +23,7 @@ export async function launch(options: CampaignOptions, { json }: FollowOptions):
   const store = options.plan === undefined ? storeThatHonoursEdits(options) : diskStore;
   const run = startCampaign({ ...options, ports: { store } });
   const overview = await showProgress(run, { json });
+  if (overview.state && overview.status !== 'complete' && overview.calls > 0) saveDerivedPlan(overview.state);
   if (overview.status !== 'awaiting-approval') return showEnding(overview, { json });
 
   const { state, plan } = await run.result;
@@ -31,7 +33,7 @@ export async function launch(options: CampaignOptions, { json }: FollowOptions):
     const { units, commander, budgets } = options;
     return launch({ state, approve: 'once', units, commander, budgets }, { json });
   }
-  const edited = overview.calls === 0 ? [editedPlanCommand(path, overview, options)] : [];
+  const edited = [editedPlanCommand(path, overview, options)];
   if (json) printEndedEvent(overview, { next: [...nextCommands(overview), ...edited], planFile: path });
   else print('', ...endingOf(overview), ...edited.map((command) => `Or edit the plan, then: ${command}`));
   return EXIT.waiting;
@@ -44,7 +46,7 @@ export async function askGrantsAndLaunch(options: CampaignOptions, follow: Follo
   return EXIT.waiting;
 }
 
-/** Another plan is another campaign, so it needs the choices again. */
+/** Before any unit is called, another plan is another campaign, so it needs the choices again. */
 export function editedPlanCommand(path: string, overview: CampaignOverview, options: CampaignOptions): string {
   const { repo, state, grants, sandbox } = overview;
   const remembered = readStatus({ state: state ?? undefined }).choices;
@@ -72,10 +74,7 @@ const storeThatHonoursEdits = (options: CampaignOptions): Store => ({
     if (!path) return diskStore.open(state);
     const overview = readStatus({ state });
     const accept = `To run the plan as it was derived, delete the file, then: ${commandFor(overview, 'resume', '--yes')}`;
-    const useEdits =
-      overview.calls === 0
-        ? `To run your version: ${editedPlanCommand(path, overview, options)}`
-        : 'A campaign that has begun cannot take another plan.';
+    const useEdits = `To run your version: ${editedPlanCommand(path, overview, options)}`;
     throw new CampaignError('DIFFERENT_PLAN', `You edited ${path}, so nothing was run.\n${useEdits}\n${accept}`);
   },
 });

@@ -24,6 +24,8 @@ import { readUserRules, type UserRules } from './user-rules.ts';
 export interface OriginOptions extends Inclusion {
   /** The campaign's. Another one in the same state folder reads the repository afresh. */
   id: string;
+  /** An edit of the plan that changed what is included or held out reads it afresh too. */
+  edition?: string;
   /** The top of the checkout. */
   repo: string;
   /** Where its objects and refs are now. */
@@ -52,12 +54,12 @@ export interface Origin extends OriginRecord {
 }
 
 export async function openOrigin(vault: PrivateStore, programs: Programs, options: OriginOptions): Promise<Origin> {
-  const { id, repo, base, holdouts, env } = options;
+  const { id, edition, repo, base, holdouts, env } = options;
   const origins = join(vault.folder, '../origins');
-  const folder = join(origins, id);
+  const folder = join(origins, id, ...(edition ? ['editions', edition] : []));
   const checkout = openCheckoutReader(programs, repo, env);
   const record = await frozen(join(folder, 'origin.json'), () => {
-    diskFiles.remove(origins);
+    if (!edition) diskFiles.remove(origins);
     return readOrigin(vault, programs, checkout, options);
   });
   const { refs, includedTree } = record;

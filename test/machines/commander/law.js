@@ -11,6 +11,7 @@ export function checkLaw(trace) {
     rosters,
     crossing,
     keptProgress,
+    keptWork,
     repairCap,
     idleness,
     checkpoints,
@@ -51,8 +52,8 @@ function approval(history, { input }) {
 }
 
 /** A phase opens on the checkpoint of the one before, and nothing runs for any phase but the open one. */
-function phaseOrder(history) {
-  let [head, done, open] = ['base', 0];
+function phaseOrder(history, { input: { carried } }) {
+  let [head, done, open] = ['base', carried?.phaseIndex ?? 0];
   for (const { started, ended, input, output } of history) {
     if (started === 'openPhase' || started === 'openFinalization')
       assert.deepEqual([input.index, input.head.commit], [done, head], 'Phases overlap.');
@@ -74,6 +75,7 @@ function barrier(history) {
       lacksHarness = output.phase.needsHarness;
     }
     if (ended === 'adoptHarness' && output.contractRef) lacksHarness = false;
+    if (ended === 'rescoreWork' && output.next !== 'harness') lacksHarness = false;
     if (started === 'supervisor') {
       const { lineage } = input.place;
       assert(!lacksHarness, 'A squad started before its harness was upheld.');
@@ -117,10 +119,21 @@ function keptProgress(history) {
   }
 }
 
+/** After an edit, no code is bought or gated until the work that was kept has been scored again. */
+function keptWork(history, { input }) {
+  let isOwed = Boolean(input.carried);
+  for (const { started, ended, input, output } of history) {
+    if (ended === 'keepWork') isOwed = Object.keys(output).length > 0;
+    if (ended === 'rescoreWork' && output.next !== 'harness') isOwed = false;
+    if (['supervisor', 'runGate', 'createCheckpoint'].includes(started) || (started && input?.task?.type === 'code'))
+      assert(!isOwed, 'Kept work was passed over.');
+  }
+}
+
 /** Rounds that are repeated count like repairs. Only the user, by resuming a blocked campaign, buys more. */
-function repairCap(history) {
+function repairCap(history, { input: { carried } }) {
   let [repairs, harnessFailures, isRefused] = [0, 0, false];
-  const cap = history.find(({ ended }) => ended === 'validatePlan')?.output.limits.repairs;
+  const cap = (carried?.plan ?? history.find(({ ended }) => ended === 'validatePlan')?.output)?.limits.repairs;
   for (const entry of history) {
     const { started, ended, input, output, event } = entry;
     if (ended) isRefused = Boolean(output.refusedBy);
@@ -169,6 +182,7 @@ function checkpoints(history, { snapshot }) {
     }
     if (ended === 'supervisor') for (const { id } of provenIn(output)) unchecked.add(id);
     if (ended === 'crossCheckFinalists') for (const { id } of input.proven) unchecked.delete(id);
+    if (ended === 'rescoreWork') [champion, gate] = [output.barrier.work.champion?.tree, null];
     if (ended === 'chooseWinner') [champion, owesAdvice] = [output.winner.champion.tree, output.wantsAdvisors];
     for (const { id, state } of output?.findings ?? output?.salvage?.findings ?? []) {
       unchecked.delete(id);

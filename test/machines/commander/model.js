@@ -1,3 +1,4 @@
+import { firstWave } from '../../../machines/commander/wave.ts';
 import { NO_WORK } from '../../../machines/proving/work.ts';
 import { FRESH_PROGRESS } from '../../../machines/supervisor/progress.ts';
 
@@ -103,6 +104,24 @@ export const parts = [
     },
   },
   {
+    name: 'an edit',
+    inputs: [0, 1].map((phaseIndex) => ({ ...inputOf({}, null), carried: carriedAt(phaseIndex) })),
+    effects: {
+      keepWork: ({ index }) => [{}, { [index === 0 ? 'phases/phase-0/commander' : 'final']: 'kept' }],
+      openPhase: ({ index }) => [opened(index, { needsHarness: true }), opened(index, {}, { isAlreadyMet: true })],
+      adoptHarness: [{ contractRef: 'contract with harness' }],
+      rescoreWork({ barrier }) {
+        const { phase, work } = barrier;
+        const champion = { tree: 'kept', status: 'GREEN', tally: null };
+        const proving = { next: 'proving', barrier: { ...barrier, work: { ...work, champion, best: champion } } };
+        if (work.champion) return [proving];
+        const harnessed = { ...phase, contractRef: 'contract with harness' };
+        const wave = { next: 'wave', barrier: { ...barrier, phase: harnessed, wave: firstWave(phase.lineages) } };
+        return [wave, proving, ...(phase.contractRef === harnessed.contractRef ? [] : [{ next: 'harness', barrier }])];
+      },
+    },
+  },
+  {
     name: 'one lineage',
     events: culling('a'),
     effects: {
@@ -196,6 +215,11 @@ export const parts = [
     },
   },
 ];
+
+function carriedAt(phaseIndex) {
+  const head = { commit: 'base', tree: 'base', gateKey: 'gate' };
+  return { plan: planOf(1), head, phaseIndex, splitThrough: 0, leftRef: 'left' };
+}
 
 function headOf({ tree, key }) {
   return { commit: `commit of ${tree}`, tree, gateKey: key };

@@ -1,7 +1,7 @@
-import type { Vault } from '../../actors/ports/vault.ts';
 import type { FileChange } from '../../machines/round/change.ts';
 import { cargoManifestsAbove } from '../../machines/round/crates.ts';
 import type { ManifestTexts } from '../../machines/round/manifest.ts';
+import type { Vault } from '../ports/vault.ts';
 
 /** What changed files hold in the tree that they come from, and in the one that they lead to if it is given. */
 export async function textsOf(
