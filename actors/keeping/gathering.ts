@@ -84,7 +84,7 @@ function stepsOf(evidence: EvidenceFolder, phase: string | null) {
   const inside = (folder: string): string[] => evidence.list(folder).map((name) => `${folder}/${name}`);
   const lineages = phase === null ? [] : inside(STATE_FOLDER.phases.key(phase, 'squads'));
   return [commanderFolder(phase), ...lineages.flatMap(inside)].flatMap(inside).flatMap((key) => {
-    const [, lineage, serial, name = ''] = /(?:\/squads\/([^/]+)\/g\d+)?\/(\d+)-([^/]+)$/.exec(key) ?? [];
+    const [, lineage, serial, name = ''] = /(?:\/squads\/([^/]+)\/g\d+)?\/(\d+)-([a-z-]+)$/.exec(key) ?? [];
     return serial ? { key, lineage, serial: Number(serial), name } : [];
   });
 }

@@ -1,28 +1,14 @@
-import {
-  stillGreen,
-  type Unchanged,
-  withBestCandidate,
-  withStandingChampion,
-} from '../../machines/commander/carried-work.ts';
-import type { KeptSquad } from '../../machines/commander/kept-work.ts';
+import { stillGreen, withBestCandidate, withStandingChampion } from '../../machines/commander/carried-work.ts';
 import type { Squad } from '../../machines/commander/wave.ts';
 import { hasGreen } from '../../machines/proving/work.ts';
-import type { RoundOutcome } from '../../machines/round/spec.ts';
 import { emptyFrontier } from '../../machines/succession/frontier.ts';
 import { FRESH_PROGRESS, type Progress, recordOf } from '../../machines/supervisor/progress.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { readFrontier, writeFrontier } from '../succession/frontier-files.ts';
 import { type Arms, armOf } from '../succession/succession-actor.ts';
 import { finishBriefing, finishJudging, finishProving, nameOf, type Rescoring } from './open-steps.ts';
+import type { ScoredSquad } from './scored-squads.ts';
 import type { KeepingTools } from './tools.ts';
-
-/** A lineage whose candidates have been scored again. */
-export interface ScoredSquad {
-  squad: KeptSquad;
-  rescoring: Rescoring;
-  outcome: RoundOutcome;
-  unchanged: Unchanged & { brief: boolean };
-}
 
 /** The squad at the latest step that its work still earns. */
 export async function carrySquad(

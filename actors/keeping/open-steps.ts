@@ -1,6 +1,6 @@
 import type { OpenRound, OpenStep } from '../../machines/commander/kept-work.ts';
 import { afterCodeRound } from '../../machines/proving/code-rounds.ts';
-import { withFindings } from '../../machines/proving/findings.ts';
+import { isUnsettled, withFindings } from '../../machines/proving/findings.ts';
 import type { ReproducersInput, RulingInput } from '../../machines/proving/setup.ts';
 import { championTree, crown, hasGreen, type Work } from '../../machines/proving/work.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
@@ -50,7 +50,8 @@ export async function finishProving(
   const { key: round, kind, task } = open.round.spec;
   if (task.type === 'refute')
     return (await closeOpenRound(tools, open.round, scope)).some(isGreen) ? reproduce(round) : {};
-  if (task.type !== 'code') return {};
+  // A champion that passes its gate again needs no repair of that.
+  if (task.type !== 'code' || (kind === 'repair' && !work.findings.some(isUnsettled))) return {};
   const candidates = readRanking(tools.evidence, round).flatMap(({ candidate: tree, unit, wasCut }) =>
     tree ? { tree, contractRef: task.contractRef, round, unit, wasCut } : [],
   );

@@ -7,7 +7,7 @@ import { NO_WAVE, type Wave } from '../../machines/commander/wave.ts';
 import { standingText } from '../../machines/overview/standing.ts';
 import { isProven, withFindings } from '../../machines/proving/findings.ts';
 import { type CodeTask, codeTaskOf } from '../../machines/proving/task.ts';
-import { hasGreen, NO_WORK, type Work } from '../../machines/proving/work.ts';
+import { NO_WORK, type Work } from '../../machines/proving/work.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { Place } from '../../machines/round/result.ts';
 import type { RoundOutcome } from '../../machines/round/spec.ts';
@@ -19,8 +19,9 @@ import { checkName } from '../records/hash.ts';
 import { packetOf } from '../records/packet.ts';
 import { frontierAt } from '../succession/succession-actor.ts';
 import { keepHarness } from './kept-harness.ts';
-import { carrySquad, type ScoredSquad } from './kept-squads.ts';
+import { carrySquad } from './kept-squads.ts';
 import { finishProving, type Rescoring } from './open-steps.ts';
+import { isHeld, type ScoredSquad, squadsThatGoOn } from './scored-squads.ts';
 import { isSameObjective, scoreAgain } from './scoring-again.ts';
 import type { KeepingTools } from './tools.ts';
 
@@ -102,14 +103,7 @@ async function waveOf(reopening: Reopening): Promise<Wave> {
   const { lineages: all } = barrier.phase;
   const lineages = all.every(isCulled) ? all : all.filter((lineage) => !isCulled(lineage));
   const scored = await Promise.all(lineages.map((lineage) => scoreSquad(reopening, lineage, lineages)));
-  const hasTurnedGreen = ({ squad, outcome }: ScoredSquad): boolean => hasGreen(outcome) && !squad.progress.champion;
-  const wasUnderWay = ({ squad }: ScoredSquad): boolean => kept.squads.includes(squad);
-  // An edit that makes no difference to the phase ends no squad, and lifts no stop-guard.
-  const isAsBefore = unchanged.task && !scored.filter(wasUnderWay).some(hasTurnedGreen);
-  const hasWinner = scored.some(({ outcome }) => hasGreen(outcome));
-  const going = scored.filter((it) => !hasWinner || (isAsBefore && wasUnderWay(it)) || hasGreen(it.outcome));
-  const isHeld = (it: ScoredSquad): boolean =>
-    it.unchanged.task && it.squad.blocked !== undefined && !hasTurnedGreen(it);
+  const going = squadsThatGoOn(scored, kept.squads, unchanged);
   const serial = kept.serial + 1;
   const queue = await Promise.all(going.filter((it) => !isHeld(it)).map((it) => carrySquad(tools, it, serial, scope)));
   for (const it of scored) {

@@ -36,7 +36,7 @@ export function offerPlan(state: string, plan: Plan, out?: string): string {
   return path;
 }
 
-/** Saves a derived plan that was accepted unseen as `plan.yaml`, so that there is a file to edit. Returns the file's path. */
+/** Keeps the derived plan that is in force as `plan.yaml`, for the user to edit. A file that they have edited stays. Returns its path. */
 export function saveDerivedPlan(state: string): string | undefined {
   // Only a convenience, so a full disk must not hide how the campaign ended.
   return orUndefined(() => {
@@ -44,7 +44,9 @@ export function saveDerivedPlan(state: string): string | undefined {
     const { plan, needsApproval } = snapshot.context;
     if (extras.settings.source.kind !== 'mission' || !plan || needsApproval) return undefined;
     const records = createRecords(createEvidence(diskFiles, state));
-    return readOffer(state)?.path ?? offerPlan(state, records.get('plan', plan.ref).plan);
+    const earlier = readOffer(state)?.path;
+    if (earlier && existsSync(earlier) && !uneditedOffer(state)) return earlier;
+    return offerPlan(state, records.get('plan', plan.ref).plan, uneditedOffer(state) && earlier);
   });
 }
 

@@ -52,9 +52,11 @@ export function editedPlan({ last, inForce, committed, defaults }: PlanVersions,
   const knowsParts = inForce.phases.some((phase) => isPart(phase) && byId(given.phases, phase.id));
   function partsBefore(phase: Phase): Phase[] {
     const index = inForce.phases.findIndex(({ id }) => id === phase.id);
-    if (knowsParts || inForce.phases[index]?.objective !== phase.objective) return [];
+    const whole = inForce.phases[index];
+    if (knowsParts || whole?.objective !== phase.objective) return [];
     const first = inForce.phases.slice(0, index).findLastIndex((other) => !isPart(other)) + 1;
-    const inherited = Object.fromEntries(INHERITED.map((key) => [key, phase[key]]));
+    const changed = INHERITED.filter((key) => differingKeys(whole, phase).includes(key));
+    const inherited = Object.fromEntries(changed.map((key) => [key, phase[key]]));
     return inForce.phases.slice(Math.max(first, committed), index).map((part) => ({ ...part, ...inherited }));
   }
 

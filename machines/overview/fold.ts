@@ -62,8 +62,12 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       const { status, message, state, code = null, nextStep = null } = event;
       return { status, message, state, code, nextStep, holds: [] };
     }
-    case 'phase.started':
-      return { ...withPhase(overview, event.phase, { status: 'running' }), squads: [], round: null };
+    case 'phase.started': {
+      // An edit can put a phase before the one that was running, or after finalization.
+      const idle = withPhase(overview, phases.find(({ status }) => status === 'running')?.id, { status: 'pending' });
+      const started = withPhase({ ...overview, ...idle }, event.phase, { status: 'running' });
+      return { ...started, isFinalizing: false, squads: [], round: null };
+    }
     case 'wave.started':
       return { squads: event.lineages.reduce(withQueued, overview.squads) };
     case 'squad.started': {

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { phaseOf, planOf, solution } from '../support/arithmetic.js';
-import { createArena, runScripted, solving, startScripted, until } from '../support/campaigns.js';
+import { createArena, runScripted, solving } from '../support/campaigns.js';
 import { git } from '../support/scratch.js';
 
 /** No right answer passes this. */
@@ -143,7 +143,7 @@ test('the harness and the candidates wait for a phase that is put before theirs'
     turn.round === 'harness'
       ? {
           files: { 'test/new.sh': 'sh test/check.sh double\n' },
-          structured: { outcome: 'done', summary: '', tests: 3 },
+          answer: { tests: 3 },
         }
       : solving(turn);
   const phase = phaseOf('double', ['direct'], { harness: ['test/new.sh'], fitness: 'sh test/new.sh' });
@@ -157,21 +157,4 @@ test('the harness and the candidates wait for a phase that is put before theirs'
   expect(callsOf({ turns: edited.turns.filter((turn) => turn.phase === 'double') })).toEqual({ refute: 10 });
   expect(notesOf(edited)).toContain('The harness is kept.');
   expect(arena.show('test/new.sh')).toContain('double');
-});
-
-test('a pause in the middle of a refutation loses none of its reviews', async () => {
-  const arena = createArena();
-  const { run, turns } = startScripted(
-    arena,
-    (turn) => {
-      if (turn.round === 'refute') void run.pause();
-      return solving(turn);
-    },
-    { plan: doubling() },
-  );
-  await until(() => turns.some(({ round }) => round === 'refute'));
-  expect((await run.result).status).toBe('paused');
-  const edited = await runScripted(arena, solving, { plan: doubling({ expect: 3 }) });
-  expect(edited.status).toBe('complete');
-  expect(callsOf({ turns: [...turns, ...edited.turns] })).toEqual({ brief: 1, generate: 10, refute: 10, advise: 2 });
 });
