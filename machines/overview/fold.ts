@@ -63,10 +63,13 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       return { status, message, state, code, nextStep, holds: [] };
     }
     case 'phase.started': {
-      // An edit can put a phase before the one that was running, or after finalization.
-      const idle = withPhase(overview, phases.find(({ status }) => status === 'running')?.id, { status: 'pending' });
+      // An edit can open the running phase again, put another before it, or add one after finalization.
+      const open = phases.find(({ status }) => status === 'running')?.id;
+      const settled = overview.squads.filter(({ status }) => status !== 'running' && status !== 'queued');
+      const squads = open === event.phase ? settled.map((squad) => ({ ...squad, round: null })) : [];
+      const idle = withPhase(overview, open, { status: 'pending' });
       const started = withPhase({ ...overview, ...idle }, event.phase, { status: 'running' });
-      return { ...started, isFinalizing: false, squads: [], round: null };
+      return { ...started, isFinalizing: false, squads, round: null };
     }
     case 'wave.started':
       return { squads: event.lineages.reduce(withQueued, overview.squads) };

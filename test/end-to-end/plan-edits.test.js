@@ -1,8 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readStatus } from '../../index.ts';
 import { phaseOf, planOf, solution } from '../support/arithmetic.js';
-import { createArena, runScripted, solving } from '../support/campaigns.js';
+import { createArena, runScripted, solving, startScripted, until } from '../support/campaigns.js';
 import { git } from '../support/scratch.js';
 
 /** No right answer passes this. */
@@ -30,6 +31,7 @@ test('a mended fitness crowns a frozen candidate with no new code, even past the
 
   const idle = await runScripted(arena, solving, { plan: misjudged({ limits: { ...limits, roundTimeout: '30m' } }) });
   expect([idle.status, idle.turns]).toEqual(['paused', []]);
+  expect(readStatus(arena).squads).toMatchObject([{ lineage: 'direct', status: 'blocked', generation: 3 }]);
 
   const before = storedIn(arena);
   for (const [plan, message] of [
@@ -37,7 +39,10 @@ test('a mended fitness crowns a frozen candidate with no new code, even past the
     [doubling({}, { gate: 'sh test/wrong.sh' }), /gate is red/],
     [doubling({}, { setup: 'exit 3' }), /setup command failed/],
   ])
-    await expect(runScripted(arena, solving, { plan })).rejects.toMatchObject({ isRefusal: true, message });
+    await expect(runScripted(arena, solving, { plan })).rejects.toMatchObject({
+      isRefusal: true,
+      message: expect.stringMatching(message),
+    });
   expect(storedIn(arena)).toEqual(before);
 
   const mended = await runScripted(arena, solving, { plan: doubling() });
@@ -83,7 +88,7 @@ test('only a committed phase cannot be redefined, and phases can follow a comple
   ])
     await expect(runScripted(arena, solving, { plan: planOf(phases) })).rejects.toMatchObject({
       code: 'DIFFERENT_PLAN',
-      message,
+      message: expect.stringMatching(message),
     });
 
   const regated = await runScripted(arena, solving, { plan: planOf([double], { finalGate: 'true' }) });
@@ -157,4 +162,79 @@ test('the harness and the candidates wait for a phase that is put before theirs'
   expect(callsOf({ turns: edited.turns.filter((turn) => turn.phase === 'double') })).toEqual({ refute: 10 });
   expect(notesOf(edited)).toContain('The harness is kept.');
   expect(arena.show('test/new.sh')).toContain('double');
+});
+
+test('the final pass goes on from its repairs when the final gate is mended, and a newly included file arrives', async () => {
+  const arena = createArena({ '.gitignore': '.env\n' });
+  writeFileSync(join(arena.repo, '.env'), 'x\n');
+  const script = (turn) => (turn.round === 'repair' ? { files: solution('double', 'final') } : solving(turn));
+  const limits = { repairs: 1 };
+  const first = await runScripted(arena, script, {
+    plan: doubling({}, { finalGate: 'grep -q finel src/double.sh', limits }),
+  });
+  expect(first.status).toBe('not-achieved');
+
+  const finalGate = 'grep -q final src/double.sh && grep -q x .env';
+  const edited = await runScripted(arena, script, { plan: doubling({}, { finalGate, limits, include: ['.env'] }) });
+  expect([edited.status, callsOf(edited)]).toEqual(['complete', { advise: 2 }]);
+  expect(arena.show('src/double.sh', 'GOLD/sums')).toContain('final');
+});
+
+test('a comparison and a finding are not bought again when the plan raises a total that an option had set', async () => {
+  const arena = createArena();
+  const reproducer = 'grep -q fixed src/double.sh';
+  const findings = [{ title: 'Wrong', detail: 'It is wrong.', path: 'src/double.sh', line: 1, reproducer }];
+  const script = ({ round, unit }) =>
+    ({
+      generate: { files: solution('double', `by ${unit % 2}`) },
+      refute: { answer: { findings } },
+      repair: { files: solution('double', 'fixed') },
+    })[round];
+  const first = await runScripted(arena, script, { plan: doubling(), budgets: { calls: 30 } });
+  expect([first.nextStep, callsOf(first)]).toMatchObject(['raise-calls', { judge: 10, refute: 10 }]);
+
+  const edited = await runScripted(arena, script, { plan: doubling({}, { limits: { calls: 50 } }) });
+  expect([edited.status, callsOf(edited)]).toEqual(['complete', { repair: 10, advise: 2 }]);
+  expect(arena.show('src/double.sh')).toContain('fixed');
+});
+
+test('an edit after a stop in any step asks again only the one agent that was stopped, and no unit for code', async () => {
+  const arena = createArena();
+  const reproducer = 'grep -q fixed src/double.sh';
+  const findings = [{ title: 'Wrong', detail: 'It is wrong.', path: 'src/double.sh', line: 1, reproducer }];
+  const stepOf = ({ round, question, lineage }) => (round === 'refute' && !lineage ? 'vet' : (round ?? question));
+  const replyTo = (turn) =>
+    ({
+      harness: { files: { 'test/new.sh': 'sh test/check.sh double\n' }, answer: { tests: 3 } },
+      generate: { files: solution('double', `by ${turn.unit % 2}`) },
+      refute: { answer: { findings } },
+      repair: { files: solution('double', 'fixed') },
+    })[stepOf(turn)];
+  const planAt = (gateTimeout) =>
+    doubling({ harness: ['test/new.sh'], fitness: 'sh test/new.sh' }, { limits: { gateTimeout } });
+  const turns = [];
+  for (const [index, step] of ['harness', 'vet', 'brief', 'judge', 'refute', 'rulings', 'repair'].entries()) {
+    let isHanging = false;
+    function script(turn) {
+      if (stepOf(turn) !== step || (turn.unit ?? '10') !== '10') return replyTo(turn);
+      isHanging = true;
+      return new Promise(() => {});
+    }
+    const started = startScripted(arena, script, { plan: planAt(100 + index) });
+    const others = () => {
+      const { round, squads } = started.run.status();
+      return (squads[0]?.round ?? round)?.units.filter(({ state }) => state === 'done').length;
+    };
+    await until(() => isHanging && (!started.turns.at(-1).unit || others() === 9));
+    await started.run.stop();
+    turns.push(...started.turns);
+  }
+  const last = await runScripted(arena, replyTo, { plan: planAt(99) });
+
+  expect(last.status).toBe('complete');
+  expect(callsOf({ turns: [...turns, ...last.turns].map((turn) => ({ round: stepOf(turn) })) })).toEqual({
+    ...{ harness: 10, generate: 10, repair: 10, selection: 1, advise: 2 },
+    ...{ vet: 11, judge: 11, refute: 11, brief: 2, rulings: 2 },
+  });
+  expect(arena.show('src/double.sh')).toContain('fixed');
 });
