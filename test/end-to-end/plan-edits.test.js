@@ -104,9 +104,14 @@ test('only a committed phase cannot be redefined, and phases can follow a comple
   );
 });
 
-test('work for another objective is only a start, though it passes', async () => {
+test('work for another objective is only a start, though it passes, and its harness is reviewed again', async () => {
   const arena = createArena();
-  await runScripted(arena, solving, { plan: doubling(), allow: [] });
+  const phase = { harness: ['test/new.sh'], fitness: 'sh test/new.sh' };
+  const harness = { files: { 'test/new.sh': 'sh test/check.sh double\n' }, answer: { tests: 3 } };
+  await runScripted(arena, (turn) => (turn.round === 'harness' ? harness : solving(turn)), {
+    plan: doubling(phase),
+    allow: [],
+  });
   const starts = [];
   const edited = await runScripted(
     arena,
@@ -115,9 +120,9 @@ test('work for another objective is only a start, though it passes', async () =>
       starts.push(readFileSync(join(turn.cwd, 'src/double.sh'), 'utf8'));
       return { files: solution('double', 'explained') };
     },
-    { plan: doubling({ objective: 'Double, with a comment.' }) },
+    { plan: doubling({ ...phase, objective: 'Double, with a comment.' }) },
   );
-  expect(callsOf(edited)).toEqual({ brief: 1, generate: 10, refute: 10, advise: 2 });
+  expect(callsOf(edited)).toEqual({ brief: 1, generate: 10, refute: 20, advise: 2 });
   expect(starts).toEqual(Array(10).fill(solution('double')['src/double.sh']));
   expect(arena.show('src/double.sh')).toContain('explained');
 });
