@@ -63,13 +63,10 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       return { status, message, state, code, nextStep, holds: [] };
     }
     case 'phase.started': {
-      // An edit can open the running phase again, put another before it, or add one after finalization.
-      const open = phases.find(({ status }) => status === 'running')?.id;
-      const settled = overview.squads.filter(({ status }) => status !== 'running' && status !== 'queued');
-      const squads = open === event.phase ? settled.map((squad) => ({ ...squad, round: null })) : [];
-      const idle = withPhase(overview, open, { status: 'pending' });
+      // An edit can put a phase before the one that was running, or after finalization.
+      const idle = withPhase(overview, phases.find(({ status }) => status === 'running')?.id, { status: 'pending' });
       const started = withPhase({ ...overview, ...idle }, event.phase, { status: 'running' });
-      return { ...started, isFinalizing: false, squads, round: null };
+      return { ...started, isFinalizing: false, squads: [], round: null };
     }
     case 'wave.started':
       return { squads: event.lineages.reduce(withQueued, overview.squads) };
@@ -82,6 +79,15 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       return withSquad(overview, event.place, { step: event.step });
     case 'squad.ended':
       return withSquad(overview, event.place, { status: event.status, reason: event.reason });
+    case 'arm.settled': {
+      // A lineage that was blocked before an edit is graded again without starting.
+      const { arm, generation, reason } = event;
+      const [, lineage = ''] = arm.split('/');
+      if (overview.squads.some((squad) => squad.lineage === lineage)) return {};
+      return {
+        squads: [...overview.squads, { lineage, generation, status: 'blocked', step: null, reason, round: null }],
+      };
+    }
     case 'winner.chosen':
       return event.place.lineage === undefined ? withPhase(overview, event.place.phase, { winner: event.from }) : {};
     case 'checkpoint.created': {
