@@ -144,7 +144,7 @@ async function provePlan(tools: CommanderTools, { planRef, head }: PhaseInput, s
   return adoptPlan(tools, frozen);
 }
 
-async function freezePlan(vault: Vault, plan: Plan, head: Head): Promise<FrozenPlan> {
+export async function freezePlan(vault: Vault, plan: Plan, head: Head): Promise<FrozenPlan> {
   const { bytes } = await vault.importCommit(head.commit);
   const holdouts: FrozenPlan['holdouts'] = {};
   for (const { id, holdout } of plan.phases) if (holdout) holdouts[id] = await vault.importHoldout(holdout, head.tree);

@@ -1,3 +1,4 @@
+import type { KeptWork, LeftPhase } from '../../machines/commander/kept-work.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { Finding } from '../../machines/proving/findings.ts';
@@ -63,6 +64,8 @@ interface RecordKinds {
   draft: Plan;
   plan: FrozenPlan;
   contract: Contract;
+  left: LeftPhase;
+  kept: KeptWork;
   guides: Guide[];
   finding: FindingRecord;
   run: { arm: string; round: string; results: UnitResult[] };

@@ -8,6 +8,7 @@ import {
   offerPlan,
   readStatus,
   type Store,
+  saveDerivedPlan,
   startCampaign,
 } from '../../../index.ts';
 import { shellCommand } from '../../text/shell-command.ts';
@@ -31,6 +32,7 @@ export async function launch(
   const store = options.plan === undefined ? storeThatHonoursEdits(options) : diskStore;
   const run = start({ ...options, ports: { store } });
   const overview = await showProgress(run, { json });
+  if (overview.state && overview.status !== 'complete' && overview.calls > 0) saveDerivedPlan(overview.state);
   if (overview.status !== 'awaiting-approval') return showEnding(overview, { json });
 
   const { state, plan } = await run.result;
@@ -40,7 +42,7 @@ export async function launch(
     const { units, commander, budgets } = options;
     return launch({ state, approve: 'once', units, commander, budgets }, { json });
   }
-  const edited = overview.calls === 0 ? [editedPlanCommand(path, overview, options)] : [];
+  const edited = [editedPlanCommand(path, overview, options)];
   if (json) printEndedEvent(overview, { next: [...nextCommands(overview), ...edited], planFile: path });
   else print('', ...endingOf(overview), ...edited.map((command) => `Or edit the plan, then: ${command}`));
   return EXIT.waiting;
@@ -53,7 +55,7 @@ export async function askGrantsAndLaunch(options: CampaignOptions, follow: Launc
   return EXIT.waiting;
 }
 
-/** Another plan is another campaign, so it needs the choices again. */
+/** Before any unit is called, another plan is another campaign, so it needs the choices again. */
 export function editedPlanCommand(
   path: string,
   overview: CampaignOverview,
@@ -88,10 +90,7 @@ const storeThatHonoursEdits = (options: CampaignOptions): Store => ({
     if (!path) return diskStore.open(state);
     const overview = readStatus({ state });
     const accept = `To run the plan as it was derived, delete the file, then: ${commandFor(overview, 'resume', '--yes')}`;
-    const useEdits =
-      overview.calls === 0
-        ? `To run your version: ${editedPlanCommand(path, overview, options, options.models?.toString())}`
-        : 'A campaign that has begun cannot take another plan.';
+    const useEdits = `To run your version: ${editedPlanCommand(path, overview, options, options.models?.toString())}`;
     throw new CampaignError('DIFFERENT_PLAN', `You edited ${path}, so nothing was run.\n${useEdits}\n${accept}`);
   },
 });
