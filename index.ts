@@ -9,6 +9,7 @@ export { type ArmEvent, type ArmOptions, type ArmResult, startArm } from './adap
 export { type PlanningOptions, startCampaign, startPlanning } from './adapters/wiring/campaign.ts';
 export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-actor.ts';
 export type { CampaignOptions } from './adapters/wiring/campaign-options.ts';
+export { type Ending, type OnEndOptions, type OnEndOutcome, runOnEnd } from './adapters/wiring/on-end.ts';
 export type { Ports } from './adapters/wiring/ports.ts';
 export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
 export { GRANTS, type Grant } from './machines/commander/choices.ts';

@@ -25,7 +25,7 @@ export async function requireGreenBase(
     throw new CampaignError(
       'RED_BASELINE',
       `The gate is green at the base, but red once an empty commit is on top of it, so every candidate would fail: ${gate.command}\n${lastOutput(onCommit) || onCommit.reason}\n` +
-        'It seems to check commits, not code. A campaign\'s commits have the subjects "Complete <phase id>" and "Finalize <name>", and no sign-off. ' +
+        "It seems to check commits, not code. A campaign's commits follow the style of your latest ones, as this one did, but have no ticket number or sign-off. " +
         'Take that step out of the gate, or have it pass such commits, and reword them when you merge the branch.',
     );
   }

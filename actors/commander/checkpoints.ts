@@ -1,29 +1,28 @@
 import type { Grant } from '../../machines/commander/choices.ts';
 import type { Head } from '../../machines/commander/context.ts';
 import type { CheckpointInput } from '../../machines/commander/protocol.ts';
-import { isCounted } from '../../machines/overview/standing.ts';
-import { formatTally } from '../../machines/round/tally.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { packetOf } from '../records/packet.ts';
+import { checkpointMessage, type MessageTools } from './messages/checkpoint-message.ts';
 import { branchOf, refsOf, tagOf } from './plans.ts';
 import type { CommanderTools } from './tools.ts';
 
 /** Commits exactly the tree that was gated. The final checkpoint is a further commit only if something changed. */
 export async function createCheckpoint(
-  { records, vault, repository, announce }: Pick<CommanderTools, 'records' | 'vault' | 'repository' | 'announce'>,
-  { contractRef, place, parent, gate, grants }: CheckpointInput,
-  { signal }: Pick<EffectScope, 'signal'>,
+  tools: MessageTools & Pick<CommanderTools, 'repository' | 'announce'>,
+  input: CheckpointInput,
+  scope: EffectScope,
 ): Promise<{ head: Head; pending: string | null }> {
+  const { records, vault, repository, announce } = tools;
+  const { contractRef, place, parent, gate, grants } = input;
   const { plan, phase } = packetOf(records, contractRef, place);
   const branch = branchOf(plan.name);
   const tag = grants.includes('tag') ? tagOf(phase?.id ?? plan.name) : null;
-  const subject = phase ? `Complete ${phase.id}` : `Finalize ${plan.name}`;
-  const proof = `Campaign ${plan.name}. The gate was green${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`;
-  const body = phase?.objective ?? 'Repairs from the final review and the full gate.';
   const patch = await vault.keepPatch(parent.tree, gate.tree);
   const tree = !phase && gate.tree === parent.tree ? null : gate.tree;
-  const request = { branch, parent: parent.commit, tree, tag, message: `${subject}\n\n${body}\n\n${proof}\n` };
-  const made = await repository.checkpoint(request, signal);
+  const message = tree ? await checkpointMessage(tools, input, scope) : '';
+  const request = { branch, parent: parent.commit, tree, tag, message };
+  const made = await repository.checkpoint(request, scope.signal);
   if ('pending' in made) return { head: parent, pending: made.pending };
   announce({
     type: 'checkpoint.created',
@@ -33,6 +32,7 @@ export async function createCheckpoint(
     tag,
     tally: gate.tally,
     patch,
+    ...(message && { message }),
   });
   return { head: { commit: made.commit, tree: gate.tree, gateKey: gate.key }, pending: null };
 }

@@ -1,5 +1,6 @@
 import { nanoid } from 'nanoid';
 import type { Head } from '../../machines/commander/context.ts';
+import { UNFIT_MESSAGE } from '../../machines/messages/style.ts';
 import { describeFlakiness, isMixed } from '../../machines/round/outcomes.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -25,7 +26,8 @@ export interface HeadRunner {
   run(check: Check, how?: { afresh?: boolean; explains?: Trial['explains'] }): Promise<TrialResult>;
   /**
    * Runs it a few times. If it is both red and green, the result is green only after five greens in a row. With
-   * `triesCommit`, the second run is on an empty commit, and `onCommit` is that run if the commit turned it red.
+   * `triesCommit`, the second run is on an empty commit with an unfit message. If that turns it red, it lints messages,
+   * and `onCommit` is its run on a commit in the repository's style, if that is red too.
    */
   sample(
     check: Check,
@@ -49,15 +51,31 @@ export function runnerAt(
   }
   const run: HeadRunner['run'] = (check, { afresh, explains } = {}) =>
     runAt(afresh ? `${gateKey}/again-${nanoid(8)}` : gateKey, check, { explains, watched: [] });
-  const again = (nth: number, check: Check) => runAt(`${gateKey}/again-${nth}`, check);
+  // The first keys of a linter hold its runs on an unfit message.
+  const again = (nth: number, check: Check) =>
+    runAt(`${gateKey}/again-${outcomes.lintsMessages(check) ? SAMPLES.most + nth : nth}`, check);
+
+  /** Stops at the first green run. They are no outcomes yet, since a red one may be down to the message. */
+  async function runsOnCommit(name: string, check: Check, message?: string): Promise<[string, TrialResult][]> {
+    const runs: [string, TrialResult][] = [];
+    while (runs.length < REDS_ON_A_COMMIT && runs.at(-1)?.[1].status !== 'GREEN') {
+      const key = `${gateKey}/${name}-${runs.length + 1}`;
+      runs.push([key, await checker.run({ ...layout, key, checks: [check], emptyCommit: true, message }, scope)]);
+    }
+    return runs;
+  }
 
   async function redOnCommit(check: Check): Promise<TrialResult | undefined> {
-    let red: TrialResult | undefined;
-    for (let nth = 1; nth <= REDS_ON_A_COMMIT; nth++) {
-      red = await runAt(`${gateKey}/again-${nth}`, check, { emptyCommit: true });
-      if (red.status === 'GREEN') return undefined;
-    }
-    return (await again(SAMPLES.most, check)).status === 'GREEN' ? red : undefined;
+    if (outcomes.lintsMessages(check)) return undefined;
+    const unfit = await runsOnCommit('again', check, UNFIT_MESSAGE);
+    const isRed = (runs: typeof unfit): boolean => runs.every(([, { status }]) => status !== 'GREEN');
+    const isChance = !isRed(unfit) || (await again(SAMPLES.most, check)).status !== 'GREEN';
+    const runs = isChance ? unfit : await runsOnCommit('styled', check);
+    for (const [key, result] of runs) outcomes.add(tree, check, key, result);
+    if (isChance) return undefined;
+    if (isRed(runs)) return runs.at(-1)?.[1];
+    outcomes.markLinting(check);
+    return undefined;
   }
 
   return {

@@ -87,6 +87,7 @@ export async function openPhase(
     dismissed,
     proven,
     later: laterChecks(frozen, index),
+    recentCommits: await repository.recentMessages(settings.base),
     ...(await briefingOf({ vault, records, atHead }, frozen, [phase], needsHarness ? gate : [...gate, fitness])),
   });
   announce({ type: 'phase.started', phase: phase.id, input: head.commit });
@@ -111,7 +112,7 @@ export async function openPhase(
 }
 
 export async function openFinalization(
-  { records, vault, checker, outcomes, settings, announce }: CommanderTools,
+  { records, vault, repository, checker, outcomes, settings, announce }: CommanderTools,
   { planRef, head, index, dismissed, proven = [] }: PhaseInput,
   scope: EffectScope,
 ): Promise<PhaseFacts> {
@@ -144,6 +145,7 @@ export async function openFinalization(
     gate,
     dismissed,
     proven,
+    recentCommits: await repository.recentMessages(settings.base),
     ...(await briefingOf({ vault, records, atHead }, frozen, plan.phases, [...gate, fitness])),
   };
   announce({ type: 'campaign.finalizing' });

@@ -58,6 +58,8 @@ export interface GitRepository {
   /** Whether it is the repository of the campaign that began at `base`, or a clone of it. Undefined if nothing tells. */
   isOwn(base: string): Promise<boolean | undefined>;
   hasCommit(commit: string): Promise<boolean>;
+  /** The start of the messages that lead to a commit, merges aside, latest first. None if it is gone. */
+  recentMessages(commit: string): Promise<string[]>;
   /** Which of these full ref names exist, or cannot be created because of one that does. */
   takenRefs(refs: string[]): Promise<string[]>;
   /** What is in the way of each that is taken, counting a branch that is checked out and has no commit yet. */

@@ -86,6 +86,8 @@ export interface Trial extends TreeLayout {
   watched?: string[];
   /** Runs on a commit of its own, as a candidate does, although `tree` is the input. */
   emptyCommit?: boolean;
+  /** That of the tree's commit. By default, a stand-in in the repository's style. */
+  message?: string;
   /** Trials that give the same name run in the same place, cleaned, so that their times can be compared. */
   bench?: string;
   /**

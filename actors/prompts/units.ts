@@ -2,6 +2,7 @@ import type { RoundClock } from '../../machines/arbiter/machine.ts';
 import { globsFromTop } from '../../machines/commander/folder.ts';
 import type { Check } from '../ports/worker.ts';
 import type { Packet } from '../records/packet.ts';
+import { commitText } from './commits.ts';
 import { checkText, deadlineText, purposeOf, roughly, scopeText, setupText, WORKSPACE } from './common.ts';
 import { excerpt } from './excerpt.ts';
 import { bullets, fenced, paragraphs, section } from './markdown.ts';
@@ -54,6 +55,7 @@ export const codePrompt = (packet: Packet, clock: RoundClock, brief: CodeBrief):
       ]),
     ),
     PROBES_TEXT,
+    commitText(packet),
     deadlineText(clock),
   );
 

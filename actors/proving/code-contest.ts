@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { CodeTask } from '../../machines/proving/task.ts';
 import { codeAnswer } from '../prompts/answers.ts';
+import { commitFields } from '../prompts/commits.ts';
 import { exhibitsOf, exhibitsText, rivalsBeside } from '../prompts/exhibits.ts';
 import { defectsText, withDismissalsNamed } from '../prompts/findings.ts';
 import { frontierText } from '../prompts/history.ts';
@@ -14,13 +15,14 @@ import { type Arms, frontierAt } from '../succession/succession-actor.ts';
 import { reproducerChecks } from './checks.ts';
 import { closeCodeRound } from './code-closing.ts';
 import { checksOf, scoreCode } from './code-scoring.ts';
+import { keepCommitWords } from './commit-words.ts';
 import { keepProbes } from './probing.ts';
 import type { ProvingTools } from './tools.ts';
 
 /** Generation, repair and integration: a candidate is a tree, and the trusted commands check it. */
 export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<CodeTask> {
   const { records, evidence, vault, checker, outcomes } = tools;
-  const schema = z.toJSONSchema(codeAnswer.extend({ probes: probesField }));
+  const schema = z.toJSONSchema(codeAnswer.extend({ probes: probesField, ...commitFields }));
 
   return {
     startsRepairs: true,
@@ -60,6 +62,7 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
     },
     async entryOf({ key }, unit, answer) {
       keepProbes(evidence, key, unit, answer.structured);
+      keepCommitWords(evidence, key, unit, answer.structured);
       return capturedIn(answer);
     },
     check: (spec, _unit, candidate, scope) => scoreCode(tools, spec, candidate, scope),

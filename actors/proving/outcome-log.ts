@@ -2,7 +2,7 @@ import { type Outcomes, withRun } from '../../machines/round/outcomes.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { type Check, SETUP_FAILED, type TrialResult } from '../ports/worker.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
-import { checkName, shortHash } from '../records/hash.ts';
+import { checkName, sha256, shortHash } from '../records/hash.ts';
 
 /** How each tree has fared under each command, in whichever squad or step it ran. */
 export interface OutcomeLog {
@@ -15,6 +15,9 @@ export interface OutcomeLog {
   markFlaky(check: Check): void;
   wasFlaky(check: Check): boolean;
   flakyCommands(): string[];
+  /** Remembers that a command is red on a commit for its message alone. */
+  markLinting(check: Check): void;
+  lintsMessages(check: Check): boolean;
   /** Takes an earlier phase's reproducer out of every gate. */
   retire(check: Check): void;
   isRetired(check: Check): boolean;
@@ -24,6 +27,7 @@ export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string): 
   const folder = STATE_FOLDER.outcomes.key(campaignId);
   const keyOf = (tree: string, check: Check): string => `${folder}/${shortHash(tree)}-${checkName(check)}.json`;
   const markOf = (check: Check): string => `${folder}/flaky/${checkName(check)}`;
+  const lintMarkOf = ({ command }: Check): string => `${folder}/linting/${shortHash(sha256(command))}`;
   const of: OutcomeLog['of'] = (tree, check) => JSON.parse(evidence.read(keyOf(tree, check)) || '{"runs":[]}');
   return {
     folder,
@@ -36,6 +40,8 @@ export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string): 
     },
     markFlaky: (check) => evidence.write(markOf(check), check.command),
     wasFlaky: (check) => evidence.size(markOf(check)) !== undefined,
+    markLinting: (check) => evidence.writeDurably(lintMarkOf(check), check.command),
+    lintsMessages: (check) => evidence.size(lintMarkOf(check)) !== undefined,
     retire: (check) => evidence.writeDurably(`${folder}/retired/${checkName(check)}`, check.command),
     isRetired: (check) => evidence.size(`${folder}/retired/${checkName(check)}`) !== undefined,
     flakyCommands: () =>

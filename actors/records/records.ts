@@ -45,6 +45,8 @@ export interface Contract {
   guidesRef?: string;
   /** How long each command ran on the input commit. */
   tookMs?: Record<string, number>;
+  /** The messages that lead to the base, latest first. */
+  recentCommits?: string[];
 }
 
 export interface FindingRecord extends Report {

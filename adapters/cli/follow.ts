@@ -6,7 +6,7 @@ import {
   overviewBefore,
   readEvents,
 } from '../../index.ts';
-import { endingOf, nextCommands, printEndedEvent } from './display/ending.ts';
+import { endingOf, endWith, nextCommands } from './display/ending.ts';
 import { createLiveView } from './display/live-view.ts';
 import { IS_TERMINAL, print } from './display/output.ts';
 import { jsonView, plainView } from './display/plain-view.ts';
@@ -42,7 +42,7 @@ export function showEnding(overview: CampaignOverview, { json }: FollowOptions):
   const { status, message, startedAt } = overview;
   const isError = status === 'refused' || status === 'failed';
   if (isError) printError(startedAt === null ? message : endingOf(overview).join('\n'));
-  if (json) printEndedEvent(overview, { next: startedAt === null ? [] : nextCommands(overview) });
-  else if (!isError) print('', ...endingOf(overview));
+  endWith(overview, { next: startedAt === null ? [] : nextCommands(overview) }, { json });
+  if (!json && !isError) print('', ...endingOf(overview));
   return exitCodeFor(status);
 }

@@ -65,9 +65,12 @@ async function findCheckpoint(
   if (!commit || parents[0] !== parent) return undefined;
   if (!tree) return parent;
   const body = await git.ask('cat-file', 'commit', commit);
-  const sameMessage = body.slice(body.indexOf('\n\n')).trim() === storedMessage(message).trim();
+  // The last paragraph names the campaign. The rest may be worded anew, by a later release or after a dismissal.
+  const sameMessage = lastParagraph(body) === lastParagraph(storedMessage(message));
   return body.startsWith(`tree ${tree}\n`) && sameMessage ? commit : undefined;
 }
+
+const lastParagraph = (text: string): string | undefined => text.trim().split('\n\n').at(-1)?.replace(/\s+/g, ' ');
 
 /** As it will read back: Git refuses NUL, and UTF-8 has no lone surrogates. */
 const storedMessage = (message: string): string => `${Buffer.from(message.replaceAll('\0', '').trim())}\n`;

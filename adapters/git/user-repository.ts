@@ -10,6 +10,7 @@ import { inspectRepository } from './inspection.ts';
 import { lfsUpload } from './lfs.ts';
 import { openVaultStore } from './private-store.ts';
 import { splitRecords, toText } from './raw-path.ts';
+import { recentMessages } from './recent-messages.ts';
 import { openUserGit, type UserGit } from './user-git.ts';
 import { NO_REMOTE, pushRemote } from './user-settings.ts';
 
@@ -41,6 +42,7 @@ export function createRepository(options: RepositoryOptions): GitRepository {
     },
     hasCommit: async (commit) =>
       Boolean(await openUserGit(folder).probe('rev-parse', '--verify', '-q', `${commit}^{commit}`)),
+    recentMessages: (commit) => recentMessages((args) => openUserGit(folder).probe(...args), commit),
     takenRefs: async (refs) => (await obstaclesTo(openUserGit(folder), refs)).map(({ ref }) => ref),
     obstaclesTo: (refs) => obstaclesTo(openUserGit(folder), refs),
     checkoutFiles: async () =>

@@ -23,7 +23,7 @@ export interface StoredOverview extends CampaignOverview {
   /** The process that runs the campaign now, if any does. */
   owner: string | null;
   /** The options that a resume remembers, beside the grants and the sandbox. */
-  choices: Pick<Choices, 'units' | 'commander' | 'budgets'>;
+  choices: Pick<Choices, 'units' | 'commander' | 'budgets' | 'onEnd'>;
 }
 
 /** Every stored event of a campaign, over all its runs. Safe while it runs. */
@@ -35,14 +35,14 @@ export const readEvents = (locator: CampaignLocator = {}): Timed<CampaignEvent>[
 /** Where a live, ended or crashed campaign stands. It changes nothing. */
 export function readStatus(locator: CampaignLocator = {}): StoredOverview {
   const state = realPath(findCampaign(locator));
-  const { units, commander, budgets } = storedCampaign(readSavedState(state) as SavedState, state).extras.settings
-    .choices;
+  const { units, commander, budgets, onEnd } = storedCampaign(readSavedState(state) as SavedState, state).extras
+    .settings.choices;
   // A run that ends between the two reads has stored its ending, so it is not taken for a crash.
   const earlierOwner = lockOwner(ownerLockPath(state));
   const overview = {
     ...overviewOf(upgradedEvents(skimJournal(state), state)),
     state,
-    choices: { units, commander, budgets },
+    choices: { units, commander, budgets, onEnd },
   };
   const owner = earlierOwner ?? lockOwner(ownerLockPath(state)) ?? null;
   if (overview.status !== 'running') return { ...overview, owner: null };

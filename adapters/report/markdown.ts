@@ -1,11 +1,11 @@
-import { escaped, fenced, paragraphs, section } from '../../actors/prompts/markdown.ts';
+import { fenced, paragraphs, section } from '../../actors/prompts/markdown.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
 import { counted, grouped, shortCommit, spelledOut } from '../text/figures.ts';
-import { plainText } from '../text/plain-text.ts';
 import { groupUnits } from '../text/unit-groups.ts';
 import type { Dossier } from './dossier.ts';
 import { type Chapter, choiceOf, entriesOf, FINALIZATION, type Lane, roundsOf } from './history.ts';
-import { passagesOf } from './outcome.ts';
+import { folded, shortened, table, text, within } from './markdown-parts.ts';
+import { openingOf, outcomeText } from './opening.ts';
 import * as say from './phrases.ts';
 import { type RoundLog, rankedUnits } from './round-log.ts';
 import { spendOf, totalOf } from './spend.ts';
@@ -13,7 +13,6 @@ import { spendOf, totalOf } from './spend.ts';
 /** GitHub takes 65,536 characters in a pull request. Each list has its own share, and the diffs get what is left. */
 const MOST_BYTES = 60_000;
 const SHARES = {
-  outcome: 7000,
   checkpoints: 7000,
   winners: 14_000,
   differences: 5000,
@@ -26,11 +25,13 @@ const DIFF_LINES_PER_FILE = 120;
 
 export function markdownOf(dossier: Dossier): string {
   const { overview, chapters } = dossier;
-  const { name, mission, message } = overview;
-  const summary = paragraphs(
-    `# Campaign${name ? ` ${text(name)}` : ''}: ${say.campaignLabel(overview).word}`,
-    message && outcome(message),
-    mission && `**Mission:** ${text(mission, 800)}`,
+  const { name, status, message } = overview;
+  const opening = openingOf(dossier);
+  const sections = [
+    paragraphs(
+      `## Campaign${name ? ` ${text(name)}` : ''}: ${say.campaignLabel(overview).word}`,
+      status === 'complete' && outcomeText(message),
+    ),
     section('Checkpoints', checkpoints(dossier)),
     section('Winners', within(SHARES.winners, chapters.flatMap(winner), '\n\n')),
     section('Where candidates differed', differences(chapters)),
@@ -39,20 +40,15 @@ export function markdownOf(dossier: Dossier): string {
     section('Frontiers', frontiers(dossier)),
     section('Spend', spend(chapters)),
     section('Rounds', rounds(chapters)),
-  );
-  const room = MOST_BYTES - Buffer.byteLength(summary) - 200;
-  return `${paragraphs(summary, section('Diffs', within(room, diffs(dossier), '\n\n')))}\n`;
-}
-
-function outcome(message: string): string {
-  const parts = passagesOf(message).map(({ isQuote, lines }, index) => {
-    const words = lines.join('\n');
-    if (isQuote) return `${index === 0 ? '**Outcome:**\n\n' : ''}${fenced(plainText(words))}`;
-    // At the start of a line, these would begin a list or a rule.
-    const line = text(words, 800).replace(/^(\d*)([-+=.)])/, '$1\\$2');
-    return index === 0 ? `**Outcome:** ${line}` : line;
-  });
-  return within(SHARES.outcome, parts, '\n\n');
+  ].filter(Boolean);
+  const room = MOST_BYTES - Buffer.byteLength(opening) - 400;
+  // A long opening takes its room from the end of the details.
+  const kept = within(room, sections, '\n\n');
+  const shown =
+    kept === paragraphs(...sections)
+      ? section('Diffs', within(room - Buffer.byteLength(kept), diffs(dossier), '\n\n'))
+      : '';
+  return `${paragraphs(opening, folded('Details', paragraphs(kept, shown)))}\n`;
 }
 
 function checkpoints({ overview, patches }: Dossier): string {
@@ -188,30 +184,3 @@ function diffs({ overview, chapters, patches }: Dossier): string[] {
     return patch?.omission ? [`In ${title}: ${text(patch.omission)}`, ...files] : files;
   });
 }
-
-/** As many parts as fit, and a count of the rest. */
-function within(bytes: number, parts: string[], separator: string): string {
-  let room = bytes;
-  const firstLeftOut = parts.findIndex((part) => {
-    room -= Buffer.byteLength(part + separator);
-    return room < 0;
-  });
-  if (firstLeftOut < 0) return parts.join(separator);
-  const note = `_${grouped(parts.length - firstLeftOut)} more are in the HTML report._`;
-  return paragraphs(parts.slice(0, firstLeftOut).join(separator), note);
-}
-
-function table(bytes: number, heads: string[], rows: string[][]): string {
-  const lines = [heads, heads.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ').trimEnd()} |`);
-  return rows.length > 0 ? within(bytes, lines, '\n') : '';
-}
-
-const folded = (summary: string, body: string): string =>
-  paragraphs(`<details><summary>${summary}</summary>`, body, '</details>');
-
-const shortened = (words: string, length: number): string =>
-  words.length > length ? `${words.slice(0, length).replace(/\p{Cs}$/u, '')}…` : words;
-
-/** A forge reads mentions, issue numbers and addresses after Markdown's escapes, so a word joiner breaks them up. */
-const text = (words: string, length = 300): string =>
-  escaped(plainText(shortened(words, length))).replace(/[@#](?=\w)|:(?=\/\/)|\bwww(?=\.)|\bGH(?=-\d)/gi, '$&&NoBreak;');

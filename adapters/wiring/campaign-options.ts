@@ -24,10 +24,16 @@ import { findCheckoutRoot } from '../git/checkout-root.ts';
 import { planError, readPlanFile, requirePlan } from '../plans/plan-file.ts';
 import { OPTION_NAMES, type SandboxKey } from '../sandbox/parts/option-names.ts';
 import { type CampaignLocator, campaignsFolder, findCampaign, stateHome } from '../store/state-home.ts';
+import { type OnEndOptions, onEndGiven } from './on-end.ts';
 import { type PortOptions, requirePosix } from './ports.ts';
 
 /** Give a `plan`, or a `mission` with a `gate`. With neither, the stored campaign resumes. */
-export interface CampaignOptions extends z.input<typeof choicesSchema>, CampaignLocator, RunOptions, PortOptions {
+export interface CampaignOptions
+  extends z.input<typeof choicesSchema>,
+    CampaignLocator,
+    RunOptions,
+    PortOptions,
+    OnEndOptions {
   /** A plan, or the path of a plan file. */
   plan?: PlanInput | string;
   /** What to achieve, for the CMDR to derive a plan from. */
@@ -51,7 +57,7 @@ export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
     repo,
     namesRepo: options.repo !== undefined,
     source,
-    choices,
+    choices: { ...choices, ...onEndGiven(choices) },
     plansOnly,
     // The plan file has the other lineages' briefs.
     hidden: [stateHome(), ...holdouts, ...(typeof options.plan === 'string' ? [resolve(options.plan)] : [])],

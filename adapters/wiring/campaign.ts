@@ -11,6 +11,7 @@ import { createVault } from '../git/vault.ts';
 import { createRefClaims } from '../operations/ref-claims.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
 import { type CampaignOptions, launchOf } from './campaign-options.ts';
+import { withOnEnd } from './on-end.ts';
 import { portsOf, requireSandbox } from './ports.ts';
 
 export type PlanningOptions = Omit<CampaignOptions, 'plan' | 'approve' | 'allow' | 'unpause'> & { mission: string };
@@ -27,7 +28,7 @@ export function launchCampaign(
   { plansOnly = false, parent }: { plansOnly?: boolean; parent?: AnyActorRef },
 ): CampaignRun {
   const ports = portsOf(options);
-  return runCampaign({
+  const run = runCampaign({
     signal: options.signal,
     inspect: options.inspect,
     parent,
@@ -59,6 +60,7 @@ export function launchCampaign(
       return { worker, vault };
     },
   });
+  return withOnEnd(run, options);
 }
 
 /** A derived plan has none. */

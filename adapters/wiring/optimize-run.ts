@@ -18,7 +18,7 @@ import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { announcedTimeout } from '../../machines/arbiter/machine.ts';
-import { UNITS_PROGRAMS, type UnitsProgram } from '../../machines/commander/choices.ts';
+import { onEndSchema, UNITS_PROGRAMS, type UnitsProgram } from '../../machines/commander/choices.ts';
 import { allOpenings, type Openings } from '../../machines/commander/openings.ts';
 import type { OptimizerEvent } from '../../machines/optimizer/events.ts';
 import type { AttemptRecord } from '../../machines/optimizer/ledger.ts';
@@ -34,12 +34,13 @@ import { stateHome } from '../store/state-home.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
 import { removeTrees } from '../workspaces/removal.ts';
 import { type CampaignOptions, openingsOf } from './campaign-options.ts';
+import { type OnEndChoice, type OnEndOptions, onEndGiven, withOnEnd } from './on-end.ts';
 import { checkOptions, openRunFolder, timeoutOf } from './optimize-ledger.ts';
 import { type PortOptions, portsOf, requirePosix, requireSandbox } from './ports.ts';
 
 const ROUND_TIMEOUT_MS = 20 * 60_000;
 
-export interface OptimizerOptions extends RunOptions, PortOptions {
+export interface OptimizerOptions extends RunOptions, PortOptions, OnEndOptions {
   /** A campaign that `optimizeInit` made. Starting again on it resumes. */
   runDir: string;
   /** Goes on past a kept result, until the budget is spent. */
@@ -72,10 +73,16 @@ const settingsShape = {
   sandbox: z.boolean().default(true),
   units: z.enum(UNITS_PROGRAMS).optional(),
   setup: z.string().optional(),
+  onEnd: onEndSchema.optional(),
   roundTimeoutMs: z.number().positive().default(ROUND_TIMEOUT_MS),
 };
 
-type Remembered = Pick<OptimizerOptions, 'units' | 'setup'> & { open?: Openings; models: Models; ownTree?: string };
+type Remembered = Pick<OptimizerOptions, 'units' | 'setup'> & {
+  open?: Openings;
+  models: Models;
+  ownTree?: string;
+  choices?: OnEndChoice;
+};
 
 /** Lets fleets make the attempts of a numeric campaign. */
 export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, OptimizerResult> {
@@ -100,7 +107,7 @@ export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, O
   });
   const release = (): void => lock?.release();
   handle.result.then(release, release);
-  return handle;
+  return withOnEnd(handle, options);
 }
 
 async function prepareOptimizer(
@@ -123,6 +130,7 @@ async function prepareOptimizer(
   const saved = own(state).load();
   const remembered = saved?.extras as Remembered | undefined;
   const { units = remembered?.units ?? 'claudex', setup = remembered?.setup } = given;
+  const choices = { ...remembered?.choices, ...onEndGiven(given) };
   const { root } = ledger.frozen;
   const open = allOpenings(remembered?.open, openingsOf(options));
   const gitFolder = await readGit(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
@@ -149,7 +157,7 @@ async function prepareOptimizer(
       { models, mode, explores: explore },
     ),
     snapshot: snapshotOfPendingAttempt(ledger, saved),
-    extras: (): Remembered => ({ units, setup, open, models, ownTree }),
+    extras: (): Remembered => ({ units, setup, open, models, ownTree, choices }),
     async conclude(halt, _snapshot, _signal, need) {
       if (halt === 'settled') await removeTrees(createPrograms(), state, [STATE_FOLDER.workspaces.name]);
       return { ...resultOf(readLedger(run), halt), ...(need && { message: need }) };

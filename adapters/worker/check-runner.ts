@@ -74,7 +74,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
   }
 
   async function runChecks(trial: Trial, folder: string, leaseKey: string, signal: AbortSignal): Promise<CheckRun> {
-    const { input, tree, without, emptyCommit } = trial;
+    const { input, tree, without, emptyCommit, message } = trial;
     const ownBuild = trial.checks.some((check) => check.ownBuild);
     const passed: CheckRun[] = [];
     try {
@@ -86,7 +86,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
         const lease = async (): Promise<Lease> => {
           const leased = await workspaces.lease(
             leaseKey,
-            { input, tree, without, overlays: check.holdouts, ownBuild, isCommitted: true, emptyCommit },
+            { input, tree, without, overlays: check.holdouts, ownBuild, isCommitted: true, emptyCommit, message },
             signal,
           );
           if ('path' in leased) writes?.begin(leased);

@@ -28,6 +28,7 @@ export interface LayoutTrees {
   /** The same as a commit, for a scoring run. */
   committed?: Checkout;
   emptyCommit?: boolean;
+  message?: string;
   /** The held-out folders. */
   hidden: RawPath[];
   /** Folders whose changes are never frozen: held-out tests and submodules. */
@@ -58,7 +59,7 @@ export function createLayoutTrees(
     return { ...input, objects, clone: { origin, history, config: [...origin.refs.config, ...submodules] } };
   }
 
-  return async ({ input, tree, without, overlays, isCommitted, emptyCommit }) => {
+  return async ({ input, tree, without, overlays, isCommitted, emptyCommit, message }) => {
     const origin = await originOf();
     const hidden = folders([...without, ...overlays.map(({ path }) => path)]);
     const [head, laid] = await Promise.all([
@@ -70,6 +71,7 @@ export function createLayoutTrees(
       files: laid.files,
       committed: origin && isCommitted ? laid : undefined,
       emptyCommit,
+      message,
       hidden,
       fixed: [...hidden, ...submoduleEdits(vault).map(({ path }) => path)],
       blind: () => checkoutOf({ origin, tree, hidden }),

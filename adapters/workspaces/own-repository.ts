@@ -25,6 +25,7 @@ export interface OwnRepository {
   committed?: Checkout;
   /** It is made even if it changes nothing. */
   emptyCommit?: boolean;
+  message?: string;
   /** Nothing that is made there reaches an agent, so branches stand at their true tips. */
   isScoring?: boolean;
 }
@@ -44,7 +45,7 @@ export async function writeOwnRepository(
 ): Promise<void> {
   const { head, files, committed } = own;
   const folder = join(slot.work, '.git');
-  const { commits, head: commit } = ownCommits(head.clone?.history.base, head.tree, committed?.tree, own.emptyCommit);
+  const { commits, head: commit } = ownCommits(head.clone?.history.base, head.tree, committed?.tree, own);
   const branch = `refs/heads/${head.clone ? OWN_BRANCH : 'main'}`;
   const conversions = conversionsOf(folder, own);
   await removePath(programs, slot.work, '.git');

@@ -43,10 +43,10 @@ interface PreparationTools extends Tools {
 /** Brings a slot from any state to a layout, with as little work as its last occupant allows. */
 export async function prepare(tools: PreparationTools, preparation: SlotPreparation): Promise<Contents | SetupFailure> {
   const { slot, before, trees, recipe, signal } = preparation;
-  const { head, files, committed, emptyCommit } = trees;
-  const own = { head, files, committed, emptyCommit, isScoring: committed !== undefined };
+  const { head, files, committed, emptyCommit, message } = trees;
+  const own = { head, files, committed, emptyCommit, message, isScoring: committed !== undefined };
   const borrowed = borrowedBy(own);
-  const repository = nameFor([borrowed, head.tree, committed?.tree, ...(emptyCommit ? ['empty'] : [])]);
+  const repository = nameFor([borrowed, head.tree, committed?.tree, ...(emptyCommit ? ['empty', message] : [])]);
   const scrubbed =
     before && isThisBoot(before) && !before.spoiled ? await scrub(tools.programs, slot, signal) : undefined;
   const kept = scrubbed && before;

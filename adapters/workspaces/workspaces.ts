@@ -9,6 +9,8 @@ export interface Layout extends TreeLayout {
   isCommitted?: boolean;
   /** That commit is made even if it changes nothing. */
   emptyCommit?: boolean;
+  /** Its message, in place of a stand-in. */
+  message?: string;
   /** In any doubt whether `setup` builds from what `tree` changes, it runs on `tree`. */
   ownBuild?: boolean;
   /** Uses the input's `setup` whatever the files are, so that a candidate that breaks it can be repaired. */

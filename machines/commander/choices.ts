@@ -8,6 +8,9 @@ export type Grant = (typeof GRANTS)[number];
 export const UNITS_PROGRAMS = ['claudex', 'codex'] as const;
 export type UnitsProgram = (typeof UNITS_PROGRAMS)[number];
 
+/** A shell command to run at each ending, or an empty one for none. */
+export const onEndSchema = z.string().regex(/^[^\0]{0,20000}$/, 'is too long for a command, or has a NUL in it');
+
 /** What only the user can choose, at a start or a resume. No plan and no model's answer ever reaches these. */
 export const choicesSchema = z.object({
   allow: z.array(z.enum(GRANTS)).default([]),
@@ -19,13 +22,16 @@ export const choicesSchema = z.object({
   commander: z.enum(['opus', 'fable']).optional(),
   /** A yes to the derived plan that is waiting (`once`), or to any (`always`). */
   approve: z.enum(['once', 'always']).optional(),
+  /** A shell command to run at each ending, with the last event on its standard input. */
+  onEnd: onEndSchema.optional(),
   /** Lifts the stop-guard. */
   unpause: z.boolean().default(false),
   /** Replace the plan's limits of the same names. */
   budgets: budgetsSchema.prefault({}),
 });
 
-export type GivenChoices = z.output<typeof choicesSchema>;
+/** `onEndFolder` is where `onEnd` was given, and so where it runs. */
+export type GivenChoices = z.output<typeof choicesSchema> & { onEndFolder?: string };
 export type Choices = GivenChoices & Required<Pick<GivenChoices, 'sandbox' | 'units' | 'commander'>>;
 
 export const DEFAULT_CHOICES: Choices = {

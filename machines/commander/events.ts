@@ -125,5 +125,7 @@ export type CampaignEvent =
       tag: string | null;
       tally: Tally | null;
       patch: string;
+      /** The commit's message, unless no commit was needed. */
+      message?: string;
     }
   | { type: 'checkpoint.pushed'; remote: string };

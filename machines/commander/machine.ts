@@ -190,6 +190,8 @@ export const commanderMachine = commanderSetup.createMachine({
               ...barrierInput(context, 'checkpoint'),
               parent: context.head,
               gate: context.barrier.work.gate as GateResult,
+              champion: context.barrier.work.champion,
+              findings: context.barrier.work.findings,
               grants: context.choices.allow,
             }),
             onDone: [

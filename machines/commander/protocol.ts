@@ -53,6 +53,9 @@ export interface CheckpointInput extends StepInput {
   parent: Head;
   gate: GateResult;
   grants: Grant[];
+  /** These two are for the message. */
+  champion?: Candidate | null;
+  findings?: Finding[];
 }
 
 export type RevisionInput = PhaseInput & { reportRefs: string[] };

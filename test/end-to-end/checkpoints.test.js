@@ -34,9 +34,9 @@ test('three phases of three lineages take the floor of 272 unit calls, and leave
   expect(readStatus(arena)).toMatchObject({ calls: 272, tokens: 1000 * turns.length, status: 'complete' });
   expect(eventsOf('campaign.planned')[0].worstCase.cleanCalls).toBe(272);
   expect(git(arena.repo, 'log', '--format=%s', 'campaign/sums').split('\n')).toEqual([
-    'Complete quadruple',
-    'Complete triple',
-    'Complete double',
+    'src/quadruple.sh prints its argument times 4',
+    'src/triple.sh prints its argument times 3',
+    'src/double.sh prints its argument times 2',
     'Start',
   ]);
   expect(git(arena.repo, 'rev-parse', 'GOLD/sums', 'GOLD/triple')).toBe(

@@ -59,12 +59,12 @@ test('a harness that counts its assertions fails no right candidate, and one tha
   ]);
 });
 
-test('a gate that lints commit subjects is refused, and a sound one runs no more often for the check', async () => {
+test('a gate that wants subjects unlike the history is refused, and a sound one runs no more often for the check', async () => {
   const arena = createArena();
   const lint = "if git log main..HEAD --format=%s | grep -Ev '^(feat|fix)'; then exit 1; fi";
   await expect(runScripted(arena, solving, { plan: planWith({}, { gate: lint }) })).rejects.toMatchObject({
     code: 'RED_BASELINE',
-    message: expect.stringMatching(/empty commit[\s\S]*Complete this-phase[\s\S]*Take that step out/),
+    message: expect.stringMatching(/empty commit[\s\S]*Update the code[\s\S]*Take that step out/),
   });
 
   const runs = join(arena.root, 'runs');

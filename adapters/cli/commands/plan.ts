@@ -2,7 +2,7 @@ import { accessSync, constants, lstatSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { CampaignError, offerPlan, startPlanning } from '../../../index.ts';
 import { defineCommand } from '../command.ts';
-import { printEndedEvent } from '../display/ending.ts';
+import { endWith } from '../display/ending.ts';
 import { print } from '../display/output.ts';
 import { EXIT } from '../exit.ts';
 import { showEnding, showProgress } from '../follow.ts';
@@ -37,8 +37,8 @@ export function main(args: string[]): Promise<number> {
     if (out !== undefined) requireWritable(resolve(out), force);
     const path = offerPlan(state, plan, out);
     const next = editedPlanCommand(path, overview, options);
-    if (flags.json) printEndedEvent(overview, { next: [next], planFile: path });
-    else print(...planSummary(overview), '', `Wrote ${path}`, `Read and edit it, then: ${next}`);
+    endWith(overview, { next: [next], planFile: path }, flags);
+    if (!flags.json) print(...planSummary(overview), '', `Wrote ${path}`, `Read and edit it, then: ${next}`);
     return EXIT.complete;
   });
 }

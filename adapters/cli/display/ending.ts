@@ -1,6 +1,7 @@
 import { type CampaignOverview, findCampaign, type NextStep } from '../../../index.ts';
 import { counted, shortCommit } from '../../text/figures.ts';
 import { shellCommand } from '../../text/shell-command.ts';
+import { keepEnding } from './last-event.ts';
 import { printJson } from './output.ts';
 import { tokenCount } from './words.ts';
 
@@ -15,12 +16,13 @@ export function endingOf(overview: CampaignOverview): string[] {
   ];
 }
 
-/** The last line of `--json`, with what only the command line knows. */
-export function printEndedEvent(
+/** The command's last event, with what only the command line knows: for `--on-end`, and the last line of `--json`. */
+export function endWith(
   { status, message, state, code, nextStep, updatedAt }: CampaignOverview,
   more: { next: string[]; planFile?: string },
+  { json }: { json?: boolean },
 ): void {
-  printJson({
+  const event = {
     type: 'campaign.ended',
     status,
     message,
@@ -29,7 +31,9 @@ export function printEndedEvent(
     nextStep: nextStep ?? undefined,
     ...more,
     time: updatedAt,
-  });
+  };
+  keepEnding(event);
+  if (json) printJson(event);
 }
 
 export const whereNext = (overview: CampaignOverview): string[] => [

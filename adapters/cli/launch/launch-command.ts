@@ -1,16 +1,17 @@
 import type { Command } from 'commander';
 import { CampaignError, EMPTY_OVERVIEW } from '../../../index.ts';
 import { runCommand } from '../command.ts';
-import { printEndedEvent } from '../display/ending.ts';
+import { endWith } from '../display/ending.ts';
+import { finishOnEnd, onEndIn } from '../on-end.ts';
 
-/** `runCommand` for those that print events: a refusal before the run also ends in `campaign.ended`. */
+/** `runCommand` for those that print events: a refusal before the run also ends in `campaign.ended`, and then in `--on-end`. */
 export function runLaunchCommand(command: Command, args: string[], action: () => Promise<number>): Promise<number> {
   const announce = (error: Error): void => {
-    if (!args.includes('--json')) return;
     const { code, isRefusal } =
       error instanceof CampaignError ? error : new CampaignError('INFRASTRUCTURE_FAILED', error.message);
     const status = isRefusal ? 'refused' : 'failed';
-    printEndedEvent({ ...EMPTY_OVERVIEW, status, message: error.message, code, updatedAt: Date.now() }, { next: [] });
+    const overview = { ...EMPTY_OVERVIEW, status, message: error.message, code, updatedAt: Date.now() } as const;
+    endWith(overview, { next: [] }, { json: args.includes('--json') });
   };
   command.exitOverride((error) => {
     if (error.exitCode !== 0) announce(new CampaignError('BAD_INPUT', error.message.replace(/^error: /, '')));
@@ -21,5 +22,5 @@ export function runLaunchCommand(command: Command, args: string[], action: () =>
       announce(error);
       throw error;
     }),
-  );
+  ).finally(() => finishOnEnd(command.opts().onEnd ?? onEndIn(args)));
 }

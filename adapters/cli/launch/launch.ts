@@ -10,7 +10,7 @@ import {
   startCampaign,
 } from '../../../index.ts';
 import { shellCommand } from '../../text/shell-command.ts';
-import { commandFor, endingOf, nextCommands, printEndedEvent } from '../display/ending.ts';
+import { commandFor, endingOf, endWith, nextCommands } from '../display/ending.ts';
 import { print } from '../display/output.ts';
 import { EXIT } from '../exit.ts';
 import { type FollowOptions, showEnding, showProgress } from '../follow.ts';
@@ -28,12 +28,12 @@ export async function launch(options: CampaignOptions, { json }: FollowOptions):
   const path = plan ? offerPlan(state, plan) : '';
   if (!json) print(...planSummary(overview), `Saved as ${path}`);
   if (canAsk(json) && (await confirm('\nRun this plan?'))) {
-    const { units, commander, budgets } = options;
-    return launch({ state, approve: 'once', units, commander, budgets }, { json });
+    const { units, commander, budgets, defersOnEnd } = options;
+    return launch({ state, approve: 'once', units, commander, budgets, defersOnEnd }, { json });
   }
   const edited = overview.calls === 0 ? [editedPlanCommand(path, overview, options)] : [];
-  if (json) printEndedEvent(overview, { next: [...nextCommands(overview), ...edited], planFile: path });
-  else print('', ...endingOf(overview), ...edited.map((command) => `Or edit the plan, then: ${command}`));
+  endWith(overview, { next: [...nextCommands(overview), ...edited], planFile: path }, { json });
+  if (!json) print('', ...endingOf(overview), ...edited.map((command) => `Or edit the plan, then: ${command}`));
   return EXIT.waiting;
 }
 
@@ -60,6 +60,7 @@ export function editedPlanCommand(path: string, overview: CampaignOverview, opti
     commander: commander === 'opus' ? undefined : commander,
     ...totals,
     'window-calls': windowCalls,
+    'on-end': remembered.onEnd,
   };
   const flags = Object.entries(choices).flatMap(([flag, value]) => (value ? [`--${flag}`, String(value)] : []));
   return shellCommand('campaign', 'run', ...flags, ...(sandbox ? [] : ['--no-sandbox']));

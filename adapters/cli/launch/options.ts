@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type CampaignOptions, GRANTS, type Grant } from '../../../index.ts';
 import { readTextFile } from '../../text/read-text-file.ts';
 import { unitsOption } from '../command.ts';
+import { onEndOption } from '../on-end.ts';
 import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
 
 const MOST_MISSION_BYTES = 400_000;
@@ -48,12 +49,14 @@ export const withRunOptions = (command: Command): Command =>
     .option('--generations <n>', 'the most generations of each lineage', parseCount)
     .option('--window <time>', 'stop, resumable, after this long, such as 5h')
     .option('--window-calls <n>', 'stop, resumable, after this many unit calls', parseCount)
+    .addOption(onEndOption())
     .option('--json', 'print events as JSON Lines; the last is campaign.ended');
 
 export function campaignOptionsOf(flags: LaunchFlags): CampaignOptions {
   const { calls, tokens, generations, window, windowCalls, yes, json, ...options } = flags;
   return {
     ...withOpen(options),
+    defersOnEnd: true,
     approve: yes ? 'always' : undefined,
     budgets: { calls, tokens, generations, window, windowCalls },
   };

@@ -3,13 +3,17 @@ import { CampaignError, type OptimizerOptions, startOptimizer } from '../../../i
 import { plainText } from '../../text/plain-text.ts';
 import { shellCommand } from '../../text/shell-command.ts';
 import { unitsOption } from '../command.ts';
+import { keepEnding } from '../display/last-event.ts';
 import { EXIT, exitCodeFor, stopOnSignals } from '../exit.ts';
+import { finishOnEnd, onEndOption } from '../on-end.ts';
 import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
 import { historyBars } from './history-bars.ts';
 import { addSubcommand, finiteNumber, millisecondsOf, timeoutOption } from './options.ts';
 import { progressLine } from './progress.ts';
 
-interface RunFlags extends Pick<OptimizerOptions, 'runDir' | 'explore' | 'sandbox' | 'units' | 'setup'>, SandboxFlags {
+interface RunFlags
+  extends Pick<OptimizerOptions, 'runDir' | 'explore' | 'sandbox' | 'units' | 'setup' | 'onEnd'>,
+    SandboxFlags {
   timeout?: number;
   roundTimeout?: number;
   json?: boolean;
@@ -30,19 +34,22 @@ export function addRunCommand(parent: Command, onExit: (code: number) => void): 
     .option('--no-sandbox', 'let units and their code run unconfined')
     .addOption(timeoutOption())
     .option('--round-timeout <seconds>', 'the limit for a round in which no Sol passes (default: 1200)', finiteNumber)
+    .addOption(onEndOption())
     .option('--json', 'print events as JSON Lines')
-    .action(async (flags: RunFlags) => onExit(await runFleets(flags)));
+    .action(async (flags: RunFlags) => onExit(await runFleets(flags).finally(() => finishOnEnd(flags.onEnd))));
 }
 
 /** Progress goes to standard error, so that standard output is one JSON object, as for the other commands. */
 async function runFleets({ timeout, roundTimeout, json, ...options }: RunFlags): Promise<number> {
   const run = startOptimizer({
     ...withOpen(options),
+    defersOnEnd: true,
     timeoutMs: millisecondsOf(timeout),
     roundTimeoutMs: millisecondsOf(roundTimeout),
   });
   stopOnSignals(run);
   for await (const event of run.events) {
+    if (event.type === 'campaign.ended') keepEnding(event);
     if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
     else tell(progressLine(event));
   }

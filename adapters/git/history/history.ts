@@ -1,12 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { toCampaignError } from '../../../machines/errors.ts';
+import { standInMessage, styleOf } from '../../../machines/messages/style.ts';
 import { diskFiles } from '../../disk/disk-files.ts';
 import type { Programs } from '../../processes/programs.ts';
 import { keepRecentCommits } from '../base-commit.ts';
 import { readObjects } from '../objects.ts';
 import { borrowing, openPrivateStore, type PrivateStore } from '../private-store.ts';
 import type { RawPath } from '../raw-path.ts';
+import { recentMessages } from '../recent-messages.ts';
 import { flatten, type HistoryPart } from './flatten.ts';
 import type { Refs } from './refs.ts';
 import { createSifter, type Sieve } from './sifting.ts';
@@ -20,7 +22,8 @@ export interface HistoryView {
 }
 
 export interface History {
-  base: { commit: string; tree: string; time: number };
+  /** `standIn` is the message of the commits that a workspace makes on top of it. */
+  base: { commit: string; tree: string; time: number; standIn?: string };
   /** The commits at which a shallow clone ends. */
   shallow: string[];
   /** Holds nothing that the base does not lead to. */
@@ -73,8 +76,10 @@ export async function importHistory(programs: Programs, folder: string, source: 
     };
   };
   const commit = renamed(base);
+  const ancestry = openPrivateStore(join(folder, 'ancestry'), programs);
+  const style = styleOf(await recentMessages(async (args) => `${(await ancestry.attempt(args)).stdout}`, commit));
   return {
-    base: { commit, tree, time: await timeOf(openPrivateStore(join(folder, 'ancestry'), programs), commit) },
+    base: { commit, tree, time: await timeOf(ancestry, commit), standIn: standInMessage(style) },
     shallow: shallow.split('\n').map(renamed).filter(Boolean),
     forAgents: viewOf('fork', parts.slice(0, 1)),
     forScoring: viewOf('tip', parts),

@@ -54,7 +54,7 @@ test('a scoring run has the input and the candidate as commits, with the same id
   const path = await score(tree, { input });
 
   expect(shell(path, 'git status --short; git fsck; git log -3 --format=%s; git log -1 --format=%s origin/main')).toBe(
-    'Complete this-phase\nComplete earlier-phases\nThree\nAHEAD\n',
+    'Update the code\nUpdate the code\nThree\nAHEAD\n',
   );
   expect(git(path, 'rev-parse', 'HEAD^{tree}')).toBe(tree);
   expect(git(path, 'diff', '--name-status', 'main...HEAD')).toBe('D\ta.txt\nA\td/new\nA\tfirst.txt');
