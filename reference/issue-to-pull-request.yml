@@ -1,5 +1,5 @@
 # Turns an issue that you label "campaign" into a pull request. Copy it to .github/workflows/, and see docs/pull-requests.md.
-# No script here has a ${{ }} expression in it: the issue's text goes from the event's file to other files.
+# No script here has an expression in it: the issue's text goes from the event's file to other files.
 name: Issue to pull request
 
 on:
@@ -115,10 +115,7 @@ jobs:
           branch=campaign/issue-$(jq '.issue.number' "$GITHUB_EVENT_PATH")-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT
           git fetch "$RUNNER_TEMP/result/commits.bundle" refs/result
           git push origin "FETCH_HEAD:refs/heads/$branch"
-          # The title travels as JSON. A squash would put it in a commit, so it loses what could name an issue there.
-          jq --rawfile report "$RUNNER_TEMP/result/report.md" --arg head "$branch" '{
-            title: (.issue.title | gsub("[#@]|(?<=GH)-|://"; " "; "i")),
-            body: ($report | sub("\\A[^\n]*\n+"; "")),
-            head: $head,
-            base: .repository.default_branch
-          }' "$GITHUB_EVENT_PATH" | gh api "repos/$GITHUB_REPOSITORY/pulls" --input - --jq .html_url
+          tail --lines=+3 "$RUNNER_TEMP/result/report.md" >"$RUNNER_TEMP/body.md"
+          # A squash would put the title in a commit, so it loses what could name an issue or a person there.
+          jq --join-output '.issue.title | gsub("[#@[:cntrl:]]|(?<=GH)-|://"; " "; "i")' "$GITHUB_EVENT_PATH" |
+            xargs --null gh pr create --head "$branch" --body-file "$RUNNER_TEMP/body.md" --title

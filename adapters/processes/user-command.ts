@@ -35,9 +35,9 @@ export async function runUserCommand(job: UserCommand): Promise<string | null> {
   writeFileSync(inputPath, input);
   const [stdin, output] = [openSync(inputPath, 'r'), openSync(log, 'a+')];
   const shell = findProgram('bash', env.PATH) ?? '/bin/sh';
-  const child = spawn(shell, ['-c', command], { cwd, env, detached: true, stdio: [stdin, output, output] });
   const relay = createRelay(output, onOutput);
-  const watcher = orUndefined(() => watch(log, relay));
+  const watcher = orUndefined(() => watch(log, { persistent: false }, relay));
+  const child = spawn(shell, ['-c', command], { cwd, env, detached: true, stdio: [stdin, output, output] });
   const stop = (): void => void (child.pid && sendSignal(-child.pid, 'SIGTERM'));
   signal?.addEventListener('abort', stop);
   let stopWaiting = (): void => {};

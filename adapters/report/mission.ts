@@ -8,14 +8,16 @@ const TAG = /<(?=[a-z/!?])(?!https?:\/\/[^\s<>`]+>)/gi;
 /** An escape, a span of code, a backtick that begins none, or a bracket. */
 const TOKEN = /\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|`+|<(?:https?:\/\/[^\s<>`]+>|[a-z/!?])/gi;
 /** In a table cell, a link or a link's definition, backticks may not be code. */
-const UNSURE = /\||\][([:]|(?:\/\/|www\.)\S*`|\\`|<[^\s>]*`[^\s>]*>/i;
+const UNSURE = /\||\][([:]|(?:\/\/|www\.)[^\s`]*`|\\`|<[^\s<>`]*`[^\s<>]*>/i;
 
 /**
  * The user's Markdown, with its issue numbers and mentions live. Only what could swallow the rest of the page changes:
  * HTML is shown as text, and code is closed.
  */
 export function missionText(mission: string): string {
-  const whole = plainText(mission.replace(/\r\n?/g, '\n')).replace(/^\s*\n|\s+$/g, '');
+  const whole = plainText(mission.replace(/\r\n?/g, '\n'))
+    .replace(/^\ufeff?(?:\s*\n)?/, '')
+    .trimEnd();
   for (let length = MOST_BYTES; ; length = Math.floor(length * 0.8)) {
     const start = whole.length > length ? whole.slice(0, length).replace(/\S{0,200}$/, '') : whole;
     const shown = contained(start);

@@ -29,7 +29,8 @@ test('large', () => assert.equal(add(20, 50), 70, '<b>\`\`\` not seventy'));\n`,
   expect(message).toMatch(inOrder('^In ', ...story));
   expect(message).not.toMatch(/duration_ms|node:internal/);
   expect([eventsOf('campaign.ended')[0].message, readStatus(arena).message]).toEqual([message, message]);
-  for (const report of [markdown, html]) expect(report).toMatch(inOrder(...story, 'Multiply'));
+  expect(markdown).toMatch(inOrder('Not finished', 'Multiply', ...story, '<details>'));
+  expect(html).toMatch(inOrder(...story, 'Multiply'));
   expect(markdown).toMatch(/^````\nnot ok 2 - large/m);
   expect(html).not.toContain('<b>```');
   git(arena.repo, 'apply', patchIn(message));

@@ -29,7 +29,7 @@ export function messagesFor(facts: MessageFacts): string[] {
   const { mission, phase, style, paths, written } = facts;
   const [objective = ''] = inertLines(phase?.objective ?? FINAL_REPAIRS, mission);
   const topic: Topic = { paths, type: typeOf(phase) };
-  const subjectOf = (words: string): string => styled(style, words.replace(/^[-* ]+|[.:\s]+$/g, ''), topic);
+  const subjectOf = (words: string): string => styled(style, words.replace(/^[-*# ]+|[.:\s]+$/g, ''), topic);
   const isUsable = (words: string): boolean =>
     /\p{L}.* .*\p{L}|\p{Lo}{4}/u.test(words.replace(/^\S+: /, '')) && !SAYS_NOTHING.test(words.replace(/\.$/, ''));
 

@@ -112,8 +112,8 @@ test("a judge's reason stays text", () => {
 });
 
 test('a running campaign shows its open round, and a waiting one the change that is not committed', () => {
-  expect(reports.running.markdown).toMatch(/^# Campaign sums: running.*8 of 10 green so far/s);
-  expect(reports.waiting.markdown).toMatch(/^# Campaign sums: pending checkpoint.*\(chosen, not committed\)/s);
+  expect(reports.running.markdown).toMatch(/^# Multiply\n\n\*\*Not finished \(running\).*8 of 10 green so far/s);
+  expect(reports.waiting.markdown).toMatch(/^# Multiply\n\n.*\(pending checkpoint\).*\(chosen, not committed\)/s);
   expect(reports.waiting.html).toContain('Chosen change, not committed');
 });
 
@@ -121,7 +121,7 @@ test('a campaign that was refused before it had a plan is reported with its caus
   const refused = createArena();
   await expect(runScripted(refused, undefined, { plan: planOf(undefined, { gate: 'exit 1' }) })).rejects.toThrow();
   const { markdown, html } = createReport(refused);
-  expect(markdown).toMatch(/^# Campaign: refused\n\n\*\*Outcome:\*\* .*exit 1/);
+  expect(markdown).toMatch(/^# Campaign\n\n.*\(refused\).*## What is left\n\n[^\n]*exit 1/s);
   expect(markdown + html).not.toContain(refused.root);
 });
 
