@@ -35,6 +35,8 @@ const contained = (markdown: string): string =>
 function withoutHtml(line: string): string {
   const inert = (text: string): string => text.replace(TAG, '&lt;');
   return (UNSURE.test(line) ? inert(line) : line).replace(TOKEN, (token, span) => {
+    // A bare address before it would take the backslash as its own.
+    if (token === '\\<') return '&lt;';
     if (span || token.startsWith('\\')) return token;
     return token.startsWith('`') ? token.replaceAll('`', '\\`') : inert(token);
   });

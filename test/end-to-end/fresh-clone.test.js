@@ -8,7 +8,7 @@ import { git, writeFiles } from '../support/scratch.js';
 const GATE = `git describe | grep ^v1
 git diff --check origin/main...HEAD
 test -z "$(git status --short)"
-if git log --format=%s main..HEAD | grep -v '^Complete '; then exit 1; fi`;
+if git log --format=%s main..HEAD | grep -E '.{73}'; then exit 1; fi`;
 
 test('a gate that reads history holds in each phase, and in a fresh clone of the result', async () => {
   const arena = createArena();

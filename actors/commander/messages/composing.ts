@@ -41,12 +41,13 @@ export function messagesFor(facts: MessageFacts): string[] {
   });
   const [sentence = ''] = objective.split(/(?<=\w{2}[.!?]|[`'")\]][.!?]) (?=[^\p{Ll}\d])/u, 1);
   const phrase = shortened(subjectOf(sentence), LONGEST.subject).replace(/\.$/, '');
-  const isWhole = phrase === subjectOf(objective);
+  // What an objective adds to the whole mission is advice to the units.
+  const rest = sentence === mission ? '' : objective.slice(sentence.length).trim();
   const named = `${topic.type === 'fix' ? 'Fix' : 'Implement'} ${phase?.id.replace(/[-_]/g, ' ')}`;
   const byPlan = messageOf(
     facts,
     isUsable(phrase) ? phrase : shortened(subjectOf(named), LONGEST.subject),
-    isWhole ? [] : within(LONGEST.objective, [objective]),
+    within(LONGEST.objective, [phrase === subjectOf(sentence) ? rest : objective]),
   );
   return [...byUnits.slice(0, 1), byPlan];
 }

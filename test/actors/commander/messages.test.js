@@ -44,6 +44,8 @@ test('a long objective gives a phrase and a few sentences', () => {
   const message = messageWith({ objective });
   expect(message).toMatch(/^Export every order that the user can see as one CSV file\n\nExport .*quick\.\n\nCampaign/s);
   expect(message.length).toBeLessThan(420);
+  expect(messageWith({ objective: 'Add CSV. It has a header.' })).toBe(`Add CSV\n\nIt has a header.\n\n${PROOF}\n`);
+  expect(messageWith({ objective: 'Add CSV. Look first.', mission: 'Add CSV.' })).toBe(`Add CSV\n\n${PROOF}\n`);
   expect(subjectWith({ objective: 'x'.repeat(4000) })).toBe('Implement csv export');
   expect(subjectWith({ history: CONVENTIONAL, objective: 'Make `npm test` pass.' })).toBe('fix: make `npm test` pass');
 });

@@ -16,6 +16,7 @@ test.each([
   ['a\n````sh\n```', 'a\n````sh\n```\n````'],
   ['- a\n  ```\n  b\n<!--', '- a\n```\nb\n<!--\n```'],
   ['`a\nb` <details> `c`', '\\`a\nb` <details> `c\\`'],
+  ['www.example.com\\<details>', 'www.example.com&lt;details>'],
   ['| `a|<details>` |', '| `a|&lt;details>` |'],
 ])('%j cannot swallow the rest of the page', (mission, shown) => expect(missionText(mission)).toBe(shown));
 
