@@ -28,6 +28,7 @@ export function launchCampaign(
   { plansOnly = false, parent }: { plansOnly?: boolean; parent?: AnyActorRef },
 ): CampaignRun {
   const ports = portsOf(options);
+  let loaded: Settings | undefined;
   const run = runCampaign({
     signal: options.signal,
     inspect: options.inspect,
@@ -38,6 +39,7 @@ export function launchCampaign(
     async openWorker(settings, state) {
       const { id, choices, project, repo, gitFolder, hidden, base } = settings;
       const { folder = '', setup, limits, sandbox, include = [] } = project;
+      loaded = settings;
       if (choices.sandbox) await requireSandbox(options);
       const vault = createVault({ repo, state, converts: true });
       const ownTree = async (): Promise<string> => (await vault.importCommit(base)).tree;
@@ -60,7 +62,7 @@ export function launchCampaign(
       return { worker, vault };
     },
   });
-  return withOnEnd(run, options);
+  return withOnEnd(run, options, () => loaded?.choices);
 }
 
 /** A derived plan has none. */

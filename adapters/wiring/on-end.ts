@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Run } from '../../actors/host/run.ts';
 import { FLEET_FOLDER } from '../../actors/optimizer/fleet/fleet.ts';
-import type { SavedState, Store } from '../../actors/ports/store.ts';
 import { digest } from '../../actors/records/hash.ts';
 import type { Choices } from '../../machines/commander/choices.ts';
 import { systemClock } from '../clock/system-clock.ts';
@@ -60,7 +59,7 @@ export async function runOnEnd(
   const { env = process.env, ports, signal, onOutput } = options;
   const { state, status, code = '' } = event;
   const folders = state === null ? [] : [state, join(state, FLEET_FOLDER)];
-  const extras = FOREIGN.includes(code) ? undefined : extrasIn(folders, ports?.store);
+  const extras = FOREIGN.includes(code) ? undefined : extrasIn(folders);
   const { onEnd, onEndFolder = '' } = { ...(extras?.settings ?? extras)?.choices, ...onEndGiven(options) };
   if (!onEnd) return null;
   // A command that resumes is run again by that resume, which has to stop once nothing moves.
@@ -85,16 +84,21 @@ export async function runOnEnd(
   return { output, failure };
 }
 
-/** The same run, whose result waits for the command. By then the run has given up its lock. */
+/**
+ * The same run, whose result waits for the command. By then the run has given up its lock. `loaded` is for an
+ * embedder's own store, which only the run can read.
+ */
 export function withOnEnd<Handle extends Run<object, unknown>>(
   run: Handle,
   options: OnEndOptions & PortOptions,
+  loaded: () => OnEndChoice | undefined,
 ): Handle {
-  const { onEnd, env, ports, afterOnEnd, defersOnEnd } = options;
+  const { env, ports, afterOnEnd, defersOnEnd } = options;
   if (defersOnEnd) return run;
   const result = run.result.finally(async () => {
     let last: object | undefined;
     for await (const event of run.events) last = event;
+    const { onEnd = ports?.store && loaded()?.onEnd } = options;
     const outcome = await runOnEnd(last as Ending, { onEnd, env, ports });
     if (outcome) afterOnEnd?.(outcome);
   });
@@ -107,19 +111,5 @@ export function withOnEnd<Handle extends Run<object, unknown>>(
   return { ...run, result, pause: ending('pause'), stop: ending('stop'), detach: ending('detach') };
 }
 
-function extrasIn(folders: string[], store: Store | undefined): Extras | undefined {
-  for (const folder of folders.filter((each) => existsSync(each))) {
-    const extras = orUndefined(() => (store ? loadFrom(store, folder) : readSavedState(folder)))?.extras;
-    if (extras) return extras as Extras;
-  }
-  return undefined;
-}
-
-function loadFrom(store: Store, folder: string): SavedState | undefined {
-  const owned = store.open(folder);
-  try {
-    return owned.load();
-  } finally {
-    owned.close();
-  }
-}
+const extrasIn = (folders: string[]): Extras | undefined =>
+  folders.map((folder) => orUndefined(() => readSavedState(folder))?.extras as Extras | undefined).find(Boolean);

@@ -89,6 +89,7 @@ export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, O
   const ports = portsOf(options);
   let lock: LedgerLock | undefined;
   let state: string | null = null;
+  let loaded: Remembered | undefined;
   const { send: _, ...handle } = startRun<typeof optimizerMachine, OptimizerEvent, OptimizerResult>({
     signal: options.signal,
     inspect: options.inspect,
@@ -97,7 +98,9 @@ export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, O
       const run = openRunFolder(options);
       state = run.path();
       lock = lockCampaign(run);
-      return prepareOptimizer(run, lock, options, ports, preparation);
+      const blueprint = await prepareOptimizer(run, lock, options, ports, preparation);
+      loaded = blueprint.extras?.() as Remembered;
+      return blueprint;
     },
     lastEvent(ending) {
       if ('result' in ending)
@@ -107,7 +110,7 @@ export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, O
   });
   const release = (): void => lock?.release();
   handle.result.then(release, release);
-  return withOnEnd(handle, options);
+  return withOnEnd(handle, options, () => loaded?.choices);
 }
 
 async function prepareOptimizer(
