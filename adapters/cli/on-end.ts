@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { runOnEnd } from '../../index.ts';
 import { plainText } from '../text/plain-text.ts';
 import { keptEnding } from './display/last-event.ts';
@@ -8,9 +8,12 @@ import { printError, stopOnSignals } from './exit.ts';
 export const onEndOption = (): Option =>
   new Option('--on-end <cmd>', 'run this at every ending, with the last event on standard input');
 
-/** For arguments that were refused before the parser came to this one. */
-export function onEndIn(args: string[]): string | undefined {
-  const given = parseArgs({ args, strict: false, options: { 'on-end': { type: 'string' } } }).values['on-end'];
+/** Also from arguments that were refused before the parser came to it. */
+export function onEndOf(command: Command, args: string[]): string | undefined {
+  if (!command.options.some(({ long }) => long === '--on-end')) return undefined;
+  const given =
+    command.opts().onEnd ??
+    parseArgs({ args, strict: false, options: { 'on-end': { type: 'string' } } }).values['on-end'];
   return typeof given === 'string' ? given : undefined;
 }
 

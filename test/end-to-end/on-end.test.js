@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { runOnEnd } from '../../index.ts';
-import { phaseOf, planOf } from '../support/arithmetic.js';
+import { DERIVED, planOf } from '../support/arithmetic.js';
 import {
   createArena,
   createTestClock,
@@ -77,16 +77,7 @@ test('every refusal and failure is an ending, and a plan cannot name a command',
 
 test('after planning it finds the plan written, and the next command keeps it', async () => {
   const arena = createArena();
-  const phase = {
-    ...phaseOf('double'),
-    needs: [],
-    covers: ['it'],
-    protects: [],
-    expect: null,
-    harness: [],
-    refactor: false,
-  };
-  const STAND_IN_WORK = `answer='${JSON.stringify({ name: 'sums', deliverables: ['it'], phases: [phase] })}'`;
+  const STAND_IN_WORK = `answer='${DERIVED}'`;
   const onEnd = `test -f "$CAMPAIGN_STATE/plan.yaml" && ${recording(arena)}`;
   const args = ['plan', 'Multiply.', '--gate', 'true', '--no-sandbox', '--state', arena.state, '--on-end', onEnd];
 

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { findProgram } from '../../adapters/processes/find-program.ts';
 import { referencesIn } from '../../machines/messages/references.ts';
-import { phaseOf, SOLVE } from '../support/arithmetic.js';
+import { DERIVED, SOLVE } from '../support/arithmetic.js';
 import { createArena, standIn } from '../support/campaigns.js';
 import { hasSandbox } from '../support/sandbox.js';
 import { campaignBin, git, projectRoot } from '../support/scratch.js';
@@ -39,17 +39,7 @@ test.skipIf(!hasSandbox || !has('jq'))(
     writeFileSync(at('event.json'), JSON.stringify({ issue: { number: 12, title, body } }));
     git(root, 'clone', '-q', '--bare', repo, at('remote.git'));
 
-    const phase = {
-      ...phaseOf('double'),
-      needs: [],
-      covers: ['it'],
-      protects: [],
-      expect: null,
-      harness: [],
-      refactor: false,
-    };
-    const plan = JSON.stringify({ name: 'sums', deliverables: ['it'], phases: [phase] });
-    const work = `${SOLVE}\n[ $ask != plan ] || answer='${plan}'`;
+    const work = `${SOLVE}\n[ $ask != plan ] || answer='${DERIVED}'`;
     const programs = {
       agent: readFileSync(standIn, 'utf8').replace('eval "$STAND_IN_WORK"', () => `{\n${work}\n}`),
       campaign: `#!/bin/sh\nexec '${process.execPath}' '${campaignBin}' "$@"\n`,

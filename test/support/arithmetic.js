@@ -41,3 +41,12 @@ export const planOf = (phases = [phaseOf('double')], rest = {}) => ({
   phases,
   ...rest,
 });
+
+/** A CMDR's answer that derives the default plan, as JSON. */
+export const DERIVED = JSON.stringify({
+  name: 'sums',
+  deliverables: ['it'],
+  phases: [
+    { ...phaseOf('double'), needs: [], covers: ['it'], protects: [], expect: null, harness: [], refactor: false },
+  ],
+});

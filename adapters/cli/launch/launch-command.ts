@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { CampaignError, EMPTY_OVERVIEW } from '../../../index.ts';
 import { runCommand } from '../command.ts';
 import { endWith } from '../display/ending.ts';
-import { finishOnEnd, onEndIn } from '../on-end.ts';
+import { finishOnEnd, onEndOf } from '../on-end.ts';
 
 /** `runCommand` for those that print events: a refusal before the run also ends in `campaign.ended`, and then in `--on-end`. */
 export function runLaunchCommand(command: Command, args: string[], action: () => Promise<number>): Promise<number> {
@@ -22,5 +22,5 @@ export function runLaunchCommand(command: Command, args: string[], action: () =>
       announce(error);
       throw error;
     }),
-  ).finally(() => finishOnEnd(command.opts().onEnd ?? onEndIn(args)));
+  ).finally(() => finishOnEnd(onEndOf(command, args)));
 }
