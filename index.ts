@@ -10,6 +10,7 @@ export { type PlanningOptions, startCampaign, startPlanning } from './adapters/w
 export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-actor.ts';
 export type { CampaignOptions } from './adapters/wiring/campaign-options.ts';
 export { type FixOptions, type PlannedFix, planFix, startFix } from './adapters/wiring/fix.ts';
+export { type Ending, type OnEndOptions, type OnEndOutcome, runOnEnd } from './adapters/wiring/on-end.ts';
 export type { Ports } from './adapters/wiring/ports.ts';
 export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
 export { GRANTS, type Grant } from './machines/commander/choices.ts';

@@ -110,7 +110,7 @@ async function carryOver(
 
 /** A commit that a crash interrupted may be in the repository already, so it is finished first. */
 async function pastCheckpoint(
-  tools: Pick<CommanderTools, 'records' | 'evidence' | 'settings' | 'vault' | 'repository' | 'announce'>,
+  tools: CheckingTools & Pick<CommanderTools, 'records' | 'announce'>,
   snapshot: StoredCampaign['snapshot'],
   scope: EffectScope,
 ): Promise<CommanderContext> {

@@ -1,11 +1,10 @@
 import type { Grant } from '../../machines/commander/choices.ts';
 import type { Head } from '../../machines/commander/context.ts';
 import type { CheckpointInput } from '../../machines/commander/protocol.ts';
-import { isCounted } from '../../machines/overview/standing.ts';
-import { formatTally } from '../../machines/round/tally.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { packetOf } from '../records/packet.ts';
 import type { NamingTools } from './free-refs.ts';
+import { checkpointMessage, type MessageTools } from './messages/checkpoint-message.ts';
 import { branchOf, branchRef } from './plans.ts';
 import { checkpointWithTag } from './tagged-checkpoint.ts';
 import { tagRef, tagsOf } from './tags.ts';
@@ -13,21 +12,19 @@ import type { CommanderTools } from './tools.ts';
 
 /** Commits exactly the tree that was gated. The final checkpoint is a further commit only if something changed. */
 export async function createCheckpoint(
-  tools: NamingTools & Pick<CommanderTools, 'records' | 'vault'>,
-  { contractRef, place, parent, gate, grants }: CheckpointInput,
-  { signal }: Pick<EffectScope, 'signal'>,
+  tools: NamingTools & MessageTools,
+  input: CheckpointInput,
+  scope: EffectScope,
 ): Promise<{ head: Head; pending: string | null }> {
   const { records, vault, announce } = tools;
+  const { contractRef, place, parent, gate, grants } = input;
   const { plan, phase } = packetOf(records, contractRef, place);
   const branch = branchOf(plan.name);
   const tagging = { plan, id: phase?.id ?? plan.name, mayTag: grants.includes('tag') };
-  const subject = phase ? `Complete ${phase.id}` : `Finalize ${plan.name}`;
-  const proof = `Campaign ${plan.name}. The gate was green${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`;
-  const body = phase?.objective ?? 'Repairs from the final review and the full gate.';
   const patch = await vault.keepPatch(parent.tree, gate.tree);
   const tree = !phase && gate.tree === parent.tree ? null : gate.tree;
-  const request = { branch, parent: parent.commit, tree, message: `${subject}\n\n${body}\n\n${proof}\n` };
-  const made = await checkpointWithTag(tools, tagging, request, signal);
+  const message = tree ? await checkpointMessage(tools, input, scope) : '';
+  const made = await checkpointWithTag(tools, tagging, { branch, parent: parent.commit, tree, message }, scope.signal);
   if ('pending' in made) return { head: parent, pending: made.pending };
   announce({
     type: 'checkpoint.created',
@@ -37,6 +34,7 @@ export async function createCheckpoint(
     tag: made.tag,
     tally: gate.tally,
     patch,
+    ...(message && { message }),
   });
   return { head: { commit: made.commit, tree: gate.tree, gateKey: gate.key }, pending: null };
 }

@@ -85,6 +85,8 @@ export interface GitRepository {
   commitChanges(request: ChangesRequest): Promise<TakenChanges>;
   /** Puts that commit back, if it was pruned. */
   restoreChanges(commit: string, parent: string): Promise<void>;
+  /** The start of the messages that lead to a commit, merges aside, latest first. None if it is gone. */
+  recentMessages(commit: string): Promise<string[]>;
   /** Which of these full ref names exist, or cannot be created because of one that does. */
   takenRefs(refs: string[]): Promise<string[]>;
   /** What is in the way of each that is taken, counting a branch that is checked out and has no commit yet. */

@@ -11,6 +11,7 @@ import { inspectRepository } from './inspection.ts';
 import { lfsUpload } from './lfs.ts';
 import { openVaultStore } from './private-store.ts';
 import { splitRecords, toText } from './raw-path.ts';
+import { recentMessages } from './recent-messages.ts';
 import { openUserGit, type UserGit } from './user-git.ts';
 import { NO_REMOTE, pushRemote } from './user-settings.ts';
 
@@ -44,6 +45,7 @@ export function createRepository(options: RepositoryOptions): GitRepository {
       Boolean(await openUserGit(folder).probe('rev-parse', '--verify', '-q', `${commit}^{commit}`)),
     commitChanges: (request) => commitChanges({ programs, root: root(), state, signTimeoutMs }, request),
     restoreChanges: (commit, parent) => restoreChanges({ root: root(), state }, commit, parent),
+    recentMessages: (commit) => recentMessages((args) => openUserGit(folder).probe(...args), commit),
     takenRefs: async (refs) => (await obstaclesTo(openUserGit(folder), refs)).map(({ ref }) => ref),
     obstaclesTo: (refs) => obstaclesTo(openUserGit(folder), refs),
     checkoutFiles: async () =>

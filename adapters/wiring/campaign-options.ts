@@ -27,6 +27,7 @@ import { planError, readPlanFile, requirePlan } from '../plans/plan-file.ts';
 import { OPTION_NAMES, type SandboxKey } from '../sandbox/parts/option-names.ts';
 import { readSavedState } from '../store/snapshot-file.ts';
 import { type CampaignLocator, campaignsFolder, findCampaign, stateHome } from '../store/state-home.ts';
+import { type OnEndOptions, onEndGiven } from './on-end.ts';
 import { type PortOptions, requirePosix } from './ports.ts';
 
 /** Give a `plan`, or a `mission` with a `gate`. With neither, the stored campaign resumes. */
@@ -35,7 +36,8 @@ export interface CampaignOptions
     ModelsOptions,
     CampaignLocator,
     RunOptions,
-    PortOptions {
+    PortOptions,
+    OnEndOptions {
   /** A plan, or the path of a plan file. */
   plan?: PlanInput | string;
   /** What to achieve, for the CMDR to derive a plan from. */
@@ -59,7 +61,7 @@ export function launchOf(options: CampaignOptions, plansOnly: boolean): Launch {
     repo,
     namesRepo: options.repo !== undefined,
     source,
-    choices,
+    choices: { ...choices, ...onEndGiven(choices) },
     models: chosenModels(options),
     plansOnly,
     // The plan file has the other lineages' briefs.

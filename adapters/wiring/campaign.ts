@@ -13,6 +13,7 @@ import { createVault } from '../git/vault.ts';
 import { createRefClaims } from '../operations/ref-claims.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
 import { type CampaignOptions, launchOf } from './campaign-options.ts';
+import { withOnEnd } from './on-end.ts';
 import { portsOf, requireSandbox } from './ports.ts';
 
 export type PlanningOptions = Omit<CampaignOptions, 'plan' | 'approve' | 'allow' | 'unpause'> & { mission: string };
@@ -29,7 +30,8 @@ export function launchCampaign(
   { plansOnly = false, parent, launch }: { plansOnly?: boolean; parent?: AnyActorRef; launch?(): Promise<Launch> },
 ): CampaignRun {
   const ports = portsOf(options);
-  return runCampaign({
+  let loaded: Settings | undefined;
+  const run = runCampaign({
     signal: options.signal,
     inspect: options.inspect,
     parent,
@@ -39,6 +41,7 @@ export function launchCampaign(
     async openWorker(settings, state) {
       const { id, choices, project, repo, gitFolder, hidden, base } = settings;
       const { folder = '', setup, limits, sandbox, include = [] } = project;
+      loaded = settings;
       if (choices.sandbox) await requireSandbox(options);
       const vault = createVault({ repo, state, converts: true });
       const ownTree = async (): Promise<string> => (await vault.importCommit(base)).tree;
@@ -71,6 +74,7 @@ export function launchCampaign(
       return { worker, vault };
     },
   });
+  return withOnEnd(run, options, () => loaded?.choices);
 }
 
 /** A derived plan has none, until it is edited. */

@@ -18,7 +18,7 @@ import type { LedgerLock } from '../../actors/ports/ledger-disk.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { announcedTimeout } from '../../machines/arbiter/machine.ts';
-import { UNITS_PROGRAMS, type UnitsProgram } from '../../machines/commander/choices.ts';
+import { onEndSchema, UNITS_PROGRAMS, type UnitsProgram } from '../../machines/commander/choices.ts';
 import { allOpenings, type Openings } from '../../machines/commander/openings.ts';
 import type { OptimizerEvent } from '../../machines/optimizer/events.ts';
 import type { AttemptRecord } from '../../machines/optimizer/ledger.ts';
@@ -37,12 +37,13 @@ import { stateHome } from '../store/state-home.ts';
 import { createLocalWorker } from '../worker/local-worker.ts';
 import { removeTrees } from '../workspaces/removal.ts';
 import { type CampaignOptions, openingsOf } from './campaign-options.ts';
+import { type OnEndChoice, type OnEndOptions, onEndGiven, withOnEnd } from './on-end.ts';
 import { checkOptions, openRunFolder, timeoutOf } from './optimize-ledger.ts';
 import { type PortOptions, portsOf, requirePosix, requireSandbox } from './ports.ts';
 
 const ROUND_TIMEOUT_MS = 20 * 60_000;
 
-export interface OptimizerOptions extends ModelsOptions, RunOptions, PortOptions {
+export interface OptimizerOptions extends ModelsOptions, RunOptions, PortOptions, OnEndOptions {
   /** A campaign that `optimizeInit` made. Starting again on it resumes. */
   runDir: string;
   /** Goes on past a kept result, until the budget is spent. */
@@ -75,16 +76,23 @@ const settingsShape = {
   sandbox: z.boolean().default(true),
   units: z.enum(UNITS_PROGRAMS).optional(),
   setup: z.string().optional(),
+  onEnd: onEndSchema.optional(),
   roundTimeoutMs: z.number().positive().default(ROUND_TIMEOUT_MS),
 };
 
-type Remembered = Pick<OptimizerOptions, 'units' | 'setup'> & { open?: Openings; models: Models; ownTree?: string };
+type Remembered = Pick<OptimizerOptions, 'units' | 'setup'> & {
+  open?: Openings;
+  models: Models;
+  ownTree?: string;
+  choices?: OnEndChoice;
+};
 
 /** Lets fleets make the attempts of a numeric campaign. */
 export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, OptimizerResult> {
   const ports = portsOf(options);
   let lock: LedgerLock | undefined;
   let state: string | null = null;
+  let loaded: Remembered | undefined;
   const { send: _, ...handle } = startRun<typeof optimizerMachine, OptimizerEvent, OptimizerResult>({
     signal: options.signal,
     inspect: options.inspect,
@@ -93,7 +101,9 @@ export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, O
       const run = openRunFolder(options);
       state = run.path();
       lock = lockCampaign(run);
-      return prepareOptimizer(run, lock, options, ports, preparation);
+      const blueprint = await prepareOptimizer(run, lock, options, ports, preparation);
+      loaded = blueprint.extras?.() as Remembered;
+      return blueprint;
     },
     lastEvent(ending) {
       if ('result' in ending)
@@ -103,7 +113,7 @@ export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, O
   });
   const release = (): void => lock?.release();
   handle.result.then(release, release);
-  return handle;
+  return withOnEnd(handle, options, () => loaded?.choices);
 }
 
 async function prepareOptimizer(
@@ -134,6 +144,7 @@ async function prepareOptimizer(
     throw frozenModelsError(run.path(), stored, 'start another campaign with "campaign optimize init"');
   refuseStandardOptions(models, given);
   declareFleet(models, evidence, effects.announce);
+  const choices = { ...remembered?.choices, ...onEndGiven(given) };
   const { root } = ledger.frozen;
   const open = allOpenings(remembered?.open, openingsOf(options));
   const gitFolder = await readGit(root, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
@@ -158,7 +169,7 @@ async function prepareOptimizer(
       { models, mode, explores: explore },
     ),
     snapshot: snapshotOfPendingAttempt(ledger, saved),
-    extras: (): Remembered => ({ units, setup, open, models, ownTree }),
+    extras: (): Remembered => ({ units, setup, open, models, ownTree, choices }),
     async conclude(halt, _snapshot, _signal, need) {
       if (halt === 'settled') await removeTrees(createPrograms(), state, [STATE_FOLDER.workspaces.name]);
       return { ...resultOf(readLedger(run), halt), ...(need && { message: need }) };

@@ -12,7 +12,7 @@ import {
   startCampaign,
 } from '../../../index.ts';
 import { shellCommand } from '../../text/shell-command.ts';
-import { commandFor, endingOf, nextCommands, printEndedEvent } from '../display/ending.ts';
+import { commandFor, endingOf, endWith, nextCommands } from '../display/ending.ts';
 import { print } from '../display/output.ts';
 import { EXIT } from '../exit.ts';
 import { type FollowOptions, showEnding, showProgress } from '../follow.ts';
@@ -39,12 +39,12 @@ export async function launch(
   const path = plan ? offerPlan(state, plan) : '';
   if (!json) print(...planSummary(overview), `Saved as ${path}`);
   if (canAsk(json) && (await confirm('\nRun this plan?'))) {
-    const { units, commander, budgets } = options;
-    return launch({ state, approve: 'once', units, commander, budgets }, { json });
+    const { units, commander, budgets, defersOnEnd } = options;
+    return launch({ state, approve: 'once', units, commander, budgets, defersOnEnd }, { json });
   }
   const edited = [editedPlanCommand(path, overview, options)];
-  if (json) printEndedEvent(overview, { next: [...nextCommands(overview), ...edited], planFile: path });
-  else print('', ...endingOf(overview), ...edited.map((command) => `Or edit the plan, then: ${command}`));
+  endWith(overview, { next: [...nextCommands(overview), ...edited], planFile: path }, { json });
+  if (!json) print('', ...endingOf(overview), ...edited.map((command) => `Or edit the plan, then: ${command}`));
   return EXIT.waiting;
 }
 
@@ -77,6 +77,7 @@ export function editedPlanCommand(
     commander: models || commander === 'opus' ? undefined : commander,
     ...totals,
     'window-calls': windowCalls,
+    'on-end': remembered.onEnd,
   };
   const flags = Object.entries(choices).flatMap(([flag, value]) => (value ? [`--${flag}`, String(value)] : []));
   if (options.withChanges ?? remembered.withChanges) flags.push('--with-changes');

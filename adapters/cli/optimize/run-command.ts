@@ -3,14 +3,16 @@ import { CampaignError, type OptimizerOptions, startOptimizer } from '../../../i
 import { plainText } from '../../text/plain-text.ts';
 import { shellCommand } from '../../text/shell-command.ts';
 import { modelsOption, unitsOption } from '../command.ts';
+import { keepEnding } from '../display/last-event.ts';
 import { EXIT, exitCodeFor, stopOnSignals } from '../exit.ts';
+import { finishOnEnd, onEndOption } from '../on-end.ts';
 import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
 import { historyBars } from './history-bars.ts';
 import { addSubcommand, finiteNumber, millisecondsOf, timeoutOption } from './options.ts';
 import { progressLine } from './progress.ts';
 
 interface RunFlags
-  extends Pick<OptimizerOptions, 'runDir' | 'explore' | 'sandbox' | 'models' | 'units' | 'setup'>,
+  extends Pick<OptimizerOptions, 'runDir' | 'explore' | 'sandbox' | 'models' | 'units' | 'setup' | 'onEnd'>,
     SandboxFlags {
   timeout?: number;
   roundTimeout?: number;
@@ -37,19 +39,22 @@ export function addRunCommand(parent: Command, onExit: (code: number) => void): 
       'the limit for a round in which no lead unit passes (default: 1200)',
       finiteNumber,
     )
+    .addOption(onEndOption())
     .option('--json', 'print events as JSON Lines')
-    .action(async (flags: RunFlags) => onExit(await runFleets(flags)));
+    .action(async (flags: RunFlags) => onExit(await runFleets(flags).finally(() => finishOnEnd(flags.onEnd))));
 }
 
 /** Progress goes to standard error, so that standard output is one JSON object, as for the other commands. */
 async function runFleets({ timeout, roundTimeout, json, ...options }: RunFlags): Promise<number> {
   const run = startOptimizer({
     ...withOpen(options),
+    defersOnEnd: true,
     timeoutMs: millisecondsOf(timeout),
     roundTimeoutMs: millisecondsOf(roundTimeout),
   });
   stopOnSignals(run);
   for await (const event of run.events) {
+    if (event.type === 'campaign.ended') keepEnding(event);
     if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
     else tell(progressLine(event));
   }

@@ -13,6 +13,7 @@ export function createMemoryRepository(vault, baseFiles, history) {
     commitChanges: async ({ parent }) => ({ commit: parent, paths: [], skipped: [] }),
     restoreChanges: async () => {},
     mark: async () => {},
+    recentMessages: async () => [],
     takenRefs: async () => [],
     obstaclesTo: async () => [],
     claimRefs: async () => [],
