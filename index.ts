@@ -31,10 +31,12 @@ export { type CleanOptions, type CleanResult, cleanCampaign } from './adapters/o
 export { cullLineage, pauseCampaign } from './adapters/operations/control.ts';
 export { createReport, type Report } from './adapters/operations/report.ts';
 export { readCampaignFrontiers, readEvents, readStatus, type StoredOverview } from './adapters/operations/status.ts';
+export { type DismissOptions, dismissFinding, noteCampaign } from './adapters/operations/steer.ts';
 export { type CampaignLocator, findCampaign } from './adapters/store/state-home.ts';
 
 // Events, folded into where a campaign stands.
 
+export { type FindingOverview, findingId, isStanding } from './machines/overview/findings.ts';
 export { foldOverview, overviewBefore, overviewOf } from './machines/overview/fold.ts';
 export {
   type CampaignOverview,

@@ -31,6 +31,7 @@ export const STATE_FOLDER = {
   probes: area('probes', /^(gpt-.*|opus|fable|(unit|judge)-routes\.json(\.draft)?)$/),
   records: area('records', /^[\da-f]{64}\.json(\.draft)?$/),
   replaced: area('replaced', ID, /^(phases|final|arms)$/),
+  steering: area('steering', /^\d+\.json(\.[\w-]{21})?$/),
   workspaces: area('workspaces', /^(slots|outputs|jobs)$/),
 };
 

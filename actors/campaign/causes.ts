@@ -1,3 +1,4 @@
+import { findingId } from '../../machines/overview/findings.ts';
 import { isQuestion, lossesOf } from '../../machines/overview/losses.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
 import { type Finding, isUnsettled } from '../../machines/proving/findings.ts';
@@ -81,7 +82,16 @@ function lossLines(text: string, words: string | null): string[] {
 export function findingLines(records: Records, findings: Finding[]): string[] {
   const standing = findings.filter(isUnsettled);
   if (standing.length === 0) return [];
-  return [`reviewers reported ${defectsThat(standing)} not repaired.`, ...quotedFindings(records, standing)];
+  return [
+    `reviewers reported ${defectsThat(standing)} not repaired.`,
+    ...quotedFindings(records, standing),
+    dismissalAdvice(standing.map(({ id }) => id)),
+  ];
+}
+
+export function dismissalAdvice(findings: string[]): string {
+  const [subject, id] = findings.length === 1 ? ['it', findingId(findings[0] as string)] : ['one', 'ID'];
+  return `If ${subject} is no defect, "campaign dismiss ${id}" rebuts it, and "campaign resume" then goes on without it.`;
 }
 
 /** What was committed in spite of a finding. */
@@ -106,7 +116,7 @@ const defectsThat = ({ length }: Finding[]): string =>
 const quotedFindings = (records: Records, findings: Finding[]): string[] =>
   findings.slice(0, MOST_ITEMS).map(({ id }) => {
     const finding = records.get('finding', id);
-    return quote(`${oneLine(headlineOf(finding), 300)}: ${oneLine(finding.detail, 300)}`);
+    return quote(`${findingId(id)} ${oneLine(headlineOf(finding), 300)}: ${oneLine(finding.detail, 300)}`);
   });
 
 export function objectionLines(objections: string): string[] {

@@ -4,6 +4,7 @@ import type { CommanderInput } from '../../machines/commander/context.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { overviewOf } from '../../machines/overview/fold.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Timed } from '../../machines/time.ts';
@@ -20,13 +21,16 @@ import { createOutcomeLog } from '../proving/outcome-log.ts';
 import { createEvidence, withPatches } from '../records/evidence.ts';
 import { createRecords } from '../records/records.ts';
 import type { CampaignExtras, Settings } from '../records/settings.ts';
+import { openDirections } from '../steering/directions.ts';
+import { createSteering } from '../steering/steering.ts';
 import type { Arms } from '../succession/succession-actor.ts';
 import { type Launch, openCampaign, setAside, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
 import { type CampaignResult, campaignEndedBy, pushLate, resultOf } from './result.ts';
+import { createSteeringHandle, type SteeringHandle } from './steering-handle.ts';
 
-export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
+export interface CampaignRun extends Run<CampaignEvent, CampaignResult>, SteeringHandle {
   /** Where the campaign stands now, with what its earlier runs did. */
   status(): CampaignOverview;
   /** Adds grants. Once the run has ended, start it again with `allow` instead. */
@@ -53,6 +57,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   let state: string | null = null;
   let owned: OwnedState | undefined;
   let current: CampaignExtras | undefined;
+  const steerer = createSteeringHandle(clock, () => run.result);
 
   async function prepare({ effects, own, pause }: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
     const launch = definition.launch();
@@ -90,7 +95,14 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const started = { repo, state, base, grants: choices.allow, sandbox: choices.sandbox, version: SNAPSHOT_VERSION };
     announce({ type: 'campaign.started', resumed: snapshot !== undefined, ...started });
     if (!snapshot) for (const message of facts.notes) announce({ type: 'campaign.noted', message });
+    const directions = openDirections(files, state);
+    const journal = owned.events() as Timed<CampaignEvent>[];
+    const steering = createSteering({ directions, records, effects, journal, send });
+    steering.catchUp();
+    const overview = (): CampaignOverview => (status().startedAt === null ? overviewOf(journal) : status());
+    steerer.open({ directions, overview, catchUp: steering.catchUp });
     owned.onCommand((command) => {
+      if (command.type === 'steer') return steering.catchUp();
       if (command.type === 'cull') return cull(command.lineage);
       announce({ type: 'campaign.noted', message: 'Pausing once the running agents have finished.' });
       pause();
@@ -102,8 +114,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
         (records.find('run', reference) ?? records.find('report', reference))?.arm === arm,
     };
     const repository = open(repo);
-    const outcomes = createOutcomeLog(evidence, settings.id);
-    const stores = { records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
+    const outcomes = createOutcomeLog(evidence, settings.id, steering.dismissesCheck);
+    const stores = { steering, records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
     const concluding = { ...stores, settings, repository, state, announce };
     const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
     const { plan, head } = snapshot?.context ?? {};
@@ -114,7 +126,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       machine: createCommanderActor(effects, scorer, stores, { repository, settings, meter }),
       snapshot,
       input: { planRef: source.kind === 'plan' ? source.ref : null, choices } satisfies CommanderInput,
-      events: [{ type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
+      events: [steering.dismissal(), { type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,
       async conclude(halt, commander, signal, need) {
@@ -140,10 +152,12 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     },
   });
   const cull = (lineage: string): void => send({ type: 'CULL', lineage, reason: 'The user culled it.' });
+  const status = keepOverview(run, () => owned?.events() as Timed<CampaignEvent>[]);
   return {
     ...run,
+    ...steerer.handle,
     cull,
-    status: keepOverview(run, () => owned?.events() as Timed<CampaignEvent>[]),
+    status,
     authorize(grants) {
       if (current) send({ type: 'AUTHORIZE', choices: withYesUsed(addGrants(current.settings, grants)) });
       else lateGrants.push(...grants);

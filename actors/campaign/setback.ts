@@ -13,7 +13,16 @@ import { textOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
 import { oneLine, plainText } from '../text/plain-text.ts';
 import { bestWorkOf, leadOf } from './best-work.ts';
-import { findingLines, hasObjection, objectionLines, rejectionOf, roundLines, runLines, wordLines } from './causes.ts';
+import {
+  dismissalAdvice,
+  findingLines,
+  hasObjection,
+  objectionLines,
+  rejectionOf,
+  roundLines,
+  runLines,
+  wordLines,
+} from './causes.ts';
 
 export type SetbackTools = Pick<CommanderTools, 'records' | 'evidence' | 'outcomes' | 'vault' | 'settings'>;
 
@@ -63,8 +72,9 @@ function workCauses(
   const isFitness = phase !== null && run?.result.check.command === fitness.command;
   const what = run?.result.check.isReproducer ? "a reviewer's script" : isFitness ? 'its tests' : 'the gate';
   const rejection = rejectionOf(tools.evidence, work.failure);
+  const barredBy = run?.result.check.finding;
   const failing = run
-    ? [`${subject} fails ${what}:`, ...runLines(tools, run)]
+    ? [`${subject} fails ${what}:`, ...runLines(tools, run), ...(barredBy ? [dismissalAdvice([barredBy])] : [])]
     : rejection
       ? [`${subject} was not accepted. ${rejection}`]
       : [];

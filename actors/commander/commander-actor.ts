@@ -43,16 +43,18 @@ export function createCommanderActor(
     outcomes,
     vault,
     arms,
-  }: Pick<SquadTools, 'records' | 'evidence' | 'outcomes' | 'vault' | 'arms'>,
+    steering,
+  }: Pick<SquadTools, 'records' | 'evidence' | 'outcomes' | 'vault' | 'arms' | 'steering'>,
   { repository, settings, meter }: Pick<CommanderTools, 'repository' | 'settings' | 'meter'>,
 ): typeof commanderMachine {
   const { clock, announce } = effects;
   const { models, choices, project, solPassClock } = settings;
   const { backends, caller, confirmUnits } = reachModels(worker, evidence, effects, models);
   const judges = { supervisor: models.supervisor.model, commander: choices.commander };
-  const judge = createJudge({ caller, evidence, clock, announce, models: judges, limits: project.limits });
+  const { inform } = steering;
+  const judge = createJudge({ caller, evidence, clock, announce, models: judges, limits: project.limits, inform });
   const checker = createChecker(worker, evidence);
-  const shared: ProvingTools = { records, evidence, vault, judge, announce, checker, outcomes };
+  const shared: ProvingTools = { records, evidence, vault, judge, announce, checker, outcomes, steering };
 
   const contests = { code: createCodeContest(shared, arms), harness: createHarnessContest(shared, repository) };
   const review = createReviewContest(shared);
@@ -63,8 +65,8 @@ export function createCommanderActor(
     const { plan, contract } = packetOf(records, task.contractRef, spec.place);
     return meter.admit(spec, task.type === 'code' && task.isOptional ? callsAfter(plan, contract.phase) : 0);
   }
-  const round = createRoundActor({ effects, evidence, caller, worker, models, contestOf, admit });
-  const proving = createProvingActors(shared, effects, round);
+  const round = createRoundActor({ effects, evidence, caller, worker, models, contestOf, admit, inform });
+  const proving = createProvingActors(shared, effects, round, worker);
 
   const withholdsCredentials = worker.withholdsCredentials?.() ?? false;
   const tools: CommanderTools = { ...shared, repository, settings, meter, confirmUnits, withholdsCredentials };

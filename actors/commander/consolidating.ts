@@ -50,19 +50,17 @@ export async function retestFinalists(
 
 /** Every reproducer that went from red to green in one squad runs against every other finalist. */
 export async function crossCheckFinalists(
-  {
-    records,
-    vault,
-    checker,
-    judge,
-    announce,
-  }: Pick<ProvingTools, 'records' | 'vault' | 'checker' | 'judge' | 'announce'>,
+  { records, vault, checker, judge, announce, steering }: Omit<ProvingTools, 'evidence' | 'outcomes'>,
   input: CrossCheckInput,
   scope: EffectScope,
 ): Promise<Screening> {
-  const checked = await Promise.all(
-    input.finalists.map((finalist) => crossCheck({ records, vault, checker, judge }, input, finalist, scope)),
+  const crossed = await Promise.all(
+    input.finalists.map((finalist) => crossCheck({ records, vault, checker, judge, steering }, input, finalist, scope)),
   );
+  const checked = crossed.map(({ finalist, settle }) => ({
+    finalist: { ...finalist, findings: steering.current(finalist.findings) },
+    settle,
+  }));
   const upheld = ({ findings }: Finalist): Finding[] => findings.filter(({ state }) => state === 'upheld');
   for (const { finalist, settle } of checked) {
     settle?.();
@@ -79,7 +77,7 @@ export async function crossCheckFinalists(
 }
 
 async function crossCheck(
-  { records, vault, checker, judge }: Pick<ProvingTools, 'records' | 'vault' | 'checker' | 'judge'>,
+  { records, vault, checker, judge, steering }: Omit<ProvingTools, 'evidence' | 'outcomes' | 'announce'>,
   input: CrossCheckInput,
   finalist: Finalist,
   scope: EffectScope,
@@ -104,7 +102,8 @@ async function crossCheck(
     ...finalist.findings.filter(isDismissed),
     ...runs.filter(({ run }) => run.status === 'GREEN').map(({ finding }) => finding),
   ];
-  if (failing.length === 0) return { finalist: { ...finalist, findings: passing } };
+  if (!steering.current(failing.map(({ finding }) => finding)).some(isProven))
+    return { finalist: { ...finalist, findings: passing } };
 
   const evidence = failing.map(({ finding, run }) =>
     paragraphs(findingsText(records, packet, [finding]), 'On this finalist it is red too.', outputText(run, 0.25)),

@@ -10,6 +10,8 @@ export interface Files {
   writeDurably(path: string, content: string | Uint8Array): void;
   /** The same for a new file, without holding up other work while the disk flushes. */
   writeDurablyAside(path: string, content: Uint8Array): Promise<void>;
+  /** Durably makes a file, unless its name is taken, and gives whether it did. Of two at once, one does. */
+  createDurably(path: string, content: string): boolean;
   makeFolder(path: string): void;
   list(folder: string): string[];
   /** Does nothing when `from` is missing. */

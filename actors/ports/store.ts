@@ -10,8 +10,8 @@ export interface SavedState {
   extras: unknown;
 }
 
-/** A request from another process, such as a second terminal. */
-export type Command = { type: 'pause' } | { type: 'cull'; lineage: string };
+/** A request from another process, such as a second terminal. `steer` says that the user has added a note or a dismissal. */
+export type Command = { type: 'pause' } | { type: 'steer' } | { type: 'cull'; lineage: string };
 
 export interface OwnedState {
   /** Throws `BAD_STATE` or `NEWER_STATE`, and leaves the file as it is. */

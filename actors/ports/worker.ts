@@ -75,6 +75,8 @@ export interface Check {
   control?: string;
   /** A finding's script: only its exit code counts. */
   isReproducer?: boolean;
+  /** The finding whose script it is, once a repair has turned that green. */
+  finding?: string;
   /** It proves something, so in any doubt `setup` runs on its own tree. */
   ownBuild?: boolean;
 }

@@ -51,7 +51,9 @@ export const withDismissalsNamed = (records: Records, guidance: string, findings
 /** What earlier phases dismissed, and what of `known` has been since, the latest first. */
 export function settledText(records: Records, { contract, enclosures }: Packet, known: Finding[] = []): string {
   const settled = new Map([...(contract.dismissed ?? []), ...known.filter(isDismissed)].map((one) => [one.id, one]));
-  const lines = [...settled.values()].reverse().map(({ id, state, isOutOfScope, reasonRef }) => {
+  // The user's rulings have a section of their own.
+  const ruled = [...settled.values()].filter(({ isUsersRuling }) => !isUsersRuling);
+  const lines = ruled.reverse().map(({ id, state, isOutOfScope, reasonRef }) => {
     const reason = textOf(records, reasonRef ?? null);
     const why =
       state === 'set-aside'

@@ -70,7 +70,9 @@ export const reproducerChecks = (records: Records, plan: Plan, findings: Finding
 
 /** Reproducers that have been turned green, on `head` or before it. */
 export const lastingChecks = (records: Records, plan: Plan, proven: Finding[], head: string): Check[] =>
-  reproducerChecks(records, plan, proven).map((check) => ({ ...check, control: head }));
+  proven.flatMap((finding) =>
+    reproducerChecks(records, plan, [finding]).map((check) => ({ ...check, control: head, finding: finding.id })),
+  );
 
 export const trialOf = (
   { input, without }: Pick<Contract, 'input' | 'without'>,

@@ -29,7 +29,7 @@ export async function closeCodeRound(
 ): Promise<UnitResult[]> {
   const { key, place, task } = spec;
   const packet = packetOf(tools.records, task.contractRef, place);
-  const current = await withoutSuperseded(tools, spec, scored, scope);
+  const current = await withoutSuperseded(tools, spec, await withoutDismissed(tools, spec, scored, scope), scope);
   const judged = await judgeUnchanged(tools, spec, await confirmRepairs(tools, spec, current, scope), scope);
   const behaviours = await probeCandidates(tools, packet, key, judged, scope);
   const ordered = await orderByAgreement(tools.vault, task.start ?? packet.contract.input, judged, behaviours);
@@ -102,10 +102,36 @@ async function withoutSuperseded(
 ): Promise<UnitResult[]> {
   if (!spec.task.gated || ranking.some(passesTests) || !(await retireSuperseded(tools, spec, ranking, scope)))
     return ranking;
+  return scoreAgain(tools, spec, ranking, scope);
+}
+
+/** The same for a finding that the user dismissed after a candidate had failed by it. */
+async function withoutDismissed(
+  tools: ProvingTools,
+  spec: RoundSpec<CodeTask>,
+  ranking: UnitResult[],
+  scope: EffectScope,
+): Promise<UnitResult[]> {
+  const failedBy = ranking.flatMap(({ unmet = [], barredBy }) => [...unmet, ...(barredBy ? [barredBy] : [])]);
+  const isStale = [...new Set(failedBy)].some((id) => tools.steering.dismisses(tools.records.get('finding', id)));
+  return isStale ? scoreAgain(tools, spec, ranking, scope) : ranking;
+}
+
+async function scoreAgain(
+  tools: ProvingTools,
+  spec: RoundSpec<CodeTask>,
+  ranking: UnitResult[],
+  scope: EffectScope,
+): Promise<UnitResult[]> {
   const rescored = ranking.map(async (result): Promise<UnitResult> => {
     if (!result.candidate || result.wasCut) return result;
-    const { status, reason, tally, gatePassed, unmet } = await scoreCode(tools, spec, result.candidate, scope);
-    return { ...result, status, reason, tally, gatePassed, unmet };
+    const { status, reason, tally, gatePassed, barredBy, unmet } = await scoreCode(
+      tools,
+      spec,
+      result.candidate,
+      scope,
+    );
+    return { ...result, status, reason, tally, gatePassed, barredBy, unmet };
   });
   return rankResults(await Promise.all(rescored), spec.medianRule);
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { CodeTask } from '../../machines/proving/task.ts';
+import type { RoundSpec } from '../../machines/round/spec.ts';
 import { codeAnswer } from '../prompts/answers.ts';
 import { exhibitsOf, exhibitsText, rivalsBeside } from '../prompts/exhibits.ts';
 import { defectsText, withDismissalsNamed } from '../prompts/findings.ts';
@@ -19,12 +20,18 @@ import type { ProvingTools } from './tools.ts';
 
 /** Generation, repair and integration: a candidate is a tree, and the trusted commands check it. */
 export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<CodeTask> {
-  const { records, evidence, vault, checker, outcomes } = tools;
+  const { records, evidence, vault, checker, outcomes, steering } = tools;
+  /** A finding that is dismissed while its round runs is no longer owed. */
+  const current = (spec: RoundSpec<CodeTask>): RoundSpec<CodeTask> => ({
+    ...spec,
+    task: { ...spec.task, findings: steering.current(spec.task.findings) },
+  });
   const schema = z.toJSONSchema(codeAnswer.extend({ probes: probesField }));
 
   return {
     startsRepairs: true,
-    async prompt({ key, task, kind, place, clock }, scope) {
+    async prompt(spec, scope) {
+      const { key, task, kind, place, clock } = current(spec);
       const packet = packetOf(records, task.contractRef, place);
       const lasting = (packet.contract.proven ?? []).filter((finding) =>
         reproducerChecks(records, packet.plan, [finding]).every((check) => !outcomes.isRetired(check)),
@@ -62,7 +69,7 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
       keepProbes(evidence, key, unit, answer.structured);
       return capturedIn(answer);
     },
-    check: (spec, _unit, candidate, scope) => scoreCode(tools, spec, candidate, scope),
-    close: (spec, scored, scope) => closeCodeRound(tools, spec, scored, scope),
+    check: (spec, _unit, candidate, scope) => scoreCode(tools, current(spec), candidate, scope),
+    close: (spec, scored, scope) => closeCodeRound(tools, current(spec), scored, scope),
   };
 }

@@ -56,9 +56,10 @@ interface JudgeOptions {
   announce(event: CampaignEvent): void;
   models: { supervisor: string; commander: string };
   limits: Limits;
+  inform(prompt: string, isForVerdict: boolean): string;
 }
 
-export function createJudge({ caller, evidence, clock, announce, models, limits }: JudgeOptions): Judge {
+export function createJudge({ caller, evidence, clock, announce, models, limits, inform }: JudgeOptions): Judge {
   return async ({ name, key, place, prompt, schema, layout, exhibits = [], enclosures, vet }, scope) => {
     async function complain(result: AgentResult): Promise<string | null> {
       if (result.status !== 'answered') return 'There was no answer.';
@@ -78,7 +79,7 @@ export function createJudge({ caller, evidence, clock, announce, models, limits 
       env: { ...placeVariables(place), CAMPAIGN_QUESTION: name },
     };
     const ask = (complaint: string | null): string =>
-      paragraphs(prompt, section('An earlier answer to this was refused', complaint));
+      inform(paragraphs(prompt, section('An earlier answer to this was refused', complaint)), true);
     const { result, waitedMs } = await caller.call(
       { key, order, prompt: ask, asks: ASKS_PER_DECISION, complain },
       scope,

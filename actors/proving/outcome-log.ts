@@ -17,10 +17,15 @@ export interface OutcomeLog {
   flakyCommands(): string[];
   /** Takes an earlier phase's reproducer out of every gate. */
   retire(check: Check): void;
+  /** So is one whose finding the user has dismissed. */
   isRetired(check: Check): boolean;
 }
 
-export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string): OutcomeLog {
+export function createOutcomeLog(
+  evidence: EvidenceFolder,
+  campaignId: string,
+  isDismissed: (check: Check) => boolean = () => false,
+): OutcomeLog {
   const folder = STATE_FOLDER.outcomes.key(campaignId);
   const keyOf = (tree: string, check: Check): string => `${folder}/${shortHash(tree)}-${checkName(check)}.json`;
   const markOf = (check: Check): string => `${folder}/flaky/${checkName(check)}`;
@@ -37,7 +42,7 @@ export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string): 
     markFlaky: (check) => evidence.write(markOf(check), check.command),
     wasFlaky: (check) => evidence.size(markOf(check)) !== undefined,
     retire: (check) => evidence.writeDurably(`${folder}/retired/${checkName(check)}`, check.command),
-    isRetired: (check) => evidence.size(`${folder}/retired/${checkName(check)}`) !== undefined,
+    isRetired: (check) => isDismissed(check) || evidence.size(`${folder}/retired/${checkName(check)}`) !== undefined,
     flakyCommands: () =>
       evidence.list(`${folder}/flaky`).flatMap((name) => evidence.read(`${folder}/flaky/${name}`) ?? []),
   };

@@ -40,7 +40,7 @@ export async function prove(
   tools: ProofTools,
   given: Proof,
   scope: EffectScope,
-): Promise<TrialResult & Pick<UnitResult, 'gatePassed'>> {
+): Promise<TrialResult & Pick<UnitResult, 'gatePassed' | 'barredBy'>> {
   const { contract, key, tree, stage } = given;
   const standing = await withTestsAsTheyStood(tools.vault, contract, tree);
   const checks = given.checks
@@ -51,11 +51,15 @@ export async function prove(
   const fitness = await proveCheck(tools, proof, first, standing, scope);
   let decisive = fitness;
   let gatePassed = 0;
+  let barredBy: string | undefined;
   for (const check of rest) {
     if (decisive.status !== 'GREEN') break;
     const run = await proveCheck(tools, proof, check, standing, scope);
     gatePassed += run.tally?.passed ?? 0;
-    if (run.status !== 'GREEN') decisive = run;
+    // The user may have dismissed a reproducer while it ran.
+    if (run.status === 'GREEN' || tools.outcomes.isRetired(check)) continue;
+    decisive = run;
+    barredBy = check.finding;
   }
   if (decisive.status === 'GREEN' && stage !== 'scoring' && tree !== contract.input) {
     const subject = {
@@ -76,7 +80,7 @@ export async function prove(
   }
   if (decisive.status === 'GREEN') return decisive;
   tools.checker.remember(trialOf(contract, key, tree, []), decisive);
-  return decisive.check === first ? decisive : { ...decisive, tally: fitness.tally, gatePassed };
+  return decisive.check === first ? decisive : { ...decisive, tally: fitness.tally, gatePassed, barredBy };
 }
 
 async function proveCheck(

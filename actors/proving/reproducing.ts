@@ -9,7 +9,6 @@ import {
   leastAlikeFirst,
   MOST_LEADS,
   mostAlike,
-  type Report,
 } from '../../machines/reviews/merging.ts';
 import { cannotRun, failAlike } from '../../machines/reviews/reproducers.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
@@ -19,7 +18,7 @@ import type { refuteAnswer } from '../prompts/answers.ts';
 import { headlineOf, outputText } from '../prompts/history.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
 import { packetOf } from '../records/packet.ts';
-import type { FindingRecord } from '../records/records.ts';
+import { asReported, type FindingRecord } from '../records/records.ts';
 import { reproducerCheck, trialOf } from './checks.ts';
 import { isDuplicate, settleDuplicates } from './duplicates.ts';
 import { storedReviews } from './reviews.ts';
@@ -41,7 +40,7 @@ type Sorted = Record<'leads' | 'passing' | 'untested' | 'waiting', FindingRecord
  * are tried once those are settled, so a wrong merge loses nothing.
  */
 export async function runReproducers(
-  { records, evidence, checker, announce }: Pick<ProvingTools, 'records' | 'evidence' | 'checker' | 'announce'>,
+  { records, evidence, checker, announce, steering }: Omit<ProvingTools, 'vault' | 'outcomes' | 'judge'>,
   input: ReproducersInput,
   scope: EffectScope,
 ): Promise<{ findings: Finding[] }> {
@@ -54,7 +53,8 @@ export async function runReproducers(
     ...finding,
     ...records.get('finding', finding.id),
   }));
-  const isNew = (report: FindingRecord): boolean => !dismissed.some((old) => isSameReport(asReported(old), report));
+  const isNew = (report: FindingRecord): boolean =>
+    !steering.dismisses(report) && !dismissed.some((old) => isSameReport(asReported(old), report));
   const fresh = (isLater ? merged : reportsIn(evidence, round)).filter(isNew);
   // Repairs have failed twice over at this place, and saw these reports the second time.
   const isHopeless = (report: FindingRecord): boolean =>
@@ -66,7 +66,7 @@ export async function runReproducers(
   const { leads, passing, waiting, ...sorted } = await sortOut(leastAlikeFirst(reports), attempt);
   const heard = recordsOf(known.filter(({ state }) => state === 'repaired'));
   const untested = sorted.untested.filter(
-    (report) => ![...heard, ...dismissed].some((old) => isRetelling(old, report)),
+    (report) => ![...heard, ...dismissed, ...steering.dismissed()].some((old) => isRetelling(old, report)),
   );
 
   function raise(record: FindingRecord, state: Finding['state']): Finding {
@@ -89,10 +89,12 @@ export async function runReproducers(
       untested.filter((report) => !distinct.includes(report)),
     ),
   ];
+  const duplicates = await settleDuplicates({ records, announce }, input, (script) => attempt(script, 0));
   return {
     findings: [
-      ...(await settleDuplicates({ records, announce }, input, (script) => attempt(script, 0))),
-      ...open.map((record) => raise(record, 'open')),
+      ...duplicates,
+      // The user may have dismissed another squad's report of it while the scripts ran.
+      ...open.filter((record) => !steering.dismisses(record)).map((record) => raise(record, 'open')),
       ...(isLater ? [] : passing).map((record) => raise(record, 'not-reproduced')),
       ...fresh.filter(isHopeless).map((record) => raise(record, 'set-aside')),
       ...waiting.map((record) => raise(record, 'merged')),
@@ -160,5 +162,3 @@ const isListedUnder = (lead: FindingRecord, report: FindingRecord): boolean =>
 const isRetelling = (old: FindingRecord, report: FindingRecord): boolean =>
   (isListedUnder(old, report) || headlineOf(old) === headlineOf(report)) &&
   isAlike({ ...old, reproducer: null }, report);
-
-const asReported = (record: FindingRecord): Report => ({ ...record, reproducer: record.script ?? record.reproducer });

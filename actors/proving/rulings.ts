@@ -24,7 +24,7 @@ type Ruling = z.infer<typeof repair | typeof dismissal | ReturnType<typeof dupli
 
 /** A finding stands unless it, or the one that it repeats, is rebutted with a citation that resolves. */
 export async function ruleOnFindings(
-  { records, vault, checker, judge, announce }: Omit<ProvingTools, 'evidence'>,
+  { records, vault, checker, judge, announce, steering }: Omit<ProvingTools, 'evidence'>,
   { key, contractRef, place, work }: RulingInput,
   scope: EffectScope,
 ): Promise<Rulings> {
@@ -68,8 +68,9 @@ export async function ruleOnFindings(
     }
     const reason = `${given.reason} (${given.path}:${given.line})`;
     const dismissed = { isOutOfScope: given.decision !== 'rebut', reasonRef: records.put('text', reason) };
-    for (const finding of group) {
-      announce({ type: 'finding.settled', place, finding: finding.id, outcome: 'rebutted', reason });
+    for (const finding of steering.current(group)) {
+      if (!finding.isUsersRuling)
+        announce({ type: 'finding.settled', place, finding: finding.id, outcome: 'rebutted', reason });
       findings.push({ ...finding, state: 'rebutted', ...dismissed });
     }
   }

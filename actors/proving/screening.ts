@@ -30,8 +30,8 @@ export async function screenCandidates(
       finalists.push(...waiting.splice(novel, 1));
     }
     const runs = finalists.slice(passed).map(async (tree) => {
-      const { status = 'GREEN', reason, tally, gatePassed } = (await gate?.(tree)) ?? {};
-      if (status !== 'GREEN') failures.set(tree, { status, reason, tally, gatePassed });
+      const { status = 'GREEN', reason, tally, gatePassed, barredBy } = (await gate?.(tree)) ?? {};
+      if (status !== 'GREEN') failures.set(tree, { status, reason, tally, gatePassed, barredBy });
     });
     await Promise.all(runs);
     finalists = finalists.filter((tree) => !failures.has(tree));

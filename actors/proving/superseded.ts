@@ -16,7 +16,7 @@ import type { ProvingTools } from './tools.ts';
  * can retire it. Gives whether it did.
  */
 export async function retireSuperseded(
-  { records, evidence, outcomes, judge, announce }: Omit<ProvingTools, 'checker' | 'vault'>,
+  { records, evidence, outcomes, judge, announce, steering }: Omit<ProvingTools, 'checker' | 'vault'>,
   { key, place, task }: RoundSpec<CodeTask>,
   ranking: UnitResult[],
   scope: EffectScope,
@@ -26,7 +26,7 @@ export async function retireSuperseded(
   const failed = top ? readFailure(evidence, checksKey(key, top)) : failedRunOf(evidence, task.failure);
   const check = failed?.result.check;
   const finding = packet.contract.proven?.find(({ id }) => records.get('finding', id).reproducer === check?.command);
-  if (!failed || !check || !finding) return false;
+  if (!failed || !check || !finding || steering.dismissesCheck(check)) return false;
 
   const evidenceText = section(
     'The defect',

@@ -2,6 +2,7 @@ import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { EffectScope, Effects } from '../host/effects.ts';
 import type { EvidenceFolder, PatchVault } from '../records/evidence.ts';
 import type { Records } from '../records/records.ts';
+import type { Steering } from '../steering/steering.ts';
 import type { Checker } from './checker.ts';
 import type { Judge } from './judge.ts';
 import type { OutcomeLog } from './outcome-log.ts';
@@ -16,6 +17,7 @@ export interface ProvingTools {
   checker: Checker;
   outcomes: OutcomeLog;
   judge: Judge;
+  steering: Steering;
   announce: Announce;
 }
 

@@ -57,6 +57,11 @@ export interface FindingRecord extends Report {
   also?: string[];
 }
 
+export const asReported = (record: FindingRecord): Report => ({
+  ...record,
+  reproducer: record.script ?? record.reproducer,
+});
+
 /** The bodies that snapshots refer to by hash. */
 interface RecordKinds {
   text: string;

@@ -10,7 +10,8 @@ const LONGEST_WORDS = 1000;
 
 export type Answer = Extract<AgentReturn, { status: 'answered' }>;
 
-export interface Score extends Pick<UnitResult, 'status' | 'reason' | 'tally' | 'gatePassed' | 'unmet' | 'isNearMiss'> {
+export interface Score
+  extends Pick<UnitResult, 'status' | 'reason' | 'tally' | 'gatePassed' | 'barredBy' | 'unmet' | 'isNearMiss'> {
   /** What was scored in place of the candidate, and the paths that it lacks. */
   trimmed?: { candidate: string; lines: number; dropped: string[] };
 }

@@ -30,6 +30,8 @@ export interface RoundTools<Task> {
   worker: Pick<Worker, 'warn'> & Partial<Pick<Worker, 'endAll'>>;
   models: Models;
   contestOf(task: Task): Contest<Task>;
+  /** Adds the user's words to a prompt. */
+  inform?(prompt: string, isForVerdict: boolean): string;
   /** Books a round against the budget, or names the budget that has no room. */
   admit?(spec: RoundSpec): SpentBudget | null;
 }
@@ -58,7 +60,8 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
         await scope.mayLaunch();
         const { spec, contest } = open(input);
         const task = await contest.prompt(spec, scope);
-        const prompt = isReview(spec) ? task : withEarlierWords(task, evidence, spec.place);
+        const briefed = isReview(spec) ? task : withEarlierWords(task, evidence, spec.place);
+        const prompt = tools.inform?.(briefed, isReview(spec)) ?? briefed;
         // Nothing is awaited from here on, so the booking is stored with the launch or not at all.
         scope.signal.throwIfAborted();
         evidence.writeDurably(promptKey(spec.key), prompt);
@@ -82,7 +85,7 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
         const { unit } = input;
         const left = contest.startsRepairs && 'failure' in input.entry ? input.entry.left : undefined;
         const entry = left ?? input.entry;
-        const { status, reason, tally, gatePassed, unmet, isNearMiss, trimmed }: Score =
+        const { status, reason, tally, gatePassed, barredBy, unmet, isNearMiss, trimmed }: Score =
           'failure' in entry
             ? { ...entry, status: entry.failure, tally: null }
             : await contest.check(spec, unit, entry.candidate, scope);
@@ -93,6 +96,7 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
           reason,
           tally,
           ...(gatePassed && { gatePassed }),
+          ...(barredBy && { barredBy }),
           ...(unmet && !left && { unmet }),
           ...(isNearMiss && { isNearMiss }),
         };

@@ -15,3 +15,11 @@ export function locatorOf(command: Command): CampaignLocator {
     throw new CampaignError('BAD_INPUT', "Give a campaign's name or --state, not both.");
   return { name, repo, state };
 }
+
+/** For a command that takes text, where a stray word is read as the campaign's name. */
+export const hinting =
+  (command: Command, hint: string) =>
+  (error: unknown): never => {
+    const isName = error instanceof CampaignError && error.code === 'NO_CAMPAIGN' && locatorOf(command).name;
+    throw isName ? new CampaignError(error.code, `${error.message} ${hint}`) : error;
+  };

@@ -8,6 +8,8 @@ export const COMMANDS = {
   status: 'Show where a campaign stands',
   pause: 'Let running agents finish, then stop',
   cull: 'End one lineage of the running wave',
+  note: 'Add guidance to the rounds that have not started',
+  dismiss: 'Rebut a finding in your own name',
   report: 'Write the Markdown and HTML reports',
   frontier: 'Show what each arm has banked and ruled out',
   clean: 'Free the disk that a campaign uses',

@@ -3,6 +3,7 @@ import {
   existsSync,
   fsync,
   fsyncSync,
+  linkSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -15,6 +16,7 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
+import { nanoid } from 'nanoid';
 import type { Files } from '../../actors/ports/files.ts';
 
 export const diskFiles: Files = {
@@ -33,6 +35,22 @@ export const diskFiles: Files = {
   async writeDurablyAside(path, content) {
     replace(path, content, false);
     await Promise.all([path, dirname(path)].map(flush));
+  },
+  createDurably(path, content) {
+    const draft = `${path}.${nanoid()}`;
+    mkdirSync(dirname(path), { recursive: true });
+    try {
+      writeFileSync(draft, content, { flush: true });
+      // Unlike a rename, a link never replaces.
+      linkSync(draft, path);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+      throw error;
+    } finally {
+      rmSync(draft, { force: true });
+    }
+    for (const folder of [dirname(path), dirname(dirname(path))]) syncFolder(folder);
+    return true;
   },
   makeFolder: (path) => void mkdirSync(path, { recursive: true }),
   list: (folder) => (existsSync(folder) ? readdirSync(folder).sort() : []),

@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { storedCampaign } from '../../actors/campaign/opening.ts';
 import { upgradedEvents } from '../../actors/migrations/saved-state.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
+import { untoldEvents } from '../../actors/steering/direction-events.ts';
+import { openDirections } from '../../actors/steering/directions.ts';
 import { readFrontiers } from '../../actors/succession/frontier-files.ts';
 import type { Choices } from '../../machines/commander/choices.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
@@ -29,8 +31,12 @@ export interface StoredOverview extends CampaignOverview {
 /** Every stored event of a campaign, over all its runs. Safe while it runs. */
 export const readEvents = (locator: CampaignLocator = {}): Timed<CampaignEvent>[] => {
   const state = findCampaign(locator);
-  return upgradedEvents(readJournal(state), state);
+  return withUntold(upgradedEvents(readJournal(state), state), state);
 };
+
+/** With the notes and dismissals that no coordinator has heard yet. */
+const withUntold = (journal: Timed<CampaignEvent>[], state: string): Timed<CampaignEvent>[] =>
+  journal.concat(untoldEvents(openDirections(diskFiles, state).all(), journal));
 
 /** Where a live, ended or crashed campaign stands. It changes nothing. */
 export function readStatus(locator: CampaignLocator = {}): StoredOverview {
@@ -40,7 +46,7 @@ export function readStatus(locator: CampaignLocator = {}): StoredOverview {
   // A run that ends between the two reads has stored its ending, so it is not taken for a crash.
   const earlierOwner = lockOwner(ownerLockPath(state));
   const overview = {
-    ...overviewOf(upgradedEvents(skimJournal(state), state)),
+    ...overviewOf(withUntold(upgradedEvents(skimJournal(state), state), state)),
     state,
     choices: { units, commander, budgets },
   };

@@ -75,6 +75,7 @@ export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
       }
       case 'finding.raised':
       case 'finding.settled': {
+        if (event.type === 'finding.settled' && event.by === 'user') break;
         if (event.type === 'finding.raised') raised.set(event.finding, event);
         const source = raised.get(event.finding);
         const lineage = event.place.lineage ?? null;
@@ -100,6 +101,10 @@ export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
       }
     }
   }
+  // The user's ruling holds for every copy of a finding, and outlasts any other.
+  const dismissals = events.filter((event) => event.type === 'finding.settled').filter(({ by }) => by === 'user');
+  for (const log of [...chapters.values()].flatMap(({ findings }) => [...findings.values()]))
+    log.settled = dismissals.find(({ finding }) => finding === log.raised.finding) ?? log.settled;
   return [...chapters.values()];
 }
 

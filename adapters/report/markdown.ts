@@ -1,4 +1,5 @@
 import { escaped, fenced, paragraphs, section } from '../../actors/prompts/markdown.ts';
+import { findingId } from '../../machines/overview/findings.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
 import { counted, grouped, shortCommit, spelledOut } from '../text/figures.ts';
 import { plainText } from '../text/plain-text.ts';
@@ -17,7 +18,8 @@ const SHARES = {
   checkpoints: 7000,
   winners: 14_000,
   differences: 5000,
-  findings: 10_000,
+  notes: 2000,
+  findings: 8000,
   dropped: 3000,
   frontiers: 4000,
   rounds: 8000,
@@ -34,6 +36,7 @@ export function markdownOf(dossier: Dossier): string {
     section('Checkpoints', checkpoints(dossier)),
     section('Winners', within(SHARES.winners, chapters.flatMap(winner), '\n\n')),
     section('Where candidates differed', differences(chapters)),
+    section('Notes from the user', notes(dossier)),
     section('Findings', findings(chapters)),
     section('Dropped changes', dropped(chapters)),
     section('Frontiers', frontiers(dossier)),
@@ -112,12 +115,19 @@ function findings(chapters: Chapter[]): string {
   const rows = all
     .sort((a, b) => Number(say.isStanding(b.finding)) - Number(say.isStanding(a.finding)))
     .map(({ title, finding }) => [
-      text(finding.raised.title),
+      `\`${findingId(finding.raised.finding)}\` ${text(finding.raised.title)}`,
       text(`${title}${finding.lineage ? `/${finding.lineage}` : ''}, ${finding.raised.path}:${finding.raised.line}`),
       `**${say.findingLabel(finding).word}** ${text(finding.settled?.reason ?? '')}`,
     ]);
   return table(SHARES.findings, ['Finding', 'Where', 'Settlement'], rows) || 'None was raised.';
 }
+
+const notes = ({ overview }: Dossier): string =>
+  within(
+    SHARES.notes,
+    overview.notes.map((note, index) => `${index + 1}. ${text(note.text, 800)}`),
+    '\n',
+  );
 
 function dropped(chapters: Chapter[]): string {
   const rows = chapters.flatMap((chapter) =>

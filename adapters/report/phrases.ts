@@ -14,7 +14,13 @@ import type { RoundLog } from './round-log.ts';
 
 export type Label = { word: string; tone: 'good' | 'bad' | 'open' | 'plain' };
 
-const MARKS = { pass: 'first Sol pass', warning: 'warning', cull: 'cull', timeout: 'timeout' } as const;
+const MARKS = {
+  pass: 'first Sol pass',
+  warning: 'warning',
+  cull: 'cull',
+  timeout: 'timeout',
+  withdrawal: 'called off',
+} as const;
 
 const STATUSES: Record<string, string> = {
   RED: 'red',
@@ -95,6 +101,7 @@ export const isStanding = ({ settled }: FindingLog): boolean => !settled || sett
 
 export function findingLabel({ settled }: FindingLog): Label {
   if (!settled) return { word: 'unsettled', tone: 'bad' };
+  if (settled.by === 'user') return { word: 'dismissed by the user', tone: 'plain' };
   if (settled.outcome === 'set-aside') return { word: 'set aside, not fixed', tone: 'bad' };
   return { word: settled.outcome.replace('-', ' '), tone: settled.outcome === 'repaired' ? 'good' : 'plain' };
 }

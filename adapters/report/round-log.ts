@@ -23,7 +23,7 @@ export interface RoundLog {
   units: Map<string, UnitLog>;
   /** Best first. Null until the round has ended. */
   ranking: string[] | null;
-  marks: { kind: 'pass' | 'warning' | 'cull' | 'timeout'; at: number; units: string[] }[];
+  marks: { kind: 'pass' | 'warning' | 'cull' | 'timeout' | 'withdrawal'; at: number; units: string[] }[];
 }
 
 export function startRoundLog(event: Timed<Extract<RoundEvent, { type: 'round.started' }>>): RoundLog {
@@ -58,6 +58,10 @@ export function recordInRound(log: RoundLog, event: Timed<RoundProgress>): void 
   if (event.type === 'round.warned') log.marks.push({ kind: 'warning', at: event.time, units: [] });
   if (event.type === 'round.cut')
     log.marks.push({ kind: event.cause === 'culled' ? 'cull' : 'timeout', at: event.time, units: event.units });
+  if (event.type === 'round.withdrawn') {
+    log.marks.push({ kind: 'withdrawal', at: event.time, units: [] });
+    log.ranking = [...log.units.keys()];
+  }
   if (event.type === 'round.ended') log.ranking = event.ranking.map(({ unit }) => unit);
 }
 

@@ -41,6 +41,6 @@ export function watchInbox(folder: string, listener: (command: Command) => void)
 /** A stray file must neither end a campaign nor pause it. */
 function commandIn(text: string): Command | undefined {
   const { type, lineage } = asObject(parseJson(text));
-  if (type === 'pause') return { type };
+  if (type === 'pause' || type === 'steer') return { type };
   return type === 'cull' && typeof lineage === 'string' ? { type, lineage } : undefined;
 }

@@ -3,7 +3,9 @@ import type { CampaignResult } from '../../actors/campaign/result.ts';
 import type { CampaignRun } from '../../actors/campaign/run-campaign.ts';
 import type { Grant } from '../../machines/commander/choices.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
+import type { CampaignError } from '../../machines/errors.ts';
 import type { Timed } from '../../machines/time.ts';
+import { systemClock } from '../clock/system-clock.ts';
 import { launchCampaign } from './campaign.ts';
 import type { CampaignOptions } from './campaign-options.ts';
 
@@ -11,6 +13,8 @@ import type { CampaignOptions } from './campaign-options.ts';
 export type CampaignControl =
   | { type: 'authorize'; grants: Grant[] }
   | { type: 'cull'; lineage: string }
+  | { type: 'note'; text: string }
+  | { type: 'dismiss'; finding: string; reason?: string }
   | { type: 'pause' }
   | { type: 'stop' }
   | { type: 'detach' };
@@ -28,12 +32,19 @@ const run = fromCallback<CampaignControl, CampaignOptions>(({ input, sendBack, r
   let campaign: CampaignRun | undefined;
   let isLeft = false;
 
+  /** An event has no answer, so the parent hears of a refusal. Any other error ends the run too. */
+  function refused(error: CampaignError): void {
+    if (error.code !== 'BAD_INPUT') return;
+    const time = (input.ports?.clock ?? systemClock).now();
+    sendBack({ type: 'announced', event: { type: 'campaign.noted', message: error.message, time } });
+  }
+
   /** Only a run can work out its folder, so it is tried at once, and again when one that may own that folder has ended. */
   async function relay(): Promise<RunReport | undefined> {
     if (isLeft) return undefined;
     const earlier = [...stopping];
     campaign = launchCampaign(input, { parent: self });
-    for (const control of controls) obey(campaign, control);
+    for (const control of controls) obey(campaign, control, refused);
     for await (const event of campaign.events) {
       if (event.type === 'campaign.ended' && event.code === 'OWNED' && earlier.length > 0)
         return Promise.race(earlier).then(relay);
@@ -44,7 +55,7 @@ const run = fromCallback<CampaignControl, CampaignOptions>(({ input, sendBack, r
 
   receive((control) => {
     controls.push(control);
-    if (campaign) obey(campaign, control);
+    if (campaign) obey(campaign, control, refused);
   });
   // Not at once: on re-entry XState may start this invocation before it stops the last.
   Promise.resolve()
@@ -60,9 +71,11 @@ const run = fromCallback<CampaignControl, CampaignOptions>(({ input, sendBack, r
   };
 });
 
-function obey(campaign: CampaignRun, control: CampaignControl): void {
+function obey(campaign: CampaignRun, control: CampaignControl, refused: (error: CampaignError) => void): void {
   if (control.type === 'authorize') campaign.authorize(control.grants);
   else if (control.type === 'cull') campaign.cull(control.lineage);
+  else if (control.type === 'note') campaign.note(control.text).catch(refused);
+  else if (control.type === 'dismiss') campaign.dismiss(control.finding, control.reason).catch(refused);
   else void campaign[control.type]();
 }
 
@@ -88,6 +101,8 @@ export const campaignActor = setup({
       on: {
         authorize: { actions: forwardTo('run') },
         cull: { actions: forwardTo('run') },
+        note: { actions: forwardTo('run') },
+        dismiss: { actions: forwardTo('run') },
         pause: { actions: forwardTo('run') },
         stop: { actions: forwardTo('run') },
         detach: { actions: forwardTo('run') },

@@ -115,6 +115,8 @@ export type CampaignEvent =
       reproducer: string | null;
     }
   | Settlement
+  /** The user's own guidance, numbered from 1. `campaign.noted` is the runtime's. */
+  | { type: 'note.added'; number: number; text: string }
   | { type: 'arm.settled'; arm: string; grade: string; decision: string; generation: number; reason: string }
   /** `phase` is null for the final checkpoint. */
   | {

@@ -81,7 +81,7 @@ export const commanderMachine = commanderSetup.createMachine({
     wait: null,
   }),
   initial: 'preflight',
-  on: { AUTHORIZE: { actions: 'authorize' } },
+  on: { AUTHORIZE: { actions: 'authorize' }, DISMISS: { actions: 'dismissFindings' } },
   states: {
     preflight: {
       invoke: {

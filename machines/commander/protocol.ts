@@ -1,3 +1,4 @@
+import type { Dismissal } from '../proving/dismissals.ts';
 import type { Finding } from '../proving/findings.ts';
 import type { StepInput } from '../proving/setup.ts';
 import type { Candidate, GateResult, Work } from '../proving/work.ts';
@@ -9,6 +10,7 @@ import type { Finalist } from './wave.ts';
 export type CommanderEvent =
   | { type: 'AUTHORIZE'; choices: Choices }
   | { type: 'RESUME' }
+  | Dismissal
   /** A queued squad cannot have stalled, so `stalled` spares it. */
   | { type: 'CULL'; lineage: string; reason: string; stalled?: true }
   | { type: 'xstate.done.actor.squad.*'; output: SquadOutcome };

@@ -21,6 +21,7 @@ import {
   planOf,
   type Wait,
 } from './context.ts';
+import { commandWithout } from './dismissals.ts';
 import type { CampaignEvent } from './events.ts';
 import type * as Protocol from './protocol.ts';
 import { afterSquad, hasFreeSlot, type Squad, type Wave } from './wave.ts';
@@ -96,6 +97,8 @@ export const commanderSetup = setup({
     isWinnerAwaitingQueue: ({ context: { barrier } }) => barrier.wave.finalists.length > 0 && hasFreeSlot(barrier.wave),
     hasUngradedRun: ({ context }) => context.barrier.wave.ungraded.length > 0,
     hasFinalist: ({ context }) => context.barrier.wave.finalists.length > 0,
+    hasReprievedSquad: ({ context: { barrier } }) =>
+      hasFreeSlot(barrier.wave) && barrier.wave.queue.some(({ progress }) => progress.isReprieved),
     isStopGuardTripped: ({ context }) => context.barrier.wave.held.some(({ isPaused }) => isPaused),
     isCutByBudget: ({ context }) => context.barrier.wave.cutBy !== null,
     hasDeferredRun: ({ context }) => context.barrier.wave.deferred.length > 0,
@@ -125,6 +128,12 @@ export const commanderSetup = setup({
       for (const settlement of settlementsOf(context.barrier.work, work, barrierPlace(context)))
         enqueue.emit(settlement);
       enqueue.assign({ barrier: { ...context.barrier, work } });
+    }),
+    dismissFindings: enqueueActions(({ context, event, enqueue }) => {
+      assertEvent(event, 'DISMISS');
+      enqueue.assign(commandWithout(context, event.findings));
+      for (const { lineage, isCulled } of context.barrier.wave.active)
+        if (!isCulled) enqueue.sendTo(squadId(lineage), event);
     }),
     changeWave: assign(({ context }, wave: Wave) => withWave(context, wave)),
     wait: assign({ wait: (_, wait: Wait) => wait }),

@@ -44,6 +44,7 @@ export const waveStates = commanderSetup.createStateConfig({
         { guard: 'isWinnerAwaitingQueue', target: 'running' },
         { guard: 'hasUngradedRun', target: 'describing' },
         { guard: 'hasFinalist', target: '#commander.consolidating', actions: 'cullQueuedSquads' },
+        { guard: 'hasReprievedSquad', target: 'running' },
         {
           guard: 'isStopGuardTripped',
           ...waitFor((args) => ({

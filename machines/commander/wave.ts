@@ -87,6 +87,7 @@ export function afterGrading(wave: Wave, { decision, successor, reason }: Succes
   if (!outcome || decision === 'closed' || decision === 'retired') return rest;
   if (successor)
     return { ...rest, queue: [...wave.queue, { ...squadAfter(outcome), generation: successor.generation }] };
+  if (outcome.progress.isReprieved) return { ...rest, queue: [...wave.queue, squadAfter(outcome)] };
   if (decision === 'deferred') return { ...rest, deferred: [...wave.deferred, squadAfter(outcome)] };
   return { ...rest, held: [...wave.held, { outcome, isPaused: decision === 'paused', reason }] };
 }
@@ -106,7 +107,7 @@ export function reopenWave(wave: Wave): Wave {
   return isNoneLeft ? { ...reopened, queue: wave.culled, culled: [] } : reopened;
 }
 
-const squadAfter = (outcome: SquadOutcome): Squad => ({
+export const squadAfter = (outcome: SquadOutcome): Squad => ({
   lineage: outcome.place.lineage ?? '',
   generation: outcome.place.generation,
   progress: progressAfter(outcome),

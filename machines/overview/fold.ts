@@ -1,6 +1,7 @@
 import type { CampaignEvent } from '../commander/events.ts';
 import type { Place } from '../round/result.ts';
 import type { Timed } from '../time.ts';
+import { findingsAfter, findingsAtCheckpoint } from './findings.ts';
 import {
   type CampaignOverview,
   EMPTY_OVERVIEW,
@@ -80,8 +81,18 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
     case 'checkpoint.created': {
       const { type, ...checkpoint } = event;
       const others = overview.checkpoints.filter(({ phase }) => phase !== event.phase);
-      return { ...withPhase(overview, event.phase, { status: 'done' }), checkpoints: [...others, checkpoint] };
+      const findings = findingsAtCheckpoint(overview.findings);
+      return {
+        ...withPhase(overview, event.phase, { status: 'done' }),
+        checkpoints: [...others, checkpoint],
+        findings,
+      };
     }
+    case 'finding.raised':
+    case 'finding.settled':
+      return { findings: findingsAfter(overview.findings, event) };
+    case 'note.added':
+      return { notes: [...overview.notes, { text: event.text, time: event.time }] };
     case 'decision.made':
       return { decisions: overview.decisions + 1, tokens: tokens + event.tokens };
     case 'backend.held': {

@@ -5,6 +5,7 @@ import type { Trouble } from '../round/events.ts';
 import type { Place, RoundKind, UnitResult } from '../round/result.ts';
 import type { SquadStatus } from '../supervisor/progress.ts';
 import type { Step } from '../supervisor/steps.ts';
+import type { FindingOverview } from './findings.ts';
 
 /** Where a campaign stands, as far as its events tell. Times are epoch milliseconds. */
 export interface CampaignOverview {
@@ -32,6 +33,10 @@ export interface CampaignOverview {
   /** Every phase is done, and the final gate and advisors have begun. */
   isFinalizing: boolean;
   checkpoints: CheckpointOverview[];
+  /** Every finding, but those that were still open in work that lost. */
+  findings: FindingOverview[];
+  /** The user's notes, oldest first. */
+  notes: { text: string; time: number }[];
   /** The squads of the latest phase, each in its latest generation. */
   squads: SquadOverview[];
   /** The commander's own latest round in this phase or in finalization. */
@@ -111,6 +116,8 @@ export const EMPTY_OVERVIEW: CampaignOverview = {
   phases: [],
   isFinalizing: false,
   checkpoints: [],
+  findings: [],
+  notes: [],
   squads: [],
   round: null,
   calls: 0,

@@ -7,6 +7,13 @@ type Started = Extract<RoundEvent, { type: 'round.started' }>;
 export type RoundProgress = Exclude<Extract<RoundEvent, { round: string }>, Started>;
 
 const REVIEWS: RoundKind[] = ['recon', 'judge', 'refute', 'advise'];
+const WITHDRAWN = {
+  status: 'CULLED',
+  reason: 'Its round was called off.',
+  tally: null,
+  candidate: null,
+  lines: 0,
+} as const;
 
 /** Whether its units give opinions, not code. */
 export const isReview = ({ kind }: Pick<RoundOverview, 'kind'>): boolean => REVIEWS.includes(kind);
@@ -36,6 +43,10 @@ export function advanceRound(round: RoundOverview, event: RoundProgress): RoundO
       return { ...round, clock: 'cut', deadline: null };
     case 'round.ended':
       return { ...event.ranking.reduce(withResult, round), clock: 'ended', deadline: null, champion: event.champion };
+    case 'round.withdrawn': {
+      const culled = round.units.filter(({ result }) => !result).map(({ unit }) => ({ ...WITHDRAWN, unit }));
+      return { ...culled.reduce(withResult, round), clock: 'ended', deadline: null };
+    }
     case 'unit.started':
       return withUnit(round, event.unit, { state: 'running' });
     case 'unit.held':

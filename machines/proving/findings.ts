@@ -17,6 +17,8 @@ export interface Finding {
   isOutOfScope?: boolean;
   /** The text that says why it was rebutted. */
   reasonRef?: string;
+  /** The user dismissed it, which nothing overturns. */
+  isUsersRuling?: true;
   /** A judge merged it into this finding, whose fate it shares. */
   duplicateOf?: string;
 }
@@ -38,7 +40,7 @@ export const isDismissedForGood = (finding: Finding): boolean => isDismissed(fin
 
 export const withFindings = (findings: Finding[], newer: Finding[]): Finding[] => [
   ...findings.filter(({ id }) => !newer.some((finding) => finding.id === id)),
-  ...newer,
+  ...newer.map((finding) => findings.find(({ id, isUsersRuling }) => isUsersRuling && id === finding.id) ?? finding),
 ];
 
 /** What is left `unmet` goes back to be judged, since its reproducer may be wrong. */

@@ -2,6 +2,7 @@ import { effect } from '../effects.ts';
 import { roundMachine } from '../round/machine.ts';
 import type { Place } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
+import { needsNoRepair } from './dismissals.ts';
 import { type Finding, type FindingOutcome, isUnsettled } from './findings.ts';
 import { type GateResult, hasFinding, hasGreen, mayForgoRepair, type Work } from './work.ts';
 
@@ -28,6 +29,7 @@ export interface Recorded<Held> {
 export type GateInput = StepInput & { tree: string; purpose: 'local' | 'phase' | 'final' };
 export type ReproducersInput = StepInput & { round: string; tree: string; known?: Finding[] };
 export type RulingInput = StepInput & { work: Work };
+export type WithdrawalInput = { keys: string[] };
 export type Rulings = Cost & { findings: Finding[]; guidanceRef: string };
 
 export type Settlement = {
@@ -35,6 +37,8 @@ export type Settlement = {
   place: Place;
   finding: string;
   outcome: FindingOutcome;
+  /** The user rebutted it, and `reason` is in their words, if they gave any. */
+  by?: 'user';
   reason: string;
 };
 
@@ -56,6 +60,7 @@ export const provingEffects = {
   runGate: effect<GateInput, GateResult & { at: number }>(),
   runReproducers: effect<ReproducersInput, { findings: Finding[]; at: number }>(),
   ruleOnFindings: effect<RulingInput, Rulings>(),
+  withdrawWork: effect<WithdrawalInput, { at: number }>(),
 };
 
 export const provingGuards = <Context>(workOf: (context: Context) => Work, capOf: (context: Context) => number) => ({
@@ -64,6 +69,8 @@ export const provingGuards = <Context>(workOf: (context: Context) => Work, capOf
     outcome.refusedBy === 'calls' && mayForgoRepair(workOf(context)),
   hasGreenReview: (_: unknown, outcome: RoundOutcome) => hasGreen(outcome),
   hasOpenFinding: ({ context }: { context: Context }) => hasFinding(workOf(context), 'open'),
+  hasNothingToRule: ({ context }: { context: Context }) => !hasFinding(workOf(context), 'open'),
+  needsNoRepair: ({ context }: { context: Context }) => needsNoRepair(workOf(context)),
   hasOnlyMergedFindings: ({ context }: { context: Context }) =>
     hasFinding(workOf(context), 'merged') && !workOf(context).findings.some(isUnsettled),
   isGateGreen: ({ context }: { context: Context }) => workOf(context).gate?.green === true,

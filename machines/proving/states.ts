@@ -2,7 +2,7 @@ import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome, RoundSpec } from '../round/spec.ts';
 import { afterCodeRound } from './code-rounds.ts';
 import { type Finding, withFindings } from './findings.ts';
-import type { GateInput, ReproducersInput, RulingInput, Rulings, StepInput } from './setup.ts';
+import type { GateInput, ReproducersInput, RulingInput, Rulings, StepInput, WithdrawalInput } from './setup.ts';
 import { type CampaignTask, codeTaskOf, refuteTaskOf, type TaskOrder } from './task.ts';
 import { afterGate, championTree, type GateResult, type Work } from './work.ts';
 
@@ -17,16 +17,21 @@ interface Prover<Context, Held, BeforeRound, OverBudget> {
   overBudget: OverBudget;
 }
 
+/** Only the user's dismissal can take away the cause of a repair while it is under way. */
+export const WITHDRAW_REPAIR = { guard: 'needsNoRepair', target: 'withdrawing' } as const;
+
+/** The steps that a dismissal can make needless, by the names of their evidence. */
+const WITHDRAWABLE = ['rulings', 'diagnosis', 'repair'];
+
 export const outputOf = <Output>({ event }: { event: { output: Output } }): Output => event.output;
 
 /** The states that take a champion to its proof. A machine that uses them has the proving effects and guards, and `record`. */
-export function provingStatesOf<Context, Held extends Work, const BeforeRound, const OverBudget extends object>({
-  workOf,
-  inputOf,
-  rulesOf,
-  beforeRound,
-  overBudget,
-}: Prover<Context, Held, BeforeRound, OverBudget>) {
+export function provingStatesOf<
+  Context,
+  Held extends Work,
+  const BeforeRound extends readonly object[],
+  const OverBudget extends object,
+>({ workOf, inputOf, rulesOf, beforeRound, overBudget }: Prover<Context, Held, BeforeRound, OverBudget>) {
   type WithContext = { context: Context };
   type Change<Output> = (output: Output, work: Held) => Partial<Held> | Partial<Work>;
   type TaskOf = (work: Held, context: Context) => TaskOrder;
@@ -107,6 +112,17 @@ export function provingStatesOf<Context, Held extends Work, const BeforeRound, c
       },
     }) as const;
 
+  const withdrawing = {
+    invoke: {
+      id: 'withdraw',
+      src: 'withdrawWork',
+      input: ({ context }: WithContext): WithdrawalInput => ({
+        keys: WITHDRAWABLE.map((name) => inputOf(context, name).key),
+      }),
+      onDone: { target: 'deciding', actions: record(() => ({})) },
+    },
+  } as const;
+
   const repair = round('repair', (work) => codeTaskOf(work, true), {
     target: 'deciding',
     actions: record<RoundOutcome>((outcome, work) => afterCodeRound(work, outcome)),
@@ -116,7 +132,10 @@ export function provingStatesOf<Context, Held extends Work, const BeforeRound, c
     target: 'deciding',
     actions: 'setFindingsAside',
   } as const;
-  const repairing = { ...repair, invoke: { ...repair.invoke, onDone: [forgone, ...repair.invoke.onDone] } } as const;
+  const repairing = {
+    always: [WITHDRAW_REPAIR, ...beforeRound],
+    invoke: { ...repair.invoke, onDone: [forgone, ...repair.invoke.onDone] },
+  } as const;
 
   /** Review, reproduce, rule and repair. A sibling state, `deciding`, says which comes next. */
   const refutation = <const Action>(kind: 'refute' | 'advise', unreviewed: { target: string; actions: Action }) =>
@@ -150,6 +169,7 @@ export function provingStatesOf<Context, Held extends Work, const BeforeRound, c
         },
       },
       ruling: {
+        always: { guard: 'hasNothingToRule', target: 'withdrawing' },
         invoke: {
           id: 'rule',
           src: 'ruleOnFindings',
@@ -164,7 +184,8 @@ export function provingStatesOf<Context, Held extends Work, const BeforeRound, c
         },
       },
       repairing,
+      withdrawing,
     }) as const;
 
-  return { record, round, review, gate, refutation };
+  return { record, round, review, gate, refutation, withdrawing };
 }

@@ -7,13 +7,14 @@ import { type Finding, hasHadItsTries, isTried, isUnsettled } from './findings.t
 /** Reviewers compare at most this many distinct candidates. */
 export const MOST_FINALISTS = 4;
 
-export interface Candidate extends Pick<UnitResult, 'unit' | 'status' | 'tally' | 'gatePassed' | 'wasCut'> {
+export interface Candidate
+  extends Pick<UnitResult, 'unit' | 'status' | 'tally' | 'gatePassed' | 'barredBy' | 'wasCut'> {
   tree: string;
   /** The round that scored it. */
   round: string;
 }
 
-export interface GateResult extends Pick<UnitResult, 'gatePassed'> {
+export interface GateResult extends Pick<UnitResult, 'gatePassed' | 'barredBy'> {
   /** The run's evidence folder. */
   key: string;
   tree: string;
@@ -107,7 +108,7 @@ export const candidatesOf = ({ key, ranking }: RoundOutcome): Candidate[] =>
 
 export const candidateOf = (
   round: string,
-  { candidate, unit, status, tally, gatePassed, wasCut }: UnitResult,
+  { candidate, unit, status, tally, gatePassed, barredBy, wasCut }: UnitResult,
 ): Candidate => ({
   tree: candidate as string,
   round,
@@ -115,5 +116,6 @@ export const candidateOf = (
   status,
   tally,
   gatePassed,
+  barredBy,
   wasCut,
 });

@@ -11,6 +11,8 @@ export type RoundEvent =
   | { type: 'round.armed'; round: string; unit: string; at: number; warnAt: number; cullAt: number }
   | { type: 'round.warned'; round: string }
   | { type: 'round.cut'; round: string; cause: 'culled' | 'timeout'; units: string[] }
+  /** The user dismissed what it was to repair, so it ends with no result. */
+  | { type: 'round.withdrawn'; round: string }
   /** `ranking` is best first, and has each unit's final status. `champion` is a unit. */
   | { type: 'round.ended'; round: string; ranking: UnitResult[]; champion: string | null }
   | { type: 'unit.started'; round: string; unit: string; at: number }

@@ -35,6 +35,8 @@ export interface UnitResult {
   lines: number;
   /** Where it passes its fitness and fails the gate, how many of the gate's tests it passed. */
   gatePassed?: number;
+  /** Where it fails the gate at the reproducer of a repaired finding, that finding. */
+  barredBy?: string;
   /** It fails a test, but meets a finding that its round was to repair. */
   isNearMiss?: true;
   /** Where it passes all but some findings, those. */

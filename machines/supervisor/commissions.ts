@@ -1,5 +1,5 @@
 import { afterCodeRound } from '../proving/code-rounds.ts';
-import { outputOf, provingStatesOf } from '../proving/states.ts';
+import { outputOf, provingStatesOf, WITHDRAW_REPAIR } from '../proving/states.ts';
 import { codeTaskOf } from '../proving/task.ts';
 import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
@@ -22,11 +22,11 @@ export const blockedBecause = (reason: string) =>
 
 export const unreviewed = (kind: RoundKind) => blockedBecause(`No unit gave a usable review in the ${kind} round.`);
 
-export const { record, round, review, gate, refutation } = provingStatesOf({
+export const { record, round, review, gate, refutation, withdrawing } = provingStatesOf({
   workOf: ({ progress }: SupervisorContext) => progress,
   inputOf: stepInputOf,
   rulesOf: ({ limits, progress }) => ({ clock: limits.clock, medianRule: progress.medianRule }),
-  beforeRound: { guard: 'isSlSpent', target: REPORT, actions: 'handOver' },
+  beforeRound: [{ guard: 'isSlSpent', target: REPORT, actions: 'handOver' }],
   overBudget: { target: REPORT, actions: { type: 'cut', params: outputOf<RoundOutcome> } },
 });
 
@@ -39,6 +39,9 @@ export const codeRound = (kind: 'generate' | 'repair', target: string) =>
       isDiagnosed: false,
     })),
   });
+
+const repair = codeRound('repair', 'deciding');
+export const repairing = { ...repair, always: [WITHDRAW_REPAIR, ...repair.always] } as const;
 
 const hasPassedFitness = ({ champion, best }: Progress): boolean =>
   champion !== null || (Boolean(best?.tally) && best?.tally?.passed === best?.tally?.total);
@@ -59,7 +62,7 @@ const recordDiagnosis = record<Diagnosis>(({ guidanceRef, ruledOutRefs }, progre
 
 /** The SL classifies a failure and briefs its repair, or declares the squad blocked. */
 export const diagnosis = supervisorSetup.createStateConfig({
-  always: { guard: 'isDiagnosed', target: 'repairing' },
+  always: [WITHDRAW_REPAIR, { guard: 'isDiagnosed', target: 'repairing' }],
   invoke: {
     id: 'diagnose',
     src: 'diagnose',

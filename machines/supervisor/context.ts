@@ -50,6 +50,7 @@ export function advance(
 ): Pick<SupervisorContext, 'sl' | 'progress'> {
   const rounds = 'ranking' in output ? [recordOf(output, place)] : [];
   const { waitedMs = 0, tokens = 0 }: Partial<Cost> = output;
+  const { isReprieved: _, ...stood } = progress;
   return {
     sl: {
       startedAt: sl.startedAt ?? output.at - waitedMs,
@@ -58,6 +59,6 @@ export function advance(
       tokens: sl.tokens + tokens,
       rounds: sl.rounds + rounds.length,
     },
-    progress: { ...progress, ...change, rounds: [...progress.rounds, ...rounds], serial: progress.serial + 1 },
+    progress: { ...stood, ...change, rounds: [...progress.rounds, ...rounds], serial: progress.serial + 1 },
   };
 }

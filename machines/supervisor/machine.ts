@@ -10,11 +10,13 @@ import {
   gate,
   record,
   refutation,
+  repairing,
   repairOrBlock,
   review,
   round,
   squadInput,
   unreviewed,
+  withdrawing,
 } from './commissions.ts';
 import { stepInputOf } from './context.ts';
 import { type Ending, rivalsOf } from './progress.ts';
@@ -37,6 +39,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
     reportRef: null,
   }),
   initial: 'starting',
+  on: { DISMISS: { actions: 'dismissFindings' } },
   states: {
     starting: {
       always: [
@@ -116,7 +119,8 @@ export const supervisorMachine = supervisorSetup.createMachine({
           ],
         },
         diagnosing: diagnosis,
-        repairing: codeRound('repair', 'deciding'),
+        repairing,
+        withdrawing,
       },
     },
 
@@ -197,7 +201,8 @@ export const supervisorMachine = supervisorSetup.createMachine({
         },
         running: gate(() => 'local', 'deciding'),
         diagnosing: diagnosis,
-        repairing: codeRound('repair', 'deciding'),
+        repairing,
+        withdrawing,
       },
     },
 

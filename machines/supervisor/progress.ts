@@ -30,6 +30,8 @@ export interface Progress extends Work {
   selection: { compared: boolean; override: boolean; wantsIntegration: boolean; isRunnerUp?: true } | null;
   /** Dead ends that the SL proposed, each with the hash of its evidence. */
   ruledOutRefs: string[];
+  /** The user has dismissed all that stood against it since its last step, so it is owed another turn. */
+  isReprieved?: true;
 }
 
 export const FRESH_PROGRESS: Progress = {

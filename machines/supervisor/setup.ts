@@ -1,5 +1,6 @@
 import { assign, enqueueActions, setup } from 'xstate';
 import { effect } from '../effects.ts';
+import type { Dismissal } from '../proving/dismissals.ts';
 import { withUnsettledSetAside } from '../proving/findings.ts';
 import {
   type Cost,
@@ -13,6 +14,7 @@ import {
 import { type Candidate, hasFinding, isBeyondRepair } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { advance, isSlSpent, type SupervisorContext, type SupervisorInput } from './context.ts';
+import { progressWithout } from './dismissals.ts';
 import { type Ending, missingProof, type Progress, rivalsOf, type SquadOutcome, withRunnerUp } from './progress.ts';
 import { longestSquadMs, mostRounds } from './schedule.ts';
 import type { Step, StepEvent } from './steps.ts';
@@ -35,6 +37,7 @@ export const supervisorSetup = setup({
   types: {
     emitted: {} as StepEvent | Settlement,
     context: {} as SupervisorContext,
+    events: {} as Dismissal,
     input: {} as SupervisorInput,
     output: {} as SquadOutcome,
   },
@@ -97,6 +100,7 @@ export const supervisorSetup = setup({
       for (const settlement of settlementsOf(progress, after, place)) enqueue.emit(settlement);
       enqueue.assign({ progress: after });
     }),
+    dismissFindings: assign({ progress: ({ context, event }) => progressWithout(context.progress, event.findings) }),
     handOver: assign({
       ending: { status: 'handed-over', reason: 'The SL reached 250k tokens or 40 minutes.', cutBy: null },
     }),

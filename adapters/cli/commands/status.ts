@@ -3,6 +3,7 @@ import { defineCommand, runCommand } from '../command.ts';
 import { boardOf } from '../display/board.ts';
 import { whereNext } from '../display/ending.ts';
 import { print, printJson, printPainted } from '../display/output.ts';
+import { steeringLines } from '../display/steering.ts';
 import { moment } from '../display/words.ts';
 import { EXIT } from '../exit.ts';
 import { locatorOf, withLocator } from '../locator.ts';
@@ -26,6 +27,7 @@ export function main(args: string[]): Promise<number> {
       boardOf(overview, { columns, rows: Number.POSITIVE_INFINITY, now, fit, widthOf: (text) => text.length }),
     );
     print(
+      ...steeringLines(overview),
       '',
       owner ? `Running in ${owner}. Its last event was at ${moment(updatedAt ?? now, now)}.` : message,
       ...(message.includes('\n\n') ? [''] : []),

@@ -1,6 +1,7 @@
 import {
   type CampaignEvent,
   type CampaignOverview,
+  findingId,
   findRound,
   isReview,
   lossesOf,
@@ -95,9 +96,21 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
     case 'gate.ran':
       return gate(event);
     case 'finding.raised':
-      return at(event.place, 'warning', `finding at ${inline(event.path)}:${event.line}${because(event.title)}`);
+      return at(
+        event.place,
+        'warning',
+        `finding ${findingId(event.finding)} at ${inline(event.path)}:${event.line}${because(event.title)}`,
+      );
     case 'finding.settled':
-      return at(event.place, 'plain', `the finding ${OUTCOMES[event.outcome]}${because(event.reason)}`);
+      return event.by === 'user'
+        ? line('strong', `You dismissed finding ${findingId(event.finding)}${because(event.reason)}`)
+        : at(
+            event.place,
+            'plain',
+            `finding ${findingId(event.finding)} ${OUTCOMES[event.outcome]}${because(event.reason)}`,
+          );
+    case 'note.added':
+      return line('strong', `Your note ${event.number}: ${inline(event.text, 1000)}`);
     case 'arm.settled':
       return event.grade === 'closed'
         ? []
@@ -179,6 +192,8 @@ function roundStory(event: RoundEvent, round: RoundOverview): StoryLine[] {
       return at(place, 'warning', 'unfinished units have their one-minute warning');
     case 'round.cut':
       return event.units.length === 0 ? [] : at(place, 'warning', `${unitNames(event.units)} ${CUTS[event.cause]}`);
+    case 'round.withdrawn':
+      return at(place, 'plain', `the ${kind} round is called off, since nothing is left to repair`);
     case 'round.ended': {
       const green = event.ranking.filter(({ status }) => status === 'GREEN');
       return [

@@ -1,3 +1,4 @@
+import { findingId } from '../../../machines/overview/findings.ts';
 import { isReview } from '../../../machines/overview/rounds.ts';
 import { counted, spelledOut } from '../../text/figures.ts';
 import type { Dossier } from '../dossier.ts';
@@ -58,11 +59,11 @@ export function chapterOf(dossier: Dossier, chapter: Chapter): Markup {
 
 function findingOf(finding: FindingLog): Markup {
   const { raised, settled, lineage } = finding;
-  const summary = html`${badge(say.findingLabel(finding))} ${raised.title} <small>${lineage ?? 'commander'}</small>`;
+  const summary = html`${badge(say.findingLabel(finding))} ${raised.title} <code>${findingId(raised.finding)}</code> <small>${lineage ?? 'commander'}</small>`;
   return disclosure('finding', say.isStanding(finding), summary, [
     html`<p class="prose"><code>${raised.path}:${raised.line}</code> ${raised.detail}</p>`,
     raised.reproducer && html`<p><small>Reproducer</small></p><pre><span>${raised.reproducer}</span></pre>`,
-    settled && html`<p class="prose"><b>Settlement:</b> ${settled.reason}</p>`,
+    settled?.reason && html`<p class="prose"><b>Settlement:</b> ${settled.reason}</p>`,
   ]);
 }
 

@@ -62,6 +62,7 @@ function summary({ overview, chapters }: Dossier): Markup {
   );
   return html`${outcome}
 ${mission && html`<p class="mission prose">${mission}</p>`}
+${overview.notes.map(({ text }, index) => html`<p class="prose"><b>Note ${index + 1} from the user:</b> ${text}</p>`)}
 ${holds.map((hold) => html`<p class="open prose">Waiting for the ${hold.trouble ? 'overload' : 'usage limit'} of ${hold.model}. ${hold.message}</p>`)}
 <p><small>${facts.filter(Boolean).join(' · ')}</small></p>
 <dl>${Object.entries(figures).map(([title, value]) => html`<div><dt>${title}</dt><dd>${value}</dd></div>`)}</dl>`;

@@ -13,6 +13,7 @@ export function checkLaw(trace) {
     keptProgress,
     repairCap,
     idleness,
+    dismissals,
     checkpoints,
     grants,
   ])
@@ -153,14 +154,31 @@ function idleness(history) {
   }
 }
 
+/** Nothing is paid for what the user has dismissed, and a lineage that only this held back runs before any further wait. */
+function dismissals(history) {
+  const dismissed = new Set();
+  let [isOwedTurn, isResumed] = [false, false];
+  for (const { started, input, event, emitted, state } of history) {
+    if (event?.type === 'DISMISS') for (const id of event.findings) dismissed.add(id);
+    if (event?.findings?.includes('bug of a')) isOwedTurn = true;
+    if (event?.type === 'RESUME') isResumed = isOwedTurn;
+    if (started === 'supervisor' && input.progress.isReprieved) [isOwedTurn, isResumed] = [false, false];
+    assert(!(state === 'waiting' && isResumed), 'It waits again, with a reprieved lineage yet to run.');
+    assert(!dismissed.has(emitted?.finding), "The user's ruling was overturned.");
+    for (const { id, state } of (started && (input?.work ?? input?.task ?? input?.progress)?.findings) || [])
+      assert(!dismissed.has(id) || state === 'rebutted', 'A dismissed finding is paid for.');
+  }
+}
+
 /** What is committed is the chosen tree, green at its gate, with the advisors heard and every finding settled. */
 function checkpoints(history, { snapshot }) {
   let [champion, gate, owesAdvice, isFinal, isFinalized] = [];
   const unsettled = new Set();
   const unchecked = new Set();
   for (const entry of history) {
-    const { started, ended, input, output, emitted } = entry;
+    const { started, ended, input, output, event, emitted } = entry;
     if (emitted?.outcome === 'set-aside') unsettled.delete(emitted.finding);
+    if (event?.type === 'DISMISS') for (const id of event.findings) unsettled.delete(id);
     if (ended === 'runReproducers')
       for (const { id, state } of input.known) if (state === 'merged') unsettled.delete(id);
     if (ended === 'openPhase' || ended === 'openFinalization') {

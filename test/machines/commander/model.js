@@ -180,6 +180,35 @@ export const parts = [
     },
   },
   {
+    name: 'advice that the user dismisses',
+    events: dismissing(({ work }) => work.findings),
+    effects: {
+      round: rounds(({ kind }) => kind === 'repair'),
+      runReproducers: findings('advice', 'open'),
+      ruleOnFindings: (input) => rulings(input).slice(1),
+      withdrawWork: [{}],
+    },
+  },
+  {
+    name: 'a lineage that the user reprieves',
+    events: dismissing(({ wave }) =>
+      [...wave.ungraded, ...wave.held.map(({ outcome }) => outcome), ...wave.deferred].flatMap(
+        ({ progress }) => progress.findings,
+      ),
+    ),
+    effects: {
+      ...opening({ lineages: ['a', 'c'] }),
+      supervisor: (input, { context }) => {
+        if (context.barrier.wave.active[0].lineage !== input.place.lineage) return [];
+        const [[complete], [blocked]] = ['complete', 'blocked'].map((ending) => squads(ending)(input));
+        if (input.progress.isReprieved) return [complete];
+        const standing = { ...complete.progress, step: 'refute', ...findings('bug of a', 'upheld')[0] };
+        return [input.place.lineage === 'a' ? { ...blocked, progress: standing } : blocked];
+      },
+      succession: (input) => gradings('paused', ...(input.arm === 'a' ? ['deferred'] : []))(input),
+    },
+  },
+  {
     name: 'grants',
     inputs: [[], ['push'], ['commit', 'push']].map((allow) => inputOf({ allow })),
     events: (snapshot) => {
@@ -199,6 +228,15 @@ export const parts = [
 
 function headOf({ tree, key }) {
   return { commit: `commit of ${tree}`, tree, gateKey: key };
+}
+
+function dismissing(findingsIn) {
+  return (snapshot) => [
+    ...resume(snapshot),
+    ...findingsIn(snapshot.context.barrier)
+      .filter(({ state }) => state !== 'rebutted')
+      .map(({ id }) => ({ type: 'DISMISS', findings: [id] })),
+  ];
 }
 
 function culling(...lineages) {

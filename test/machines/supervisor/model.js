@@ -1,9 +1,13 @@
 const MINUTE = 60_000;
 const START = 1000 * MINUTE;
 
-const unit = (status, passed, rest) => ({ status, tally: { passed, total: 9, metric: null, format: 'tap' }, ...rest });
-const GREEN = unit('GREEN', 9);
-const RED = unit('RED', 5);
+export const unit = (status, passed, rest) => ({
+  status,
+  tally: { passed, total: 9, metric: null, format: 'tap' },
+  ...rest,
+});
+export const GREEN = unit('GREEN', 9);
+export const RED = unit('RED', 5);
 const UNBUILT = { status: 'BUILD_FAIL', tally: null };
 const IMPOSSIBLE = { status: 'IMPOSSIBLE', tally: null, candidate: null };
 const UNCHANGED = { ...IMPOSSIBLE, status: 'NO_OUTPUT' };
@@ -14,10 +18,10 @@ const BY_EXIT_CODE = { tally: { passed: 0, total: 1, metric: null, format: 'exit
 const twin = (total) => ({ ...GREEN, candidate: 'twin', tally: total && { ...GREEN.tally, total } });
 
 const RIVALS = [GREEN, GREEN, RED];
-const REFUSED = { refusedBy: 'window' };
+export const REFUSED = { refusedBy: 'window' };
 
 /** Each answer takes no time and no tokens unless it says so. */
-const answers =
+export const answers =
   (samples) =>
   (input, { context }) =>
     (Array.isArray(samples) ? samples : samples(input)).map(({ minutes = 0, ...sample }) => ({
@@ -26,7 +30,7 @@ const answers =
     }));
 
 /** By kind of round, its possible rankings, or its whole outcomes. Any other kind has one green unit. */
-const rounds = (byKind) =>
+export const rounds = (byKind) =>
   answers(({ key, kind }) =>
     (byKind[kind] ?? [[GREEN]]).map((sample) => {
       const { ranking = [], ...rest } = Array.isArray(sample) ? { ranking: sample } : sample;
@@ -58,7 +62,7 @@ const gates = (...greens) =>
   );
 
 /** Each sample lists the states of the findings, which are numbered from 0. A merged one then turns out open, or gone. */
-const reproductions = (...samples) =>
+export const reproductions = (...samples) =>
   answers(({ known }) =>
     known.some(({ state }) => state === 'merged')
       ? [{ findings: [] }, { findings: [{ id: 'later', reproduced: false, state: 'open' }] }]
@@ -68,7 +72,7 @@ const reproductions = (...samples) =>
   );
 
 /** Each sample lists the rulings on the open findings. Its last one goes for the rest. */
-const rulings = (...samples) =>
+export const rulings = (...samples) =>
   answers(({ key, work }) =>
     samples.map((states) => ({
       guidanceRef: `words of ${key}`,
@@ -89,6 +93,7 @@ export const smooth = {
   runGate: gates(true),
   runReproducers: reproductions([]),
   ruleOnFindings: rulings(['upheld']),
+  withdrawWork: answers([{}]),
   writeReport: answers(({ key }) => [{ reportRef: `report of ${key}` }]),
 };
 

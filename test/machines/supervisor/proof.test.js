@@ -5,6 +5,7 @@ import { FRESH_PROGRESS, missingProof, progressAfter } from '../../../machines/s
 import { stepNumber } from '../../../machines/supervisor/steps.ts';
 import { proveInParts } from '../../support/graph.js';
 import { nextEvent } from '../../support/law.js';
+import { checkDismissals, dismissalParts } from './dismissals.js';
 import { twelveSteps } from './law.js';
 import { parts, smooth } from './model.js';
 import { lacking } from './progress.js';
@@ -14,7 +15,8 @@ const STEPS = 'preflight budget context fitness generate score judge integrate g
 const transitions = new URL('transitions.txt', import.meta.url);
 
 test('on every path a supervisor asks, commissions and reports exactly what the twelve steps require', () => {
-  proveInParts(supervisorMachine, { transitions, effects: smooth }, parts.map(withLaw));
+  const dismissing = dismissalParts.map((part) => ({ ...withLaw(part), law: undefined, check: checkDismissals }));
+  proveInParts(supervisorMachine, { transitions, effects: smooth }, [...parts.map(withLaw), ...dismissing]);
 });
 
 test('a supervisor has no effect that could commit: it only reads, commissions rounds and reports', () => {

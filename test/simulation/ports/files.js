@@ -14,6 +14,11 @@ export function createMemoryFiles() {
     write,
     writeDurably: write,
     writeDurablyAside: async (path, content) => write(path, content),
+    createDurably(path, content) {
+      if (contents.has(path)) return false;
+      write(path, content);
+      return true;
+    },
     tail: (path, bytes) => readBytes(path)?.subarray(-bytes).toString() ?? '',
     size: (path) => readBytes(path)?.length,
     makeFolder() {},

@@ -1,0 +1,77 @@
+import type { CampaignEvent } from '../../machines/commander/events.ts';
+import { type Dismissal, rebuttedByUser } from '../../machines/proving/dismissals.ts';
+import type { Finding } from '../../machines/proving/findings.ts';
+import { isSameReport, shapeOf } from '../../machines/reviews/merging.ts';
+import type { Effects } from '../host/effects.ts';
+import type { Check } from '../ports/worker.ts';
+import { withUsersWords } from '../prompts/users-words.ts';
+import { asReported, type FindingRecord, type Records } from '../records/records.ts';
+import { dismissedIn, untoldEvents } from './direction-events.ts';
+import type { Directions } from './directions.ts';
+
+/** What the user has told a running campaign. Each answer is read afresh, so none depends on a message getting through. */
+export interface Steering {
+  /** Announces what is new, and tells the machines of any dismissal. */
+  catchUp(): void;
+  /** All that the user has dismissed, for a start. It has to be heard before the campaign decides how to go on. */
+  dismissal(): Dismissal;
+  /** A prompt with the user's notes and, for one who judges, their dismissals. */
+  inform(prompt: string, isForVerdict: boolean): string;
+  /** The reports that the user has dismissed. */
+  dismissed(): (FindingRecord & { reason: string })[];
+  dismisses(report: FindingRecord): boolean;
+  dismissesCheck(check: Check): boolean;
+  /** These findings as they stand now, for an effect whose input is older than a dismissal. */
+  current(findings: Finding[]): Finding[];
+}
+
+interface SteeringTools {
+  directions: Directions;
+  records: Records;
+  effects: Pick<Effects<CampaignEvent>, 'announce' | 'listen'>;
+  /** The events of earlier runs. */
+  journal: CampaignEvent[];
+  send(event: Dismissal): void;
+}
+
+export function createSteering({ directions, records, effects, journal, send }: SteeringTools): Steering {
+  const bearsOnIt = ({ type }: CampaignEvent): boolean => type === 'note.added' || type.startsWith('finding.');
+  const history = journal.filter(bearsOnIt);
+  effects.listen((event) => bearsOnIt(event) && history.push(event));
+
+  function catchUp(): void {
+    const events = untoldEvents(directions.all(), history);
+    for (const event of events) effects.announce(event);
+    const findings = dismissedIn(events);
+    if (findings.length > 0) send({ type: 'DISMISS', findings });
+  }
+
+  const dismissed: Steering['dismissed'] = () =>
+    directions.all().flatMap((direction) => {
+      if (direction.type !== 'dismissal') return [];
+      return { ...records.get('finding', direction.finding), reason: direction.reason };
+    });
+  const dismisses: Steering['dismisses'] = (report) =>
+    dismissed().some((old) => isSameReport(asReported(old), asReported(report)));
+
+  return {
+    catchUp,
+    dismissal: () => ({ type: 'DISMISS', findings: dismissedIn(history) }),
+    dismissed,
+    dismisses,
+    dismissesCheck: ({ isReproducer, command }) =>
+      isReproducer === true &&
+      dismissed().some(({ reproducer }) => reproducer && shapeOf(reproducer) === shapeOf(command)),
+    current(findings) {
+      catchUp();
+      return findings.map((finding) =>
+        dismisses(records.get('finding', finding.id)) ? rebuttedByUser(finding) : finding,
+      );
+    },
+    inform(prompt, isForVerdict) {
+      catchUp();
+      const notes = directions.all().flatMap((direction) => (direction.type === 'note' ? direction.text : []));
+      return withUsersWords(prompt, notes, isForVerdict ? dismissed() : []);
+    },
+  };
+}
