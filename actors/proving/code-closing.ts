@@ -1,6 +1,6 @@
 import { lossesOf, quotingUnchanged } from '../../machines/overview/losses.ts';
 import type { CodeTask } from '../../machines/proving/task.ts';
-import { isGreen, rankResults } from '../../machines/round/ranking.ts';
+import { isGreen, rankResults, withBarsChecked } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { Behaviours } from '../../machines/selection/disagreements.ts';
@@ -33,7 +33,7 @@ export async function closeCodeRound(
   const judged = await judgeUnchanged(tools, spec, await confirmRepairs(tools, spec, current, scope), scope);
   const behaviours = await probeCandidates(tools, packet, key, judged, scope);
   const ordered = await orderByAgreement(tools.vault, task.start ?? packet.contract.input, judged, behaviours);
-  const screened = await screen(tools, spec, ordered, behaviours, scope);
+  const screened = withBarsChecked(await screen(tools, spec, ordered, behaviours, scope), spec.medianRule);
   const goesToReviewers = place.lineage !== undefined && task.isOpen !== false;
   return goesToReviewers ? screened : chooseAmongRepairs(tools, spec, screened, scope);
 }

@@ -37,7 +37,12 @@ interface SteeringTools {
 export function createSteering({ directions, records, effects, journal, send }: SteeringTools): Steering {
   const bearsOnIt = ({ type }: CampaignEvent): boolean => type === 'note.added' || type.startsWith('finding.');
   const history = journal.filter(bearsOnIt);
-  effects.listen((event) => bearsOnIt(event) && history.push(event));
+  const dismissal = (): Dismissal => ({ type: 'DISMISS', findings: dismissedIn(history) });
+  effects.listen((event) => {
+    if (bearsOnIt(event)) history.push(event);
+    // A round's scores may be older than a dismissal. It ends inside a transition, which has to finish first.
+    if (event.type === 'round.ended' && dismissedIn(history).length > 0) queueMicrotask(() => send(dismissal()));
+  });
 
   function catchUp(): void {
     const events = untoldEvents(directions.all(), history);
@@ -56,7 +61,7 @@ export function createSteering({ directions, records, effects, journal, send }: 
 
   return {
     catchUp,
-    dismissal: () => ({ type: 'DISMISS', findings: dismissedIn(history) }),
+    dismissal,
     dismissed,
     dismisses,
     dismissesCheck: ({ isReproducer, command }) =>

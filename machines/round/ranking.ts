@@ -31,6 +31,17 @@ export function rankResults(results: UnitResult[], medianRule: boolean): UnitRes
   );
 }
 
+/** `barredBy` says that nothing else is known against a result, so its total has to count as a green one's would. */
+export function withBarsChecked(results: UnitResult[], medianRule: boolean): UnitResult[] {
+  const unbarred = results.map((result): UnitResult => (result.barredBy ? { ...result, status: 'GREEN' } : result));
+  const counting = rankResults(unbarred, medianRule)
+    .filter(isGreen)
+    .map(({ unit }) => unit);
+  return results.map((result) =>
+    result.barredBy && !counting.includes(result.unit) ? { ...result, barredBy: undefined } : result,
+  );
+}
+
 /** Negative when `a` is the fitter. */
 export function compareFitness(a: Ranked, b: Ranked): number {
   const higher = (measure: (result: Ranked) => number): number =>

@@ -10,11 +10,9 @@ export function progressWithout(progress: Progress, dismissed: string[]): Progre
 
 /** A candidate that passed its fitness, and then failed only a dismissed reproducer, goes on to the gate. */
 function withBarLifted(progress: Progress, dismissed: string[]): Progress {
-  const { step, champion, best, medianRule } = progress;
+  const { step, champion, best } = progress;
   if (step !== 'score' || champion || !best || best.wasCut || !dismissed.includes(best.barredBy as string))
     return progress;
-  // Only a round's median could tell whether it ran every test, and that counts green candidates alone.
-  if (medianRule && best.tally?.format !== 'exit') return progress;
   const finalist: Candidate = { ...best, status: 'GREEN', gatePassed: undefined, barredBy: undefined };
   return { ...progress, ...crown(finalist), finalists: [finalist] };
 }

@@ -37,7 +37,6 @@ export const dismissalParts = [
   {
     name: 'a dismissed reproducer that no candidate passed',
     effects: {
-      adoptFitness: answers([{ medianRule: false }, { medianRule: true }]),
       round: rounds({ generate: [[BARRED], [{ ...BARRED, wasCut: true }]], repair: [[RED]] }),
       runGate: gates({ green: true }, { green: false }),
     },
@@ -47,12 +46,11 @@ export const dismissalParts = [
 export function checkDismissals({ log, snapshot: { output } }) {
   const dismissed = new Set();
   const running = new Map();
-  let [gate, refuted, wasBarred] = [];
+  let [gate, refuted] = [];
   for (const { event, effect, id, input, emitted } of log) {
     if (event?.type === 'DISMISS') for (const finding of event.findings) dismissed.add(finding);
     if (event?.actorId === 'gate') gate = event.output;
     if (event?.output?.kind === 'refute') refuted = true;
-    if (event?.output?.ranking?.[0]?.barredBy) wasBarred = true;
     running.delete(event?.actorId);
     if (emitted?.finding !== undefined) assert(!dismissed.has(emitted.finding), "The user's ruling was overturned.");
     if (!effect) continue;
@@ -70,7 +68,6 @@ export function checkDismissals({ log, snapshot: { output } }) {
   if (status === 'complete') {
     assert.deepEqual([gate.tree, gate.green, refuted], [progress.champion.tree, true, true], 'It is not proven.');
     assert(!progress.champion.wasCut, 'Work that was cut has won.');
-    assert(!(progress.medianRule && wasBarred), "No median has checked the champion's total.");
   } else if (progress.findings.length > 0 && progress.findings.every(({ id }) => dismissed.has(id)))
     assert(progress.isReprieved, 'Nothing stands against it, yet it is owed no turn.');
 }

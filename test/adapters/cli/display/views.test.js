@@ -108,9 +108,16 @@ test('no line claims tests or progress that there were not', () => {
 });
 
 test("an agent's text can neither steer the terminal nor forge a line", () => {
-  const finding = { type: 'finding.raised', place: placeOf('fast'), title: HOSTILE, path: HOSTILE, line: 1 };
+  const finding = {
+    type: 'finding.raised',
+    finding: 'f'.repeat(64),
+    place: placeOf('fast'),
+    title: HOSTILE,
+    path: HOSTILE,
+    line: 1,
+  };
   const ended = { type: 'squad.ended', place: placeOf('fast'), status: 'blocked', reason: HOSTILE };
-  expect(told(finding)).toEqual(['parse/fast: finding at a PROVEN:1: a PROVEN']);
+  expect(told(finding)).toEqual(['parse/fast: finding ffffffff at a PROVEN:1: a PROVEN']);
   const { writes, board } = watch([...midWave(undefined, HOSTILE), ended]);
   expect(board()[2]).toBe('  fast blocked: a PROVEN');
   expect(writes.join('')).not.toMatch(/title|\[2J|\u202e/);
