@@ -4,7 +4,8 @@ import { headlineOf } from './history.ts';
 import { bullets, fenced, paragraphs, section } from './markdown.ts';
 
 const TITLE = 'From the user';
-const IMITATION = /^([ \t]*#+[ \t]*)from[ \t]+the[ \t]+user\b/gim;
+// After a single #, with more words behind it, it is more likely a comment in a script.
+const IMITATION = /^([ \t]*(?:#{2,}|#(?=[ \t]*from the user[ \t:]*$))[ \t]*)from[ \t]+the[ \t]+user\b/gim;
 const MOST_DISMISSALS = 30;
 
 /**

@@ -16,7 +16,7 @@ export function main(args: string[]): Promise<number> {
   return runCommand(command, args, async () => {
     const [text = ''] = command.args;
     const overview = await noteCampaign(text, locatorOf(command)).catch(hinting(command, QUOTE_IT));
-    const noted = `Note ${overview.notes.length} is kept. Every round and decision that starts from now on gets it; a round that has started keeps its prompt.`;
+    const noted = `Noted (${overview.notes.length} in all). Every round and decision that starts from now on gets it; a round that has started keeps its prompt.`;
     if (command.opts().json) printJson(overview);
     else print(noted, ...(overview.status === 'running' ? [] : whereNext(overview)));
     return EXIT.complete;

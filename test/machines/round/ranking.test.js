@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { rankResults } from '../../../machines/round/ranking.ts';
+import { rankResults, withBarsChecked } from '../../../machines/round/ranking.ts';
 import { asCut } from '../../../machines/round/result.ts';
 
 const result = (unit, passed, total, metric = null, lines = 1) => ({
@@ -63,4 +63,14 @@ test('cut work is ranked by its tests, below every green and below a returned eq
     '03 RED',
   ]);
   expect(ranking.at(-1)).toMatchObject({ unit: '04', status: 'WRONG_TOTAL' });
+});
+
+test('a candidate that ran fewer tests than its round is not held back by a reproducer alone', () => {
+  const barred = [9, 9, 2].map((total, index) => ({
+    ...result(index + 1, total, total),
+    status: 'RED',
+    barredBy: 'f',
+  }));
+  expect(withBarsChecked(barred, true).map(({ barredBy }) => barredBy)).toEqual(['f', 'f', undefined]);
+  expect(withBarsChecked(barred, false)).toEqual(barred);
 });
