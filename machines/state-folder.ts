@@ -33,6 +33,7 @@ export const STATE_FOLDER = {
   records: area('records', /^[\da-f]{64}\.json(\.draft)?$/),
   replaced: area('replaced', ID, /^(phases|final|arms)$/),
   tags: area('tags', /^[\w-]{10}\.json(\.draft)?$/),
+  steering: area('steering', /^\d+\.json(\.[\w-]{21})?$/),
   workspaces: area('workspaces', /^(slots|outputs|jobs)$/),
 };
 

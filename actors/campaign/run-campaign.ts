@@ -4,6 +4,7 @@ import type { CommanderInput } from '../../machines/commander/context.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { overviewOf } from '../../machines/overview/fold.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Timed } from '../../machines/time.ts';
@@ -21,15 +22,19 @@ import { createOutcomeLog } from '../proving/outcome-log.ts';
 import { createEvidence, withPatches } from '../records/evidence.ts';
 import { createRecords } from '../records/records.ts';
 import type { CampaignExtras, Settings } from '../records/settings.ts';
+import { openDirections } from '../steering/directions.ts';
+import { dismissedReports } from '../steering/dismissed-reports.ts';
+import { createSteering } from '../steering/steering.ts';
 import type { Arms } from '../succession/succession-actor.ts';
 import { takeEdit } from './editing.ts';
 import { type Launch, openCampaign, setAside, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
 import { type CampaignResult, campaignEndedBy, pushLate, resultOf } from './result.ts';
+import { createSteeringHandle, type SteeringHandle } from './steering-handle.ts';
 import { startingPoint } from './uncommitted-work.ts';
 
-export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
+export interface CampaignRun extends Run<CampaignEvent, CampaignResult>, SteeringHandle {
   /** Where the campaign stands now, with what its earlier runs did. */
   status(): CampaignOverview;
   /** Adds grants. Once the run has ended, start it again with `allow` instead. */
@@ -56,6 +61,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   let state: string | null = null;
   let owned: OwnedState | undefined;
   let current: CampaignExtras | undefined;
+  const steerer = createSteeringHandle(clock, () => run.result);
 
   async function prepare(preparation: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
     const { effects, own, pause } = preparation;
@@ -76,10 +82,12 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const start = await startingPoint(open(facts.root), facts, launch, stored);
     const opened = openCampaign(launch, stored, start, records);
     const { snapshot } = opened;
+    const directions = openDirections(files, state);
+    const { dismissesCheck } = dismissedReports(directions, records);
     const openTools = async (settings: Settings) => ({
       ...(await definition.openWorker(settings, launch.state)),
       repository: open(settings.repo),
-      outcomes: createOutcomeLog(evidence, settings.id, settings.edition?.id),
+      outcomes: createOutcomeLog(evidence, settings.id, settings.edition?.id, dismissesCheck),
     });
     const edit =
       snapshot && (await takeEdit({ ...preparation, records, evidence, openTools }, launch, { ...opened, snapshot }));
@@ -107,7 +115,13 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     if (!snapshot)
       for (const message of [...start.notes, ...(launch.notes ?? [])]) announce({ type: 'campaign.noted', message });
     const carried = edit?.adopt(meter);
+    const journal = owned.events() as Timed<CampaignEvent>[];
+    const steering = createSteering({ directions, records, effects, journal, send });
+    steering.catchUp();
+    const overview = (): CampaignOverview => (status().startedAt === null ? overviewOf(journal) : status());
+    steerer.open({ directions, overview, catchUp: steering.catchUp });
     owned.onCommand((command) => {
+      if (command.type === 'steer') return steering.catchUp();
       if (command.type === 'cull') return cull(command.lineage);
       announce({ type: 'campaign.noted', message: 'Pausing once the running agents have finished.' });
       pause();
@@ -118,7 +132,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       resolve: async (arm, reference) =>
         (records.find('run', reference) ?? records.find('report', reference))?.arm === arm,
     };
-    const stores = { records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
+    const stores = { steering, records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
     const concluding = { ...stores, settings, repository, state, announce };
     const pushesLate = !edit && snapshot?.status === 'done' && choices.allow.includes('push');
     const { plan, head } = (!edit && snapshot?.context) || {};
@@ -129,7 +143,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       machine: createCommanderActor(effects, scorer, stores, { repository, settings, meter }),
       snapshot: edit ? undefined : snapshot,
       input: { planRef: source.kind === 'plan' ? source.ref : null, choices, carried } satisfies CommanderInput,
-      events: [{ type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
+      events: [steering.dismissal(), { type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,
       async conclude(halt, commander, signal, need) {
@@ -155,10 +169,12 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     },
   });
   const cull = (lineage: string): void => send({ type: 'CULL', lineage, reason: 'The user culled it.' });
+  const status = keepOverview(run, () => owned?.events() as Timed<CampaignEvent>[]);
   return {
     ...run,
+    ...steerer.handle,
     cull,
-    status: keepOverview(run, () => owned?.events() as Timed<CampaignEvent>[]),
+    status,
     authorize(grants) {
       if (current) send({ type: 'AUTHORIZE', choices: withYesUsed(addGrants(current.settings, grants)) });
       else lateGrants.push(...grants);

@@ -20,11 +20,17 @@ export interface OutcomeLog {
   lintsMessages(check: Check): boolean;
   /** Takes an earlier phase's reproducer out of every gate. */
   retire(check: Check): void;
+  /** So is one whose finding the user has dismissed. */
   isRetired(check: Check): boolean;
 }
 
 /** Runs count for one edition of the plan. That a command was flaky, or was retired, outlasts an edit. */
-export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string, edition = campaignId): OutcomeLog {
+export function createOutcomeLog(
+  evidence: EvidenceFolder,
+  campaignId: string,
+  edition = campaignId,
+  isDismissed: (check: Check) => boolean = () => false,
+): OutcomeLog {
   const folder = STATE_FOLDER.outcomes.key(campaignId);
   const runs = STATE_FOLDER.outcomes.key(edition);
   const keyOf = (tree: string, check: Check): string => `${runs}/${shortHash(tree)}-${checkName(check)}.json`;
@@ -45,7 +51,7 @@ export function createOutcomeLog(evidence: EvidenceFolder, campaignId: string, e
     markLinting: (check) => evidence.writeDurably(lintMarkOf(check), check.command),
     lintsMessages: (check) => evidence.size(lintMarkOf(check)) !== undefined,
     retire: (check) => evidence.writeDurably(`${folder}/retired/${checkName(check)}`, check.command),
-    isRetired: (check) => evidence.size(`${folder}/retired/${checkName(check)}`) !== undefined,
+    isRetired: (check) => isDismissed(check) || evidence.size(`${folder}/retired/${checkName(check)}`) !== undefined,
     flakyCommands: () =>
       evidence.list(`${folder}/flaky`).flatMap((name) => evidence.read(`${folder}/flaky/${name}`) ?? []),
   };

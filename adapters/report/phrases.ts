@@ -93,6 +93,7 @@ export const isStanding = ({ settled }: FindingLog): boolean => !settled || sett
 
 export function findingLabel({ settled }: FindingLog): Label {
   if (!settled) return { word: 'unsettled', tone: 'bad' };
+  if (settled.by === 'user') return { word: 'dismissed by the user', tone: 'plain' };
   if (settled.outcome === 'set-aside') return { word: 'set aside, not fixed', tone: 'bad' };
   return { word: settled.outcome.replace('-', ' '), tone: settled.outcome === 'repaired' ? 'good' : 'plain' };
 }

@@ -67,7 +67,7 @@ export const commanderMachine = commanderSetup.createMachine({
     ...carried,
   }),
   initial: 'preflight',
-  on: { AUTHORIZE: { actions: 'authorize' } },
+  on: { AUTHORIZE: { actions: 'authorize' }, DISMISS: { actions: 'dismissFindings' } },
   states: {
     preflight: {
       always: { guard: 'isEdited', target: 'keeping' },

@@ -1,4 +1,5 @@
 import type { RoundClock } from '../arbiter/machine.ts';
+import type { Dismissal } from '../proving/dismissals.ts';
 import type { Finding } from '../proving/findings.ts';
 import type { StepInput } from '../proving/setup.ts';
 import type { Candidate, GateResult, Work } from '../proving/work.ts';
@@ -10,6 +11,7 @@ import type { Finalist } from './wave.ts';
 export type CommanderEvent =
   | { type: 'AUTHORIZE'; choices: Choices }
   | { type: 'RESUME' }
+  | Dismissal
   /** A queued squad cannot have stalled, so `stalled` spares it. */
   | { type: 'CULL'; lineage: string; reason: string; stalled?: true }
   | { type: 'xstate.done.actor.squad.*'; output: SquadOutcome };
