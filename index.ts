@@ -30,6 +30,7 @@ export type { Plan, PlanInput } from './machines/commander/plan.ts';
 
 export { type CleanOptions, type CleanResult, cleanCampaign } from './adapters/operations/clean.ts';
 export { cullLineage, pauseCampaign } from './adapters/operations/control.ts';
+export { type CampaignDiff, readDiff } from './adapters/operations/diff.ts';
 export { createReport, type Report } from './adapters/operations/report.ts';
 export { readCampaignFrontiers, readEvents, readStatus, type StoredOverview } from './adapters/operations/status.ts';
 export { type CampaignLocator, findCampaign } from './adapters/store/state-home.ts';

@@ -106,7 +106,12 @@ async function patchText(
   return `Best patch so far: ${path}\n${worth} "git apply" takes it on commit ${settings.base.slice(0, 10)}.`;
 }
 
-function worthOf(lead: Candidate, { gate, findings }: Work, contract: Contract, run: FailedRun | undefined): string {
+export function worthOf(
+  lead: Candidate,
+  { gate, findings }: Work,
+  contract: Contract,
+  run: FailedRun | undefined,
+): string {
   const failed = run?.result.check;
   // The fitness runs first, so a candidate that fails anything else has passed it.
   if (run && failed?.command === contract.fitness.command) return standingText(run.result);

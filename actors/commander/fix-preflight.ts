@@ -13,6 +13,7 @@ import { lastOutput, withheldFrom } from './baselines.ts';
 import type { HeadRunner } from './head-runs.ts';
 import { requireSoundFitness } from './phase-problems.ts';
 import { absence } from './red-base/missing-files.ts';
+import { originOf } from './red-base/missing-imports.ts';
 import { situationOf } from './red-base/situation.ts';
 import type { Survey } from './red-base/survey.ts';
 import type { CommanderTools } from './tools.ts';
@@ -47,7 +48,8 @@ export async function requireFixable(
   const phase = frozen.plan.phases[0] as Phase;
   const { run } = await atBase.sample(fitnessCheck(frozen, phase));
   const refusal = (cause: string) => new CampaignError('BAD_PLAN', `The command (${phase.fitness}) ${cause}`.trimEnd());
-  if (run.status === 'GREEN') throw refusal(`already passes in a clean copy, so there is nothing to fix.`);
+  if (run.status === 'GREEN')
+    throw refusal('already passes in a clean copy, so there is nothing to fix. Give one that fails.');
   await requireSoundFitness(atBase, survey, frozen);
   const missing = await missingPart(survey, phase, run);
   if (missing) throw refusal(`needs ${missing}`);
@@ -56,13 +58,21 @@ export async function requireFixable(
   announce({ type: 'campaign.noted', message: `Before the fix, the code ${standingText(run)}.` });
 }
 
-/** A plan may await a script that its command names. Here units own nearly everything, and would write their own check. */
+/** Units own nearly everything here, so they could write the check itself, or a stand-in for a package that it lacks. */
 async function missingPart(survey: Survey, phase: Phase, { output }: TrialResult): Promise<string | undefined> {
   const at = situationOf(survey, phase.fitness, [phase]);
+  const lacks = lacksIn(`${output.stdout}\n${output.stderr}`, false);
+  for (const { name, by } of lacks.filter(({ kind }) => kind === 'python-module')) {
+    const [module = ''] = name.split('.');
+    const { isOwn, isDeclared } = await originOf(at, module);
+    const isRun = by === undefined && !isOwn && !at.placesOf(`${module}.py`).some(at.isListed);
+    if (isDeclared || isRun)
+      return `the Python module ${module}, which is not installed in a clean copy. Correct the name, or install it with --setup.`;
+  }
   const fitness = [phase.fitness, ...programsBehindScripts([phase.fitness], survey.scripts)].join('\n');
   const awaited = awaitedFiles(survey.plan, { ...phase, fitness }, survey.files).filter((path) => !at.isListed(path));
   const built = await survey.ignoredAmong(awaited);
-  const lacking = lacksIn(`${output.stdout}\n${output.stderr}`, false).flatMap(({ name }) => at.placesOf(name));
+  const lacking = lacks.flatMap(({ name }) => at.placesOf(name));
   const path = awaited.find((each) => !built.includes(each) && (isSource(each) || lacking.includes(each)));
   return path && absence(at, path);
 }
@@ -75,7 +85,7 @@ export async function asFixRefusal(
   if (!(error instanceof CampaignError) || !['BAD_PLAN', 'RED_BASELINE'].includes(error.code)) return error;
   const { changes } = await repository.inspect({ commits: false, pushes: false });
   const lines = [
-    OPTION_WORDS.reduce((text, [key, option]) => text.replace(key, option), error.message),
+    OPTION_WORDS.reduce((text, [key, option]) => text.replace(key, option), error.message).trimEnd(),
     changes.length > 0 &&
       !settings.choices.withChanges &&
       `Your uncommitted changes were left out: ${namedPaths(changes)}. If they make the difference, add --with-changes.`,

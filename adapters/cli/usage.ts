@@ -9,6 +9,7 @@ export const COMMANDS = {
   status: 'Show where a campaign stands',
   pause: 'Let running agents finish, then stop',
   cull: 'End one lineage of the running wave',
+  diff: 'Print the best work so far as a patch',
   report: 'Write the Markdown and HTML reports',
   frontier: 'Show what each arm has banked and ruled out',
   clean: 'Free the disk that a campaign uses',

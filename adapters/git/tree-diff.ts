@@ -4,6 +4,8 @@ import type { PrivateStore } from './private-store.ts';
 import { splitRecords, toText } from './raw-path.ts';
 import { MODES } from './tree-entries.ts';
 
+export const APPLICABLE = ['-r', '-p', '--binary', '--no-renames'];
+
 const NEWLINE = 10;
 const KINDS: Record<string, FileChange['kind']> = { A: 'added', D: 'deleted' };
 
@@ -26,6 +28,12 @@ export async function diffTrees(store: PrivateStore, from: string, to: string): 
   await readPatch(output.subarray(patchStart), sections.values());
   return changes;
 }
+
+/** A patch that `git apply` takes, binary files included, with nothing of the folders in `without`. */
+export const patchBetween = (store: PrivateStore, from: string, to: string, without: string[]): Promise<Buffer> =>
+  store.git(['diff-tree', ...APPLICABLE, from, to, '--', ...without.map((path) => `:(exclude,literal)${path}`)], {
+    env: { GIT_LITERAL_PATHSPECS: '0' },
+  });
 
 async function readPatch(patch: Buffer, sections: Iterator<FileChange, undefined>): Promise<void> {
   let change: FileChange | undefined;

@@ -14,7 +14,7 @@ import { mapPaced } from './pace.ts';
 import { openVaultStore } from './private-store.ts';
 import { isStorable, toRaw, toText } from './raw-path.ts';
 import { badRepository, locateTree } from './source-tree.ts';
-import { diffTrees } from './tree-diff.ts';
+import { APPLICABLE, diffTrees } from './tree-diff.ts';
 import { editTree, type TreeEdit } from './tree-edits.ts';
 import { findEntry, listTree, MODES } from './tree-entries.ts';
 
@@ -75,7 +75,7 @@ export function createVault({ repo, state, converts = false }: VaultOptions): Va
       // Two squads can arrive at the same tree, and write its patch at the same time.
       const draft = `${resolve(path)}.${nanoid(8)}.draft`;
       mkdirSync(dirname(draft), { recursive: true });
-      await vault.git(['diff-tree', '-r', '-p', '--binary', '--no-renames', `--output=${draft}`, from, to]);
+      await vault.git(['diff-tree', ...APPLICABLE, `--output=${draft}`, from, to]);
       renameSync(draft, path);
     },
   };

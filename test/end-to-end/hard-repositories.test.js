@@ -148,7 +148,7 @@ test('with a submodule and a signer that hangs, the winner stays pending and is 
 const POINTER = `version https://git-lfs.github.com/spec/v1\noid sha256:${'a'.repeat(64)}\nsize 3\n`;
 
 test.each([
-  ['a GOLD tag that exists', { change: ['tag', 'GOLD/double'] }, /GOLD\/double/],
+  ['a tag that leaves no room for any GOLD tag', { change: ['tag', 'GOLD'] }, /beside refs\/tags\/GOLD,/],
   ["the campaign's branch", { change: ['branch', 'campaign/sums'] }, /campaign\/sums/],
   ['a name with a slash', { plan: planOf(undefined, { name: 'a/b' }) }, /name.*slash/s],
   ['an id with two dots', { plan: planOf([phaseOf('double', ['..'])]) }, /id.*"\.\."/s],

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { createScriptedAgents, startCampaign } from '../../index.ts';
+import { createScriptedAgents, startCampaign, startFix } from '../../index.ts';
 import { ARITHMETIC, planOf, SOLVE, solution } from './arithmetic.js';
 import { campaignBin, createRepository, git, projectRoot, scratchFolder } from './scratch.js';
 
@@ -26,12 +26,13 @@ export const solving = ({ round, phase }) =>
 
 /** Starts a campaign in this process with scripted models. `turns` collects every call but probes. */
 export function startScripted({ repo, state }, script = solving, options = {}) {
+  const start = options.command === undefined ? startCampaign : startFix;
   const turns = [];
   const agents = createScriptedAgents((turn) => {
     if (turn.round ?? turn.question) turns.push(turn);
     return script(turn);
   }, options.ports?.clock);
-  const run = startCampaign({
+  const run = start({
     repo,
     state,
     allow: ['commit', 'tag'],
@@ -50,11 +51,11 @@ export async function runScripted(arena, script, options) {
 }
 
 /** Starts the built command, in a process group of its own, with the shell stand-in as every model. */
-export function startCommand({ root, repo }, args, env = {}) {
+export function startCommand({ root, repo }, args, env = {}, input) {
   const child = spawn(process.execPath, [campaignBin, ...args], {
     cwd: repo,
     detached: true,
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     env: {
       ...process.env,
       XDG_STATE_HOME: join(root, 'state-home'),
@@ -65,6 +66,7 @@ export function startCommand({ root, repo }, args, env = {}) {
       ...env,
     },
   });
+  child.stdin?.on('error', () => {}).end(input);
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'])
     child[stream].setEncoding('utf8').on('data', (text) => (output[stream] += text));
@@ -72,7 +74,7 @@ export function startCommand({ root, repo }, args, env = {}) {
   return { child, output, ended };
 }
 
-export const runCommand = (arena, args, env) => startCommand(arena, args, env).ended;
+export const runCommand = (arena, args, env, input) => startCommand(arena, args, env, input).ended;
 
 /** The arguments of `campaign run` for a plan, with no sandbox and no grant. */
 export function runArguments({ root, state }, plan = planOf()) {

@@ -51,9 +51,7 @@ export async function missingImport(at: Situation, { name, by = '' }: Lack): Pro
 export async function missingPythonModule(at: Situation, { name, by }: Lack): Promise<string | undefined> {
   const path = name.replaceAll('.', '/');
   const [first = ''] = path.split('/');
-  const manifests = (await at.readAll(MANIFESTS.python)).toLowerCase().replaceAll('-', '_');
-  const isOwn = at.files.some((file) => `/${file}`.includes(`/${first}/`) || lastPartOf(file) === `${first}.py`);
-  const isDeclared = !isOwn && requirementOf(first.toLowerCase()).test(manifests);
+  const { isOwn, isDeclared } = await originOf(at, first);
   const isToBeWritten = at.isMentioned(first) || at.bases.some((base) => base.split(/[/.]/).includes(first));
   if (by && mayDropImport(at, by)) return undefined;
   if (isDeclared && !at.plan.setup && !isToBeWritten) return notInstalled(at, first);
@@ -87,6 +85,13 @@ export async function missingPythonModule(at: Situation, { name, by }: Lack): Pr
   if (!isTest && !isOwn) return at.plan.setup && isToBeWritten ? undefined : notInstalled(at, first);
   const file = `${fresh.find((module) => at.isFolder(folderOf(module))) ?? path}.py`;
   return (await mayBeBuilt(at, file, !by)) ? undefined : `imports ${await absence(at, file)}`;
+}
+
+/** Whether a top-level Python module is the project's own, or one of its requirements. */
+export async function originOf(at: Situation, module: string): Promise<{ isOwn: boolean; isDeclared: boolean }> {
+  const manifests = (await at.readAll(MANIFESTS.python)).toLowerCase().replaceAll('-', '_');
+  const isOwn = at.files.some((file) => `/${file}`.includes(`/${module}/`) || lastPartOf(file) === `${module}.py`);
+  return { isOwn, isDeclared: !isOwn && requirementOf(module.toLowerCase()).test(manifests) };
 }
 
 /** On a line of its own, in a list of dependencies, or with a version. A manifest also names the project's own modules. */

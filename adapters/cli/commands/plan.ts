@@ -8,25 +8,25 @@ import { EXIT } from '../exit.ts';
 import { showEnding, showProgress } from '../follow.ts';
 import { editedPlanCommand } from '../launch/launch.ts';
 import { runLaunchCommand } from '../launch/launch-command.ts';
-import {
-  campaignOptionsOf,
-  type LaunchFlags,
-  missionOf,
-  withMissionOptions,
-  withRunOptions,
-} from '../launch/options.ts';
+import { MISSION_HELP, missionOf } from '../launch/mission.ts';
+import { campaignOptionsOf, type LaunchFlags, withMissionOptions, withRunOptions } from '../launch/options.ts';
 import { planSummary } from '../launch/plan-summary.ts';
 
+const EXAMPLE = 'campaign plan "Add CSV export" --gate "npm test" --out ../csv-export.yaml';
+
 export function main(args: string[]): Promise<number> {
-  const command = defineCommand('plan', 'campaign plan "Add CSV export" --gate "npm test" --out ../csv-export.yaml')
-    .argument('<mission>', 'what to achieve: the text, or a file that holds it')
+  const command = defineCommand('plan', EXAMPLE)
+    .argument('[mission]', MISSION_HELP)
     .option('-o, --out <file>', 'where to write the plan (default: plan.yaml in the state folder)')
     .option('--force', 'replace that file if it exists');
   withRunOptions(withMissionOptions(command));
 
   return runLaunchCommand(command, args, async () => {
     const { out, force, ...flags } = command.opts<LaunchFlags & { out?: string; force?: boolean }>();
-    const options = { ...campaignOptionsOf({ sandbox: true, ...flags }), mission: missionOf(command.args[0] ?? '') };
+    const mission = await missionOf(command.args[0], flags);
+    if (mission === undefined)
+      throw new CampaignError('BAD_INPUT', `Give a mission with --gate. For example:\n  ${EXAMPLE}`);
+    const options = { ...campaignOptionsOf({ sandbox: true, ...flags }), mission };
     if (out !== undefined) requireWritable(resolve(out), force);
     const run = startPlanning(options);
     const overview = await showProgress(run, flags);

@@ -2,10 +2,10 @@ import { CampaignError, readPlanFile } from '../../../index.ts';
 import { defineCommand } from '../command.ts';
 import { askGrantsAndLaunch, launch } from '../launch/launch.ts';
 import { runLaunchCommand } from '../launch/launch-command.ts';
+import { MISSION_HELP, missionOf } from '../launch/mission.ts';
 import {
   campaignOptionsOf,
   type LaunchFlags,
-  missionOf,
   withApprovalOptions,
   withMissionOptions,
   withRunOptions,
@@ -17,16 +17,15 @@ const EXAMPLE = `campaign run "Add CSV export" --gate "npm test" --setup "npm ci
 
 export function main(args: string[]): Promise<number> {
   const command = defineCommand('run', EXAMPLE)
-    .argument('[mission]', 'what to achieve: the text, or a file that holds it')
+    .argument('[mission]', MISSION_HELP)
     .option('--plan <file>', 'a YAML or JSON plan, in place of a mission');
   withRunOptions(withApprovalOptions(withMissionOptions(command)));
 
   return runLaunchCommand(command, args, async () => {
     const flags = command.opts<LaunchFlags>();
-    const [argument] = command.args;
-    if (argument === undefined && flags.plan === undefined)
+    const mission = await missionOf(command.args[0], flags);
+    if (mission === undefined && flags.plan === undefined)
       throw new CampaignError('BAD_INPUT', `Give a mission with --gate, or --plan FILE. For example:\n  ${EXAMPLE}`);
-    const mission = argument === undefined ? undefined : missionOf(argument);
     const options = { ...campaignOptionsOf(flags), mission, sandbox: flags.sandbox ?? true };
     if (flags.allow || !canAsk(flags.json)) return launch(options, flags);
 

@@ -1,13 +1,7 @@
-import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type CampaignOptions, GRANTS, type Grant } from '../../../index.ts';
-import { readTextFile } from '../../text/read-text-file.ts';
 import { unitsOption } from '../command.ts';
 import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
-
-const MOST_MISSION_BYTES = 400_000;
-// One word with a slash or a file's ending, or several that start from a root. No mission reads like that.
-const PATH_SHAPE = /^(?:\S*[/\\]\S*|\S+\.[a-z][a-z\d]{0,7}|(?:~|\.{1,2})?\/[^\n]*\.(?:md|txt))$/i;
 
 type BudgetFlags = NonNullable<CampaignOptions['budgets']>;
 
@@ -66,12 +60,6 @@ export function campaignOptionsOf(flags: LaunchFlags): CampaignOptions {
     budgets: { calls, tokens, generations, window, windowCalls },
   };
 }
-
-/** The text itself, or what is in the file that it names. */
-export const missionOf = (argument: string): string =>
-  existsSync(argument) || PATH_SHAPE.test(argument)
-    ? readTextFile(argument, 'mission file', MOST_MISSION_BYTES)
-    : argument;
 
 export const collect = (path: string, earlier: string[] = []): string[] => [...earlier, path];
 

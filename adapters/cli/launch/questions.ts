@@ -8,7 +8,8 @@ const GRANT_QUESTIONS: Record<Grant, string> = {
   push: 'Push that branch and its tags at the end?',
 };
 
-export const canAsk = (json?: boolean): boolean => !json && process.stdin.isTTY && process.stdout.isTTY;
+export const canAsk = (json?: boolean): boolean =>
+  !json && process.stdin.isTTY && !process.stdin.readableEnded && process.stdout.isTTY;
 
 /** Undefined when the user leaves instead of answering. */
 export async function askGrants(): Promise<Grant[] | undefined> {

@@ -29,7 +29,7 @@ async function withWinner(place = scratchRepository(), options = {}) {
 }
 
 describe('inspection', () => {
-  test('a dirty checkout is named in a note, from any folder in it, and its index is not refreshed', async () => {
+  test('a dirty checkout has its changes listed, from any folder in it, and its index is not refreshed', async () => {
     const { repo, folder } = scratchRepository({ 'a.txt': 'a\n', 'sub/b.txt': 'b\n' });
     writeFiles(repo, { 'a.txt': 'edited\n', 'new é.txt': '' });
     utimesSync(join(repo, 'sub/b.txt'), 1, 1);
@@ -39,7 +39,8 @@ describe('inspection', () => {
       root: repo,
       gitFolder: join(repo, '.git'),
       head,
-      notes: [expect.stringContaining('left out: a.txt, new é.txt')],
+      changes: ['a.txt', 'new é.txt'],
+      notes: [],
     });
     expect(usersData(repo)).toEqual(before);
     expect([join(repo, 'sub'), join(folder, 'missing')].map(findCheckoutRoot)).toEqual([repo, undefined]);
