@@ -8,7 +8,7 @@ import { realPath } from '../disk/real-path.ts';
 import type { Programs } from '../processes/programs.ts';
 import { type CheckoutReader, openCheckoutReader, recordsIn } from './checkout-reader.ts';
 import { commitTree } from './checkpoint.ts';
-import { readFilters, writesIntoRepository } from './filters.ts';
+import { harmlessFilters, readFilters } from './filters.ts';
 import { splitRecords, toBytes, toText } from './raw-path.ts';
 import { badRepository } from './source-tree.ts';
 import { openUserGit, runBounded } from './user-git.ts';
@@ -76,7 +76,7 @@ async function writeWorkingTree(
 ): Promise<{ tree: string; skipped: string[] }> {
   const index = ownFile(state, 'index');
   const env = { ...checkout.env, GIT_INDEX_FILE: index };
-  const settings = (await settingsOf(checkout)).flatMap((setting) => ['-c', setting]);
+  const settings = (await settingsOf(checkout, state)).flatMap((setting) => ['-c', setting]);
   async function git(args: string[], input?: Uint8Array): Promise<string> {
     const result = await runBounded(root, [...settings, ...args], { env, input, timeoutMs: TIMEOUT_MS }, undefined);
     if ('output' in result) return result.output;
@@ -105,12 +105,16 @@ async function writeWorkingTree(
   return { tree, skipped: untracked.filter((path) => path.endsWith('/')).map(toText) };
 }
 
-/** A filter that fails must not let a secret through, and one that writes into the repository is refused later. */
-async function settingsOf(checkout: CheckoutReader): Promise<string[]> {
-  const filters = (await readFilters(checkout)).flatMap(({ name, clean, process }) => {
-    const key = `filter.${toText(name)}`;
-    if (writesIntoRepository(name)) return [`${key}.process=`, `${key}.clean=`, `${key}.required=false`];
-    return process || (clean && clean !== 'cat') ? `${key}.required=true` : [];
-  });
-  return ['core.splitIndex=false', 'core.safecrlf=false', ...filters];
+/** A filter that fails must not let a secret through. One that writes into the repository is refused later. */
+async function settingsOf(checkout: CheckoutReader, state: string): Promise<string[]> {
+  const filters = await readFilters(checkout);
+  const storage = (await checkout.probe('config', 'lfs.storage')).trim() || 'lfs';
+  return [
+    'core.splitIndex=false',
+    'core.safecrlf=false',
+    ...filters.flatMap(({ name, clean, process }) =>
+      process || (clean && clean !== 'cat') ? `filter.${toText(name)}.required=true` : [],
+    ),
+    ...harmlessFilters(filters, ownFile(state, 'lfs-config'), storage),
+  ];
 }

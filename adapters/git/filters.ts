@@ -1,6 +1,8 @@
+import { shellCommand } from '../../machines/shell-command.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { type CheckoutReader, recordsIn } from './checkout-reader.ts';
-import { parseConfig } from './config.ts';
-import type { RawPath } from './raw-path.ts';
+import { formatConfig, type GitConfig, parseConfig } from './config.ts';
+import { type RawPath, toBytes, toText } from './raw-path.ts';
 
 export interface Filter {
   name: RawPath;
@@ -31,5 +33,24 @@ export async function readFilters(checkout: CheckoutReader): Promise<Filter[]> {
     return clean || smudge
       ? { name, clean: clean ?? (encrypts(name) ? undefined : 'cat'), smudge: smudge ?? 'cat' }
       : [];
+  });
+}
+
+/**
+ * Settings under which these filters leave the user's refs, hooks and config alone. Git LFS installs itself wherever it
+ * runs, unless all that it sees of the config is another file, which is written at `lfsConfigPath`.
+ */
+export function harmlessFilters(filters: Filter[], lfsConfigPath: string, lfsStorage: RawPath): string[] {
+  return filters.flatMap(({ name, clean, process }) => {
+    const key = `filter.${toText(name)}`;
+    if (writesIntoRepository(name)) return [`${key}.process=`, `${key}.clean=`, `${key}.required=false`];
+    const command = process ?? clean;
+    if (name !== LFS || !command) return [];
+    const config: GitConfig = [
+      ['core.hooksPath', '/dev/null'],
+      ['lfs.storage', lfsStorage],
+    ];
+    diskFiles.write(lfsConfigPath, toBytes(formatConfig(config)));
+    return `${key}.${process ? 'process' : 'clean'}=export GIT_CONFIG=${shellCommand(lfsConfigPath)}; ${toText(command)}`;
   });
 }

@@ -7,9 +7,9 @@ import type { CampaignError } from '../../machines/errors.ts';
 import { missingProgram, type Programs } from '../processes/programs.ts';
 import type { CheckoutReader } from './checkout-reader.ts';
 import { openCheckoutReader } from './checkout-reader.ts';
-import { readFilters, writesIntoRepository } from './filters.ts';
+import { harmlessFilters, readFilters } from './filters.ts';
 import { NEUTRAL_IDENTITY } from './git-folder.ts';
-import { toText } from './raw-path.ts';
+import { toRaw, toText } from './raw-path.ts';
 import { badRepository, locateTree } from './source-tree.ts';
 import { openUserGit } from './user-git.ts';
 import { fallbackIdentity, NO_REMOTE, pushRemote } from './user-settings.ts';
@@ -69,12 +69,8 @@ function refuseReadOnly(gitFolder: string): void {
 /** `git status` runs filters, which must store nothing in the repository. One that fails is reported when it is needed. */
 async function uncommittedPaths(checkout: CheckoutReader): Promise<string[]> {
   const lfsStore = join(tmpdir(), `campaign-lfs-${randomUUID()}`);
-  const writers = (await readFilters(checkout)).filter(({ name }) => writesIntoRepository(name));
-  const settings = [
-    'core.hooksPath=/dev/null',
-    `lfs.storage=${lfsStore}`,
-    ...writers.flatMap(({ name }) => [`filter.${name}.process=`, `filter.${name}.required=false`]),
-  ];
+  const filters = harmlessFilters(await readFilters(checkout), join(lfsStore, 'config'), toRaw(lfsStore));
+  const settings = ['core.hooksPath=/dev/null', `lfs.storage=${lfsStore}`, ...filters];
   const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=normal'];
   const status = await checkout.probe(...settings.flatMap((setting) => ['-c', setting]), 'status', ...flags);
   rmSync(lfsStore, { recursive: true, force: true });

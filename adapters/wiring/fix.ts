@@ -60,7 +60,7 @@ export async function planFix(options: FixOptions): Promise<PlannedFix> {
   if (name !== wanted) notes.unshift(`The name ${wanted} is taken, so this fix is ${name}.`);
   if (plan.gate === NO_GATE && !plan.finalGate)
     notes.push('With no --gate, only the tests that this command runs are kept from breaking.');
-  return { plan: { ...plan, sandbox: earlier?.sandbox ?? plan.sandbox }, state, notes };
+  return { plan, state, notes };
 }
 
 const termsOf = ({ gate, finalGate, setup, include, limits, phases }: Plan): FixTerms => ({

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createRepository as openRepository } from '../../../adapters/git/user-repository.ts';
@@ -60,6 +60,7 @@ test.skipIf(spawnSync('git', ['lfs', 'version']).status !== 0)(
 
     const { commit } = await take();
 
+    expect(readdirSync(join(repo, '.git/lfs/objects'))).toHaveLength(1);
     expect([git(repo, 'show', `${commit}:big.bin`), outsideLfs()]).toEqual([
       expect.stringContaining('oid sha256:'),
       before,
