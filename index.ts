@@ -38,6 +38,7 @@ export { backendName, describeFleet, type SeatedFleet } from './machines/round/s
 
 export { type CleanOptions, type CleanResult, cleanCampaign } from './adapters/operations/clean.ts';
 export { cullLineage, pauseCampaign } from './adapters/operations/control.ts';
+export { type CampaignDiff, readDiff } from './adapters/operations/diff.ts';
 export { createReport, type Report } from './adapters/operations/report.ts';
 export { readCampaignFrontiers, readEvents, readStatus, type StoredOverview } from './adapters/operations/status.ts';
 export { type DismissOptions, dismissFinding, noteCampaign } from './adapters/operations/steer.ts';

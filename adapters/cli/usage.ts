@@ -11,6 +11,7 @@ export const COMMANDS = {
   cull: 'End one lineage of the running wave',
   note: 'Add guidance to the rounds that have not started',
   dismiss: 'Rebut a finding in your own name',
+  diff: 'Print the best work so far as a patch',
   report: 'Write the Markdown and HTML reports',
   frontier: 'Show what each arm has banked and ruled out',
   clean: 'Free the disk that a campaign uses',
