@@ -13,9 +13,11 @@ export type { Ports } from './adapters/wiring/ports.ts';
 export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
 export { GRANTS, type Grant } from './machines/commander/choices.ts';
 export type { CampaignEvent, CampaignStatus, NextStep } from './machines/commander/events.ts';
+export type { LongJob } from './machines/commander/long-jobs.ts';
 export { CampaignError, type ErrorCode } from './machines/errors.ts';
 export type { RoundEvent } from './machines/round/events.ts';
 export type { Place, UnitResult } from './machines/round/result.ts';
+export type { ModelSpend, Spending } from './machines/round/spend.ts';
 export type { Claim, Frontier, SettledRun, Standing } from './machines/succession/frontier.ts';
 export type { Timed } from './machines/time.ts';
 
@@ -77,7 +79,7 @@ export { formatMetric, parseMetric } from './machines/optimizer/metric.ts';
 
 // Ports, their default implementations, and a check of this machine.
 
-export type { AgentCall, AgentOutcome, AgentResult, Agents, RunningAgent } from './actors/ports/agents.ts';
+export type { AgentCall, AgentOutcome, AgentResult, AgentSpend, Agents, RunningAgent } from './actors/ports/agents.ts';
 export type { Clock } from './actors/ports/clock.ts';
 export type { Confinement, Job, JobResult, Jobs, Purpose, RunningJob } from './actors/ports/jobs.ts';
 export type { OwnedState, SavedState, Store } from './actors/ports/store.ts';

@@ -1,10 +1,13 @@
 import type { SnapshotFrom } from 'xstate';
 import { pendingPush, planOf, type Wait } from '../../machines/commander/context.ts';
-import type { CampaignStatus, NextStep } from '../../machines/commander/events.ts';
+import type { CampaignEvent, CampaignStatus, NextStep } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
 import type { CampaignError } from '../../machines/errors.ts';
+import { overviewOf } from '../../machines/overview/fold.ts';
 import { withFindings } from '../../machines/proving/findings.ts';
+import type { Spending } from '../../machines/round/spend.ts';
+import type { Timed } from '../../machines/time.ts';
 import { pushCheckpoints } from '../commander/checkpoints.ts';
 import { branchOf } from '../commander/plans.ts';
 import type { CommanderTools } from '../commander/tools.ts';
@@ -28,6 +31,8 @@ export interface CampaignResult {
   plan: Plan | null;
   /** The latest checkpoint, once there is one. */
   checkpoint: { branch: string; commit: string } | null;
+  /** Tokens by model, and money where the price is known, over all its runs. */
+  spend: Spending;
 }
 
 const HALT_MESSAGES = {
@@ -38,14 +43,14 @@ const HALT_MESSAGES = {
 
 const SETBACKS: Wait['status'][] = ['not-achieved', 'paused', 'deferred'];
 
-type Concluding = SetbackTools & { state: string };
+type Concluding = SetbackTools & { state: string; journal(): Timed<CampaignEvent>[] };
 
 export async function resultOf(tools: Concluding, halt: Halt, { status, context }: Commander): Promise<CampaignResult> {
   const { state, records, settings } = tools;
   const plan = context.plan && records.get('plan', context.plan.ref).plan;
   const { commit } = context.head;
   const checkpoint = plan && commit !== settings.base ? { branch: branchOf(plan.name), commit } : null;
-  const facts = { state, plan, checkpoint };
+  const facts = { state, plan, checkpoint, spend: overviewOf(tools.journal()).spend };
   const withSetAside = (text: string): string =>
     paragraphs(
       text,

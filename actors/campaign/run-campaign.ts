@@ -15,12 +15,15 @@ import { SNAPSHOT_VERSION } from '../migrations/saved-state.ts';
 import type { Repository } from '../ports/repository.ts';
 import type { OwnedState } from '../ports/store.ts';
 import type { Vault } from '../ports/vault.ts';
-import type { Worker } from '../ports/worker.ts';
+import type { WatchChore, Worker } from '../ports/worker.ts';
 import { createOutcomeLog } from '../proving/outcome-log.ts';
 import { createEvidence, withPatches } from '../records/evidence.ts';
 import { createRecords } from '../records/records.ts';
 import type { CampaignExtras, Settings } from '../records/settings.ts';
 import type { Arms } from '../succession/succession-actor.ts';
+import { keepAccounts } from './accounts.ts';
+import { noticingAgents, noticingChores } from './noticed-work.ts';
+import { createNotices } from './notices.ts';
 import { type Launch, openCampaign, setAside, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
@@ -41,7 +44,7 @@ interface CampaignDefinition extends RunOptions {
   /** Called inside the run, so that bad input ends it like any other refusal. */
   launch(): Launch;
   openRepository(folder: string, state: string): Repository;
-  openWorker(settings: Settings, state: string): Promise<{ worker: Worker; vault: Vault }>;
+  openWorker(settings: Settings, state: string, watch: WatchChore): Promise<{ worker: Worker; vault: Vault }>;
 }
 
 type CampaignBlueprint = Blueprint<typeof commanderMachine, CampaignResult>;
@@ -53,8 +56,9 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   let state: string | null = null;
   let owned: OwnedState | undefined;
   let current: CampaignExtras | undefined;
+  const journal = () => owned?.events() as Timed<CampaignEvent>[];
 
-  async function prepare({ effects, own, pause }: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
+  async function prepare({ effects, own, record, pause }: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
     const launch = definition.launch();
     const needs = { commits: launch.choices.allow.includes('commit'), pushes: launch.choices.allow.includes('push') };
     const given = launch.source && (await openRepository(launch.repo, launch.state).inspect(needs));
@@ -71,7 +75,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const records = createRecords(evidence);
     const { extras, snapshot } = openCampaign(launch, stored, facts, records);
     const { settings } = extras;
-    const { worker, vault } = await definition.openWorker(settings, state);
+    const notice = createNotices(effects);
+    const { worker, vault } = await definition.openWorker(settings, state, noticingChores(settings, notice));
     if (!snapshot) {
       await jobs.endAll(state);
       if (stored) await worker.endAll(STATE_FOLDER.phases.name);
@@ -104,20 +109,22 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const repository = open(repo);
     const outcomes = createOutcomeLog(evidence, settings.id);
     const stores = { records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
-    const concluding = { ...stores, settings, repository, state, announce };
+    const concluding = { ...stores, settings, repository, state, announce, journal };
     const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
     const { plan, head } = snapshot?.context ?? {};
     // With no plan in force, the base has yet to be proved.
     if (!plan) extras.provenSandbox = sandboxOf(settings);
     const scorer = plan && head ? provingSandbox(worker, extras, head, records.get('plan', plan.ref)) : worker;
+    const accounts = keepAccounts(noticingAgents(scorer, notice), effects, settings.models, journal());
     return {
-      machine: createCommanderActor(effects, scorer, stores, { repository, settings, meter }),
+      machine: createCommanderActor(effects, accounts.worker, stores, { repository, settings, meter }),
       snapshot,
       input: { planRef: source.kind === 'plan' ? source.ref : null, choices } satisfies CommanderInput,
       events: [{ type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,
       async conclude(halt, commander, signal, need) {
+        if (halt !== 'detached') (await accounts.close()).forEach(record);
         if (need) return { ...(await resultOf(concluding, halt, commander)), message: need };
         // A job that was adopted from another release holds its workspace under that release's key.
         if (commander.status === 'done')
@@ -143,7 +150,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   return {
     ...run,
     cull,
-    status: keepOverview(run, () => owned?.events() as Timed<CampaignEvent>[]),
+    status: keepOverview(run, journal),
     authorize(grants) {
       if (current) send({ type: 'AUTHORIZE', choices: withYesUsed(addGrants(current.settings, grants)) });
       else lateGrants.push(...grants);

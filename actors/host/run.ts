@@ -43,6 +43,8 @@ export interface Preparation<Event> {
   effects: Effects<Event>;
   /** Takes the state folder for the length of the run. Jobs under it end with the run, and it loads in current form. */
   own(folder: string): OwnedState;
+  /** Stores and delivers an event once the tree has halted. */
+  record(event: Event): void;
   pause(): void;
   send(event: AnyEventObject): void;
 }
@@ -87,7 +89,13 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
   }
 
   async function runToTheEnd(): Promise<Result> {
-    const blueprint = await definition.prepare({ effects: host.effects, own, pause: host.pause, send: host.send });
+    const blueprint = await definition.prepare({
+      effects: host.effects,
+      own,
+      record,
+      pause: host.pause,
+      send: host.send,
+    });
     if (!owned) throw new Error('A run must own a state folder.');
     const { folder, state } = owned;
     const { halt, snapshot, need } = await host.run(blueprint, state, folder).catch(async (error: CampaignError) => {
@@ -100,15 +108,19 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
     return blueprint.conclude(halt, snapshot, interrupted.signal, need);
   }
 
-  function finish(ending: { result: Result } | { error: CampaignError }): void {
-    const event = definition.lastEvent && { ...definition.lastEvent(ending), time: ports.clock.now() };
+  function record(untimed: Event): void {
+    const event = { ...untimed, time: ports.clock.now() };
     try {
-      if (event) host.recordLast(event);
+      host.recordLast(event);
     } catch {
       // The snapshot already holds all that the run did, so a full disk must not hide how it ended.
     }
+    stream.push([event]);
+  }
+
+  function finish(ending: { result: Result } | { error: CampaignError }): void {
+    if (definition.lastEvent) record(definition.lastEvent(ending));
     signal?.removeEventListener('abort', stop);
-    stream.push(event ? [event] : []);
     stream.close();
     owned?.state.close();
   }

@@ -83,8 +83,9 @@ export const fromVersion1 = {
     };
   },
 
-  event(event: EndingV1 & { type: string }): unknown {
+  event(event: EndingV1 & CallV1): unknown {
     if (event.type === 'campaign.started') return { ...event, version: 2 };
+    if (event.type === 'unit.returned' || event.type === 'decision.made') return { ...event, paidTo: modelOf(event) };
     return event.type === 'campaign.ended' ? { ...event, nextStep: nextStepOf(event) } : event;
   },
 
@@ -160,4 +161,16 @@ function nextStepOf({ status, message, code }: EndingV1): string | undefined {
   if (/^Every lineage of .* generations\.\n/.test(message)) return 'raise-generations';
   const spent = /^The total of (calls|tokens) is spent/.exec(message);
   return spent ? `raise-${spent[1]}` : 'resume';
+}
+
+interface CallV1 {
+  type: string;
+  unit?: string;
+  place?: { lineage?: string };
+}
+
+/** Its fleet was fixed, but its events do not say which model the CMDR had. */
+function modelOf({ unit, place }: CallV1): string {
+  if (unit) return Number(unit) <= 4 ? 'gpt-5.6-sol' : 'gpt-5.6-luna';
+  return place?.lineage === undefined ? 'opus or fable' : 'opus';
 }

@@ -45,6 +45,9 @@ export type AgentResult = AgentOutcome & {
   stderrPath?: string;
 };
 
+/** What a call reported of its cost, however it ended. */
+export type AgentSpend = AgentOutcome & Pick<AgentResult, 'tokens' | 'usage'> & { startedAt: number };
+
 export interface RunningAgent<Result = AgentResult> {
   startedAt: number;
   /** True when `adopt` found it over, so that its result is heard before a deadline that passed meanwhile. */
@@ -58,4 +61,6 @@ export interface Agents {
   adopt(call: Pick<AgentCall, 'folder' | 'role' | 'program'>): Promise<RunningAgent | undefined>;
   start(call: AgentCall): Promise<RunningAgent>;
   end(folder: string): Promise<void>;
+  /** What a call that is no longer running had reported, also if it was ended or lost. */
+  spentBy?(call: Pick<AgentCall, 'folder' | 'role' | 'program'>): Promise<AgentSpend | undefined>;
 }

@@ -2,7 +2,7 @@ import { CampaignError } from '../../machines/errors.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import type { Entry } from '../../machines/round/spec.ts';
 import type { Expectation, Verdict } from '../../machines/round/tally.ts';
-import type { AgentCall, AgentResult, RunningAgent } from './agents.ts';
+import type { AgentCall, AgentResult, AgentSpend, RunningAgent } from './agents.ts';
 import type { JobResult } from './jobs.ts';
 import type { Holdout } from './vault.ts';
 
@@ -111,6 +111,12 @@ export interface TrialResult extends Verdict, Pick<JobResult, 'outcome' | 'exitC
   withheld?: string;
 }
 
+/** What can keep a worker busy, beside agents. */
+export type Chore = 'workspace' | 'setup' | Check;
+
+/** A worker passes each chore through this, and gets back what the work gives. */
+export type WatchChore = <Value>(key: string, chore: Chore, work: Promise<Value>) => Promise<Value>;
+
 export const SETUP_FAILED = 'The setup command failed.';
 
 export const setupError = (log: string, output: string): CampaignError =>
@@ -144,6 +150,8 @@ export interface AgentWorker {
   endAgent(order: PlacedOrder): Promise<RunningAgent<AgentReturn> | undefined>;
   /** Freezes what an agent that was ended left in its workspace, and frees that. */
   salvage?(order: PlacedOrder): Promise<Frozen | undefined>;
+  /** What an agent that is no longer running had reported of its cost. */
+  spentBy?(order: PlacedOrder): Promise<AgentSpend | undefined>;
   /** Null withdraws the warning. */
   warn(warning: string, text: string | null): Promise<void>;
   /** Whether a probe has yet to show where this role's backend is, for its agents to be let through to it. */

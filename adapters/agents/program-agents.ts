@@ -7,6 +7,7 @@ import { answerLeftBy, LINGERING, type WatchedCall, watchCall } from './call-wat
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
 import { locateProgram, MOST_PROMPT_BYTES, type ProgramName } from './programs.ts';
+import { readCall } from './read-call.ts';
 
 export interface ProgramAgentsOptions {
   jobs: Jobs;
@@ -69,6 +70,11 @@ export function createProgramAgents({ jobs, units, env, lingering = LINGERING }:
     adopt,
     start,
     end: (folder) => jobs.end(folder),
+    async spentBy(call) {
+      const job = await jobs.remains?.(call.folder);
+      const { dialect, program } = watched(call);
+      return job && { ...(await readCall(job, dialect, program)), startedAt: job.startedAt };
+    },
   };
 }
 

@@ -48,7 +48,7 @@ export function readStatus(locator: CampaignLocator = {}): StoredOverview {
   if (overview.status !== 'running') return { ...overview, owner: null };
   if (owner !== null) return { ...overview, owner };
   const message = 'Its coordinator died. Finished work is kept, and resuming adopts the agents that are still running.';
-  return { ...overview, owner, status: 'crashed', message, nextStep: 'resume' };
+  return { ...overview, owner, status: 'crashed', message, nextStep: 'resume', jobs: [] };
 }
 
 /** The frontier of each arm that has had a run graded. Safe while the campaign runs. */

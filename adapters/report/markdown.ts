@@ -8,7 +8,7 @@ import { type Chapter, choiceOf, entriesOf, FINALIZATION, type Lane, roundsOf } 
 import { passagesOf } from './outcome.ts';
 import * as say from './phrases.ts';
 import { type RoundLog, rankedUnits } from './round-log.ts';
-import { spendOf, totalOf } from './spend.ts';
+import { modelTable, spendOf, totalOf } from './spend.ts';
 
 /** GitHub takes 65,536 characters in a pull request. Each list has its own share, and the diffs get what is left. */
 const MOST_BYTES = 60_000;
@@ -37,7 +37,7 @@ export function markdownOf(dossier: Dossier): string {
     section('Findings', findings(chapters)),
     section('Dropped changes', dropped(chapters)),
     section('Frontiers', frontiers(dossier)),
-    section('Spend', spend(chapters)),
+    section('Spend', paragraphs(spendByModel(dossier), spend(chapters))),
     section('Rounds', rounds(chapters)),
   );
   const room = MOST_BYTES - Buffer.byteLength(summary) - 200;
@@ -142,6 +142,11 @@ function frontiers({ frontiers, frontierFault }: Dossier): string {
     ...say.frontierClaims(frontier).map(([kind, claim]) => `  - ${kind}: ${text(claim)}`),
   ]);
   return within(SHARES.frontiers, items, '\n');
+}
+
+function spendByModel({ overview }: Dossier): string {
+  const { heads, rows, note } = modelTable(overview.spend, text);
+  return rows.length > 0 ? paragraphs(table(Number.POSITIVE_INFINITY, heads, rows), note) : '';
 }
 
 function spend(chapters: Chapter[]): string {

@@ -1,3 +1,6 @@
+import type { Amount, Spending } from '../../machines/round/spend.ts';
+import { grouped } from '../text/figures.ts';
+import { moneyText, partialNote } from '../text/money.ts';
 import { type Chapter, roundsOf } from './history.ts';
 
 export interface RoleSpend {
@@ -25,3 +28,20 @@ export function spendOf(chapters: Chapter[]): Map<string, RoleSpend> {
 
 export const totalOf = (roles: Map<string, RoleSpend>): RoleSpend =>
   [...roles.values()].reduce((a, b) => ({ calls: a.calls + b.calls, tokens: a.tokens + b.tokens }));
+
+/** The table by model, with a column of money only where some is known. `name` makes a model's name safe to show. */
+export function modelTable(spend: Spending, name = (model: string): string => model) {
+  const hasMoney = spend.dollars !== null;
+  const row = (title: string, amount: Amount): string[] => [
+    title,
+    grouped(amount.calls),
+    amount.tokens > 0 ? grouped(amount.tokens) : 'not reported',
+    ...(hasMoney ? [moneyText(amount) || 'not known'] : []),
+  ];
+  const models = spend.models.toSorted((a, b) => b.tokens - a.tokens).map((each) => row(name(each.model), each));
+  return {
+    heads: ['Model', 'Calls', 'Tokens', ...(hasMoney ? ['Cost'] : [])],
+    rows: models.length > 0 ? [...models, row('All models', spend)] : [],
+    note: `${partialNote(spend)} The figures by role leave out probes, and the tokens of calls that were cut off.`.trim(),
+  };
+}

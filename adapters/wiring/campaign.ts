@@ -34,7 +34,7 @@ export function launchCampaign(
     ports,
     launch: () => launchOf(options, plansOnly),
     openRepository: (folder, state) => ({ ...createRepository({ folder, state }), ...createRefClaims(state, folder) }),
-    async openWorker(settings, state) {
+    async openWorker(settings, state, watch) {
       const { id, choices, project, repo, gitFolder, hidden, base } = settings;
       const { folder = '', setup, limits, sandbox, include = [] } = project;
       if (choices.sandbox) await requireSandbox(options);
@@ -55,6 +55,7 @@ export function launchCampaign(
             : { command: commandFromTop(project, setup), timeoutMs: limits.gateTimeout * 1000, ownTree },
         origin: { id, repo, gitFolder, base, folder, include, holdouts: holdoutsOf(settings, state), env: ports.env },
         scoring: limits.scoring,
+        watch,
       });
       return { worker, vault };
     },

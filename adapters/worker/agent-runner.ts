@@ -114,6 +114,7 @@ export function createAgentRunner(
       await agents.end(join(state, order.key));
       return findAgent(order);
     },
+    spentBy: async ({ key, role, program }) => agents.spentBy?.({ folder: join(state, key), role, program }),
     async salvage(order) {
       const { frozen } = await handOver(order);
       workspaces.release(leaseOf(order));

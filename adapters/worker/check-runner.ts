@@ -20,7 +20,7 @@ export type CheckRun = TestRun & Pick<TrialResult, 'check' | 'written' | 'undone
 
 /** Runs trusted commands on a frozen tree, in a clean workspace, as durable jobs. */
 export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: FairRuns<CheckRun>): Worker['runChecks'] {
-  const { state, workspaces } = workplace;
+  const { state, workspaces, watch } = workplace;
 
   /** A full disk says nothing about the candidate. A second try shows whether it is still full. */
   async function runWithRoom(
@@ -51,7 +51,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
       if ('setupFailed' in workspace) return setupFailure(workspace.setupFailed.logPath);
       running = await startInTurn(jobs, checkJob(workplace, 'test', check, folder, workspace), signal);
     }
-    const job = await running.wait(signal);
+    const job = await watch(relative(state, folder), check, running.wait(signal));
     // A shutdown or a full disk says nothing about the candidate. Once only, since its code may be the cause.
     if (mayRepeat && (job.outcome === 'lost' || job.outcome === 'ended'))
       return runCheck(check, folder, lease, signal, false);
@@ -114,7 +114,9 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
     const run = await (trial.bench ? attempt(folder) : fairRuns(folder, name, attempt));
     const { job, laterJobs, ...result } = run;
     const withheld =
-      trial.explains && run.status !== 'GREEN' ? await diagnose(workplace, jobs, trial, run, signal) : undefined;
+      trial.explains && run.status !== 'GREEN'
+        ? await watch(trial.key, run.check, diagnose(workplace, jobs, trial, run, signal))
+        : undefined;
     const { outcome, exitCode, stdoutPath, stderrPath, startedAt = 0, finishedAt = 0 } = job;
     const output = { stdout: endOfLog(stdoutPath), stderr: endOfLog(stderrPath) };
     return {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Agents } from '../../actors/ports/agents.ts';
 import type { Confinement, Job, Jobs } from '../../actors/ports/jobs.ts';
 import type { Vault } from '../../actors/ports/vault.ts';
-import type { Worker } from '../../actors/ports/worker.ts';
+import type { WatchChore, Worker } from '../../actors/ports/worker.ts';
 import { createFairRuns } from '../../actors/scoring/fair-runs.ts';
 import { createScoringSlots } from '../../actors/scoring/scoring-slots.ts';
 import { OPEN, servicesIn } from '../../machines/commander/destinations.ts';
@@ -18,6 +18,7 @@ import { createWorkspaces } from '../workspaces/pool.ts';
 import type { Setup } from '../workspaces/setup-recipes.ts';
 import { createAgentRunner } from './agent-runner.ts';
 import { type CheckRun, createCheckRunner } from './check-runner.ts';
+import { watchedPool } from './chores.ts';
 import { createRoutes } from './routes.ts';
 import type { Workplace } from './workplace.ts';
 
@@ -38,6 +39,7 @@ interface LocalWorkerOptions {
   origin?: OriginOptions;
   /** How many checks may run at once: by default one for each core. */
   scoring?: number;
+  watch?: WatchChore;
 }
 
 const ANY_JOB: Job = { folder: '/', argv: ['sh'], cwd: '/', credentials: false, timeoutMs: 0 };
@@ -57,12 +59,9 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
     sharesPorts: !sandboxedEnv || network.includes(OPEN),
   });
   const withheld = setup && confinement && env && describeCredentials(subjectOf(ANY_JOB, confinement, env));
-  const workspaces = createWorkspaces({
-    state,
-    jobs,
-    origin,
-    setup: () => setup && { ...setup, confinement, withheld },
-  });
+  const watch: WatchChore = options.watch ?? ((_key, _chore, work) => work);
+  const pool = { state, origin, setup: () => setup && { ...setup, confinement, withheld } };
+  const workspaces = watchedPool((watched) => createWorkspaces({ ...pool, jobs: watched }), jobs, watch);
   const confine: Workplace['confine'] = (purpose, writable, readable, supplies) =>
     confinement && {
       ...confinement,
@@ -71,7 +70,7 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
       writable: [...confinement.writable, ...writable],
       readable: [...confinement.readable, ...readable],
     };
-  const workplace = { state, workspaces, confine, sandboxedEnv, setupCommand: setup?.command };
+  const workplace = { state, workspaces, confine, sandboxedEnv, setupCommand: setup?.command, watch };
   return {
     ...createAgentRunner(workplace, agents, vault, routes),
     runChecks: createCheckRunner(workplace, jobs, fairRuns),

@@ -1,4 +1,5 @@
 import type { Confinement, Purpose } from '../../actors/ports/jobs.ts';
+import type { WatchChore } from '../../actors/ports/worker.ts';
 import type { Supplies, Workspaces } from '../workspaces/workspaces.ts';
 
 /** What the two operations of the local worker share. Keys are paths in `state`. */
@@ -8,6 +9,7 @@ export interface Workplace {
   /** What jobs would inherit, when they run in this package's own sandbox. */
   sandboxedEnv: NodeJS.ProcessEnv | undefined;
   setupCommand?: string;
+  watch: WatchChore;
   /** The confinement of a job that needs these paths too. */
   confine(purpose: Purpose, writable: string[], readable: string[], supplies?: Supplies): Confinement | undefined;
 }

@@ -2,10 +2,12 @@ import type { ErrorCode } from '../errors.ts';
 import type { Settlement } from '../proving/setup.ts';
 import type { RoundEvent } from '../round/events.ts';
 import type { Place } from '../round/result.ts';
+import type { CallCost } from '../round/spend.ts';
 import type { Tally } from '../round/tally.ts';
 import type { SquadStatus } from '../supervisor/progress.ts';
 import type { StepEvent } from '../supervisor/steps.ts';
 import type { Grant } from './choices.ts';
+import type { LongJobEvent } from './long-jobs.ts';
 
 export type CampaignStatus =
   | 'complete'
@@ -41,6 +43,9 @@ export interface WorstCase {
 /** Paths in events (`log`, `patch`, `report`) are relative to the state folder. */
 export type CampaignEvent =
   | RoundEvent
+  | LongJobEvent
+  /** One attempt of a unit, a judge or a probe is over. `call` is its evidence folder. */
+  | ({ type: 'call.ended'; call: string; startedAt: number } & CallCost)
   | {
       type: 'campaign.started';
       /** The stored format of this event, and of those that follow it. */

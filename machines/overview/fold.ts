@@ -1,5 +1,6 @@
 import type { CampaignEvent } from '../commander/events.ts';
 import type { Place } from '../round/result.ts';
+import { withCall } from '../round/spend.ts';
 import type { Timed } from '../time.ts';
 import {
   type CampaignOverview,
@@ -19,7 +20,7 @@ export function overviewOf(events: readonly Timed<CampaignEvent>[]): CampaignOve
   events.forEach((event, index) => {
     const isBygone = index < latestPhase && 'round' in event && event.type !== 'round.started';
     if (!isBygone) Object.assign(overview, changeBy(overview, event)).updatedAt = event.time;
-    else if (event.type === 'unit.returned') overview.tokens += event.tokens;
+    else if (event.type === 'unit.returned') Object.assign(overview, withTokens(overview, event));
   });
   return overview;
 }
@@ -38,14 +39,14 @@ export const foldOverview = (overview: CampaignOverview, event: Timed<CampaignEv
 });
 
 function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Change {
-  const { phases, holds, tokens } = overview;
+  const { phases, holds, jobs } = overview;
   switch (event.type) {
     case 'campaign.started': {
       const { repo, state, base, grants, sandbox } = event;
       const earlier = event.resumed ? overview : EMPTY_OVERVIEW;
       const startedAt = earlier.startedAt ?? event.time;
       // Holds are not stored: a limit that still stands is met and announced again.
-      const running: Change = { status: 'running', message: '', code: null, nextStep: null, holds: [] };
+      const running: Change = { status: 'running', message: '', code: null, nextStep: null, holds: [], jobs: [] };
       return { ...earlier, ...running, repo, state, base, grants, sandbox, startedAt };
     }
     case 'campaign.planned': {
@@ -60,7 +61,7 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       return { isFinalizing: true, squads: [], round: null };
     case 'campaign.ended': {
       const { status, message, state, code = null, nextStep = null } = event;
-      return { status, message, state, code, nextStep, holds: [] };
+      return { status, message, state, code, nextStep, holds: [], jobs: [] };
     }
     case 'phase.started':
       return { ...withPhase(overview, event.phase, { status: 'running' }), squads: [], round: null };
@@ -83,7 +84,15 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       return { ...withPhase(overview, event.phase, { status: 'done' }), checkpoints: [...others, checkpoint] };
     }
     case 'decision.made':
-      return { decisions: overview.decisions + 1, tokens: tokens + event.tokens };
+      return { decisions: overview.decisions + 1, ...withTokens(overview, event) };
+    case 'call.ended':
+      return { spend: withCall(overview.spend, event) };
+    case 'job.running': {
+      const { type, time, ...job } = event;
+      return jobs.some((each) => each.job === job.job) ? {} : { jobs: [...jobs, job] };
+    }
+    case 'job.ended':
+      return { jobs: jobs.filter(({ job }) => job !== event.job) };
     case 'backend.held': {
       const { type, time, ...held } = event;
       return { holds: [...holds.filter((hold) => hold.model !== held.model), held] };
@@ -95,11 +104,17 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       return { ...withRound(overview, round), calls: overview.calls + round.units.length };
     }
     case 'unit.returned':
-      return { ...withProgress(overview, event), tokens: tokens + event.tokens };
+      return { ...withProgress(overview, event), ...withTokens(overview, event) };
     default:
       return 'round' in event ? withProgress(overview, event) : {};
   }
 }
+
+/** Only an event that has no `call.ended` beside it says whom its tokens were paid to. */
+const withTokens = (overview: CampaignOverview, { tokens, paidTo }: { tokens: number; paidTo?: string }): Change => ({
+  tokens: overview.tokens + tokens,
+  ...(paidTo && { spend: withCall(overview.spend, { model: paidTo, tokens }) }),
+});
 
 function withProgress(overview: CampaignOverview, event: RoundProgress): Change {
   const round = findRound(overview, event.round);

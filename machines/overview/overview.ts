@@ -1,8 +1,10 @@
 import type { Grant } from '../commander/choices.ts';
 import type { CampaignEvent, CampaignStatus, NextStep, PhaseOutline, WorstCase } from '../commander/events.ts';
+import type { LongJob } from '../commander/long-jobs.ts';
 import type { ErrorCode } from '../errors.ts';
 import type { Trouble } from '../round/events.ts';
 import type { Place, RoundKind, UnitResult } from '../round/result.ts';
+import { NO_SPENDING, type Spending } from '../round/spend.ts';
 import type { SquadStatus } from '../supervisor/progress.ts';
 import type { Step } from '../supervisor/steps.ts';
 
@@ -40,7 +42,12 @@ export interface CampaignOverview {
   calls: number;
   /** Calls of SLs and the CMDR. */
   decisions: number;
+  /** As the `tokens` budget counts them: without probes, and without calls that were cut off. */
   tokens: number;
+  /** Every paid call. */
+  spend: Spending;
+  /** The jobs that have been running for long. */
+  jobs: LongJob[];
   /** Usage limits that launches are waiting for. */
   holds: Hold[];
 }
@@ -116,5 +123,7 @@ export const EMPTY_OVERVIEW: CampaignOverview = {
   calls: 0,
   decisions: 0,
   tokens: 0,
+  spend: NO_SPENDING,
+  jobs: [],
   holds: [],
 };

@@ -3,6 +3,7 @@ import { defineCommand, runCommand } from '../command.ts';
 import { boardOf } from '../display/board.ts';
 import { whereNext } from '../display/ending.ts';
 import { print, printJson, printPainted } from '../display/output.ts';
+import { spentLines } from '../display/spending.ts';
 import { moment } from '../display/words.ts';
 import { EXIT } from '../exit.ts';
 import { locatorOf, withLocator } from '../locator.ts';
@@ -29,6 +30,7 @@ export function main(args: string[]): Promise<number> {
       '',
       owner ? `Running in ${owner}. Its last event was at ${moment(updatedAt ?? now, now)}.` : message,
       ...(message.includes('\n\n') ? [''] : []),
+      ...spentLines(overview),
       ...whereNext(overview),
     );
     return EXIT.complete;

@@ -1,8 +1,10 @@
 import type { CampaignOverview, PhaseOverview } from '../../../index.ts';
 import { counted, grouped, shortCommit } from '../../text/figures.ts';
+import { longJobText } from './long-jobs.ts';
 import { paint } from './output.ts';
+import { totalsOf } from './spending.ts';
 import { currentRounds, type Detail, legendOf, type RowOptions, roundCells, squadCells } from './squad-row.ts';
-import { countdown, inline, moment, tallied, tokenCount } from './words.ts';
+import { countdown, inline, moment, tallied } from './words.ts';
 
 export interface BoardOptions {
   columns: number;
@@ -49,6 +51,7 @@ export function boardOf(overview: CampaignOverview, options: BoardOptions): stri
           ...workRows(overview, options),
         ]
       : []),
+    ...overview.jobs.map((job) => ({ text: `  ${paint('busy', longJobText(job, options.now))}`, rank: RANK.phase })),
     ...(legend ? [{ text: `  ${legend}`, rank: RANK.legend }] : []),
   ];
   const kept = new Set(rows.toSorted((a, b) => a.rank - b.rank).slice(0, options.rows));
@@ -58,18 +61,19 @@ export function boardOf(overview: CampaignOverview, options: BoardOptions): stri
 const isStopped = (status: CampaignOverview['status']): boolean => !['running', 'crashed', 'detached'].includes(status);
 
 function headerOf(overview: CampaignOverview, current: number, columns: number): string[] {
-  const { name, status, phases, calls, tokens, worstCase } = overview;
+  const { name, status, phases, calls, worstCase } = overview;
   const standing = [
     name ?? 'campaign',
     ...(status === 'running' ? [] : [status.replace('-', ' ')]),
     ...(current < phases.length ? [`phase ${current + 1}/${phases.length}`] : []),
   ].join(' · ');
-  const spend = `${counted(calls, 'call')} · ${tokenCount(tokens)}`;
+  const totals = totalsOf(overview).join(' · ');
+  const spend = `${counted(calls, 'call')} · ${totals}`;
   // A resume can raise the total past the bound that the plan was shown with.
   const bounded =
     worstCase &&
     calls <= worstCase.calls &&
-    `${grouped(calls)} of at most ${counted(worstCase.calls, 'call')} · ${tokenCount(tokens)}`;
+    `${grouped(calls)} of at most ${counted(worstCase.calls, 'call')} · ${totals}`;
   const fitting = [bounded, spend].find((text) => text && standing.length + text.length + 3 < columns);
   return fitting ? [`${paint('strong', standing)} · ${fitting}`] : [paint('strong', standing), spend];
 }

@@ -1,23 +1,18 @@
 import { type CampaignOverview, findCampaign, type NextStep } from '../../../index.ts';
-import { counted, shortCommit } from '../../text/figures.ts';
+import { shortCommit } from '../../text/figures.ts';
 import { shellCommand } from '../../text/shell-command.ts';
 import { printJson } from './output.ts';
-import { tokenCount } from './words.ts';
+import { spentLines } from './spending.ts';
 
 /** What happened, where the evidence is, and the command that comes next. */
 export function endingOf(overview: CampaignOverview): string[] {
-  const { message, calls, tokens } = overview;
-  return [
-    message,
-    ...(message.includes('\n\n') ? [''] : []),
-    ...(calls + tokens > 0 ? [`Spent:    ${counted(calls, 'unit call')}, ${tokenCount(tokens)}`] : []),
-    ...whereNext(overview),
-  ];
+  const { message } = overview;
+  return [message, ...(message.includes('\n\n') ? [''] : []), ...spentLines(overview), ...whereNext(overview)];
 }
 
 /** The last line of `--json`, with what only the command line knows. */
 export function printEndedEvent(
-  { status, message, state, code, nextStep, updatedAt }: CampaignOverview,
+  { status, message, state, code, nextStep, spend, updatedAt }: CampaignOverview,
   more: { next: string[]; planFile?: string },
 ): void {
   printJson({
@@ -27,6 +22,7 @@ export function printEndedEvent(
     state,
     code: code ?? undefined,
     nextStep: nextStep ?? undefined,
+    spend,
     ...more,
     time: updatedAt,
   });

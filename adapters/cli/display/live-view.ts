@@ -65,8 +65,8 @@ export function createLiveView(terminal: NodeJS.WriteStream = process.stdout): P
   return {
     show(event, latest) {
       overview = latest.status === 'running' ? latest : undefined;
-      // The board shows a round's start, and shows it better.
-      if (event.type !== 'round.started')
+      // The board shows a round's start and a long job, and shows them better.
+      if (event.type !== 'round.started' && event.type !== 'job.running')
         story.push(...storyOf(event, latest).flatMap((line) => wrapped(line, event.time, columns())));
       drawIn(FRAME_MS);
     },
@@ -78,7 +78,8 @@ export function createLiveView(terminal: NodeJS.WriteStream = process.stdout): P
   };
 }
 
-const hasCountdown = ({ round, squads, holds }: CampaignOverview): boolean =>
+const hasCountdown = ({ round, squads, holds, jobs }: CampaignOverview): boolean =>
+  jobs.length > 0 ||
   holds.some(({ until }) => until !== null) ||
   [round, ...squads.map((squad) => squad.round)].some((each) => each?.deadline);
 

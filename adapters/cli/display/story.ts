@@ -14,6 +14,7 @@ import {
 import { counted, shortCommit, spelledOut } from '../../text/figures.ts';
 import { gradeText } from '../../text/grades.ts';
 import { groupUnits } from '../../text/unit-groups.ts';
+import { longJobText } from './long-jobs.ts';
 import type { Tone } from './output.ts';
 import { CAUGHT } from './squad-row.ts';
 import { inline, moment, placeName, tallied, timeOfDay } from './words.ts';
@@ -116,6 +117,8 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
         `${event.model} is ${event.trouble ?? 'at its usage limit'}. Waiting until ${until}${because(event.message)}`,
       );
     }
+    case 'job.running':
+      return line('quiet', longJobText(event, event.time));
     case 'backend.released':
       return line('good', `${event.model} answers again`);
     default: {

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { grouped, shortCommit } from '../../text/figures.ts';
 import { gradeText } from '../../text/grades.ts';
+import { moneyText } from '../../text/money.ts';
 import type { Dossier } from '../dossier.ts';
 import { FINALIZATION } from '../history.ts';
 import { passagesOf } from '../outcome.ts';
 import * as say from '../phrases.ts';
-import { type RoleSpend, spendOf, totalOf } from '../spend.ts';
+import { modelTable, type RoleSpend, spendOf, totalOf } from '../spend.ts';
 import { anchorOf, chapterOf } from './chapter.ts';
 import { badge, type Content, disclosure, html, type Markup, table } from './markup.ts';
 import { STYLE } from './style.ts';
@@ -48,7 +49,8 @@ function summary({ overview, chapters }: Dossier): Markup {
     'Phases done': `${phases.filter(({ status }) => status === 'done').length} of ${phases.length}`,
     Findings: `${grouped(findings.length)}${unsettled > 0 ? `, ${unsettled} unsettled` : ''}`,
     'Unit calls': grouped(overview.calls),
-    Tokens: grouped(overview.tokens),
+    Tokens: grouped(Math.max(overview.tokens, overview.spend.tokens)),
+    ...(overview.spend.dollars !== null && { Cost: moneyText(overview.spend) }),
     Elapsed: say.duration((updatedAt ?? 0) - (startedAt ?? updatedAt ?? 0)),
   };
   const facts = [
@@ -101,10 +103,12 @@ function frontiers({ frontiers, frontierFault }: Dossier): Content {
   return (fault || arms.length > 0) && html`<section><h2>Frontiers</h2>${fault}${arms}</section>`;
 }
 
-function spend({ chapters }: Dossier): Markup {
+function spend({ overview, chapters }: Dossier): Markup {
   const rowOf = ([name, { calls, tokens }]: [string, RoleSpend]): Content[] => [name, grouped(calls), grouped(tokens)];
   const roles = spendOf(chapters);
   const byRole = [...roles].map(rowOf).concat([rowOf(['Total', totalOf(roles)])]);
   const byPhase = chapters.map((chapter) => rowOf([chapter.title, totalOf(spendOf([chapter]))]));
-  return html`<section><h2>Spend</h2><div class="pair">${table(['Role', 'Calls', 'Tokens'], byRole, 'spend')}${table(['Phase', 'Calls', 'Tokens'], byPhase, 'spend')}</div></section>`;
+  const { heads, rows, note } = modelTable(overview.spend);
+  const byModel = rows.length > 0 && html`${table(heads, rows, 'spend')}<p><small>${note}</small></p>`;
+  return html`<section><h2>Spend</h2>${byModel}<div class="pair">${table(['Role', 'Calls', 'Tokens'], byRole, 'spend')}${table(['Phase', 'Calls', 'Tokens'], byPhase, 'spend')}</div></section>`;
 }
