@@ -1,4 +1,4 @@
-import { type CampaignOverview, findCampaign, type NextStep } from '../../../index.ts';
+import { type CampaignOverview, findCampaign, modelsChoiceOf, type NextStep } from '../../../index.ts';
 import { shortCommit } from '../../text/figures.ts';
 import { shellCommand } from '../../text/shell-command.ts';
 import { printJson } from './output.ts';
@@ -45,9 +45,10 @@ export function nextCommands(overview: CampaignOverview): string[] {
     return [report, shellCommand('git', ...(repo === process.cwd() ? [] : ['-C', repo ?? '.']), 'log', '-p', range)];
   }
   if (nextStep === null) return [];
+  const models = modelsChoiceOf(overview);
   const commands: Record<NextStep, string[]> = {
     resume: [resume()],
-    'mend-backend': ['campaign doctor', resume()],
+    'mend-backend': [shellCommand('campaign', 'doctor', ...(models ? ['--models', models] : [])), resume()],
     approve: [resume('--yes', ...(grants.length > 0 ? [] : ['--allow', 'commit,tag']))],
     'allow-commit': [resume('--allow', 'commit,tag')],
     unpause: [campaign('frontier'), resume('--unpause')],
@@ -58,8 +59,8 @@ export function nextCommands(overview: CampaignOverview): string[] {
   return [...(status === 'not-achieved' ? [report] : []), ...commands[nextStep]];
 }
 
-export const commandFor = (overview: CampaignOverview, command: string, ...flags: string[]): string =>
-  shellCommand('campaign', command, ...targetOf(overview), ...flags);
+export const commandFor = (overview: CampaignOverview, command: string | string[], ...flags: string[]): string =>
+  shellCommand('campaign', ...[command].flat(), ...targetOf(overview), ...flags);
 
 /** What finds this campaign from this folder: its name, where that is enough. */
 function targetOf({ name, state }: CampaignOverview): string[] {
