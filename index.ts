@@ -36,8 +36,12 @@ export { backendName, describeFleet, type SeatedFleet } from './machines/round/s
 
 // A stored campaign, from any process.
 
+export type { AgentSummary } from './adapters/logs/agent-summary.ts';
+export type { AgentStep } from './adapters/logs/formats/steps.ts';
+export { namesAgent } from './adapters/logs/unit-choice.ts';
 export { type CleanOptions, type CleanResult, cleanCampaign } from './adapters/operations/clean.ts';
 export { cullLineage, pauseCampaign } from './adapters/operations/control.ts';
+export { type AgentLocator, type LogEntry, type LogOptions, listAgents, readLogs } from './adapters/operations/logs.ts';
 export { createReport, type Report } from './adapters/operations/report.ts';
 export { readCampaignFrontiers, readEvents, readStatus, type StoredOverview } from './adapters/operations/status.ts';
 export { type CampaignLocator, findCampaign } from './adapters/store/state-home.ts';

@@ -6,6 +6,7 @@ export const COMMANDS = {
   run: 'Run a mission or a plan file',
   resume: 'Go on with a campaign that stopped or waits for you',
   status: 'Show where a campaign stands',
+  logs: 'Show what an agent did or is doing',
   pause: 'Let running agents finish, then stop',
   cull: 'End one lineage of the running wave',
   report: 'Write the Markdown and HTML reports',

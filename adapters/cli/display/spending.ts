@@ -1,7 +1,7 @@
 import type { CampaignOverview } from '../../../index.ts';
 import { counted } from '../../text/figures.ts';
 import { moneyText, partialNote } from '../../text/money.ts';
-import { inline, tokenCount } from './words.ts';
+import { inColumns, inline, tokenCount } from './words.ts';
 
 const MARGIN = ' '.repeat('Spent:    '.length);
 
@@ -21,11 +21,8 @@ export function spentLines(overview: CampaignOverview): string[] {
       each.tokens > 0 ? tokenCount(each.tokens) : 'no tokens reported',
       moneyText(each),
     ]);
-  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const aligned = (row: string[]): string =>
-    row.map((cell, column) => cell[column === 0 ? 'padEnd' : 'padStart'](widthOf(column))).join('  ');
   return [
     `Spent:    ${[counted(calls, 'unit call'), ...totalsOf(overview)].join(', ')}`,
-    ...[...rows.map(aligned), partialNote(spend)].filter(Boolean).map((line) => `${MARGIN}${line.trimEnd()}`),
+    ...[...inColumns(rows, 1), partialNote(spend)].filter(Boolean).map((line) => `${MARGIN}${line}`),
   ];
 }

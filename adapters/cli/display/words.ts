@@ -48,3 +48,11 @@ function scaled(value: number, suffixes: string[]): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(value, 1)) / 3), suffixes.length - 1);
   return `${Number((value / 1000 ** power).toPrecision(3))}${suffixes[power]}`;
 }
+
+/** Rows with their cells lined up. Figures, from the column `firstFigure` on, go to the right. */
+export function inColumns(rows: string[][], firstFigure = Number.POSITIVE_INFINITY): string[] {
+  const widths = rows[0]?.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  const padded = (cell: string, column: number): string =>
+    cell[column < firstFigure ? 'padEnd' : 'padStart'](widths?.[column] ?? 0);
+  return rows.map((row) => row.map(padded).join('  ').trimEnd());
+}

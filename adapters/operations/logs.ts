@@ -1,0 +1,105 @@
+import { storedCampaign } from '../../actors/campaign/opening.ts';
+import type { SavedState } from '../../actors/ports/store.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { readRecord } from '../jobs/record.ts';
+import { attemptFolder, type FoundAgent, findAgents, hasAttempt } from '../logs/agent-index.ts';
+import { type AgentSummary, isAwaited, keptAnswer, summaryOf, type Watched } from '../logs/agent-summary.ts';
+import { type Following, stepsOfJob } from '../logs/attempt-steps.ts';
+import { changesIn } from '../logs/changes.ts';
+import { type AgentStep, step } from '../logs/formats/steps.ts';
+import { readable } from '../logs/step-reader.ts';
+import { isChosen, parseUnitChoice, requireKnownWords, type UnitChoice } from '../logs/unit-choice.ts';
+import { readSavedState } from '../store/snapshot-file.ts';
+import type { CampaignLocator } from '../store/state-home.ts';
+import { readStatus } from './status.ts';
+
+export interface AgentLocator extends CampaignLocator {
+  /** Such as `3`, `sl`, `cmdr` or `fast/generate/03`. */
+  unit?: string;
+}
+
+export interface LogOptions extends AgentLocator, Following {}
+
+/** `agent` comes before the steps, and `end` after them. `waiting` means that no such agent has started yet. */
+export type LogEntry =
+  AgentStep | { type: 'waiting' } | { type: 'attempt'; number: number } | ({ type: 'agent' | 'end' } & AgentSummary);
+
+/** The agents that `unit` fits. Without it: those of the steps in which any is at work, or else of the latest round. */
+export function listAgents({ unit, ...locator }: AgentLocator = {}): AgentSummary[] {
+  const choice = parseUnitChoice(unit);
+  const campaign = open(locator);
+  const found = chosenIn(campaign, choice);
+  const agents = found.map((agent) => ({ ...agent, summary: summaryOf(campaign, agent) }));
+  const active = agents.filter(({ summary }) => summary.status === 'working' || summary.status === 'waiting');
+  const latestRound = agents.findLast((agent) => /^\d/.test(agent.unit));
+  const steps = new Set((active.length > 0 ? active : [latestRound, agents.at(-1)]).map((agent) => agent?.folder));
+  const order = [...new Set(found.map(({ folder }) => folder))];
+  return agents
+    .filter(({ folder }) => unit || steps.has(folder))
+    .sort((a, b) => order.indexOf(a.folder) - order.indexOf(b.folder) || (a.key < b.key ? -1 : 1))
+    .map(({ summary }) => summary);
+}
+
+/** The steps of the latest agent that `unit` fits, over all its attempts. It changes nothing. Aborting rejects. */
+export async function* readLogs({ unit, follow, signal, ...locator }: LogOptions = {}): AsyncGenerator<LogEntry> {
+  const choice = parseUnitChoice(unit);
+  const { state } = open(locator);
+  let agent: FoundAgent | undefined;
+  let isWaiting = false;
+  for await (const _ of changesIn(state, signal)) {
+    const campaign = open({ state });
+    agent = chosenIn(campaign, choice).at(-1);
+    if (agent && (agent.startedAt !== null || !follow)) {
+      yield { type: 'agent', ...summaryOf(campaign, agent) };
+      break;
+    }
+    if (!follow || campaign.status !== 'running') throw noAgent(unit, campaign);
+    if (!isWaiting) yield { type: 'waiting' };
+    isWaiting = true;
+  }
+  if (!agent) return;
+  yield* attemptsOf(state, agent, { follow, signal });
+  yield { type: 'end', ...summaryOf(open({ state }), agent) };
+}
+
+async function* attemptsOf(state: string, agent: FoundAgent, following: Following): AsyncGenerator<LogEntry> {
+  for (let number = 1; hasAttempt(state, agent.key, number); number++) {
+    const folder = attemptFolder(state, agent.key, number);
+    const hasNext = (): boolean => hasAttempt(state, agent.key, number + 1);
+    /** For as long as the campaign wants this agent's answer. */
+    async function waitUntil(isThere: () => unknown): Promise<void> {
+      for await (const _ of following.follow ? changesIn(state, following.signal) : [])
+        if (isThere() || hasNext() || !isAwaited(open({ state }), agent)) return;
+    }
+    if (number > 1) yield { type: 'attempt', number };
+    await waitUntil(() => readRecord(folder));
+    const job = readRecord(folder);
+    let last: AgentStep | undefined;
+    if (job) for await (last of stepsOfJob(job, following)) yield last;
+    // An agent that is no process has no log.
+    else if (!hasNext()) yield* step('answer', keptAnswer(state, agent) ?? '').map(readable);
+    if (last?.type !== 'answer') await waitUntil(() => false);
+  }
+}
+
+function open(locator: CampaignLocator): Watched {
+  const overview = readStatus(locator);
+  const { settings } = storedCampaign(readSavedState(overview.state) as SavedState, overview.state).extras;
+  return { ...overview, settings };
+}
+
+function chosenIn(campaign: Watched, choice: UnitChoice): FoundAgent[] {
+  const agents = findAgents(campaign);
+  requireKnownWords(choice, campaign, agents);
+  return agents.filter((agent) => isChosen(choice, agent));
+}
+
+function noAgent(unit: string | undefined, { status }: Watched): CampaignError {
+  const none = unit ? `No agent ${JSON.stringify(unit.slice(0, 200))} has started` : 'No agent has started';
+  return new CampaignError(
+    'BAD_INPUT',
+    status === 'running'
+      ? `${none} yet. Add --follow to wait for it.`
+      : `${none}, and the campaign is not running (${status}). "campaign logs" lists its latest agents.`,
+  );
+}
