@@ -31,6 +31,7 @@ export interface ScriptedReply {
   answer?: Record<string, unknown>;
   text?: string;
   tokens?: number;
+  usage?: AgentResult['usage'];
   /** A usage limit or a failure instead of an answer. */
   outcome?: AgentOutcome;
 }
@@ -48,6 +49,7 @@ export function createScriptedAgents(script: Script, clock: Clock = systemClock)
       answer: given,
       text = 'OK',
       tokens = 1000,
+      usage,
       outcome,
     } = (await abortable(Promise.resolve(script(turnOf(call, signal))), signal)) ?? {};
     for (const [path, content] of Object.entries(files)) {
@@ -60,6 +62,7 @@ export function createScriptedAgents(script: Script, clock: Clock = systemClock)
       finishedAt: clock.now(),
       tokens,
       contextTokens: tokens,
+      usage,
     };
     diskFiles.write(resultPath(call.folder), JSON.stringify({ startedAt, result }));
     return result;

@@ -15,6 +15,7 @@ test.each(fixturesOf('campaign'))(
     const before = readTree(root);
 
     expect(readStatus({ state })).toMatchObject(facts.overview);
+    expect(readStatus({ state }).spend).toMatchObject({ tokens: facts.overview.tokens, dollars: null });
     expect(readEvents({ state })).toMatchObject(facts.events);
     expect(readCampaignFrontiers({ state })).toMatchObject(facts.frontiers);
     expect(createReport({ state }).markdown).toContain('# Campaign sums');

@@ -4,6 +4,7 @@ import { CampaignError, offerPlan, startPlanning } from '../../../index.ts';
 import { defineCommand } from '../command.ts';
 import { printEndedEvent } from '../display/ending.ts';
 import { print } from '../display/output.ts';
+import { spentLines } from '../display/spending.ts';
 import { EXIT } from '../exit.ts';
 import { showEnding, showProgress } from '../follow.ts';
 import { editedPlanCommand } from '../launch/launch.ts';
@@ -38,7 +39,8 @@ export function main(args: string[]): Promise<number> {
     const path = offerPlan(state, plan, out);
     const next = editedPlanCommand(path, overview, options);
     if (flags.json) printEndedEvent(overview, { next: [next], planFile: path });
-    else print(...planSummary(overview), '', `Wrote ${path}`, `Read and edit it, then: ${next}`);
+    else
+      print(...planSummary(overview), '', ...spentLines(overview), `Wrote ${path}`, `Read and edit it, then: ${next}`);
     return EXIT.complete;
   });
 }

@@ -1,9 +1,14 @@
 import type { LongJob } from '../../../index.ts';
 import { countdown, inline, placeName } from './words.ts';
 
+const OCCASIONS = new Map([
+  ['base', ' at the base'],
+  ['checkpoint', ' for the checkpoint'],
+]);
+
 /** One line, with how long it has run ahead of the command, which a narrow window cuts off. */
 export function longJobText({ kind, subject, step, place, since }: LongJob, now: number): string {
-  const [name, where] = [inline(subject, 120), step === 'base' ? ' at the base' : ''];
+  const [name, where] = [inline(subject, 120), OCCASIONS.get(step) ?? ''];
   const judge = `the ${place?.lineage === undefined ? 'CMDR' : 'SL'}'s ${step === 'plan' ? 'planning' : step} call`;
   const [what, detail] = {
     workspace: ['the preparation of workspaces', ''],
