@@ -83,6 +83,6 @@ function statusOf(campaign: Watched, agent: FoundAgent): AgentSummary['status'] 
   // A program that lingers after its answer is ended.
   if (exitCode === 0 || diskFiles.size(join(job.folder, 'printed.json'))) return 'finished';
   if (reason === 'timeout') return 'timeout';
-  if (reason !== 'exited') return 'stopped';
-  return isAwaited(campaign, agent) ? 'waiting' : 'failed';
+  if (isAwaited(campaign, agent)) return 'waiting';
+  return reason === 'exited' ? 'failed' : 'stopped';
 }

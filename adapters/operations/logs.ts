@@ -1,7 +1,7 @@
 import { storedCampaign } from '../../actors/campaign/opening.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { CampaignError } from '../../machines/errors.ts';
-import { readRecord } from '../jobs/record.ts';
+import { type JobRecord, readRecord } from '../jobs/record.ts';
 import { attemptFolder, type FoundAgent, findAgents, hasAttempt } from '../logs/agent-index.ts';
 import { type AgentSummary, isAwaited, keptAnswer, summaryOf, type Watched } from '../logs/agent-summary.ts';
 import { type Following, stepsOfJob } from '../logs/attempt-steps.ts';
@@ -66,19 +66,25 @@ async function* attemptsOf(state: string, agent: FoundAgent, following: Followin
   for (let number = 1; hasAttempt(state, agent.key, number); number++) {
     const folder = attemptFolder(state, agent.key, number);
     const hasNext = (): boolean => hasAttempt(state, agent.key, number + 1);
-    /** For as long as the campaign wants this agent's answer. */
-    async function waitUntil(isThere: () => unknown): Promise<void> {
+    /** Waits for as long as the campaign wants this attempt's answer. */
+    async function newJob(shown: string | undefined): Promise<JobRecord | undefined> {
+      const found = () => [readRecord(folder)].find((job) => job && job.token !== shown);
       for await (const _ of following.follow ? changesIn(state, following.signal) : [])
-        if (isThere() || hasNext() || !isAwaited(open({ state }), agent)) return;
+        if (found() || hasNext() || !isAwaited(open({ state }), agent)) break;
+      return found();
     }
     if (number > 1) yield { type: 'attempt', number };
-    await waitUntil(() => readRecord(folder));
-    const job = readRecord(folder);
-    let last: AgentStep | undefined;
-    if (job) for await (last of stepsOfJob(job, following)) yield last;
+    let shown: string | undefined;
+    // A resume starts a job that was stopped anew, in the same folder.
+    for (let job = await newJob(shown); job; job = await newJob(shown)) {
+      if (shown) yield { type: 'attempt', number };
+      shown = job.token;
+      let last: AgentStep | undefined;
+      for await (last of stepsOfJob(job, following)) yield last;
+      if (last?.type === 'answer') break;
+    }
     // An agent that is no process has no log.
-    else if (!hasNext()) yield* step('answer', keptAnswer(state, agent) ?? '').map(readable);
-    if (last?.type !== 'answer') await waitUntil(() => false);
+    if (!shown && !hasNext()) yield* step('answer', keptAnswer(state, agent) ?? '').map(readable);
   }
 }
 
