@@ -24,7 +24,7 @@ export function createNotices({ clock, announce }: Pick<Effects<LongJobEvent>, '
   const isSettingUp = (): boolean => [...watches.values()].some(({ job }) => job.kind === 'setup');
 
   function tellAt(time: number, watch: Watch): void {
-    watch.cancel = clock.at(time, () => {
+    const tell = (): void => {
       const now = clock.now();
       // Workspaces wait for `setup`, which has its own notice.
       if (watch.job.kind === 'workspace' && isSettingUp()) return tellAt(now + QUIET_MS, watch);
@@ -32,7 +32,8 @@ export function createNotices({ clock, announce }: Pick<Effects<LongJobEvent>, '
       announce({ type: 'job.running', ...watch.job });
       const ran = now - watch.job.since;
       tellAt(now + (ran < FIRST_REMINDER_MS ? FIRST_REMINDER_MS - ran : Math.min(ran, SLOWEST_REMINDER_MS)), watch);
-    });
+    };
+    watch.cancel = clock.at(time, tell, true);
   }
 
   function join({ key, kind, subject = '', step }: Task): Watch {

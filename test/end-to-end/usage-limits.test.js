@@ -98,7 +98,8 @@ test('probes grow rarer during a limit, and a backend that dies meanwhile stops 
   const history = createHistory(() => outcome);
   const probeTimes = [];
   const { clock } = history;
-  const at = (time, wake) => {
+  const at = (time, wake, isNotice) => {
+    if (isNotice) return clock.at(time, wake);
     probeTimes.push(time - clock.now());
     clock.advance(time - clock.now());
     if (probeTimes.length === 8) outcome = { outcome: { status: 'failed', message: 'Not logged in.' } };
