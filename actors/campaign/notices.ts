@@ -27,7 +27,10 @@ export function createNotices({ clock, announce }: Pick<Effects<LongJobEvent>, '
     const tell = (): void => {
       const now = clock.now();
       // Workspaces wait for `setup`, which has its own notice.
-      if (watch.job.kind === 'workspace' && isSettingUp()) return tellAt(now + QUIET_MS, watch);
+      if (watch.job.kind === 'workspace' && isSettingUp()) {
+        tellAt(now + QUIET_MS, watch);
+        return;
+      }
       watch.isTold = true;
       announce({ type: 'job.running', ...watch.job });
       const ran = now - watch.job.since;

@@ -10,8 +10,7 @@ const allGreen = Object.fromEntries(FLEET.map((unit) => [unit, 'GREEN']));
 
 /** A clock on which each wait for a probe passes at once, and the deadlines of rounds stay as they are. */
 function impatient({ clock }, waits = []) {
-  const at = (time, wake, isNotice) => {
-    if (isNotice) return clock.at(time, wake);
+  const at = (time, wake) => {
     const wait = time - clock.now();
     if (wait > 0 && new Error().stack.includes('waitUntilFree')) {
       waits.push(wait);

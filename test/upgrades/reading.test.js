@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createReport, editedOffer, readCampaignFrontiers, readEvents, readStatus } from '../../index.ts';
+import { createReport, editedOffer, listAgents, readCampaignFrontiers, readEvents, readStatus } from '../../index.ts';
 import { readTree } from './archive.js';
 import { command, open } from './checks.js';
 import { fixturesOf } from './open.js';
@@ -16,6 +16,7 @@ test.each(fixturesOf('campaign'))(
 
     expect(readStatus({ state })).toMatchObject(facts.overview);
     expect(readStatus({ state }).spend).toMatchObject({ tokens: facts.overview.tokens, dollars: null });
+    expect(listAgents({ state, unit: '3' }).length > 0).toBe(facts.overview.calls > 0);
     expect(readEvents({ state })).toMatchObject(facts.events);
     expect(readCampaignFrontiers({ state })).toMatchObject(facts.frontiers);
     expect(createReport({ state }).markdown).toContain('# Campaign sums');
