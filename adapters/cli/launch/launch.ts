@@ -18,10 +18,18 @@ import { type FollowOptions, showEnding, showProgress } from '../follow.ts';
 import { planSummary } from './plan-summary.ts';
 import { askGrants, canAsk, confirm } from './questions.ts';
 
+interface LaunchOptions extends FollowOptions {
+  /** The library call that takes the options, if it is not `startCampaign`. */
+  start?: typeof startCampaign;
+}
+
 /** Runs a campaign to its ending, with a yes asked for each plan that needs one. Gives the exit code. */
-export async function launch(options: CampaignOptions, { json }: FollowOptions): Promise<number> {
+export async function launch(
+  options: CampaignOptions,
+  { json, start = startCampaign }: LaunchOptions,
+): Promise<number> {
   const store = options.plan === undefined ? storeThatHonoursEdits(options) : diskStore;
-  const run = startCampaign({ ...options, ports: { store } });
+  const run = start({ ...options, ports: { store } });
   const overview = await showProgress(run, { json });
   if (overview.status !== 'awaiting-approval') return showEnding(overview, { json });
 
@@ -38,7 +46,7 @@ export async function launch(options: CampaignOptions, { json }: FollowOptions):
   return EXIT.waiting;
 }
 
-export async function askGrantsAndLaunch(options: CampaignOptions, follow: FollowOptions): Promise<number> {
+export async function askGrantsAndLaunch(options: CampaignOptions, follow: LaunchOptions): Promise<number> {
   const allow = await askGrants();
   if (allow) return launch({ ...options, allow }, follow);
   print('Nothing was started. The same command asks again.');
@@ -46,10 +54,14 @@ export async function askGrantsAndLaunch(options: CampaignOptions, follow: Follo
 }
 
 /** Another plan is another campaign, so it needs the choices again. */
-export function editedPlanCommand(path: string, overview: CampaignOverview, options: CampaignOptions): string {
+export function editedPlanCommand(
+  path: string,
+  overview: CampaignOverview,
+  options: CampaignOptions,
+  models = modelsChoiceOf(overview),
+): string {
   const { repo, state, grants, sandbox } = overview;
   const remembered = readStatus({ state: state ?? undefined }).choices;
-  const models = modelsChoiceOf(overview);
   const { units = remembered.units, commander = remembered.commander } = options;
   const given = Object.entries(options.budgets ?? {}).filter(([, value]) => value !== undefined);
   const { windowCalls, ...totals } = { ...remembered.budgets, ...Object.fromEntries(given) };
@@ -65,6 +77,7 @@ export function editedPlanCommand(path: string, overview: CampaignOverview, opti
     'window-calls': windowCalls,
   };
   const flags = Object.entries(choices).flatMap(([flag, value]) => (value ? [`--${flag}`, String(value)] : []));
+  if (options.withChanges ?? remembered.withChanges) flags.push('--with-changes');
   return shellCommand('campaign', 'run', ...flags, ...(sandbox ? [] : ['--no-sandbox']));
 }
 
@@ -77,7 +90,7 @@ const storeThatHonoursEdits = (options: CampaignOptions): Store => ({
     const accept = `To run the plan as it was derived, delete the file, then: ${commandFor(overview, 'resume', '--yes')}`;
     const useEdits =
       overview.calls === 0
-        ? `To run your version: ${editedPlanCommand(path, overview, options)}`
+        ? `To run your version: ${editedPlanCommand(path, overview, options, options.models?.toString())}`
         : 'A campaign that has begun cannot take another plan.';
     throw new CampaignError('DIFFERENT_PLAN', `You edited ${path}, so nothing was run.\n${useEdits}\n${accept}`);
   },
