@@ -15,9 +15,11 @@ export type { Ports } from './adapters/wiring/ports.ts';
 export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
 export { GRANTS, type Grant } from './machines/commander/choices.ts';
 export type { CampaignEvent, CampaignStatus, NextStep } from './machines/commander/events.ts';
+export type { LongJob } from './machines/commander/long-jobs.ts';
 export { CampaignError, type ErrorCode } from './machines/errors.ts';
 export type { RoundEvent } from './machines/round/events.ts';
 export type { Place, UnitResult } from './machines/round/result.ts';
+export type { ModelSpend, Spending } from './machines/round/spend.ts';
 export type { Claim, Frontier, SettledRun, Standing } from './machines/succession/frontier.ts';
 export type { Timed } from './machines/time.ts';
 
@@ -36,9 +38,13 @@ export { backendName, describeFleet, type SeatedFleet } from './machines/round/s
 
 // A stored campaign, from any process.
 
+export type { AgentSummary } from './adapters/logs/agent-summary.ts';
+export type { AgentStep } from './adapters/logs/formats/steps.ts';
+export { namesAgent } from './adapters/logs/unit-choice.ts';
 export { type CleanOptions, type CleanResult, cleanCampaign } from './adapters/operations/clean.ts';
 export { cullLineage, pauseCampaign } from './adapters/operations/control.ts';
 export { type CampaignDiff, readDiff } from './adapters/operations/diff.ts';
+export { type AgentLocator, type LogEntry, type LogOptions, listAgents, readLogs } from './adapters/operations/logs.ts';
 export { createReport, type Report } from './adapters/operations/report.ts';
 export { readCampaignFrontiers, readEvents, readStatus, type StoredOverview } from './adapters/operations/status.ts';
 export { type DismissOptions, dismissFinding, noteCampaign } from './adapters/operations/steer.ts';
@@ -89,7 +95,7 @@ export { formatMetric, parseMetric } from './machines/optimizer/metric.ts';
 
 // Ports, their default implementations, and a check of this machine.
 
-export type { AgentCall, AgentOutcome, AgentResult, Agents, RunningAgent } from './actors/ports/agents.ts';
+export type { AgentCall, AgentOutcome, AgentResult, AgentSpend, Agents, RunningAgent } from './actors/ports/agents.ts';
 export type { Clock } from './actors/ports/clock.ts';
 export type { Confinement, Job, JobResult, Jobs, Purpose, RunningJob } from './actors/ports/jobs.ts';
 export type { OwnedState, SavedState, Store } from './actors/ports/store.ts';

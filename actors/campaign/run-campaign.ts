@@ -17,7 +17,7 @@ import { SNAPSHOT_VERSION } from '../migrations/saved-state.ts';
 import type { Repository } from '../ports/repository.ts';
 import type { OwnedState } from '../ports/store.ts';
 import type { Vault } from '../ports/vault.ts';
-import type { Worker } from '../ports/worker.ts';
+import type { WatchChore, Worker } from '../ports/worker.ts';
 import { createOutcomeLog } from '../proving/outcome-log.ts';
 import { createEvidence, withPatches } from '../records/evidence.ts';
 import { createRecords } from '../records/records.ts';
@@ -26,7 +26,10 @@ import { openDirections } from '../steering/directions.ts';
 import { dismissedReports } from '../steering/dismissed-reports.ts';
 import { createSteering } from '../steering/steering.ts';
 import type { Arms } from '../succession/succession-actor.ts';
+import { keepAccounts } from './accounts.ts';
 import { takeEdit } from './editing.ts';
+import { noticingAgents, noticingChores } from './noticed-work.ts';
+import { createNotices } from './notices.ts';
 import { type Launch, openCampaign, setAside, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
@@ -49,7 +52,7 @@ interface CampaignDefinition extends RunOptions {
   /** Called inside the run, so that bad input ends it like any other refusal. */
   launch(): Launch | Promise<Launch>;
   openRepository(folder: string, state: string): Repository;
-  openWorker(settings: Settings, state: string): Promise<{ worker: Worker; vault: Vault }>;
+  openWorker(settings: Settings, state: string, watch: WatchChore): Promise<{ worker: Worker; vault: Vault }>;
 }
 
 type CampaignBlueprint = Blueprint<typeof commanderMachine, CampaignResult>;
@@ -62,9 +65,10 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   let owned: OwnedState | undefined;
   let current: CampaignExtras | undefined;
   const steerer = createSteeringHandle(clock, () => run.result);
+  const journal = () => owned?.events() as Timed<CampaignEvent>[];
 
   async function prepare(preparation: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
-    const { effects, own, pause } = preparation;
+    const { effects, own, record, pause } = preparation;
     const launch = await definition.launch();
     const needs = { commits: launch.choices.allow.includes('commit'), pushes: launch.choices.allow.includes('push') };
     const given = launch.source && (await openRepository(launch.repo, launch.state).inspect(needs));
@@ -84,8 +88,9 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const { snapshot } = opened;
     const directions = openDirections(files, state);
     const { dismissesCheck } = dismissedReports(directions, records);
+    const notice = createNotices(effects);
     const openTools = async (settings: Settings) => ({
-      ...(await definition.openWorker(settings, launch.state)),
+      ...(await definition.openWorker(settings, launch.state, noticingChores(settings, notice))),
       repository: open(settings.repo),
       outcomes: createOutcomeLog(evidence, settings.id, settings.edition?.id, dismissesCheck),
     });
@@ -115,10 +120,10 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     if (!snapshot)
       for (const message of [...start.notes, ...(launch.notes ?? [])]) announce({ type: 'campaign.noted', message });
     const carried = edit?.adopt(meter);
-    const journal = owned.events() as Timed<CampaignEvent>[];
-    const steering = createSteering({ directions, records, effects, journal, send });
+    const earlier = journal();
+    const steering = createSteering({ directions, records, effects, journal: earlier, send });
     steering.catchUp();
-    const overview = (): CampaignOverview => (status().startedAt === null ? overviewOf(journal) : status());
+    const overview = (): CampaignOverview => (status().startedAt === null ? overviewOf(earlier) : status());
     steerer.open({ directions, overview, catchUp: steering.catchUp });
     owned.onCommand((command) => {
       if (command.type === 'steer') return steering.catchUp();
@@ -133,20 +138,22 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
         (records.find('run', reference) ?? records.find('report', reference))?.arm === arm,
     };
     const stores = { steering, records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
-    const concluding = { ...stores, settings, repository, state, announce };
+    const concluding = { ...stores, settings, repository, state, announce, journal };
     const pushesLate = !edit && snapshot?.status === 'done' && choices.allow.includes('push');
     const { plan, head } = (!edit && snapshot?.context) || {};
     // With no plan in force, the base has yet to be proved. An edit has just proved the head.
     if (!plan) extras.provenSandbox = sandboxOf(settings);
     const scorer = plan && head ? provingSandbox(worker, extras, head, records.get('plan', plan.ref)) : worker;
+    const accounts = keepAccounts(noticingAgents(scorer, notice), effects, settings.models, journal());
     return {
-      machine: createCommanderActor(effects, scorer, stores, { repository, settings, meter }),
+      machine: createCommanderActor(effects, accounts.worker, stores, { repository, settings, meter }),
       snapshot: edit ? undefined : snapshot,
       input: { planRef: source.kind === 'plan' ? source.ref : null, choices, carried } satisfies CommanderInput,
       events: [steering.dismissal(), { type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,
       async conclude(halt, commander, signal, need) {
+        if (halt !== 'detached') (await accounts.close()).forEach(record);
         if (need) return { ...(await resultOf(concluding, halt, commander)), message: need };
         // A job that was adopted from another release holds its workspace under that release's key.
         if (commander.status === 'done')
@@ -169,7 +176,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     },
   });
   const cull = (lineage: string): void => send({ type: 'CULL', lineage, reason: 'The user culled it.' });
-  const status = keepOverview(run, () => owned?.events() as Timed<CampaignEvent>[]);
+  const status = keepOverview(run, journal);
   return {
     ...run,
     ...steerer.handle,

@@ -14,6 +14,7 @@ import { codex } from './codex.ts';
 import { commandDialect } from './command.ts';
 import type { Dialect, Request } from './dialect.ts';
 import { locateProgram, MOST_PROMPT_BYTES } from './programs.ts';
+import { readCall } from './read-call.ts';
 
 export interface ProgramAgentsOptions {
   jobs: Jobs;
@@ -95,6 +96,11 @@ export function createProgramAgents({ jobs, units, env, lingering = LINGERING }:
     adopt,
     start,
     end: (folder) => jobs.end(folder),
+    async spentBy(call) {
+      const job = await jobs.remains?.(call.folder);
+      const { dialect, program, request } = watched(call);
+      return job && { ...(await readCall(job, dialect, program, false, request)), startedAt: job.startedAt };
+    },
   };
 }
 

@@ -38,7 +38,7 @@ export function launchCampaign(
     ports,
     launch: launch ?? (() => launchOf(options, plansOnly)),
     openRepository: (folder, state) => ({ ...createRepository({ folder, state }), ...createRefClaims(state, folder) }),
-    async openWorker(settings, state) {
+    async openWorker(settings, state, watch) {
       const { id, choices, project, repo, gitFolder, hidden, base } = settings;
       const { folder = '', setup, limits, sandbox, include = [] } = project;
       loaded = settings;
@@ -70,6 +70,7 @@ export function launchCampaign(
           env: ports.env,
         },
         scoring: limits.scoring,
+        watch,
       });
       return { worker, vault };
     },

@@ -1,6 +1,7 @@
 import type { CampaignEvent } from '../commander/events.ts';
 import type { Place } from '../round/result.ts';
 import { backendName } from '../round/seating.ts';
+import { withCall } from '../round/spend.ts';
 import type { Timed } from '../time.ts';
 import { findingsAfter, findingsAtCheckpoint } from './findings.ts';
 import {
@@ -21,7 +22,7 @@ export function overviewOf(events: readonly Timed<CampaignEvent>[]): CampaignOve
   events.forEach((event, index) => {
     const isBygone = index < latestPhase && 'round' in event && event.type !== 'round.started';
     if (!isBygone) Object.assign(overview, changeBy(overview, event)).updatedAt = event.time;
-    else if (event.type === 'unit.returned') overview.tokens += event.tokens;
+    else if (event.type === 'unit.returned') Object.assign(overview, withTokens(overview, event));
   });
   return overview;
 }
@@ -40,14 +41,14 @@ export const foldOverview = (overview: CampaignOverview, event: Timed<CampaignEv
 });
 
 function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Change {
-  const { phases, holds, tokens } = overview;
+  const { phases, holds, jobs } = overview;
   switch (event.type) {
     case 'campaign.started': {
       const { repo, state, base, grants, sandbox } = event;
       const earlier = event.resumed ? overview : EMPTY_OVERVIEW;
       const startedAt = earlier.startedAt ?? event.time;
       // Holds are not stored: a limit that still stands is met and announced again.
-      const running: Change = { status: 'running', message: '', code: null, nextStep: null, holds: [] };
+      const running: Change = { status: 'running', message: '', code: null, nextStep: null, holds: [], jobs: [] };
       return { ...earlier, ...running, repo, state, base, grants, sandbox, startedAt };
     }
     case 'fleet.seated':
@@ -64,7 +65,7 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       return { isFinalizing: true, squads: [], round: null };
     case 'campaign.ended': {
       const { status, message, state, code = null, nextStep = null } = event;
-      return { status, message, state, code, nextStep, holds: [] };
+      return { status, message, state, code, nextStep, holds: [], jobs: [] };
     }
     case 'phase.started': {
       // An edit can put a phase before the one that was running, or after finalization.
@@ -110,7 +111,15 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
     case 'note.added':
       return { notes: [...overview.notes, { text: event.text, time: event.time }] };
     case 'decision.made':
-      return { decisions: overview.decisions + 1, tokens: tokens + event.tokens };
+      return { decisions: overview.decisions + 1, ...withTokens(overview, event) };
+    case 'call.ended':
+      return { spend: withCall(overview.spend, event) };
+    case 'job.running': {
+      const { type, time, ...job } = event;
+      return jobs.some((each) => each.job === job.job) ? {} : { jobs: [...jobs, job] };
+    }
+    case 'job.ended':
+      return { jobs: jobs.filter(({ job }) => job !== event.job) };
     case 'backend.held': {
       const { type, time, ...held } = event;
       return { holds: [...holds.filter((hold) => backendName(hold) !== backendName(held)), held] };
@@ -122,11 +131,17 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       return { ...withRound(overview, round), calls: overview.calls + round.units.length };
     }
     case 'unit.returned':
-      return { ...withProgress(overview, event), tokens: tokens + event.tokens };
+      return { ...withProgress(overview, event), ...withTokens(overview, event) };
     default:
       return 'round' in event ? withProgress(overview, event) : {};
   }
 }
+
+/** Only an event that has no `call.ended` beside it says whom its tokens were paid to. */
+const withTokens = (overview: CampaignOverview, { tokens, paidTo }: { tokens: number; paidTo?: string }): Change => ({
+  tokens: overview.tokens + tokens,
+  ...(paidTo && { spend: withCall(overview.spend, { model: paidTo, tokens }) }),
+});
 
 function withProgress(overview: CampaignOverview, event: RoundProgress): Change {
   const round = findRound(overview, event.round);

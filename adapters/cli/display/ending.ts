@@ -1,24 +1,19 @@
 import { type CampaignOverview, findCampaign, modelsChoiceOf, type NextStep } from '../../../index.ts';
-import { counted, shortCommit } from '../../text/figures.ts';
+import { shortCommit } from '../../text/figures.ts';
 import { shellCommand } from '../../text/shell-command.ts';
 import { keepEnding } from './last-event.ts';
 import { printJson } from './output.ts';
-import { tokenCount } from './words.ts';
+import { spentLines } from './spending.ts';
 
 /** What happened, where the evidence is, and the command that comes next. */
 export function endingOf(overview: CampaignOverview): string[] {
-  const { message, calls, tokens } = overview;
-  return [
-    message,
-    ...(message.includes('\n\n') ? [''] : []),
-    ...(calls + tokens > 0 ? [`Spent:    ${counted(calls, 'unit call')}, ${tokenCount(tokens)}`] : []),
-    ...whereNext(overview),
-  ];
+  const { message } = overview;
+  return [message, ...(message.includes('\n\n') ? [''] : []), ...spentLines(overview), ...whereNext(overview)];
 }
 
 /** The command's last event, with what only the command line knows: for `--on-end`, and the last line of `--json`. */
 export function endWith(
-  { status, message, state, code, nextStep, updatedAt }: CampaignOverview,
+  { status, message, state, code, nextStep, spend, updatedAt }: CampaignOverview,
   more: { next: string[]; planFile?: string },
   { json }: { json?: boolean },
 ): void {
@@ -29,6 +24,7 @@ export function endWith(
     state,
     code: code ?? undefined,
     nextStep: nextStep ?? undefined,
+    spend,
     ...more,
     time: updatedAt,
   };
@@ -67,8 +63,8 @@ export function nextCommands(overview: CampaignOverview): string[] {
   return [...(status === 'not-achieved' ? [report] : []), ...commands[nextStep]];
 }
 
-export const commandFor = (overview: CampaignOverview, command: string, ...flags: string[]): string =>
-  shellCommand('campaign', command, ...targetOf(overview), ...flags);
+export const commandFor = (overview: CampaignOverview, command: string | string[], ...flags: string[]): string =>
+  shellCommand('campaign', ...[command].flat(), ...targetOf(overview), ...flags);
 
 /** What finds this campaign from this folder: its name, where that is enough. */
 function targetOf({ name, state }: CampaignOverview): string[] {
