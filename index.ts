@@ -11,8 +11,9 @@ export { type CampaignControl, campaignActor } from './adapters/wiring/campaign-
 export type { CampaignOptions } from './adapters/wiring/campaign-options.ts';
 export type { Ports } from './adapters/wiring/ports.ts';
 export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
+export { type RebaseOptions, type RevisionOptions, startRebase, startRevision } from './adapters/wiring/sequels.ts';
 export { GRANTS, type Grant } from './machines/commander/choices.ts';
-export type { CampaignEvent, CampaignStatus, NextStep } from './machines/commander/events.ts';
+export type { CampaignEvent, CampaignStatus, MovedBase, NextStep } from './machines/commander/events.ts';
 export { CampaignError, type ErrorCode } from './machines/errors.ts';
 export type { RoundEvent } from './machines/round/events.ts';
 export type { Place, UnitResult } from './machines/round/result.ts';

@@ -31,7 +31,10 @@ export function bestWorkOf({ barrier: { wave, work }, wait }: CommanderContext):
 }
 
 /** A red repair is where the next one starts, but a champion that passes the gate is of more use to the user. */
-export const leadOf = ({ champion, best, gate }: Work): Candidate | null => (gate?.green ? champion : best);
+export function leadOf({ champion, best, gate }: Work): Candidate | null {
+  // A merge with its conflicts, which no unit made, is nobody's work.
+  return gate?.green ? champion : best?.status === 'INCOMPLETE' && !best.unit ? null : best;
+}
 
 function compareWork(a: Work, b: Work): number {
   const reach = ({ gate, champion, best, failure }: Work): number =>

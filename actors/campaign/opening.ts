@@ -104,6 +104,7 @@ function freshSettings(
     repo: facts.root,
     gitFolder: facts.gitFolder,
     base: facts.head,
+    start: facts.branch ? { branch: facts.branch, commit: facts.head } : undefined,
     models: STANDARD_MODELS,
   };
   if (!source)

@@ -1,6 +1,6 @@
 import type { SnapshotFrom } from 'xstate';
 import { pendingPush, planOf, type Wait } from '../../machines/commander/context.ts';
-import type { CampaignStatus, NextStep } from '../../machines/commander/events.ts';
+import type { CampaignStatus, MovedBase, NextStep } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
 import type { CampaignError } from '../../machines/errors.ts';
@@ -12,6 +12,7 @@ import type { Halt } from '../host/host.ts';
 import { endedBy } from '../host/run.ts';
 import { paragraphs } from '../prompts/markdown.ts';
 import { setAsideLines } from './causes.ts';
+import { movedBaseOf, movedBaseText } from './moved-base.ts';
 import { describeSetback, type SetbackTools } from './setback.ts';
 
 type Commander = SnapshotFrom<typeof commanderMachine>;
@@ -28,6 +29,8 @@ export interface CampaignResult {
   plan: Plan | null;
   /** The latest checkpoint, once there is one. */
   checkpoint: { branch: string; commit: string } | null;
+  /** The branch that the campaign started from, if it has moved on without this work. */
+  baseMoved?: MovedBase;
 }
 
 const HALT_MESSAGES = {
@@ -36,7 +39,7 @@ const HALT_MESSAGES = {
   detached: 'Detached. Running agents go on, and will be adopted.',
 };
 
-const SETBACKS: Wait['status'][] = ['not-achieved', 'paused', 'deferred'];
+export const SETBACKS: Wait['status'][] = ['not-achieved', 'paused', 'deferred'];
 
 type Concluding = SetbackTools & { state: string };
 
@@ -44,7 +47,8 @@ export async function resultOf(tools: Concluding, halt: Halt, { status, context 
   const { state, records, settings } = tools;
   const plan = context.plan && records.get('plan', context.plan.ref).plan;
   const { commit } = context.head;
-  const checkpoint = plan && commit !== settings.base ? { branch: branchOf(plan.name), commit } : null;
+  const checkpoint =
+    plan && commit !== settings.base ? { branch: settings.branch ?? branchOf(plan.name), commit } : null;
   const facts = { state, plan, checkpoint };
   const withSetAside = (text: string): string =>
     paragraphs(
@@ -60,7 +64,7 @@ export async function resultOf(tools: Concluding, halt: Halt, { status, context 
       : wait.message;
     return { ...facts, ...endingOf(wait), message: withSetAside(message) };
   }
-  const message = `Complete. The branch ${checkpoint?.branch} is at ${commit}, and the full gate is green there.`;
+  const message = `Complete. The branch ${checkpoint?.branch ?? settings.branch} is at ${commit}, and the full gate is green there.`;
   return { ...facts, status: 'complete', message: withSetAside(message) };
 }
 
@@ -82,6 +86,21 @@ export async function pushLate(
     if (!signal.aborted) throw error;
     return resultOf(tools, signal.reason, commander);
   }
+}
+
+/** Any ending tells of a base branch that has moved. A repository that cannot be read must not hide the ending. */
+export async function withMovedBase(
+  { repository, settings }: Pick<CommanderTools, 'repository' | 'settings'>,
+  result: CampaignResult,
+): Promise<CampaignResult> {
+  const head = result.checkpoint?.commit ?? settings.base;
+  const baseMoved = await movedBaseOf(repository, settings, head).catch(() => undefined);
+  if (!baseMoved) return result;
+  return {
+    ...result,
+    baseMoved,
+    message: paragraphs(result.message, movedBaseText(baseMoved, result.status === 'complete')),
+  };
 }
 
 const endingOf = ({ status, message, nextStep }: Wait) => ({ status, message, nextStep });

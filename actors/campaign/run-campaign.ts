@@ -19,12 +19,16 @@ import type { Worker } from '../ports/worker.ts';
 import { createOutcomeLog } from '../proving/outcome-log.ts';
 import { createEvidence, withPatches } from '../records/evidence.ts';
 import { createRecords } from '../records/records.ts';
+import type { SequelRequest } from '../records/sequels.ts';
 import type { CampaignExtras, Settings } from '../records/settings.ts';
 import type { Arms } from '../succession/succession-actor.ts';
+import { requireGreenNewBase } from './new-base.ts';
 import { type Launch, openCampaign, setAside, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
-import { type CampaignResult, campaignEndedBy, pushLate, resultOf } from './result.ts';
+import { type CampaignResult, campaignEndedBy, pushLate, resultOf, withMovedBase } from './result.ts';
+import { beginSequel } from './sequel.ts';
+import { openSequel } from './sequel-opening.ts';
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
   /** Where the campaign stands now, with what its earlier runs did. */
@@ -40,7 +44,10 @@ interface CampaignDefinition extends RunOptions {
   parent?: AnyActorRef;
   /** Called inside the run, so that bad input ends it like any other refusal. */
   launch(): Launch;
+  /** What is asked of a campaign that is finished. */
+  sequel?: SequelRequest;
   openRepository(folder: string, state: string): Repository;
+  openVault(repo: string, state: string): Vault;
   openWorker(settings: Settings, state: string): Promise<{ worker: Worker; vault: Vault }>;
 }
 
@@ -54,7 +61,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   let owned: OwnedState | undefined;
   let current: CampaignExtras | undefined;
 
-  async function prepare({ effects, own, pause }: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
+  async function prepare({ effects, own, pause, signal }: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
     const launch = definition.launch();
     const needs = { commits: launch.choices.allow.includes('commit'), pushes: launch.choices.allow.includes('push') };
     const given = launch.source && (await openRepository(launch.repo, launch.state).inspect(needs));
@@ -69,27 +76,45 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const stored = found && (!given || (await hasMovedTo(open, facts, found))) ? relocated(found, facts) : found;
     const evidence = createEvidence(files, state);
     const records = createRecords(evidence);
-    const { extras, snapshot } = openCampaign(launch, stored, facts, records);
+    const { extras, snapshot: earlier } = openCampaign(launch, stored, facts, records);
     const { settings } = extras;
+    const { planned, remark } = definition.sequel
+      ? await openSequel(
+          {
+            records,
+            evidence,
+            extras,
+            repository: open(settings.repo),
+            vault: definition.openVault(settings.repo, state),
+            journal: owned.events() as Timed<CampaignEvent>[],
+          },
+          earlier,
+          definition.sequel,
+        )
+      : {};
+    const snapshot = planned ? undefined : earlier;
     const { worker, vault } = await definition.openWorker(settings, state);
-    if (!snapshot) {
+    if (!earlier) {
       await jobs.endAll(state);
       if (stored) await worker.endAll(STATE_FOLDER.phases.name);
       if (stored) setAside(files, state);
       owned.forgetEvents();
     }
+    if (planned?.replay) await requireGreenNewBase({ worker, evidence, jobs, extras }, planned, signal);
     await open(settings.repo).mark(settings.base);
     current = extras;
     const choices = addGrants(settings, lateGrants);
     const meter = createMeter(extras, clock);
-    meter.openWindowIfSpent(snapshot?.value === 'waiting' && snapshot.context.wait?.status === 'window-spent');
+    const isWindowSpent = snapshot?.value === 'waiting' && snapshot.context.wait?.status === 'window-spent';
+    meter.openWindowIfSpent(isWindowSpent || planned !== undefined);
     effects.listen(meter.count);
 
     const { announce } = effects;
     const { repo, base, source } = settings;
     const started = { repo, state, base, grants: choices.allow, sandbox: choices.sandbox, version: SNAPSHOT_VERSION };
-    announce({ type: 'campaign.started', resumed: snapshot !== undefined, ...started });
-    if (!snapshot) for (const message of facts.notes) announce({ type: 'campaign.noted', message });
+    announce({ type: 'campaign.started', resumed: earlier !== undefined, ...started });
+    if (!earlier) for (const message of facts.notes) announce({ type: 'campaign.noted', message });
+    if (remark) announce({ type: 'campaign.noted', message: remark });
     owned.onCommand((command) => {
       if (command.type === 'cull') return cull(command.lineage);
       announce({ type: 'campaign.noted', message: 'Pausing once the running agents have finished.' });
@@ -106,23 +131,27 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const stores = { records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
     const concluding = { ...stores, settings, repository, state, announce };
     const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
-    const { plan, head } = snapshot?.context ?? {};
+    const sequel = planned && beginSequel({ ...concluding, meter }, extras, planned);
+    const { plan, head } = sequel ?? snapshot?.context ?? {};
     // With no plan in force, the base has yet to be proved.
     if (!plan) extras.provenSandbox = sandboxOf(settings);
     const scorer = plan && head ? provingSandbox(worker, extras, head, records.get('plan', plan.ref)) : worker;
     return {
       machine: createCommanderActor(effects, scorer, stores, { repository, settings, meter }),
       snapshot,
-      input: { planRef: source.kind === 'plan' ? source.ref : null, choices } satisfies CommanderInput,
+      input: { planRef: source.kind === 'plan' ? source.ref : null, choices, sequel } satisfies CommanderInput,
       events: [{ type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,
       async conclude(halt, commander, signal, need) {
-        if (need) return { ...(await resultOf(concluding, halt, commander)), message: need };
+        if (need) return withMovedBase(concluding, { ...(await resultOf(concluding, halt, commander)), message: need });
         // A job that was adopted from another release holds its workspace under that release's key.
         if (commander.status === 'done')
           for (const { name } of [STATE_FOLDER.phases, STATE_FOLDER.final]) worker.release(name);
-        return pushesLate ? pushLate(concluding, commander, signal) : resultOf(concluding, halt, commander);
+        const result = await (pushesLate
+          ? pushLate(concluding, commander, signal)
+          : resultOf(concluding, halt, commander));
+        return withMovedBase(concluding, result);
       },
     };
   }
@@ -132,8 +161,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     prepare,
     lastEvent(ending) {
       if ('result' in ending) {
-        const { status, message, nextStep } = ending.result;
-        return { type: 'campaign.ended', status, message, state, nextStep };
+        const { status, message, nextStep, baseMoved } = ending.result;
+        return { type: 'campaign.ended', status, message, state, nextStep, baseMoved };
       }
       if (current) current.wasRefused = ending.error.isRefusal;
       return { ...campaignEndedBy(ending.error), state };

@@ -10,21 +10,25 @@ import type { CommanderTools } from './tools.ts';
 
 /** Commits exactly the tree that was gated. The final checkpoint is a further commit only if something changed. */
 export async function createCheckpoint(
-  { records, vault, repository, announce }: Pick<CommanderTools, 'records' | 'vault' | 'repository' | 'announce'>,
+  { records, vault, repository, settings, announce }: CommanderTools,
   { contractRef, place, parent, gate, grants }: CheckpointInput,
   { signal }: Pick<EffectScope, 'signal'>,
 ): Promise<{ head: Head; pending: string | null }> {
-  const { plan, phase } = packetOf(records, contractRef, place);
-  const branch = branchOf(plan.name);
-  const tag = grants.includes('tag') ? tagOf(phase?.id ?? plan.name) : null;
+  const { plan, phase, contract } = packetOf(records, contractRef, place);
+  const { replay } = contract;
+  const branch = settings.branch ?? branchOf(plan.name);
+  const tag = grants.includes('tag') && !replay ? tagOf(phase?.id ?? plan.name) : null;
   const subject = phase ? `Complete ${phase.id}` : `Finalize ${plan.name}`;
   const proof = `Campaign ${plan.name}. The gate was green${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`;
   const body = phase?.objective ?? 'Repairs from the final review and the full gate.';
   const patch = await vault.keepPatch(parent.tree, gate.tree);
-  const tree = !phase && gate.tree === parent.tree ? null : gate.tree;
+  const tree = (!phase || replay) && gate.tree === parent.tree ? null : gate.tree;
   const request = { branch, parent: parent.commit, tree, tag, message: `${subject}\n\n${body}\n\n${proof}\n` };
-  const made = await repository.checkpoint(request, signal);
+  const replayed = replay && { message: replay.message || request.message, replaces: replay.replaces };
+  const made = await repository.checkpoint({ ...request, ...replayed }, signal);
   if ('pending' in made) return { head: parent, pending: made.pending };
+  const head = { commit: made.commit, tree: gate.tree, gateKey: gate.key };
+  if (replay?.isUsers) return { head, pending: null };
   announce({
     type: 'checkpoint.created',
     phase: phase?.id ?? null,
@@ -34,15 +38,16 @@ export async function createCheckpoint(
     tally: gate.tally,
     patch,
   });
-  return { head: { commit: made.commit, tree: gate.tree, gateKey: gate.key }, pending: null };
+  return { head, pending: null };
 }
 
 export async function pushCheckpoints(
-  { records, repository, announce }: Pick<CommanderTools, 'records' | 'repository' | 'announce'>,
+  { records, repository, settings, announce }: Pick<CommanderTools, 'records' | 'repository' | 'settings' | 'announce'>,
   { planRef, grants }: { planRef: string; grants: Grant[] },
   { signal }: Pick<EffectScope, 'signal'>,
 ): Promise<{ pending: string | null }> {
-  const [branch = '', ...tags] = refsOf(records.get('plan', planRef).plan);
+  const [first = '', ...tags] = refsOf(records.get('plan', planRef).plan);
+  const branch = settings.branch ? `refs/heads/${settings.branch}` : first;
   // A checkpoint that was made before tags were allowed has none.
   const pushed = await repository.push(
     [branch, ...(await repository.takenRefs(grants.includes('tag') ? tags : []))],

@@ -29,7 +29,9 @@ import { adoptHarness } from './harness.ts';
 import { createHarnessContest } from './harness-contest.ts';
 import { openFinalization, openPhase } from './phases.ts';
 import { derivePlan, proveBase, validatePlan } from './planning.ts';
+import { openReplay } from './replays.ts';
 import { revisePlan, splitPhase } from './revising.ts';
+import { openRevision } from './sequel-contract.ts';
 import { dismissSquad, watchSquads } from './squads.ts';
 import type { CommanderTools } from './tools.ts';
 
@@ -97,6 +99,8 @@ export function createCommanderActor(
       createCheckpoint: task(createCheckpoint),
       revisePlan: task(revisePlan),
       openFinalization: task(openFinalization),
+      openRevision: task(openRevision),
+      openReplay: task(openReplay),
       pushCheckpoints: task(pushCheckpoints),
     },
   });

@@ -116,7 +116,7 @@ export async function openFinalization(
   scope: EffectScope,
 ): Promise<PhaseFacts> {
   const frozen = records.get('plan', planRef);
-  const { plan, holdouts, base } = frozen;
+  const { plan, base } = frozen;
   const without = heldOutFolders(frozen);
   const atHead = runnerAt({ checker, outcomes }, head, without, scope);
   const atBase = runnerAt({ checker, outcomes }, baseOf(settings, base.tree), without, scope);
@@ -124,14 +124,7 @@ export async function openFinalization(
     ...(await provenGate({ atHead, atBase }, head, frozen, index)),
     ...lastingChecks(records, plan, proven, head.tree),
   ];
-  const finalGate =
-    plan.finalGate === undefined
-      ? null
-      : { ...gateCheck(plan, plan.finalGate), holdouts: Object.values(holdouts), control: base.tree };
-  // The final gate may still be red, but a repair must not make it count fewer tests.
-  const fitness = finalGate
-    ? { ...finalGate, expect: { ...countedLike(await atHead.run(finalGate)), names: await atHead.namesOf(finalGate) } }
-    : (gate[0] as Check);
+  const fitness = await finalFitness(atHead, frozen, gate);
   const rules = await scopeOf(vault, frozen, head.tree, plan.phases, plan.phases);
   const contract = {
     planRef,
@@ -157,10 +150,18 @@ export async function openFinalization(
   };
 }
 
+/** The plan's final gate, or else the project's gate. It may still be red, but a repair must not make it count fewer tests. */
+export async function finalFitness(atHead: HeadRunner, frozen: FrozenPlan | null, gate: Check[]): Promise<Check> {
+  if (frozen?.plan.finalGate === undefined) return gate[0] as Check;
+  const { plan, holdouts, base } = frozen;
+  const check = { ...gateCheck(plan, plan.finalGate), holdouts: Object.values(holdouts), control: base.tree };
+  return { ...check, expect: { ...countedLike(await atHead.run(check)), names: await atHead.namesOf(check) } };
+}
+
 export const windowMs = (meter: Meter): number => (meter.limits().window ?? Number.POSITIVE_INFINITY) * 1000;
 
 /** The project's gate and the fitness of every earlier phase, each bound to the tests that it runs at the head. */
-function provenGate(
+export function provenGate(
   { atHead, atBase }: Record<'atHead' | 'atBase', HeadRunner>,
   head: Head,
   frozen: FrozenPlan,
@@ -189,11 +190,14 @@ function provenGate(
 }
 
 /** What the project's gate, and a run of the fitness, leave in a workspace by themselves. */
-const writtenBy = async (atBase: HeadRunner, { plan }: FrozenPlan, fitness: TrialResult | null): Promise<string[]> =>
-  shapesOf([...((await atBase.run(gateCheck(plan))).written ?? []), ...(fitness?.written ?? [])]);
+export const writtenBy = async (
+  atBase: HeadRunner,
+  { plan }: FrozenPlan,
+  fitness: TrialResult | null,
+): Promise<string[]> => shapesOf([...((await atBase.run(gateCheck(plan))).written ?? []), ...(fitness?.written ?? [])]);
 
 /** The run at the base binds too, or an earlier phase could cut this one's tests short. */
-function expectationOf(
+export function expectationOf(
   phase: Phase,
   baseline: TrialResult | null,
   atBase: TrialResult | null,

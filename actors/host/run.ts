@@ -45,6 +45,8 @@ export interface Preparation<Event> {
   own(folder: string): OwnedState;
   pause(): void;
   send(event: AnyEventObject): void;
+  /** Aborts when the run is stopped or detached. */
+  signal: AbortSignal;
 }
 
 export interface Blueprint<Machine extends AnyStateMachine, Result> extends ActorTree<Machine> {
@@ -87,7 +89,8 @@ export function startRun<Machine extends AnyStateMachine, Event extends object, 
   }
 
   async function runToTheEnd(): Promise<Result> {
-    const blueprint = await definition.prepare({ effects: host.effects, own, pause: host.pause, send: host.send });
+    const { effects, pause, send } = host;
+    const blueprint = await definition.prepare({ effects, own, pause, send, signal: interrupted.signal });
     if (!owned) throw new Error('A run must own a state folder.');
     const { folder, state } = owned;
     const { halt, snapshot, need } = await host.run(blueprint, state, folder).catch(async (error: CampaignError) => {

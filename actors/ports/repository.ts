@@ -4,6 +4,8 @@ export interface RepositoryFacts {
   /** The folder with the objects and refs, which a linked worktree keeps elsewhere. */
   gitFolder: string;
   head: string;
+  /** The branch that is checked out, if one is. */
+  branch?: string;
   /** What the user should know, such as uncommitted changes that are left out. */
   notes: string[];
 }
@@ -15,6 +17,8 @@ export interface CheckpointRequest {
   tree: string | null;
   message: string;
   tag: string | null;
+  /** The branch may be taken from this commit, which is first kept under another branch's name. */
+  replaces?: { commit: string; keptAs: string };
 }
 
 export interface RefObstacle {
@@ -44,13 +48,24 @@ export interface RefClaims {
   claimRefs(claim: RefClaim): Promise<RivalClaim[]>;
 }
 
+/** Questions about the user's history. */
+export interface Ancestry {
+  /** The commit that a name stands for, if any. */
+  commitOf(name: string): Promise<string | undefined>;
+  currentBranch(): Promise<string | undefined>;
+  /** The latest commit that both lead back to, if they have one. */
+  forkOf(one: string, other: string): Promise<string | undefined>;
+  /** The first-parent line after `from`, oldest first. */
+  commitsBetween(from: string, to: string): Promise<{ commit: string; message: string }[]>;
+}
+
 export type Repository = GitRepository & RefClaims;
 
 /**
  * The user's repository. Only objects, the campaign's branch and its tags are ever written. When a `signal` aborts, Git
  * and all that it started are ended, and the call rejects with the signal's reason.
  */
-export interface GitRepository {
+export interface GitRepository extends Ancestry {
   /** Throws `BAD_REPOSITORY` for one that a campaign cannot work from, or cannot commit to when it has to. */
   inspect(options: { commits: boolean; pushes: boolean }): Promise<RepositoryFacts>;
   /** Notes what this repository can be known by, after a move or a rewrite of `base`. */

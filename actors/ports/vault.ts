@@ -28,6 +28,10 @@ export interface Vault {
   modeOf(tree: string, path: string): Promise<string | undefined>;
   /** A rename is a deletion and an addition. */
   diff(from: string, to: string): Promise<FileChange[]>;
+  /** A three-way merge. The tree has Git's markers in each text file that is among the conflicts. */
+  merge(ancestor: string, upstream: string, checkpoint: string): Promise<{ tree: string; conflicts: string[] }>;
+  /** `tree`, with these files or folders as `from` has them, or lacks them. */
+  graft(tree: string, from: string, paths: string[]): Promise<string>;
   /** Writes a patch that `git apply` takes, binary files included. */
   writePatch(from: string, to: string, path: string): Promise<void>;
 }

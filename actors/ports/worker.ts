@@ -21,6 +21,8 @@ export interface Capture {
   scope: Scope;
   /** A tree that does not count as a result, beside the input. */
   unchanged?: string | null;
+  /** Putting the input back is a result, as when upstream's side of every conflict is the right one. */
+  mayRestore?: boolean;
   /** Nothing that exists may be changed or removed, so that a harness cannot weaken the tests that are there. */
   addsOnly?: boolean;
   /** Globs of what others will write later, which it may need although they are dropped. */

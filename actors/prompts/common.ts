@@ -4,6 +4,7 @@ import type { Plan } from '../../machines/commander/plan.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import type { Check } from '../ports/worker.ts';
 import type { Packet } from '../records/packet.ts';
+import { demandText } from './demands.ts';
 import { excerpt } from './excerpt.ts';
 import { guidesText } from './guides.ts';
 import { bullets, fenced, paragraphs, section, spoken } from './markdown.ts';
@@ -28,6 +29,7 @@ export function purposeOf(packet: Packet): string {
             : 'The one phase has passed its gate, and now the work has to meet the mission and this objective.',
           excerpt(packet.enclosures, 'objectives.txt', paragraphs(...objectives), OBJECTIVES_LENGTH),
         ),
+    demandText(packet),
     lineage && section(`The approach: ${lineage.id}`, lineage.brief),
     guidesText(packet),
   );

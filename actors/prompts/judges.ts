@@ -85,6 +85,13 @@ export const confirmationPrompt = (packet: Packet, ...evidence: string[]): strin
     ...evidence,
   );
 
+export const demandPrompt = (packet: Packet, ...evidence: string[]): string =>
+  judgePrompt(
+    packet,
+    `Each candidate is a patch to the work in your folder, and passes the tests, which cannot tell whether it is what was asked. Answer "met" for a candidate only if it ${packet.contract.replay ? 'keeps what the new base changed and what the commit did, and weakens no test of either' : 'makes the whole change that this phase asks for, and undoes no earlier work that the user did not ask to change'}. Otherwise say what is missing or wrong: the next agents will be told.`,
+    ...evidence,
+  );
+
 export const causePrompt = (packet: Packet, ...evidence: string[]): string =>
   judgePrompt(
     packet,

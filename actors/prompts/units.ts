@@ -13,6 +13,7 @@ const OPENINGS = {
   generate: 'Implement the phase described below, and make its tests pass.',
   repair: 'Repair the work in this folder. Find the cause of what is described below and fix that, not the symptom.',
   integrate: 'Improve the work in this folder as instructed below. It passes its tests now, and must still pass them.',
+  resolve: 'Resolve the conflicts of the rebase described below, and make the tests pass.',
 };
 const FRESH_REPAIR =
   'Implement the phase described below, and make its tests pass. Earlier attempts left nothing to build on, for the reasons below.';

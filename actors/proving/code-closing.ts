@@ -12,6 +12,7 @@ import { checksKey } from './checker.ts';
 import { trialOf } from './checks.ts';
 import { checksOf, scoreCode } from './code-scoring.ts';
 import { confirmRepairs, passesTests, untestedIn, withUnmet } from './confirming.ts';
+import { confirmDemand } from './demands.ts';
 import { orderByAgreement } from './ordering.ts';
 import { probeCandidates } from './probing.ts';
 import { prove } from './proof.ts';
@@ -30,7 +31,8 @@ export async function closeCodeRound(
   const { key, place, task } = spec;
   const packet = packetOf(tools.records, task.contractRef, place);
   const current = await withoutSuperseded(tools, spec, scored, scope);
-  const judged = await judgeUnchanged(tools, spec, await confirmRepairs(tools, spec, current, scope), scope);
+  const tested = await judgeUnchanged(tools, spec, await confirmRepairs(tools, spec, current, scope), scope);
+  const judged = await confirmDemand(tools, spec, tested, scope);
   const behaviours = await probeCandidates(tools, packet, key, judged, scope);
   const ordered = await orderByAgreement(tools.vault, task.start ?? packet.contract.input, judged, behaviours);
   const screened = await screen(tools, spec, ordered, behaviours, scope);
@@ -83,7 +85,9 @@ async function judgeUnchanged(
 ): Promise<UnitResult[]> {
   const { start } = spec.task;
   const idle = ranking.find(({ status }) => status === 'NO_OUTPUT');
-  if (!start || !idle || spec.kind !== 'repair' || ranking.some(isGreen)) return ranking;
+  // A conflict with no markers may be right as Git left it.
+  const mayStand = spec.kind === 'repair' || (spec.kind === 'integrate' && spec.task.isOpen);
+  if (!start || !idle || !mayStand || ranking.some(isGreen)) return ranking;
   const untested = untestedIn(spec.task).map(({ id }) => id);
   const scored = withUnmet(await scoreCode(tools, spec, start, scope), untested);
   if (!passesTests(scored)) return ranking;

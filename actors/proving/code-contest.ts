@@ -30,7 +30,7 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
         reproducerChecks(records, packet.plan, [finding]).every((check) => !outcomes.isRetired(check)),
       );
       const prompt = codePrompt(packet, clock, {
-        kind: kind as CodeBrief['kind'],
+        kind: packet.contract.replay && kind === 'integrate' ? 'resolve' : (kind as CodeBrief['kind']),
         checks: checksOf(records, task),
         hasStart: task.start !== null && task.start !== packet.contract.input,
         guidance: withDismissalsNamed(records, textOf(records, task.guidanceRef), task.findings),
@@ -55,6 +55,7 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
         capture: {
           scope: contract.scope,
           unchanged: kind === 'generate' || isStartCut(evidence, task) ? null : task.start,
+          mayRestore: Boolean(contract.replay?.conflicts.length) && task.start !== contract.input,
         },
       };
     },

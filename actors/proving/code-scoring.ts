@@ -21,7 +21,7 @@ export function checksOf(records: Records, { contractRef, gated, findings, count
     fitness: { ...stored.fitness, expect: { format: counted, ...stored.fitness.expect } },
   };
   return [
-    ...(gated ? wholeGate(contract) : [contract.fitness]),
+    ...(gated || contract.demand ? wholeGate(contract) : [contract.fitness]),
     ...lastingChecks(records, plan, findings, start ?? contract.input),
   ];
 }

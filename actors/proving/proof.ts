@@ -10,6 +10,7 @@ import { harnessTools, subjectOf } from './harness-runs.ts';
 import { findHiddenDoctest } from './hidden-doctests.ts';
 import { findUnreachedMove, followingMoves } from './moved-tests.ts';
 import { judgeSkips } from './raised-skips.ts';
+import { findBadResolution } from './resolutions.ts';
 import { judgeAsTheyStood } from './standing-runs.ts';
 import { type StandingTrees, withTestsAsTheyStood } from './standing-tests.ts';
 import { runProvenReproducer, runSteadily } from './steady-runs.ts';
@@ -49,7 +50,8 @@ export async function prove(
   const proof = { ...given, checks };
   const [first, ...rest] = checks as [Check, ...Check[]];
   const fitness = await proveCheck(tools, proof, first, standing, scope);
-  let decisive = fitness;
+  const flaw = await findBadResolution(tools.vault, contract, tree);
+  let decisive: TrialResult = flaw ? { ...fitness, status: 'NO_TALLY', tally: null, reason: flaw } : fitness;
   let gatePassed = 0;
   for (const check of rest) {
     if (decisive.status !== 'GREEN') break;

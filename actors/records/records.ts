@@ -12,6 +12,7 @@ import type { Check } from '../ports/worker.ts';
 import type { EvidenceFolder } from './evidence.ts';
 import type { Guide } from './guides.ts';
 import { sha256 } from './hash.ts';
+import type { Finished, Rebase, Replay } from './sequels.ts';
 
 /** A validated plan, with what was frozen beside it. */
 export interface FrozenPlan {
@@ -45,6 +46,10 @@ export interface Contract {
   guidesRef?: string;
   /** How long each command ran on the input commit. */
   tookMs?: Record<string, number>;
+  /** No test shows that the work is done. Candidates are scored by the whole gate, and a judge confirms each. */
+  demand?: true;
+  /** In a rebase: the commit that is made again. */
+  replay?: Replay;
 }
 
 export interface FindingRecord extends Report {
@@ -64,6 +69,8 @@ interface RecordKinds {
   plan: FrozenPlan;
   contract: Contract;
   guides: Guide[];
+  finished: Finished;
+  rebase: Rebase;
   finding: FindingRecord;
   run: { arm: string; round: string; results: UnitResult[] };
   claim: { text: string; reference: string };

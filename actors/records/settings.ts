@@ -2,6 +2,7 @@ import type { SolPassClock, Spend } from '../../machines/commander/budget.ts';
 import type { Choices } from '../../machines/commander/choices.ts';
 import type { Project } from '../../machines/commander/plan.ts';
 import type { Models } from '../../machines/round/roster.ts';
+import type { SequelRequest } from './sequels.ts';
 
 /** What the user asked for, remembered across restarts. */
 export interface Settings {
@@ -10,6 +11,11 @@ export interface Settings {
   repo: string;
   gitFolder: string;
   base: string;
+  /** The branch that was checked out at the start, and its commit then. */
+  start?: { branch: string; commit: string };
+  /** After a rebase: what stands for `id` in all that is kept of the base, and the branch that checkpoints go to. */
+  baseId?: string;
+  branch?: string;
   /** The record of the user's plan, or of their mission. */
   source: { kind: 'plan' | 'mission'; ref: string };
   project: Project;
@@ -33,4 +39,6 @@ export interface CampaignExtras {
   defaultCalls: number | null;
   /** The sandbox in which the gate was last found green. */
   provenSandbox?: string;
+  /** The latest revision or rebase, and the record of what it started from. */
+  sequel?: { request: SequelRequest; fromRef: string };
 }

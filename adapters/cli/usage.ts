@@ -5,6 +5,8 @@ export const COMMANDS = {
   plan: 'Derive a plan file from a mission, to read and edit',
   run: 'Run a mission or a plan file',
   resume: 'Go on with a campaign that stopped or waits for you',
+  revise: 'Add a phase to a finished campaign',
+  rebase: "Replay a finished campaign's checkpoints on a newer base",
   status: 'Show where a campaign stands',
   pause: 'Let running agents finish, then stop',
   cull: 'End one lineage of the running wave',

@@ -19,7 +19,7 @@ interface CheckpointTools {
 /** Commit, branch, tag: each step first looks for its own result, so a second try adds nothing. */
 export async function makeCheckpoint(tools: CheckpointTools, request: CheckpointRequest): Promise<Outcome> {
   const { git, vault } = tools;
-  const { branch, parent, tag } = request;
+  const { branch, parent, tag, replaces } = request;
   const lost = (await commitAt(git, parent)) ? undefined : await restoreCommit(git, vault, parent);
   if (lost !== undefined) {
     return {
@@ -30,8 +30,9 @@ export async function makeCheckpoint(tools: CheckpointTools, request: Checkpoint
     commitAt(git, `refs/heads/${branch}`),
     tag ? commitAt(git, `refs/tags/${tag}`) : undefined,
   ]);
-  const onBranch = tip && (await findCheckpoint(git, request, tip));
-  if (tip && !onBranch && tip !== parent) {
+  const replaced = tip === replaces?.commit ? replaces : undefined;
+  const onBranch = tip && !replaced ? await findCheckpoint(git, request, tip) : undefined;
+  if (tip && !onBranch && tip !== parent && !replaced) {
     return {
       pending: `The branch ${branch} was moved to ${tip}. Keep that commit under another name, put the branch back at ${parent}, then resume.`,
     };
@@ -46,6 +47,10 @@ export async function makeCheckpoint(tools: CheckpointTools, request: Checkpoint
   const existing = onBranch ?? tagged;
   const made = existing ? { commit: existing } : await createCommit(tools, request);
   if ('pending' in made) return made;
+  if (replaced && (await commitAt(git, `refs/heads/${replaced.keptAs}`)) !== tip) {
+    const unkept = await swapRef(git, `refs/heads/${replaced.keptAs}`, replaced.commit);
+    if (unkept) return unkept;
+  }
   const stuck = onBranch ? undefined : await swapRef(git, `refs/heads/${branch}`, made.commit, tip);
   return stuck ?? (tag && !tagged ? await swapRef(git, `refs/tags/${tag}`, made.commit) : undefined) ?? made;
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { RepositoryFacts } from '../../actors/ports/repository.ts';
 import type { CampaignError } from '../../machines/errors.ts';
 import { missingProgram, type Programs } from '../processes/programs.ts';
+import { createAncestry } from './ancestry.ts';
 import type { CheckoutReader } from './checkout-reader.ts';
 import { openCheckoutReader } from './checkout-reader.ts';
 import { readFilters, writesIntoRepository } from './filters.ts';
@@ -46,7 +47,7 @@ export async function inspectRepository(
     const { name, email } = NEUTRAL_IDENTITY;
     notes.push(`Git's user.name or user.email is not set, so checkpoints fall back on ${name} <${email}>.`);
   }
-  return { root, gitFolder, head, notes };
+  return { root, gitFolder, head, branch: await createAncestry(folder).currentBranch(), notes };
 }
 
 function whyNoCheckout(folder: string, error: Error): CampaignError {

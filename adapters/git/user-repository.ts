@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { GitRepository, RefObstacle } from '../../actors/ports/repository.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { createPrograms } from '../processes/programs.ts';
+import { createAncestry } from './ancestry.ts';
 import { isOwnRepository, markCheckout } from './checkout-marks.ts';
 import { openCheckoutReader, recordsIn } from './checkout-reader.ts';
 import { findCheckoutRoot } from './checkout-root.ts';
@@ -33,6 +34,7 @@ export function createRepository(options: RepositoryOptions): GitRepository {
   const withGit = async <Result>(signal: AbortSignal, work: (git: UserGit) => Promise<Result>): Promise<Result> =>
     work(openUserGit(folder, signal)).finally(() => signal.throwIfAborted());
   return {
+    ...createAncestry(folder),
     inspect: (needs) => inspectRepository(programs, folder, needs),
     mark: (base) => markCheckout(openUserGit(folder), state, root(), base),
     isOwn: async (base) => {

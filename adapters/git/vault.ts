@@ -10,6 +10,7 @@ import { findCheckoutRoot } from './checkout-root.ts';
 import { importHoldout } from './holdout.ts';
 import { importTree } from './imports.ts';
 import { refuseLfs } from './lfs.ts';
+import { graftPaths, mergeTrees } from './merge.ts';
 import { mapPaced } from './pace.ts';
 import { openVaultStore } from './private-store.ts';
 import { isStorable, toRaw, toText } from './raw-path.ts';
@@ -71,6 +72,8 @@ export function createVault({ repo, state, converts = false }: VaultOptions): Va
     readFiles: (tree, paths, largest) => readFiles(vault, tree, paths, largest),
     modeOf: async (tree, path) => (await findEntry(vault, tree, path))?.mode,
     diff: (from, to) => diffTrees(vault, from, to),
+    merge: (...trees) => mergeTrees(vault, ...trees),
+    graft: (...args) => graftPaths(vault, ...args),
     async writePatch(from, to, path) {
       // Two squads can arrive at the same tree, and write its patch at the same time.
       const draft = `${resolve(path)}.${nanoid(8)}.draft`;

@@ -54,8 +54,9 @@ export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
   for (const event of events) {
     switch (event.type) {
       case 'phase.started':
+      case 'replay.started':
       case 'campaign.finalizing':
-        current = event.type === 'phase.started' ? event.phase : FINALIZATION;
+        current = ('phase' in event && event.phase) || FINALIZATION;
         chapterOf();
         break;
       case 'squad.started':

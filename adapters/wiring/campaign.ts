@@ -2,6 +2,7 @@ import type { AnyActorRef } from 'xstate';
 import { type CampaignRun, runCampaign } from '../../actors/campaign/run-campaign.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { createRecords } from '../../actors/records/records.ts';
+import type { SequelRequest } from '../../actors/records/sequels.ts';
 import type { Settings } from '../../actors/records/settings.ts';
 import { commandFromTop } from '../../machines/commander/folder.ts';
 import { allOpenings } from '../../machines/commander/openings.ts';
@@ -24,7 +25,7 @@ export const startPlanning = (options: PlanningOptions): CampaignRun =>
 
 export function launchCampaign(
   options: CampaignOptions,
-  { plansOnly = false, parent }: { plansOnly?: boolean; parent?: AnyActorRef },
+  { plansOnly = false, parent, sequel }: { plansOnly?: boolean; parent?: AnyActorRef; sequel?: SequelRequest },
 ): CampaignRun {
   const ports = portsOf(options);
   return runCampaign({
@@ -32,13 +33,15 @@ export function launchCampaign(
     inspect: options.inspect,
     parent,
     ports,
+    sequel,
+    openVault,
     launch: () => launchOf(options, plansOnly),
     openRepository: (folder, state) => ({ ...createRepository({ folder, state }), ...createRefClaims(state, folder) }),
     async openWorker(settings, state) {
-      const { id, choices, project, repo, gitFolder, hidden, base } = settings;
+      const { baseId: id = settings.id, choices, project, repo, gitFolder, hidden, base } = settings;
       const { folder = '', setup, limits, sandbox, include = [] } = project;
       if (choices.sandbox) await requireSandbox(options);
-      const vault = createVault({ repo, state, converts: true });
+      const vault = openVault(repo, state);
       const ownTree = async (): Promise<string> => (await vault.importCommit(base)).tree;
       const worker = createLocalWorker({
         state,
@@ -60,6 +63,8 @@ export function launchCampaign(
     },
   });
 }
+
+const openVault = (repo: string, state: string) => createVault({ repo, state, converts: true });
 
 /** A derived plan has none. */
 function holdoutsOf({ source }: Settings, state: string): string[] {

@@ -57,7 +57,7 @@ async function captureInScope(
   if (rewritten) return failed('PROTECTED', `A harness may only add, but ${rewritten.path} was changed.`);
   const keptPaths = paths.filter((path) => !isDropped.has(path));
   const candidate = isDropped.size === 0 ? whole : await workspaces.freeze(key, keptPaths);
-  if (kept.length === 0 || candidate === capture.unchanged) {
+  if ((kept.length === 0 && !capture.mayRestore) || candidate === capture.unchanged) {
     const named = dropped.length > 0 ? ` Dropped: ${dropped.slice(0, 5).join(', ').slice(0, 300)}` : '';
     return { ...failed('NO_OUTPUT', `It changed nothing that it may change.${named}`), dropped };
   }

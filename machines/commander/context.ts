@@ -13,7 +13,11 @@ export interface CommanderInput {
   /** The user's plan, or null to derive one from the mission. */
   planRef: string | null;
   choices: Choices;
+  sequel?: Sequel;
 }
+
+/** Where a revision or a rebase takes up a campaign that was complete. */
+export type Sequel = Pick<CommanderContext, 'plan' | 'head' | 'phaseIndex' | 'dismissed' | 'proven' | 'replay'>;
 
 /** What the commander needs of a stored plan. */
 export interface PlanFacts {
@@ -66,7 +70,7 @@ export interface Wait {
   resumeAt: 'approving' | 'harness' | 'wave' | 'proving' | 'checkpointing' | 'pushing';
 }
 
-export interface CommanderContext extends CommanderInput {
+export interface CommanderContext extends Omit<CommanderInput, 'sequel'> {
   plan: PlanFacts | null;
   /** The plan has commands that the user has not seen. */
   needsApproval: boolean;
@@ -79,6 +83,10 @@ export interface CommanderContext extends CommanderInput {
   dismissed?: Finding[];
   /** Those whose reproducers went from red to green, and stay in every later gate. */
   proven?: Finding[];
+  /** The campaign has been finalized, and this is a revision or a rebase. */
+  isSequel?: true;
+  /** The record of a rebase, and how many of its steps are committed. */
+  replay?: { ref: string; done: number; count: number };
   /** Why the campaign waits, or last waited. */
   wait: Wait | null;
 }

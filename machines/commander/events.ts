@@ -38,6 +38,22 @@ export interface WorstCase {
   diskBytes: number;
 }
 
+/** The branch that a campaign started from, and the commit that it has moved to. */
+export interface MovedBase {
+  branch: string;
+  commit: string;
+}
+
+/** `phase` is null for the final checkpoint. */
+export interface Checkpoint {
+  phase: string | null;
+  commit: string;
+  branch: string;
+  tag: string | null;
+  tally: Tally | null;
+  patch: string;
+}
+
 /** Paths in events (`log`, `patch`, `report`) are relative to the state folder. */
 export type CampaignEvent =
   | RoundEvent
@@ -70,7 +86,17 @@ export type CampaignEvent =
       state: string | null;
       code?: ErrorCode;
       nextStep?: NextStep;
+      baseMoved?: MovedBase;
     }
+  /** A finished campaign goes on. `checkpoints` are those that it keeps: a rebase makes each again. */
+  | {
+      type: 'campaign.continued';
+      by: 'revision' | 'rebase';
+      branch: string;
+      checkpoints: (Checkpoint & { time: number })[];
+    }
+  /** A rebase takes up `commit`. With no phase it is the final checkpoint, or the user's own work under the first. */
+  | { type: 'replay.started'; phase: string | null; commit: string; conflicts: string[]; isEmpty: boolean }
   | { type: 'phase.started'; phase: string; input: string }
   | { type: 'wave.started'; phase: string; lineages: string[] }
   | { type: 'squad.started'; place: Place }
@@ -116,14 +142,5 @@ export type CampaignEvent =
     }
   | Settlement
   | { type: 'arm.settled'; arm: string; grade: string; decision: string; generation: number; reason: string }
-  /** `phase` is null for the final checkpoint. */
-  | {
-      type: 'checkpoint.created';
-      phase: string | null;
-      commit: string;
-      branch: string;
-      tag: string | null;
-      tally: Tally | null;
-      patch: string;
-    }
+  | ({ type: 'checkpoint.created' } & Checkpoint)
   | { type: 'checkpoint.pushed'; remote: string };

@@ -1,4 +1,4 @@
-import { assign } from 'xstate';
+import { and, assign } from 'xstate';
 import { isDismissedForGood, isProven, withFindings } from '../proving/findings.ts';
 import { outputOf } from '../proving/states.ts';
 import { crown, type GateResult, NO_WORK } from '../proving/work.ts';
@@ -18,8 +18,9 @@ import {
 } from './context.ts';
 import type { NextStep } from './events.ts';
 import { harnessStates } from './harness-states.ts';
-import type { PhaseInput } from './protocol.ts';
+import type { PhaseInput, ReplayInput } from './protocol.ts';
 import { provingStates } from './proving-states.ts';
+import { barrierOfReplay } from './sequel.ts';
 import { commanderSetup } from './setup.ts';
 import { type Done, waitFor } from './transitions.ts';
 import { firstWave, reopenWave } from './wave.ts';
@@ -70,7 +71,7 @@ const resumeAt = (state: Wait['resumeAt']) => ({ guard: { type: 'waitedAt', para
 export const commanderMachine = commanderSetup.createMachine({
   id: 'commander',
   meta: { spawns: ['squad.'] },
-  context: ({ input }) => ({
+  context: ({ input: { sequel, ...input } }) => ({
     ...input,
     plan: null,
     needsApproval: input.planRef === null,
@@ -79,11 +80,13 @@ export const commanderMachine = commanderSetup.createMachine({
     splitThrough: 0,
     barrier: NO_BARRIER,
     wait: null,
+    ...(sequel && { ...sequel, needsApproval: false, isSequel: true }),
   }),
   initial: 'preflight',
   on: { AUTHORIZE: { actions: 'authorize' } },
   states: {
     preflight: {
+      always: { guard: 'isSequel', target: 'advancing' },
       invoke: {
         id: 'preflight',
         src: 'proveBase',
@@ -127,7 +130,14 @@ export const commanderMachine = commanderSetup.createMachine({
     },
     advancing: {
       entry: assign({ barrier: NO_BARRIER }),
-      always: [{ guard: 'isLastPhaseDone', target: 'finalizing' }, 'opening'],
+      always: [
+        { guard: 'isReplaying', target: 'replaying' },
+        // The gate of a sequel has the final gate in it, and the campaign's own tag stays where it is.
+        { guard: and(['isSequel', 'isLastPhaseDone']), target: 'pushing' },
+        { guard: 'isSequel', target: 'extending' },
+        { guard: 'isLastPhaseDone', target: 'finalizing' },
+        'opening',
+      ],
     },
 
     opening: {
@@ -195,6 +205,14 @@ export const commanderMachine = commanderSetup.createMachine({
             onDone: [
               waitIfPending((cause, context) => pendingCheckpoint(context, cause, 'resume')),
               {
+                guard: 'isReplaying',
+                target: '#commander.advancing',
+                actions: assign(({ context, context: { replay }, event }) => ({
+                  ...afterCheckpoint(context, event.output.head),
+                  replay: replay && { ...replay, done: replay.done + 1 },
+                })),
+              },
+              {
                 guard: 'isFinalization',
                 target: '#commander.pushing',
                 actions: assign(({ context, event }) => afterCheckpoint(context, event.output.head)),
@@ -233,6 +251,22 @@ export const commanderMachine = commanderSetup.createMachine({
           target: 'proving',
           actions: assign({ barrier: ({ context, event }) => barrierAtHead(event.output, context.head) }),
         },
+      },
+    },
+    extending: {
+      invoke: {
+        id: 'extend',
+        src: 'openRevision',
+        input: phaseInput,
+        onDone: { target: 'wave', actions: assign({ barrier: ({ event }) => barrierWithWave(event.output) }) },
+      },
+    },
+    replaying: {
+      invoke: {
+        id: 'replay',
+        src: 'openReplay',
+        input: ({ context }) => ({ ...phaseInput({ context }), replay: context.replay }) as ReplayInput,
+        onDone: { target: 'proving', actions: assign({ barrier: ({ event }) => barrierOfReplay(event.output) }) },
       },
     },
     pushing: {

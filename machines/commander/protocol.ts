@@ -3,7 +3,7 @@ import type { StepInput } from '../proving/setup.ts';
 import type { Candidate, GateResult, Work } from '../proving/work.ts';
 import type { SquadOutcome } from '../supervisor/progress.ts';
 import type { Choices, Grant } from './choices.ts';
-import type { Head, PhaseFacts, PlanFacts } from './context.ts';
+import type { CommanderContext, Head, PhaseFacts, PlanFacts } from './context.ts';
 import type { Finalist } from './wave.ts';
 
 export type CommanderEvent =
@@ -27,6 +27,17 @@ export interface OpenedPhase {
   /** Earlier phases have already turned its fitness green, so there is nothing to commission. */
   isAlreadyMet: boolean;
   fitsWindow: boolean;
+}
+
+export type ReplayInput = PhaseInput & Required<Pick<CommanderContext, 'replay'>>;
+
+export interface OpenedReplay {
+  phase: PhaseFacts;
+  /** The first free number in the phase's evidence folder. */
+  serial: number;
+  /** The checkpoint, merged into the head. */
+  tree: string;
+  hasConflicts: boolean;
 }
 
 export type HarnessInput = StepInput & { candidates: Candidate[]; reviewRound: string };

@@ -42,10 +42,15 @@ export const provingStates = commanderSetup.createStateConfig({
     synthesizing: round('integrate', (work, { barrier }) => codeTaskOf(work, true, barrier.synthesis ?? []), {
       target: 'deciding',
       // No squad has refuted a synthesis, so the advisors must. If it fails, the chosen finalist stands.
+      // A conflict has no such finalist, so its repairs start from the best attempt.
       actions: recordBarrier<RoundOutcome>((outcome, { work, phase }) => ({
         synthesis: null,
         phase: { ...phase, wantsAdvisors: phase.wantsAdvisors || hasGreen(outcome) },
-        work: { ...work, ...(hasGreen(outcome) && afterCodeRound(work, outcome)), guidanceRef: null },
+        work: {
+          ...work,
+          ...((hasGreen(outcome) || !work.champion) && afterCodeRound(work, outcome)),
+          guidanceRef: null,
+        },
       })),
     }),
     ...refutation('advise', notAchieved('Neither advisor gave a usable review, however often they were asked.')),

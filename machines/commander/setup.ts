@@ -69,6 +69,8 @@ export const commanderSetup = setup({
     createCheckpoint: effect<Protocol.CheckpointInput, { head: Head; pending: string | null }>(),
     revisePlan: effect<Protocol.RevisionInput, PlanFacts>(),
     openFinalization: effect<Protocol.PhaseInput, PhaseFacts>(),
+    openRevision: effect<Protocol.PhaseInput, PhaseFacts>(),
+    openReplay: effect<Protocol.ReplayInput, Protocol.OpenedReplay>(),
     pushCheckpoints: effect<{ planRef: string; grants: Grant[] }, { pending: string | null }>(),
   },
   guards: provingGuards<CommanderContext>(
@@ -109,6 +111,8 @@ export const commanderSetup = setup({
     wantsAdvisors: ({ context: { barrier } }) => barrier.phase.wantsAdvisors && barrier.work.refutation === null,
     isPending: (_, cause: string | null) => cause !== null,
     isFinalization: ({ context }) => context.barrier.phase.id === null,
+    isSequel: ({ context }) => context.isSequel === true,
+    isReplaying: ({ context: { replay } }) => replay !== undefined && replay.done < replay.count,
     waitedAt: ({ context }, state: Wait['resumeAt']) => context.wait?.resumeAt === state,
   },
   actions: {

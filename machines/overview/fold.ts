@@ -45,7 +45,14 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
       const earlier = event.resumed ? overview : EMPTY_OVERVIEW;
       const startedAt = earlier.startedAt ?? event.time;
       // Holds are not stored: a limit that still stands is met and announced again.
-      const running: Change = { status: 'running', message: '', code: null, nextStep: null, holds: [] };
+      const running: Change = {
+        status: 'running',
+        message: '',
+        code: null,
+        nextStep: null,
+        baseMoved: undefined,
+        holds: [],
+      };
       return { ...earlier, ...running, repo, state, base, grants, sandbox, startedAt };
     }
     case 'campaign.planned': {
@@ -59,8 +66,20 @@ function changeBy(overview: CampaignOverview, event: Timed<CampaignEvent>): Chan
     case 'campaign.finalizing':
       return { isFinalizing: true, squads: [], round: null };
     case 'campaign.ended': {
-      const { status, message, state, code = null, nextStep = null } = event;
-      return { status, message, state, code, nextStep, holds: [] };
+      const { status, message, state, code = null, nextStep = null, baseMoved } = event;
+      return { status, message, state, code, nextStep, baseMoved, holds: [] };
+    }
+    case 'campaign.continued': {
+      const { checkpoints } = event;
+      const kept = phases.map((phase): PhaseOverview => {
+        const isDone = checkpoints.some((checkpoint) => checkpoint.phase === phase.id);
+        return { ...phase, status: isDone ? 'done' : 'pending' };
+      });
+      return { phases: kept, checkpoints, isFinalizing: false, squads: [], round: null };
+    }
+    case 'replay.started': {
+      const running = withPhase(overview, event.phase, { status: 'running' });
+      return { ...running, isFinalizing: event.phase === null, squads: [], round: null };
     }
     case 'phase.started':
       return { ...withPhase(overview, event.phase, { status: 'running' }), squads: [], round: null };

@@ -1,5 +1,12 @@
 import type { Grant } from '../commander/choices.ts';
-import type { CampaignEvent, CampaignStatus, NextStep, PhaseOutline, WorstCase } from '../commander/events.ts';
+import type {
+  CampaignEvent,
+  CampaignStatus,
+  MovedBase,
+  NextStep,
+  PhaseOutline,
+  WorstCase,
+} from '../commander/events.ts';
 import type { ErrorCode } from '../errors.ts';
 import type { Trouble } from '../round/events.ts';
 import type { Place, RoundKind, UnitResult } from '../round/result.ts';
@@ -16,6 +23,8 @@ export interface CampaignOverview {
   code: ErrorCode | null;
   /** What the user does to go on, if anything is left. */
   nextStep: NextStep | null;
+  /** Where the branch that it started from was at its last ending, if that had moved. */
+  baseMoved?: MovedBase;
   /** Null until there is a plan. */
   name: string | null;
   mission: string | null;

@@ -2,15 +2,13 @@ import { readStatus } from '../../../index.ts';
 import { defineCommand } from '../command.ts';
 import { askGrantsAndLaunch, launch } from '../launch/launch.ts';
 import { runLaunchCommand } from '../launch/launch-command.ts';
-import { campaignOptionsOf, type LaunchFlags, withApprovalOptions, withRunOptions } from '../launch/options.ts';
+import { campaignOptionsOf, type LaunchFlags, withResumeOptions } from '../launch/options.ts';
 import { canAsk } from '../launch/questions.ts';
 import { locatorOf, withLocator } from '../locator.ts';
 
 export function main(args: string[]): Promise<number> {
   const command = withLocator(defineCommand('resume', 'campaign resume csv-export --allow commit,tag'));
-  withApprovalOptions(command).option('--unpause', 'lift the stop-guard');
-  withRunOptions(command);
-  command.addHelpText('after', '\nAn option that you leave out stays as the campaign remembers it.');
+  withResumeOptions(command);
 
   return runLaunchCommand(command, args, async () => {
     const flags = command.opts<LaunchFlags>();

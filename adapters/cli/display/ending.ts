@@ -17,7 +17,7 @@ export function endingOf(overview: CampaignOverview): string[] {
 
 /** The last line of `--json`, with what only the command line knows. */
 export function printEndedEvent(
-  { status, message, state, code, nextStep, updatedAt }: CampaignOverview,
+  { status, message, state, code, nextStep, baseMoved, updatedAt }: CampaignOverview,
   more: { next: string[]; planFile?: string },
 ): void {
   printJson({
@@ -27,6 +27,7 @@ export function printEndedEvent(
     state,
     code: code ?? undefined,
     nextStep: nextStep ?? undefined,
+    baseMoved,
     ...more,
     time: updatedAt,
   });
@@ -46,7 +47,8 @@ export function nextCommands(overview: CampaignOverview): string[] {
   const report = campaign('report');
   if (status === 'complete') {
     const range = `${shortCommit(base ?? '')}..${checkpoints.at(-1)?.branch}`;
-    return [report, shellCommand('git', ...(repo === process.cwd() ? [] : ['-C', repo ?? '.']), 'log', '-p', range)];
+    const log = shellCommand('git', ...(repo === process.cwd() ? [] : ['-C', repo ?? '.']), 'log', '-p', range);
+    return [report, log, ...rebaseCommand(overview, target)];
   }
   if (nextStep === null) return [];
   const commands: Record<NextStep, string[]> = {
@@ -61,6 +63,10 @@ export function nextCommands(overview: CampaignOverview): string[] {
   };
   return [...(status === 'not-achieved' ? [report] : []), ...commands[nextStep]];
 }
+
+/** A campaign's name can only follow the new base. */
+const rebaseCommand = ({ baseMoved }: CampaignOverview, target: string[]): string[] =>
+  baseMoved ? [shellCommand('campaign', 'rebase', baseMoved.branch, ...target)] : [];
 
 export const commandFor = (overview: CampaignOverview, command: string, ...flags: string[]): string =>
   shellCommand('campaign', command, ...targetOf(overview), ...flags);

@@ -74,6 +74,10 @@ export function storyOf(event: Timed<CampaignEvent>, overview: CampaignOverview)
       );
     case 'campaign.finalizing':
       return line('strong', 'Finalizing: the full gate, then a last review');
+    case 'campaign.continued':
+      return line('strong', `${event.by === 'rebase' ? 'Rebasing to' : 'Revising'} the branch ${event.branch}`);
+    case 'replay.started':
+      return replay(event, overview);
     case 'phase.started': {
       const index = overview.phases.findIndex(({ id }) => id === event.phase);
       const objective = because(overview.phases[index]?.objective ?? '');
@@ -129,6 +133,13 @@ function opening(event: EventOf<'campaign.started'>, { name }: CampaignOverview)
   const terms = `allowed: ${event.grants.join(', ') || 'nothing'}; sandbox ${event.sandbox ? 'on' : 'off'}`;
   const verb = event.resumed ? `Resuming${name ? ` ${name}` : ''}` : 'Starting';
   return line('plain', `${verb} in ${inline(event.repo)} from ${shortCommit(event.base)} (${terms})`);
+}
+
+function replay({ phase, commit, conflicts, isEmpty }: EventOf<'replay.started'>, overview: CampaignOverview) {
+  const isFinal = phase === null && overview.checkpoints.length > 0;
+  const subject = `Replaying ${phase ?? (isFinal ? 'the final checkpoint' : 'your own changes')} (${shortCommit(commit)})`;
+  if (conflicts.length > 0) return line('warning', `${subject}: conflicts in ${inline(conflicts.join(', '), 600)}`);
+  return line('strong', `${subject}: ${isEmpty ? 'it adds nothing here, so only its gate runs' : 'it merges cleanly'}`);
 }
 
 function differences({ place, table }: EventOf<'candidates.differed'>): StoryLine[] {

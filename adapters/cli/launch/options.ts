@@ -50,6 +50,12 @@ export const withRunOptions = (command: Command): Command =>
     .option('--window-calls <n>', 'stop, resumable, after this many unit calls', parseCount)
     .option('--json', 'print events as JSON Lines; the last is campaign.ended');
 
+export const withResumeOptions = (command: Command): Command =>
+  withRunOptions(withApprovalOptions(command).option('--unpause', 'lift the stop-guard')).addHelpText(
+    'after',
+    '\nAn option that you leave out stays as the campaign remembers it.',
+  );
+
 export function campaignOptionsOf(flags: LaunchFlags): CampaignOptions {
   const { calls, tokens, generations, window, windowCalls, yes, json, ...options } = flags;
   return {

@@ -11,6 +11,7 @@ export function createMemoryRepository(vault, baseFiles, history) {
     treeOf: (commit) => trees.get(commit),
     inspect: async () => ({ root: ROOT, gitFolder: `${ROOT}/.git`, head: BASE, notes: [] }),
     mark: async () => {},
+    currentBranch: async () => undefined,
     takenRefs: async () => [],
     obstaclesTo: async () => [],
     claimRefs: async () => [],

@@ -1,0 +1,43 @@
+import type { Finished, ReplayStep } from '../records/sequels.ts';
+import { contains } from './moved-base.ts';
+import type { SequelTools } from './sequel.ts';
+
+/** Each checkpoint in its order, after any commit of the user's own work that lies under them. */
+export async function replayStepsOf(
+  { repository, vault, journal, extras }: SequelTools,
+  { base, baseId, head, checkpoints, proven = [] }: Finished,
+  onto: string,
+): Promise<ReplayStep[]> {
+  const root = baseId ? base : (extras.settings.start?.commit ?? base);
+  const commits = await repository.commitsBetween(root, head.commit);
+  const own = commits.filter(({ commit }) => !checkpoints.some((each) => each.commit === commit));
+  const provenIn = new Map(
+    journal.flatMap((event) =>
+      event.type === 'finding.settled' && event.outcome === 'repaired'
+        ? [[event.finding, event.place.phase ?? null] as const]
+        : [],
+    ),
+  );
+  const steps: ReplayStep[] = [];
+  let parent = { commit: root, tree: (await vault.importCommit(root)).tree };
+  let [index, isFinal] = [0, false];
+  for (const { commit, phase } of [...own.map(({ commit }) => ({ commit, phase: undefined })), ...checkpoints]) {
+    const { tree } = await vault.importCommit(commit);
+    isFinal ||= phase === null;
+    steps.push({
+      phase: phase ?? null,
+      commit,
+      message: commit === parent.commit ? '' : (commits.find((each) => each.commit === commit)?.message ?? ''),
+      ancestor: parent.tree,
+      checkpoint: tree,
+      index,
+      isFinal,
+      isUsers: phase === undefined,
+      isUpstream: await contains(repository, onto, commit),
+      proves: proven.map(({ id }) => id).filter((id) => phase !== undefined && (provenIn.get(id) ?? null) === phase),
+    });
+    index += phase ? 1 : 0;
+    parent = { commit, tree };
+  }
+  return steps;
+}

@@ -1,0 +1,71 @@
+import type { Head, Sequel } from '../../machines/commander/context.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
+import { CampaignError } from '../../machines/errors.ts';
+import { overviewOf } from '../../machines/overview/fold.ts';
+import type { Timed } from '../../machines/time.ts';
+import { adoptPlan, branchOf } from '../commander/plans.ts';
+import type { CommanderTools } from '../commander/tools.ts';
+import type { FrozenPlan } from '../records/records.ts';
+import type { Finished, SequelRequest } from '../records/sequels.ts';
+import type { CampaignExtras } from '../records/settings.ts';
+import type { StoredCampaign } from './opening.ts';
+import { SETBACKS } from './result.ts';
+
+/** The least that a sequel adds to a total of calls that the user has not set. */
+const LEAST_ROOM = 100;
+
+export interface SequelTools extends Pick<CommanderTools, 'records' | 'evidence' | 'repository'> {
+  vault: Pick<CommanderTools['vault'], 'importCommit' | 'merge'>;
+  /** Changed in place, and stored only with the sequel's first snapshot. */
+  extras: CampaignExtras;
+  journal: Timed<CampaignEvent>[];
+}
+
+/** A revision or a rebase that has been checked, and has not begun. */
+export interface PlannedSequel extends Pick<Sequel, 'replay'> {
+  frozen: FrozenPlan;
+  head: Head;
+  phaseIndex: number;
+  /** The calls to leave room for. */
+  room: number;
+  /** The checkpoints that stay. */
+  checkpoints: Finished['checkpoints'];
+}
+
+/** What a sequel starts from. One that fell short gives way to it, but nothing else that is unfinished does. */
+export function finishedOf(
+  { records, extras, journal }: SequelTools,
+  { status, value, context }: StoredCampaign['snapshot'],
+  request: SequelRequest,
+): Finished {
+  const { plan, head, dismissed, proven, wait } = context;
+  const { base, baseId, branch } = extras.settings;
+  const { checkpoints } = overviewOf(journal);
+  if (plan && (status === 'done' || (value === 'waiting' && wait?.resumeAt === 'pushing')))
+    return { base, baseId, branch, planRef: plan.ref, head, dismissed, proven, checkpoints };
+  if (extras.sequel && hasFallenShort({ value, context })) return records.get('finished', extras.sequel.fromRef);
+  throw unfinished(extras.sequel ? `This campaign's last ${extras.sequel.request.kind}` : 'This campaign', request);
+}
+
+export const unfinished = (what: string, { kind }: SequelRequest): CampaignError =>
+  new CampaignError(
+    'BAD_INPUT',
+    `${what} is not finished, and a ${kind} starts from finished work. "campaign resume" goes on with it.`,
+  );
+
+export const hasFallenShort = ({ value, context }: Pick<StoredCampaign['snapshot'], 'value' | 'context'>): boolean =>
+  value === 'waiting' && SETBACKS.some((status) => status === context.wait?.status);
+
+/** Announces a sequel, and gives what its commander starts with. */
+export function beginSequel(
+  tools: Parameters<typeof adoptPlan>[0],
+  extras: CampaignExtras,
+  { frozen, head, phaseIndex, replay, room, checkpoints }: PlannedSequel,
+): Sequel {
+  const { request, fromRef } = extras.sequel as NonNullable<CampaignExtras['sequel']>;
+  const { dismissed, proven } = tools.records.get('finished', fromRef);
+  extras.defaultCalls = Math.max(extras.defaultCalls ?? 0, extras.spend.calls + Math.max(room, LEAST_ROOM));
+  const branch = tools.settings.branch ?? branchOf(frozen.plan.name);
+  tools.announce({ type: 'campaign.continued', by: request.kind, branch, checkpoints });
+  return { plan: adoptPlan(tools, frozen), head, phaseIndex, dismissed, proven, replay };
+}
