@@ -14,12 +14,12 @@ export const contains = async (repository: Ancestry, tip: string, commit: string
  */
 export async function baseBranchOf(
   repository: Ancestry,
-  { start, base }: Pick<Settings, 'start' | 'base'>,
+  { start, base, changesOn = base }: Settings,
 ): Promise<MovedBase | undefined> {
   const branch = start?.branch ?? (await repository.currentBranch());
   const commit = branch && (await repository.commitOf(`refs/heads/${branch}`));
   if (!branch || !commit) return undefined;
-  const isLikely = async () => !branch.startsWith(branchOf('')) && (await contains(repository, commit, base));
+  const isLikely = async () => !branch.startsWith(branchOf('')) && (await contains(repository, commit, changesOn));
   return start || (await isLikely()) ? { branch, commit } : undefined;
 }
 

@@ -66,8 +66,9 @@ export async function planRebase(
     return nothingToDo(`${name} (${short(commit)}) already has all of this campaign's work`);
 
   const { branch, replaces } = await branchFor(tools, frozen.plan.name, context.head.commit);
-  const start = settings.start ?? (await baseBranchOf(repository, settings).then(noted(finished.base)));
-  Object.assign(settings, { base: commit, baseId: nanoid(10), branch, start });
+  const start =
+    settings.start ?? (await baseBranchOf(repository, settings).then(noted(finished.changesOn ?? finished.base)));
+  Object.assign(settings, { base: commit, changesOn: undefined, baseId: nanoid(10), branch, start });
   return {
     frozen: { ...frozen, base: { tree, bytes } },
     head: baseOf(settings, tree),

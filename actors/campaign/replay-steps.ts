@@ -4,11 +4,11 @@ import type { SequelTools } from './sequel.ts';
 
 /** Each checkpoint in its order, after any commit of the user's own work that lies under them. */
 export async function replayStepsOf(
-  { repository, vault, journal, extras }: SequelTools,
-  { base, baseId, head, checkpoints, proven = [] }: Finished,
+  { repository, vault, journal }: SequelTools,
+  { base, changesOn, head, checkpoints, proven = [] }: Finished,
   onto: string,
 ): Promise<ReplayStep[]> {
-  const root = baseId ? base : (extras.settings.start?.commit ?? base);
+  const root = changesOn ?? base;
   const commits = await repository.commitsBetween(root, head.commit);
   const own = commits.filter(({ commit }) => !checkpoints.some((each) => each.commit === commit));
   const provenIn = new Map(

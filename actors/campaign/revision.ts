@@ -4,31 +4,30 @@ import { ROSTERS } from '../../machines/round/roster.ts';
 import { shellCommand } from '../../machines/shell-command.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { MANDATORY_ROUNDS } from '../../machines/supervisor/schedule.ts';
-import { branchOf, tagOf } from '../commander/plans.ts';
+import { branchOf } from '../commander/plans.ts';
 import { widestScope } from '../commander/sequel-contract.ts';
+import { taggedIds } from '../commander/tags.ts';
 import type { Finished } from '../records/sequels.ts';
 import type { CampaignExtras } from '../records/settings.ts';
 import { short } from './moved-base.ts';
 import type { PlannedSequel, SequelTools } from './sequel.ts';
 
 const CLEAN_CALLS = MANDATORY_ROUNDS * ROSTERS.fleet.length;
-/** With its suffix, an id stays within a plan's limit. */
-const NAME_LENGTH = 45;
 const LINEAGE = { id: 'direct', brief: 'Make the change that the user asks for, and leave the rest as it is.' };
 
 /** The plan with one more phase, whose objective is the user's text. */
 export async function planRevision(tools: SequelTools, finished: Finished, text: string): Promise<PlannedSequel> {
   const { records, vault, extras } = tools;
-  const { base, baseId, branch, head, checkpoints } = finished;
+  const { base, changesOn, baseId, branch, head, checkpoints } = finished;
   const frozen = records.get('plan', finished.planRef);
   const { plan } = frozen;
   await requireBranchAt(tools, branch ?? branchOf(plan.name), head.commit);
   requireRoom(extras);
-  Object.assign(extras.settings, { base, baseId, branch });
+  Object.assign(extras.settings, { base, changesOn, baseId, branch });
   // Workspaces get the submodules of the commit that was imported last.
   await vault.importCommit(base);
   const phase: Phase = {
-    id: await freeId(tools, plan),
+    id: freeId(tools, plan),
     objective: text,
     needs: plan.phases.slice(-1).map(({ id }) => id),
     covers: [],
@@ -87,15 +86,10 @@ function requireRoom({ settings, spend }: CampaignExtras): void {
   if (spend.tokens >= (limits.tokens ?? Number.POSITIVE_INFINITY)) throw refusal('tokens', 2 * spend.tokens);
 }
 
-/** Free as a phase, as a tag, and as the evidence folder that a revision which was given up has left. */
-async function freeId({ repository, evidence }: SequelTools, { name, phases }: Plan): Promise<string> {
-  const used = [...phases.map(({ id }) => id), ...evidence.list(STATE_FOLDER.phases.name)];
-  const prefix = [...name].slice(0, NAME_LENGTH).join('').replace(/\.$/, '');
-  for (let nth = 1; ; nth++) {
-    const id = `${prefix}-revision-${nth}`;
-    const ref = `refs/tags/${tagOf(id)}`;
-    // A tag that is a folder of this one is in the way of every name, so a higher number would not help.
-    const isTagged = (await repository.obstaclesTo([ref])).some(({ other }) => other.startsWith(ref));
-    if (!used.includes(id) && !isTagged) return id;
-  }
+/** A revision that was given up has left its evidence under its id. */
+function freeId({ evidence }: SequelTools, plan: Plan): string {
+  const used = [...taggedIds(plan), ...evidence.list(STATE_FOLDER.phases.name)].map((id) => id.toLowerCase());
+  let nth = 1;
+  while (used.includes(`revision-${nth}`)) nth++;
+  return `revision-${nth}`;
 }

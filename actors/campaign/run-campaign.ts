@@ -29,6 +29,7 @@ import { findRepository, hasMovedTo, relocated } from './relocation.ts';
 import { type CampaignResult, campaignEndedBy, pushLate, resultOf, withMovedBase } from './result.ts';
 import { beginSequel } from './sequel.ts';
 import { openSequel } from './sequel-opening.ts';
+import { startingPoint } from './uncommitted-work.ts';
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult> {
   /** Where the campaign stands now, with what its earlier runs did. */
@@ -43,7 +44,7 @@ interface CampaignDefinition extends RunOptions {
   ports: RunPorts;
   parent?: AnyActorRef;
   /** Called inside the run, so that bad input ends it like any other refusal. */
-  launch(): Launch;
+  launch(): Launch | Promise<Launch>;
   /** What is asked of a campaign that is finished. */
   sequel?: SequelRequest;
   openRepository(folder: string, state: string): Repository;
@@ -62,7 +63,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   let current: CampaignExtras | undefined;
 
   async function prepare({ effects, own, pause, signal }: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
-    const launch = definition.launch();
+    const launch = await definition.launch();
     const needs = { commits: launch.choices.allow.includes('commit'), pushes: launch.choices.allow.includes('push') };
     const given = launch.source && (await openRepository(launch.repo, launch.state).inspect(needs));
     state = launch.state;
@@ -76,7 +77,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const stored = found && (!given || (await hasMovedTo(open, facts, found))) ? relocated(found, facts) : found;
     const evidence = createEvidence(files, state);
     const records = createRecords(evidence);
-    const { extras, snapshot: earlier } = openCampaign(launch, stored, facts, records);
+    const start = await startingPoint(open(facts.root), facts, launch, stored);
+    const { extras, snapshot: earlier } = openCampaign(launch, stored, start, records);
     const { settings } = extras;
     const { planned, remark } = definition.sequel
       ? await openSequel(
@@ -113,7 +115,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const { repo, base, source } = settings;
     const started = { repo, state, base, grants: choices.allow, sandbox: choices.sandbox, version: SNAPSHOT_VERSION };
     announce({ type: 'campaign.started', resumed: earlier !== undefined, ...started });
-    if (!earlier) for (const message of facts.notes) announce({ type: 'campaign.noted', message });
+    if (!earlier)
+      for (const message of [...start.notes, ...(launch.notes ?? [])]) announce({ type: 'campaign.noted', message });
     if (remark) announce({ type: 'campaign.noted', message: remark });
     owned.onCommand((command) => {
       if (command.type === 'cull') return cull(command.lineage);

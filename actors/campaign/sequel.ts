@@ -39,10 +39,10 @@ export function finishedOf(
   request: SequelRequest,
 ): Finished {
   const { plan, head, dismissed, proven, wait } = context;
-  const { base, baseId, branch } = extras.settings;
+  const { base, changesOn, baseId, branch } = extras.settings;
   const { checkpoints } = overviewOf(journal);
   if (plan && (status === 'done' || (value === 'waiting' && wait?.resumeAt === 'pushing')))
-    return { base, baseId, branch, planRef: plan.ref, head, dismissed, proven, checkpoints };
+    return { base, changesOn, baseId, branch, planRef: plan.ref, head, dismissed, proven, checkpoints };
   if (extras.sequel && hasFallenShort({ value, context })) return records.get('finished', extras.sequel.fromRef);
   throw unfinished(extras.sequel ? `This campaign's last ${extras.sequel.request.kind}` : 'This campaign', request);
 }

@@ -6,11 +6,12 @@ import { matchPaths, normalizePath } from '../../machines/round/path-patterns.ts
 import { createScopeRules, type Scope } from '../../machines/round/scope.ts';
 import { commanderFolder } from '../../machines/state-folder.ts';
 import type { EffectScope } from '../host/effects.ts';
+import type { CheckpointRequest } from '../ports/repository.ts';
 import { type Check, SETUP_FAILED } from '../ports/worker.ts';
 import { fitnessCheck, heldOutFolders, NOTHING } from '../proving/checks.ts';
 import { shortHash } from '../records/hash.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import type { ReplayStep } from '../records/sequels.ts';
+import type { Replay, ReplayStep } from '../records/sequels.ts';
 import { baseOf, type HeadRunner, runnerAt } from './head-runs.ts';
 import { scopeOf } from './phase-scope.ts';
 import { expectationOf } from './phases.ts';
@@ -81,6 +82,17 @@ export async function openReplay(
   // Effects adopt what they find under their keys, so the numbers go on from those of the first time.
   const taken = evidence.list(commanderFolder(step.phase)).map((name) => Number.parseInt(name, 10) || 0);
   return { phase: facts, serial: Math.max(0, ...taken) + 1, tree: merged, hasConflicts: conflicts.length > 0 };
+}
+
+/** With the message that it had, and no tag: that stays on the first commit. */
+export async function commitReplay(
+  { repository }: Pick<CommanderTools, 'repository'>,
+  { message, replaces }: Replay,
+  request: Omit<CheckpointRequest, 'tag'>,
+  signal: AbortSignal,
+): Promise<{ commit: string; tag: null } | { pending: string }> {
+  const replayed = { ...request, message: message || request.message, replaces, tag: null };
+  return { ...(await repository.checkpoint(replayed, signal)), tag: null };
 }
 
 /** Agents need an input that `setup` works on. If it fails, the commit's manifests and lockfiles count as conflicts too. */

@@ -9,6 +9,7 @@ export type SequelRequest = { kind: 'revision'; text: string } | { kind: 'rebase
 /** A complete campaign, as a revision or a rebase found it. One that falls short can be given up for another from here. */
 export interface Finished {
   base: string;
+  changesOn?: string;
   baseId?: string;
   branch?: string;
   planRef: string;

@@ -16,6 +16,10 @@ export interface Settings {
   /** After a rebase: what stands for `id` in all that is kept of the base, and the branch that checkpoints go to. */
   baseId?: string;
   branch?: string;
+  /** Where `base` is a commit of the user's uncommitted work: their HEAD, which is its parent. */
+  changesOn?: string;
+  /** Its plan was made by `fix`. */
+  isFix?: true;
   /** The record of the user's plan, or of their mission. */
   source: { kind: 'plan' | 'mission'; ref: string };
   project: Project;

@@ -1,4 +1,5 @@
 import type { AnyActorRef } from 'xstate';
+import type { Launch } from '../../actors/campaign/opening.ts';
 import { type CampaignRun, runCampaign } from '../../actors/campaign/run-campaign.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { createRecords } from '../../actors/records/records.ts';
@@ -23,9 +24,16 @@ export const startCampaign = (options: CampaignOptions): CampaignRun => launchCa
 export const startPlanning = (options: PlanningOptions): CampaignRun =>
   launchCampaign({ ...options, approve: undefined }, { plansOnly: true });
 
+interface Launching {
+  plansOnly?: boolean;
+  parent?: AnyActorRef;
+  launch?(): Promise<Launch>;
+  sequel?: SequelRequest;
+}
+
 export function launchCampaign(
   options: CampaignOptions,
-  { plansOnly = false, parent, sequel }: { plansOnly?: boolean; parent?: AnyActorRef; sequel?: SequelRequest },
+  { plansOnly = false, parent, launch, sequel }: Launching,
 ): CampaignRun {
   const ports = portsOf(options);
   return runCampaign({
@@ -35,7 +43,7 @@ export function launchCampaign(
     ports,
     sequel,
     openVault,
-    launch: () => launchOf(options, plansOnly),
+    launch: launch ?? (() => launchOf(options, plansOnly)),
     openRepository: (folder, state) => ({ ...createRepository({ folder, state }), ...createRefClaims(state, folder) }),
     async openWorker(settings, state) {
       const { baseId: id = settings.id, choices, project, repo, gitFolder, hidden, base } = settings;
