@@ -51,7 +51,7 @@ export async function prove(
   const [first, ...rest] = checks as [Check, ...Check[]];
   const fitness = await proveCheck(tools, proof, first, standing, scope);
   const flaw = await findBadResolution(tools.vault, contract, tree);
-  let decisive: TrialResult = flaw ? { ...fitness, status: 'NO_TALLY', tally: null, reason: flaw } : fitness;
+  let decisive: TrialResult = flaw ? { ...fitness, status: 'RED', tally: null, reason: flaw } : fitness;
   let gatePassed = 0;
   for (const check of rest) {
     if (decisive.status !== 'GREEN') break;

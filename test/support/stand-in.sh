@@ -31,6 +31,7 @@ case $ask in
   diagnosis) answer='{"decision":"repair","guidance":"","ruledOut":[]}' ;;
   selection) answer="{\"winner\":${choices%%,*},\"reason\":\"\",\"integration\":null}" ;;
   choice) answer="{\"winner\":${choices%%,*},\"reason\":\"\",\"synthesis\":null,\"advisors\":false}" ;;
+  confirmation) case $schema in *not-met*) answer='{"A":{"verdict":"met","reason":""}}' ;; *) answer=null ;; esac ;;
   revision) answer='{"notes":[],"briefs":[]}' ;;
   split) answer='{"parts":[]}' ;;
   *) answer=null ;;

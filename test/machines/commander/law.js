@@ -14,6 +14,7 @@ export function checkLaw(trace) {
     repairCap,
     idleness,
     checkpoints,
+    sequels,
     grants,
   ])
     law(history, trace);
@@ -51,12 +52,13 @@ function approval(history, { input }) {
 }
 
 /** A phase opens on the checkpoint of the one before, and nothing runs for any phase but the open one. */
-function phaseOrder(history) {
-  let [head, done, open] = ['base', 0];
+function phaseOrder(history, { input: { sequel } }) {
+  let [head, done, open] = ['base', sequel && !sequel.replay ? sequel.phaseIndex : 0];
   for (const { started, ended, input, output } of history) {
-    if (started === 'openPhase' || started === 'openFinalization')
-      assert.deepEqual([input.index, input.head.commit], [done, head], 'Phases overlap.');
-    if (ended === 'openPhase') open = output.phase.id;
+    if (['openPhase', 'openFinalization', 'openRevision', 'openReplay'].includes(started))
+      assert.deepEqual([input.replay?.done ?? input.index, input.head.commit], [done, head], 'Phases overlap.');
+    if (ended === 'openPhase' || ended === 'openReplay') open = output.phase.id ?? undefined;
+    if (ended === 'openRevision') open = output.id;
     if (started && input?.place) assert.equal(input.place.phase, open, 'Phases overlap.');
     if (started === 'createCheckpoint') assert.equal(input.parent.commit, head);
     if (ended === 'createCheckpoint' && !output.pending) [head, done, open] = [output.head.commit, done + 1];
@@ -118,9 +120,9 @@ function keptProgress(history) {
 }
 
 /** Rounds that are repeated count like repairs. Only the user, by resuming a blocked campaign, buys more. */
-function repairCap(history) {
+function repairCap(history, { input: { sequel } }) {
   let [repairs, harnessFailures, isRefused] = [0, 0, false];
-  const cap = history.find(({ ended }) => ended === 'validatePlan')?.output.limits.repairs;
+  const cap = (sequel?.plan ?? history.find(({ ended }) => ended === 'validatePlan')?.output)?.limits.repairs;
   for (const entry of history) {
     const { started, ended, input, output, event } = entry;
     if (ended) isRefused = Boolean(output.refusedBy);
@@ -154,7 +156,7 @@ function idleness(history) {
 }
 
 /** What is committed is the chosen tree, green at its gate, with the advisors heard and every finding settled. */
-function checkpoints(history, { snapshot }) {
+function checkpoints(history, { snapshot, input: { sequel } }) {
   let [champion, gate, owesAdvice, isFinal, isFinalized] = [];
   const unsettled = new Set();
   const unchecked = new Set();
@@ -167,6 +169,8 @@ function checkpoints(history, { snapshot }) {
       isFinal = ended === 'openFinalization';
       [champion, gate, owesAdvice] = [isFinal || output.isAlreadyMet ? input.head.tree : null, null, isFinal];
     }
+    if (ended === 'openReplay')
+      [champion, gate, isFinal] = [output.hasConflicts ? null : output.tree, null, output.phase.id === null];
     if (ended === 'supervisor') for (const { id } of provenIn(output)) unchecked.add(id);
     if (ended === 'crossCheckFinalists') for (const { id } of input.proven) unchecked.delete(id);
     if (ended === 'chooseWinner') [champion, owesAdvice] = [output.winner.champion.tree, output.wantsAdvisors];
@@ -195,7 +199,21 @@ function checkpoints(history, { snapshot }) {
     }
     if (ended === 'createCheckpoint') isFinalized = isFinal && !output.pending;
   }
-  if (snapshot.status === 'done') assert(isFinalized, 'It completed without the final checkpoint.');
+  if (snapshot.status === 'done' && !sequel) assert(isFinalized, 'It completed without the final checkpoint.');
+}
+
+/** A sequel makes each of its checkpoints and never the campaign's final one again. A clean, green replay calls nobody. */
+function sequels(history, { snapshot, input: { sequel } }) {
+  if (!sequel) return;
+  let [made, isClean] = [0, false];
+  for (const { started, ended, output } of history) {
+    assert(!['proveBase', 'validatePlan', 'openPhase', 'openFinalization'].includes(started), 'It starts over.');
+    if (ended === 'openReplay') isClean = !output.hasConflicts;
+    if (ended === 'runGate' && !output.green) isClean = false;
+    if (started === 'round') assert(!isClean, 'A clean replay costs a call.');
+    if (ended === 'createCheckpoint' && !output.pending) made += 1;
+  }
+  if (snapshot.status === 'done') assert.equal(made, sequel.replay?.count ?? 1);
 }
 
 function grants(history, { input, snapshot }) {

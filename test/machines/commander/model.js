@@ -36,6 +36,10 @@ const FINDINGS_OF_B = [
 
 const choicesOf = (given) => ({ allow: ['commit'], unpause: false, budgets: {}, ...given });
 const inputOf = (given, planRef = 'plan') => ({ planRef, choices: choicesOf(given) });
+const sequelOf = (phaseCount, replay) => ({
+  ...inputOf(),
+  sequel: { plan: planOf(phaseCount), head: { commit: 'base', tree: 'base', gateKey: 'gate' }, phaseIndex: 1, replay },
+});
 const authorize = (given) => ({ type: 'AUTHORIZE', choices: choicesOf(given) });
 const resume = (snapshot) => (snapshot.matches('waiting') ? [{ type: 'RESUME' }] : []);
 
@@ -177,6 +181,30 @@ export const parts = [
       ruleOnFindings: (input) => rulings(input).slice(1),
       runGate: (input, { context }) =>
         gates(() => input.purpose === 'final' && context.barrier.work.refutation === null)(input),
+    },
+  },
+  {
+    name: 'a revision',
+    inputs: [sequelOf(2)],
+    effects: {
+      openRevision: [phaseOf('revision')],
+      round: rounds(() => true),
+      runGate: gates(() => true),
+    },
+  },
+  {
+    name: 'a rebase',
+    inputs: [sequelOf(1, { ref: 'rebase', done: 0, count: 2 })],
+    effects: {
+      openReplay: ({ replay: { done } }) =>
+        (done === 0 ? [false, true] : [false]).map((hasConflicts) => ({
+          phase: phaseOf(done === 0 ? 'phase-0' : null, { lineages: [] }),
+          serial: 7,
+          tree: `${hasConflicts ? 'conflict' : 'merge'} ${done}`,
+          hasConflicts,
+        })),
+      round: rounds(({ kind }) => kind !== 'advise'),
+      runGate: gates(({ purpose }) => purpose === 'phase'),
     },
   },
   {
