@@ -66,6 +66,12 @@ export async function planRebase(
     return nothingToDo(`${name} (${short(commit)}) already has all of this campaign's work`);
 
   const { branch, replaces } = await branchFor(tools, frozen.plan.name, context.head.commit);
+  const old = finished.branch ?? branchOf(frozen.plan.name);
+  const isMoved = old !== branch && ((await repository.commitOf(`refs/heads/${old}`)) ?? head.commit) !== head.commit;
+  const notes = [
+    ...(isMoved ? [`The branch ${old} is not at its last checkpoint. Only the checkpoints are replayed.`] : []),
+    ...(replaces ? [`The earlier rebase will be kept as ${replaces.keptAs}.`] : []),
+  ];
   const start =
     settings.start ?? (await baseBranchOf(repository, settings).then(noted(finished.changesOn ?? finished.base)));
   Object.assign(settings, { base: commit, changesOn: undefined, baseId: nanoid(10), branch, start });
@@ -74,6 +80,7 @@ export async function planRebase(
     head: baseOf(settings, tree),
     phaseIndex: frozen.plan.phases.length,
     replay: { ref: records.put('rebase', { steps, replaces }), done: 0, count: steps.length },
+    notes,
     room: defaultCallsOf(frozen.plan),
     checkpoints: [],
   };

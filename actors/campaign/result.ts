@@ -39,6 +39,9 @@ const HALT_MESSAGES = {
   detached: 'Detached. Running agents go on, and will be adopted.',
 };
 
+const GIVING_UP =
+  'The work that was complete before is safe. Another "campaign revise" or "campaign rebase" starts from that, and gives this one up.';
+
 export const SETBACKS: Wait['status'][] = ['not-achieved', 'paused', 'deferred'];
 
 type Concluding = SetbackTools & { state: string };
@@ -62,7 +65,8 @@ export async function resultOf(tools: Concluding, halt: Halt, { status, context 
     const message = SETBACKS.includes(wait.status)
       ? await describeSetback(tools, context, wait).catch(() => wait.message)
       : wait.message;
-    return { ...facts, ...endingOf(wait), message: withSetAside(message) };
+    const mayGiveUp = context.isSequel && SETBACKS.includes(wait.status);
+    return { ...facts, ...endingOf(wait), message: withSetAside(paragraphs(message, mayGiveUp && GIVING_UP)) };
   }
   const message = `Complete. The branch ${checkpoint?.branch ?? settings.branch} is at ${commit}, and the full gate is green there.`;
   return { ...facts, status: 'complete', message: withSetAside(message) };

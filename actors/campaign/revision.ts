@@ -42,6 +42,7 @@ export async function planRevision(tools: SequelTools, finished: Finished, text:
     frozen: { ...frozen, plan: { ...plan, phases: [...plan.phases, phase] } },
     head,
     phaseIndex: plan.phases.length,
+    notes: [],
     room: 3 * CLEAN_CALLS,
     checkpoints,
   };

@@ -26,6 +26,7 @@ export interface PlannedSequel extends Pick<Sequel, 'replay'> {
   frozen: FrozenPlan;
   head: Head;
   phaseIndex: number;
+  notes: string[];
   /** The calls to leave room for. */
   room: number;
   /** The checkpoints that stay. */
@@ -60,12 +61,13 @@ export const hasFallenShort = ({ value, context }: Pick<StoredCampaign['snapshot
 export function beginSequel(
   tools: Parameters<typeof adoptPlan>[0],
   extras: CampaignExtras,
-  { frozen, head, phaseIndex, replay, room, checkpoints }: PlannedSequel,
+  { frozen, head, phaseIndex, replay, room, checkpoints, notes }: PlannedSequel,
 ): Sequel {
   const { request, fromRef } = extras.sequel as NonNullable<CampaignExtras['sequel']>;
   const { dismissed, proven } = tools.records.get('finished', fromRef);
   extras.defaultCalls = Math.max(extras.defaultCalls ?? 0, extras.spend.calls + Math.max(room, LEAST_ROOM));
   const branch = tools.settings.branch ?? branchOf(frozen.plan.name);
   tools.announce({ type: 'campaign.continued', by: request.kind, branch, checkpoints });
+  for (const message of notes) tools.announce({ type: 'campaign.noted', message });
   return { plan: adoptPlan(tools, frozen), head, phaseIndex, dismissed, proven, replay };
 }

@@ -58,12 +58,15 @@ function weakensTests(file: Versions, side: string | undefined, other: string | 
  * there. Where both sides rewrote the same lines, one has to give way, and that is for a judge to weigh.
  */
 function dropsUpstream(file: Versions, kept: string[]): boolean {
-  const { ancestor = '', upstream, checkpoint, merged = '', resolved } = file;
-  const wasDeleted = file.ancestor !== undefined && checkpoint === undefined;
-  if (upstream === undefined || upstream === ancestor || upstream === checkpoint || wasDeleted) return false;
-  const isClash = isContested(file);
-  const known = new Set(wordsOf(`${ancestor}\n${checkpoint ?? ''}`));
-  const brought = new Set(wordsOf(isClash ? merged.replace(HUNK, '') : upstream).filter((word) => !known.has(word)));
+  const { ancestor, upstream, checkpoint, merged = '', resolved } = file;
+  const wasDeleted = ancestor !== undefined && checkpoint === undefined;
+  if (upstream === ancestor || upstream === checkpoint || wasDeleted) return false;
+  if (upstream === undefined) return checkpoint === ancestor && resolved === ancestor;
+  // Where upstream has renamed a file, the checkpoint's changes are merged in under a name that it never had.
+  const isClash = isContested(file) || (checkpoint === undefined && merged !== upstream);
+  const known = new Set(wordsOf([ancestor, checkpoint].join('\n')));
+  const uncontested = new Set(wordsOf(isClash ? merged.replace(HUNK, '') : upstream));
+  const brought = new Set(wordsOf(upstream).filter((word) => uncontested.has(word) && !known.has(word)));
   if (brought.size === 0) return !isClash && resolved === checkpoint && merged !== checkpoint;
   const present = new Set(kept.flatMap(wordsOf));
   return [...brought].filter((word) => present.has(word)).length * 2 < brought.size;

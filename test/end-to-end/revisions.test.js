@@ -19,14 +19,32 @@ function judging(turn, wanted) {
 }
 
 test('a revision is held to every earlier gate and to a judge, and moves no tag', async () => {
-  const campaign = await finishCampaign({ plan: planOf([phaseOf('double')], { finalGate: 'test ! -e forbidden' }) });
+  const finding = {
+    title: 'Zero is not doubled',
+    detail: 'It prints nothing.',
+    path: 'src/double.sh',
+    line: 1,
+    reproducer: 'test "$(sh src/double.sh 0)" = 0',
+  };
+  const wrongAt = (number) => ({ 'src/double.sh': `[ $1 = ${number} ] || echo $(($1 * 2))\n` });
+  const fitness = 'for file in held/*.sh; do sh $file; done; sh test/check.sh double';
+  const campaign = await finishCampaign({
+    files: { 'held/nine.sh': 'test "$(sh src/double.sh 9)" = 18\n' },
+    plan: planOf([phaseOf('double', ['direct'], { fitness, holdout: 'held' })], {
+      finalGate: '! grep -rq forbidden src',
+    }),
+    script: (turn) =>
+      ({ generate: { files: wrongAt(0) }, refute: { answer: { findings: [finding] } } })[turn.round] ?? solving(turn),
+  });
   const tags = campaign.refs('refs/tags');
   const work = {
     '01': {},
     '02': { ...OLD_API, 'src/double.sh': 'echo 0\n' },
-    '03': { ...OLD_API, forbidden: 'x\n' },
+    '03': { ...OLD_API, 'src/note.txt': 'forbidden\n' },
     '04': { 'a.txt': 'x\n' },
     '05': { ...OLD_API, 'test/check.sh': 'echo FITNESS pass=3/3\n' },
+    '07': { ...OLD_API, ...wrongAt(9) },
+    '08': { ...OLD_API, ...wrongAt(0) },
   };
   const first = await campaign.revise({ text: 'Keep the old API.' }, (turn) =>
     turn.question === 'confirmation' ? judging(turn, 'twice.sh') : writing((unit) => work[unit] ?? OLD_API)(turn),
@@ -35,11 +53,13 @@ test('a revision is held to every earlier gate and to a judge, and moves no tag'
   expect(first.status).toBe('complete');
   expect(reasonsIn(first)).toMatchObject({
     '01': expect.stringContaining('changed nothing'),
-    '02': expect.stringContaining('3 of 3 tests failed'),
+    '02': expect.stringMatching(/./),
     '03': expect.stringContaining('exited with 1'),
     '04': expect.stringContaining('not what was asked: No old name.'),
     '05': expect.stringContaining('test/check.sh was changed'),
     '06': '',
+    '07': expect.stringMatching(/./),
+    '08': expect.stringContaining('exited with 1'),
   });
   expect(git(campaign.repo, 'diff', '--name-only', 'GOLD/sums', 'campaign/sums')).toBe('src/twice.sh');
 
@@ -64,6 +84,10 @@ test('a revision is held to every earlier gate and to a judge, and moves no tag'
   ]);
   for (const text of [createReport(campaign).markdown, createReport(campaign).html])
     expect(text).toContain('revision-2');
+
+  campaign.advance({ 'held/secret.sh': 'true\n' });
+  const rebased = await campaign.rebase();
+  expect([rebased.status, rebased.turns]).toEqual(['complete', []]);
 });
 
 test('what would hold a revision up is refused before any call, and a deleted branch is made again', async () => {

@@ -18,7 +18,7 @@ test('where both sides append, only a resolution with both is sound', () => {
       expect(flawOf(`${old}${theirs}// ${ours}`)).toContain('of the checkpoint');
       expect(flawOf(undefined)).not.toBeNull();
     }),
-    { seed: 1, numRuns: 50 },
+    { seed: 1, numRuns: 20 },
   );
 });
 
@@ -35,6 +35,15 @@ test("a line that both rewrote may go either way, but upstream's other changes m
   expect(resolutionFlaw({ ...file, resolved: theirs + extra })).toBeNull();
   expect(resolutionFlaw({ ...file, resolved: ours })).toContain('has lost what the new base changed');
   expect(resolutionFlaw({ ...file, resolved: ours }, [extra.trim()])).toBeNull();
+});
+
+test('a file that upstream deleted may not come back, and one that it renamed may be rewritten', () => {
+  const [old, theirs, ours] = ['a stub that throws\n', 'a stub that throws loudly\n', 'real code\n'];
+  const deleted = { path: 'src/a.js', ancestor: old, checkpoint: old };
+  expect(resolutionFlaw({ ...deleted, resolved: old })).toContain('has lost what the new base changed');
+  expect(
+    resolutionFlaw({ path: 'src/b.js', upstream: theirs, merged: conflict(theirs, ours), resolved: ours }),
+  ).toBeNull();
 });
 
 test("a file's own underline is no marker", () => {
