@@ -17,6 +17,7 @@ import {
   heldOutFolders,
   lastingChecks,
   laterChecks,
+  NOTHING,
 } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { crownsAnything, flakinessWarnings, requireStillGreen } from './baselines.ts';
@@ -154,7 +155,7 @@ export async function openFinalization(
 
 /** The plan's final gate, or else the project's gate. It may still be red, but a repair must not make it count fewer tests. */
 export async function finalFitness(atHead: HeadRunner, frozen: FrozenPlan | null, gate: Check[]): Promise<Check> {
-  if (frozen?.plan.finalGate === undefined) return gate[0] as Check;
+  if (frozen?.plan.finalGate === undefined) return gate[0] ?? NOTHING;
   const { plan, holdouts, base } = frozen;
   const check = { ...gateCheck(plan, plan.finalGate), holdouts: Object.values(holdouts), control: base.tree };
   return { ...check, expect: { ...countedLike(await atHead.run(check)), names: await atHead.namesOf(check) } };
