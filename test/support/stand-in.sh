@@ -34,6 +34,7 @@ case $ask in
   confirmation) case $schema in *not-met*) answer='{"A":{"verdict":"met","reason":""}}' ;; *) answer=null ;; esac ;;
   revision) answer='{"notes":[],"briefs":[]}' ;;
   split) answer='{"parts":[]}' ;;
+  probe) [ -z "$schema" ] && answer=null || answer='{"verdict":"ready","findings":[]}' ;;
   *) answer=null ;;
 esac
 

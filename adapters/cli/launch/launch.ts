@@ -4,6 +4,7 @@ import {
   type CampaignOverview,
   diskStore,
   editedOffer,
+  modelsChoiceOf,
   offerPlan,
   readStatus,
   type Store,
@@ -53,7 +54,12 @@ export async function askGrantsAndLaunch(options: CampaignOptions, follow: Launc
 }
 
 /** Another plan is another campaign, so it needs the choices again. */
-export function editedPlanCommand(path: string, overview: CampaignOverview, options: CampaignOptions): string {
+export function editedPlanCommand(
+  path: string,
+  overview: CampaignOverview,
+  options: CampaignOptions,
+  models = modelsChoiceOf(overview),
+): string {
   const { repo, state, grants, sandbox } = overview;
   const remembered = readStatus({ state: state ?? undefined }).choices;
   const { units = remembered.units, commander = remembered.commander } = options;
@@ -64,8 +70,9 @@ export function editedPlanCommand(path: string, overview: CampaignOverview, opti
     repo: repo === process.cwd() ? undefined : repo,
     state,
     allow: grants.join(',') || 'commit,tag',
-    units: units === 'claudex' ? undefined : units,
-    commander: commander === 'opus' ? undefined : commander,
+    models,
+    units: models || units === 'claudex' ? undefined : units,
+    commander: models || commander === 'opus' ? undefined : commander,
     ...totals,
     'window-calls': windowCalls,
   };
@@ -83,7 +90,7 @@ const storeThatHonoursEdits = (options: CampaignOptions): Store => ({
     const accept = `To run the plan as it was derived, delete the file, then: ${commandFor(overview, 'resume', '--yes')}`;
     const useEdits =
       overview.calls === 0
-        ? `To run your version: ${editedPlanCommand(path, overview, options)}`
+        ? `To run your version: ${editedPlanCommand(path, overview, options, options.models?.toString())}`
         : 'A campaign that has begun cannot take another plan.';
     throw new CampaignError('DIFFERENT_PLAN', `You edited ${path}, so nothing was run.\n${useEdits}\n${accept}`);
   },

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type CampaignOptions, GRANTS, type Grant } from '../../../index.ts';
-import { unitsOption } from '../command.ts';
+import { modelsOption, unitsOption } from '../command.ts';
 import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
 
 type BudgetFlags = NonNullable<CampaignOptions['budgets']>;
@@ -35,8 +35,9 @@ export const withBackendOptions = (command: Command): Command =>
   withSandboxOptions(command)
     .option('--sandbox', 'confine units and their code with bubblewrap (the default)')
     .option('--no-sandbox', 'run units and their code unconfined')
-    .addOption(unitsOption('what reaches the units'))
-    .addOption(new Option('--commander <model>', "the CMDR's model").choices(['opus', 'fable']));
+    .addOption(modelsOption())
+    .addOption(unitsOption("what reaches the standard fleet's units"))
+    .addOption(new Option('--commander <model>', "the standard fleet's CMDR").choices(['opus', 'fable']));
 
 /** The backends, the budgets and the output of a command that calls models. */
 export const withRunOptions = (command: Command): Command =>
