@@ -29,7 +29,7 @@ type Tools = Pick<SetbackTools, 'records' | 'evidence'>;
 /** The best work of a stored campaign, however it ended, and also while it runs. */
 export function bestTreeOf(tools: Tools, snapshot: Snapshot, overview: CampaignOverview): BestTree {
   const { context } = snapshot;
-  const { head, barrier, plan, phaseIndex } = context;
+  const { head, barrier, plan, replay, isSequel } = context;
   if (!plan) return { tree: null, isCommitted: false, standing: [] };
   const frozen = tools.records.get('plan', plan.ref);
   const ids = frozen.plan.phases.map(({ id }) => id);
@@ -39,10 +39,13 @@ export function bestTreeOf(tools: Tools, snapshot: Snapshot, overview: CampaignO
   const tree = lead?.tree ?? head.tree;
   if (tree === frozen.base.tree) return { tree: null, isCommitted: false, standing: [] };
 
+  const step = replay && tools.records.get('rebase', replay.ref).steps[replay.done];
+  const phaseIndex = step?.index ?? context.phaseIndex;
   const [done, left] = [ids.slice(0, phaseIndex), ids.slice(phaseIndex + Number(!isCommitted))];
   const setAside = setAsideLines(tools, withFindings(context.dismissed ?? [], work.findings));
   const stage = stageOf(snapshot);
-  if (stage === 'complete' || stage === 'pushing' || (stage === 'checkpointing' && barrier.phase.id === null)) {
+  const isLast = stage === 'checkpointing' && barrier.phase.id === null && !step;
+  if (stage === 'complete' || stage === 'pushing' || isLast) {
     const proof = `It is the whole result, and has passed its tests, the full gate and the final review${isCommitted ? '' : ', but is not all committed'}.`;
     return { tree, isCommitted, standing: [proof, ...setAside] };
   }
@@ -51,7 +54,9 @@ export function bestTreeOf(tools: Tools, snapshot: Snapshot, overview: CampaignO
     done.length > 0 && `It has the checkpoint of ${done.join(', ')}, where the gate was green.`,
     lead && !isCommitted && `It has the best candidate of ${place}, which ${standingOf(tools, snapshot, work, lead)}.`,
     left.length > 0 && `It has nothing for ${left.join(', ')}.`,
-    `It has not passed the final review${frozen.plan.finalGate ? ' and the final gate' : ''}.`,
+    isSequel
+      ? `The ${replay ? 'rebase' : 'revision'} is not finished.`
+      : `It has not passed the final review${frozen.plan.finalGate ? ' and the final gate' : ''}.`,
   ];
   return { tree, isCommitted, standing: [...standing.flatMap((line) => line || []), ...setAside] };
 }

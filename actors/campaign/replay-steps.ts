@@ -2,7 +2,10 @@ import type { Finished, ReplayStep } from '../records/sequels.ts';
 import { contains } from './moved-base.ts';
 import type { SequelTools } from './sequel.ts';
 
-/** Each checkpoint in its order, after any commit of the user's own work that lies under them. */
+/** With no `phase`, a commit that is no checkpoint. */
+type Stop = { commit: string; phase?: string | null };
+
+/** Each checkpoint in its order, with any commit of the user's own work that lies under them. */
 export async function replayStepsOf(
   { repository, vault, journal }: SequelTools,
   { base, changesOn, head, checkpoints, proven = [] }: Finished,
@@ -10,7 +13,11 @@ export async function replayStepsOf(
 ): Promise<ReplayStep[]> {
   const root = changesOn ?? base;
   const commits = await repository.commitsBetween(root, head.commit);
-  const own = commits.filter(({ commit }) => !checkpoints.some((each) => each.commit === commit));
+  // Several checkpoints share a commit where one changed nothing.
+  const line = [root, ...commits.map(({ commit }) => commit)].flatMap((commit): Stop[] => {
+    const here = checkpoints.filter((each) => each.commit === commit);
+    return here.length > 0 || commit === root ? here : [{ commit }];
+  });
   const provenIn = new Map(
     journal.flatMap((event) =>
       event.type === 'finding.settled' && event.outcome === 'repaired'
@@ -21,7 +28,7 @@ export async function replayStepsOf(
   const steps: ReplayStep[] = [];
   let parent = { commit: root, tree: (await vault.importCommit(root)).tree };
   let [index, isFinal] = [0, false];
-  for (const { commit, phase } of [...own.map(({ commit }) => ({ commit, phase: undefined })), ...checkpoints]) {
+  for (const { commit, phase } of line) {
     const { tree } = await vault.importCommit(commit);
     isFinal ||= phase === null;
     steps.push({

@@ -28,7 +28,7 @@ import { type Launch, openCampaign, setAside, storedCampaign } from './opening.t
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
 import { type CampaignResult, campaignEndedBy, pushLate, resultOf, withMovedBase } from './result.ts';
-import { beginSequel } from './sequel.ts';
+import { beginSequel, refuseSourceInSequel } from './sequel.ts';
 import { openSequel } from './sequel-opening.ts';
 import { startingPoint } from './uncommitted-work.ts';
 
@@ -78,6 +78,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const stored = found && (!given || (await hasMovedTo(open, facts, found))) ? relocated(found, facts) : found;
     const evidence = createEvidence(files, state);
     const records = createRecords(evidence);
+    if (stored && launch.source) refuseSourceInSequel(stored);
     const start = await startingPoint(open(facts.root), facts, launch, stored);
     const { extras, snapshot: earlier } = openCampaign(launch, stored, start, records);
     const { settings } = extras;

@@ -4,7 +4,7 @@ import type { SequelRequest } from '../records/sequels.ts';
 import type { StoredCampaign } from './opening.ts';
 import { planRebase, targetOf } from './rebase.ts';
 import { planRevision } from './revision.ts';
-import { finishedOf, hasFallenShort, type PlannedSequel, type SequelTools, unfinished } from './sequel.ts';
+import { finishedOf, hasFallenShort, lastSequel, type PlannedSequel, type SequelTools, unfinished } from './sequel.ts';
 
 /** With neither, the stored campaign goes on as it is. */
 export interface OpenedSequel {
@@ -23,11 +23,12 @@ export async function openSequel(
   if (!snapshot) throw unfinished('This campaign', request);
   const { records, repository, extras } = tools;
   const { settings } = extras;
-  const isRepeated = JSON.stringify(extras.sequel?.request) === JSON.stringify(request);
+  const last = lastSequel(extras, snapshot.context)?.request;
+  const isRepeated = JSON.stringify(last) === JSON.stringify(request);
   const isDone = snapshot.status === 'done';
   if (isRepeated && request.kind === 'revision')
     return isDone ? { remark: 'That revision has been made already. To ask for more, word it differently.' } : {};
-  if (request.kind === 'rebase' && extras.sequel?.request.kind === 'rebase' && !isDone) {
+  if (request.kind === 'rebase' && last?.kind === 'rebase' && !isDone) {
     // A branch that moves on in the meantime must not cost the work that is paid for.
     if (isRepeated && !hasFallenShort(snapshot)) return {};
     if ((await targetOf(repository, settings, request.onto)).commit === settings.base) return {};

@@ -1,4 +1,4 @@
-import type { Head, Sequel } from '../../machines/commander/context.ts';
+import type { CommanderContext, Head, Sequel } from '../../machines/commander/context.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { overviewOf } from '../../machines/overview/fold.ts';
@@ -44,8 +44,23 @@ export function finishedOf(
   const { checkpoints } = overviewOf(journal);
   if (plan && (status === 'done' || (value === 'waiting' && wait?.resumeAt === 'pushing')))
     return { base, changesOn, baseId, branch, planRef: plan.ref, head, dismissed, proven, checkpoints };
-  if (extras.sequel && hasFallenShort({ value, context })) return records.get('finished', extras.sequel.fromRef);
-  throw unfinished(extras.sequel ? `This campaign's last ${extras.sequel.request.kind}` : 'This campaign', request);
+  const last = lastSequel(extras, context);
+  if (last && hasFallenShort({ value, context })) return records.get('finished', last.fromRef);
+  throw unfinished(last ? `This campaign's last ${last.request.kind}` : 'This campaign', request);
+}
+
+/** The revision or rebase that this commander runs, or has run. */
+export const lastSequel = ({ sequel }: CampaignExtras, { isSequel }: CommanderContext): CampaignExtras['sequel'] =>
+  isSequel && sequel;
+
+/** A plan or a mission would take up the campaign as it was before, and knows nothing of the steps that are left. */
+export function refuseSourceInSequel({ extras, snapshot }: StoredCampaign): void {
+  const last = snapshot.status === 'done' ? undefined : lastSequel(extras, snapshot.context);
+  if (!last) return;
+  throw new CampaignError(
+    'DIFFERENT_PLAN',
+    `This campaign is in the middle of a ${last.request.kind}. "campaign resume" goes on with it.`,
+  );
 }
 
 export const unfinished = (what: string, { kind }: SequelRequest): CampaignError =>

@@ -11,6 +11,7 @@ import { checksKey, type FailedRun, failedRunOf, readFailure } from '../proving/
 import { type EndedRound, latestRound } from '../records/latest-round.ts';
 import { textOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
+import { namedPaths } from '../text/named-paths.ts';
 import { oneLine, plainText } from '../text/plain-text.ts';
 import { bestWorkOf, leadOf } from './best-work.ts';
 import { findingLines, hasObjection, objectionLines, rejectionOf, roundLines, runLines, wordLines } from './causes.ts';
@@ -33,6 +34,8 @@ export async function describeSetback(tools: SetbackTools, context: CommanderCon
     wait.resumeAt === 'harness'
       ? harnessCauses(tools, lost, harness.candidates.length > 0 ? null : harness.objectionsRef)
       : workCauses(tools, context, work, run, lost);
+  const conflicts = work.champion ? [] : (tools.records.get('contract', phase.contractRef).replay?.conflicts ?? []);
+  if (conflicts.length > 0) causes.unshift([`the conflicts are not resolved: ${namedPaths(conflicts)}`]);
   const place = phase.id === null ? 'the final check' : lineage ? `${phase.id}/${lineage}` : `phase ${phase.id}`;
   const among = rivals > 0 ? ` (the best of ${rivals + 1} lineages)` : '';
   const why = causes

@@ -14,10 +14,10 @@ const SAMPLES = { least: 2, most: 4, withinMs: 10_000 } as const;
 /** So many red runs in a row on a commit, between two green ones without it, are not put down to chance. */
 const REDS_ON_A_COMMIT = 3;
 
-export const baseOf = ({ base, id, baseId = id }: Settings, tree: string): Head => ({
+export const baseOf = ({ base, id, baseId }: Settings, tree: string): Head => ({
   commit: base,
   tree,
-  gateKey: STATE_FOLDER.baseline.key(baseId),
+  gateKey: STATE_FOLDER.baseline.key(id, ...(baseId ? [baseId] : [])),
 });
 
 /** Runs commands on a proven commit. What the gate of that commit has run is not run again, unless `afresh`. */

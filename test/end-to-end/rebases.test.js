@@ -178,8 +178,10 @@ test('an unresolved conflict commits nothing, and a killed rebase repeats no cal
   campaign.advance(UPSTREAM);
   const stuck = await campaign.rebase();
   expect(stuck.status).toBe('not-achieved');
-  expect(stuck.message).toContain('There is no patch so far.');
+  expect(stuck.message).toMatch(/the conflicts are not resolved: src\/double.sh[\s\S]*There is no patch so far/);
   expect(git(repo, 'branch', '--list', REBASED)).toBe('');
+
+  expect((await runCommand(campaign, ['diff', '--state', state])).stdout).toBe('');
 
   campaign.advance({ NOTES: 'one\n' });
   writeFiles(root, { resolved: RESOLVED['src/double.sh'] });

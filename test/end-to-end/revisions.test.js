@@ -132,6 +132,7 @@ test('a stopped revision resumes by its text, and one that falls short gives way
   });
   expect(paused.status).toBe('paused');
   await expect(campaign.revise({ text: 'Another.' })).rejects.toThrow('last revision is not finished');
+  await expect(runScripted(campaign, solving, { plan: planOf() })).rejects.toThrow('in the middle of a revision');
 
   const resumed = await campaign.revise({ text });
   expect(resumed.status).toBe('complete');

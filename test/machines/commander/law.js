@@ -170,7 +170,12 @@ function checkpoints(history, { snapshot, input: { sequel } }) {
       [champion, gate, owesAdvice] = [isFinal || output.isAlreadyMet ? input.head.tree : null, null, isFinal];
     }
     if (ended === 'openReplay')
-      [champion, gate, isFinal] = [output.hasConflicts ? null : output.tree, null, output.phase.id === null];
+      [champion, gate, isFinal, owesAdvice] = [
+        output.hasConflicts ? null : output.tree,
+        null,
+        output.phase.id === null,
+        output.hasConflicts,
+      ];
     if (ended === 'supervisor') for (const { id } of provenIn(output)) unchecked.add(id);
     if (ended === 'crossCheckFinalists') for (const { id } of input.proven) unchecked.delete(id);
     if (ended === 'chooseWinner') [champion, owesAdvice] = [output.winner.champion.tree, output.wantsAdvisors];
