@@ -53,12 +53,12 @@ test('a revision is held to every earlier gate and to a judge, and moves no tag'
   expect(first.status).toBe('complete');
   expect(reasonsIn(first)).toMatchObject({
     '01': expect.stringContaining('changed nothing'),
-    '02': expect.stringMatching(/./),
-    '03': expect.stringContaining('exited with 1'),
+    '02': 'With the held-out tests: RED.',
+    '03': 'With the held-out tests: RED.',
     '04': expect.stringContaining('not what was asked: No old name.'),
     '05': expect.stringContaining('test/check.sh was changed'),
     '06': '',
-    '07': expect.stringMatching(/./),
+    '07': 'With the held-out tests: RED.',
     '08': expect.stringContaining('exited with 1'),
   });
   expect(git(campaign.repo, 'diff', '--name-only', 'GOLD/sums', 'campaign/sums')).toBe('src/twice.sh');
