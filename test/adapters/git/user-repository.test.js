@@ -39,6 +39,7 @@ describe('inspection', () => {
       root: repo,
       gitFolder: join(repo, '.git'),
       head,
+      branch: git(repo, 'branch', '--show-current'),
       changes: ['a.txt', 'new é.txt'],
       notes: [],
     });
