@@ -34,12 +34,13 @@ describe('inspection', () => {
     writeFiles(repo, { 'a.txt': 'edited\n', 'new é.txt': '' });
     utimesSync(join(repo, 'sub/b.txt'), 1, 1);
     const [before, head] = [usersData(repo), git(repo, 'rev-parse', 'HEAD')];
+    const branch = git(repo, 'branch', '--show-current');
     vi.stubEnv('GIT_DIR', join(folder, 'elsewhere'));
     expect(await inspect(join(repo, 'sub'))).toEqual({
       root: repo,
       gitFolder: join(repo, '.git'),
       head,
-      branch: git(repo, 'branch', '--show-current'),
+      branch,
       changes: ['a.txt', 'new é.txt'],
       notes: [],
     });
