@@ -13,8 +13,9 @@ export { type FixOptions, type PlannedFix, planFix, startFix } from './adapters/
 export { type Ending, type OnEndOptions, type OnEndOutcome, runOnEnd } from './adapters/wiring/on-end.ts';
 export type { Ports } from './adapters/wiring/ports.ts';
 export { type RoundOptions, startRound } from './adapters/wiring/round.ts';
+export { type RebaseOptions, type RevisionOptions, startRebase, startRevision } from './adapters/wiring/sequels.ts';
 export { GRANTS, type Grant } from './machines/commander/choices.ts';
-export type { CampaignEvent, CampaignStatus, NextStep } from './machines/commander/events.ts';
+export type { CampaignEvent, CampaignStatus, MovedBase, NextStep } from './machines/commander/events.ts';
 export type { LongJob } from './machines/commander/long-jobs.ts';
 export { CampaignError, type ErrorCode } from './machines/errors.ts';
 export type { RoundEvent } from './machines/round/events.ts';

@@ -116,6 +116,7 @@ function freshSettings(
     gitFolder: facts.gitFolder,
     base: facts.head,
     changesOn: facts.changesOn,
+    start: facts.branch ? { branch: facts.branch, commit: facts.changesOn ?? facts.head } : undefined,
     models: launch.models ?? (source || !earlier || isStandard(earlier.models) ? STANDARD_MODELS : earlier.models),
   };
   if (!source)

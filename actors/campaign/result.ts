@@ -1,6 +1,6 @@
 import type { SnapshotFrom } from 'xstate';
 import { pendingPush, planOf, type Wait } from '../../machines/commander/context.ts';
-import type { CampaignEvent, CampaignStatus, NextStep } from '../../machines/commander/events.ts';
+import type { CampaignEvent, CampaignStatus, MovedBase, NextStep } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
 import type { CampaignError } from '../../machines/errors.ts';
@@ -15,6 +15,7 @@ import type { Halt } from '../host/host.ts';
 import { endedBy } from '../host/run.ts';
 import { paragraphs } from '../prompts/markdown.ts';
 import { setAsideLines } from './causes.ts';
+import { movedBaseOf, movedBaseText } from './moved-base.ts';
 import { describeSetback, type SetbackTools } from './setback.ts';
 
 type Commander = SnapshotFrom<typeof commanderMachine>;
@@ -33,6 +34,8 @@ export interface CampaignResult {
   checkpoint: { branch: string; commit: string } | null;
   /** Tokens by model, and money where the price is known, over all its runs. */
   spend: Spending;
+  /** The branch that the campaign started from, if it has moved on without this work. */
+  baseMoved?: MovedBase;
 }
 
 const HALT_MESSAGES = {
@@ -41,7 +44,10 @@ const HALT_MESSAGES = {
   detached: 'Detached. Running agents go on, and will be adopted.',
 };
 
-const SETBACKS: Wait['status'][] = ['not-achieved', 'paused', 'deferred'];
+const GIVING_UP =
+  'The work that was complete before is safe. Another "campaign revise" or "campaign rebase" starts from that, and gives this one up.';
+
+export const SETBACKS: Wait['status'][] = ['not-achieved', 'paused', 'deferred'];
 
 type Concluding = SetbackTools & { state: string; journal(): Timed<CampaignEvent>[] };
 
@@ -49,7 +55,8 @@ export async function resultOf(tools: Concluding, halt: Halt, { status, context 
   const { state, records, settings } = tools;
   const plan = context.plan && records.get('plan', context.plan.ref).plan;
   const { commit } = context.head;
-  const checkpoint = plan && commit !== settings.base ? { branch: branchOf(plan.name), commit } : null;
+  const checkpoint =
+    plan && commit !== settings.base ? { branch: settings.branch ?? branchOf(plan.name), commit } : null;
   const facts = { state, plan, checkpoint, spend: overviewOf(tools.journal()).spend };
   const withSetAside = (text: string): string =>
     paragraphs(
@@ -63,9 +70,10 @@ export async function resultOf(tools: Concluding, halt: Halt, { status, context 
     const message = SETBACKS.includes(wait.status)
       ? await describeSetback(tools, context, wait).catch(() => wait.message)
       : wait.message;
-    return { ...facts, ...endingOf(wait), message: withSetAside(message) };
+    const mayGiveUp = context.isSequel && SETBACKS.includes(wait.status);
+    return { ...facts, ...endingOf(wait), message: withSetAside(paragraphs(message, mayGiveUp && GIVING_UP)) };
   }
-  const message = `Complete. The branch ${checkpoint?.branch} is at ${commit}, and the full gate is green there.`;
+  const message = `Complete. The branch ${checkpoint?.branch ?? settings.branch} is at ${commit}, and the full gate is green there.`;
   return { ...facts, status: 'complete', message: withSetAside(message) };
 }
 
@@ -87,6 +95,21 @@ export async function pushLate(
     if (!signal.aborted) throw error;
     return resultOf(tools, signal.reason, commander);
   }
+}
+
+/** Any ending tells of a base branch that has moved. A repository that cannot be read must not hide the ending. */
+export async function withMovedBase(
+  { repository, settings }: Pick<CommanderTools, 'repository' | 'settings'>,
+  result: CampaignResult,
+): Promise<CampaignResult> {
+  const head = result.checkpoint?.commit ?? settings.base;
+  const baseMoved = await movedBaseOf(repository, settings, head).catch(() => undefined);
+  if (!baseMoved) return result;
+  return {
+    ...result,
+    baseMoved,
+    message: paragraphs(result.message, movedBaseText(baseMoved, result.status === 'complete')),
+  };
 }
 
 const endingOf = ({ status, message, nextStep }: Wait) => ({ status, message, nextStep });

@@ -21,6 +21,7 @@ import type { WatchChore, Worker } from '../ports/worker.ts';
 import { createOutcomeLog } from '../proving/outcome-log.ts';
 import { createEvidence, withPatches } from '../records/evidence.ts';
 import { createRecords } from '../records/records.ts';
+import type { SequelRequest } from '../records/sequels.ts';
 import type { CampaignExtras, Settings } from '../records/settings.ts';
 import { openDirections } from '../steering/directions.ts';
 import { dismissedReports } from '../steering/dismissed-reports.ts';
@@ -28,12 +29,15 @@ import { createSteering } from '../steering/steering.ts';
 import type { Arms } from '../succession/succession-actor.ts';
 import { keepAccounts } from './accounts.ts';
 import { takeEdit } from './editing.ts';
+import { requireGreenNewBase } from './new-base.ts';
 import { noticingAgents, noticingChores } from './noticed-work.ts';
 import { createNotices } from './notices.ts';
 import { type Launch, openCampaign, setAside, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
-import { type CampaignResult, campaignEndedBy, pushLate, resultOf } from './result.ts';
+import { type CampaignResult, campaignEndedBy, pushLate, resultOf, withMovedBase } from './result.ts';
+import { beginSequel, refuseSourceInSequel } from './sequel.ts';
+import { openSequel } from './sequel-opening.ts';
 import { createSteeringHandle, type SteeringHandle } from './steering-handle.ts';
 import { startingPoint } from './uncommitted-work.ts';
 
@@ -51,7 +55,10 @@ interface CampaignDefinition extends RunOptions {
   parent?: AnyActorRef;
   /** Called inside the run, so that bad input ends it like any other refusal. */
   launch(): Launch | Promise<Launch>;
+  /** What is asked of a campaign that is finished. */
+  sequel?: SequelRequest;
   openRepository(folder: string, state: string): Repository;
+  openVault(repo: string, state: string): Vault;
   openWorker(settings: Settings, state: string, watch: WatchChore): Promise<{ worker: Worker; vault: Vault }>;
 }
 
@@ -83,42 +90,64 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const stored = found && (!given || (await hasMovedTo(open, facts, found))) ? relocated(found, facts) : found;
     const evidence = createEvidence(files, state);
     const records = createRecords(evidence);
+    if (stored && launch.source) refuseSourceInSequel(stored);
     const start = await startingPoint(open(facts.root), facts, launch, stored);
     const opened = openCampaign(launch, stored, start, records);
-    const { snapshot } = opened;
+    const isResumed = opened.snapshot !== undefined;
+    const { planned, remark } = definition.sequel
+      ? await openSequel(
+          {
+            records,
+            evidence,
+            extras: opened.extras,
+            repository: open(opened.extras.settings.repo),
+            vault: definition.openVault(opened.extras.settings.repo, state),
+            journal: journal(),
+          },
+          opened.snapshot,
+          definition.sequel,
+        )
+      : {};
     const directions = openDirections(files, state);
     const { dismissesCheck } = dismissedReports(directions, records);
-    const notice = createNotices(effects);
+    // What is announced waits for the first save, and an edit or a new base is gated before that.
+    let tellOfJob = preparation.tell;
+    const notice = createNotices({ clock, announce: (event) => tellOfJob(event) });
     const openTools = async (settings: Settings) => ({
       ...(await definition.openWorker(settings, launch.state, noticingChores(settings, notice))),
       repository: open(settings.repo),
       outcomes: createOutcomeLog(evidence, settings.id, settings.edition?.id, dismissesCheck),
     });
-    const edit =
-      snapshot && (await takeEdit({ ...preparation, records, evidence, openTools }, launch, { ...opened, snapshot }));
+    const editing = { ...preparation, records, evidence, openTools };
+    const edit = opened.snapshot && (await takeEdit(editing, launch, { ...opened, snapshot: opened.snapshot }));
+    const snapshot = edit || planned ? undefined : opened.snapshot;
     const { extras } = edit ?? opened;
     const { settings } = extras;
     const { worker, vault, repository, outcomes } = edit?.tools ?? (await openTools(settings));
-    if (!snapshot) {
+    if (!isResumed) {
       await jobs.endAll(state);
       if (stored) await worker.endAll(STATE_FOLDER.phases.name);
       if (stored) setAside(files, state);
       owned.forgetEvents();
     }
+    if (planned?.replay) await requireGreenNewBase({ worker, evidence, jobs, extras }, planned, preparation.signal);
     await repository.mark(settings.base);
+    tellOfJob = effects.announce;
     current = extras;
     const choices = addGrants(settings, lateGrants);
     const meter = createMeter(extras, clock);
-    meter.openWindowIfSpent(snapshot?.value === 'waiting' && snapshot.context.wait?.status === 'window-spent');
+    const isWindowSpent = snapshot?.value === 'waiting' && snapshot.context.wait?.status === 'window-spent';
+    meter.openWindowIfSpent(isWindowSpent || planned !== undefined);
     effects.listen(meter.count);
 
     const { announce } = effects;
     const { repo, base, source } = settings;
     const started = { repo, state, base, grants: choices.allow, sandbox: choices.sandbox, version: SNAPSHOT_VERSION };
-    announce({ type: 'campaign.started', resumed: snapshot !== undefined, ...started });
+    announce({ type: 'campaign.started', resumed: isResumed, ...started });
     declareFleet(settings.models, evidence, announce);
-    if (!snapshot)
+    if (!isResumed)
       for (const message of [...start.notes, ...(launch.notes ?? [])]) announce({ type: 'campaign.noted', message });
+    if (remark) announce({ type: 'campaign.noted', message: remark });
     const carried = edit?.adopt(meter);
     const earlier = journal();
     const steering = createSteering({ directions, records, effects, journal: earlier, send });
@@ -139,26 +168,30 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     };
     const stores = { steering, records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
     const concluding = { ...stores, settings, repository, state, announce, journal };
-    const pushesLate = !edit && snapshot?.status === 'done' && choices.allow.includes('push');
-    const { plan, head } = (!edit && snapshot?.context) || {};
+    const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
+    const sequel = planned && beginSequel({ ...concluding, meter }, extras, planned);
+    const { plan, head } = sequel ?? snapshot?.context ?? {};
     // With no plan in force, the base has yet to be proved. An edit has just proved the head.
     if (!plan) extras.provenSandbox = sandboxOf(settings);
     const scorer = plan && head ? provingSandbox(worker, extras, head, records.get('plan', plan.ref)) : worker;
     const accounts = keepAccounts(noticingAgents(scorer, notice), effects, settings.models, journal());
     return {
       machine: createCommanderActor(effects, accounts.worker, stores, { repository, settings, meter }),
-      snapshot: edit ? undefined : snapshot,
-      input: { planRef: source.kind === 'plan' ? source.ref : null, choices, carried } satisfies CommanderInput,
+      snapshot,
+      input: { planRef: source.kind === 'plan' ? source.ref : null, choices, carried, sequel } satisfies CommanderInput,
       events: [steering.dismissal(), { type: 'AUTHORIZE', choices }, { type: 'RESUME' }],
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,
       async conclude(halt, commander, signal, need) {
         if (halt !== 'detached') (await accounts.close()).forEach(record);
-        if (need) return { ...(await resultOf(concluding, halt, commander)), message: need };
+        if (need) return withMovedBase(concluding, { ...(await resultOf(concluding, halt, commander)), message: need });
         // A job that was adopted from another release holds its workspace under that release's key.
         if (commander.status === 'done')
           for (const { name } of [STATE_FOLDER.phases, STATE_FOLDER.final]) worker.release(name);
-        return pushesLate ? pushLate(concluding, commander, signal) : resultOf(concluding, halt, commander);
+        const result = await (pushesLate
+          ? pushLate(concluding, commander, signal)
+          : resultOf(concluding, halt, commander));
+        return withMovedBase(concluding, result);
       },
     };
   }
@@ -168,8 +201,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     prepare,
     lastEvent(ending) {
       if ('result' in ending) {
-        const { status, message, nextStep } = ending.result;
-        return { type: 'campaign.ended', status, message, state, nextStep };
+        const { status, message, nextStep, baseMoved } = ending.result;
+        return { type: 'campaign.ended', status, message, state, nextStep, baseMoved };
       }
       if (current) current.wasRefused = ending.error.isRefusal;
       return { ...campaignEndedBy(ending.error), state };

@@ -5,7 +5,8 @@ import type { EffectScope } from '../host/effects.ts';
 import { packetOf } from '../records/packet.ts';
 import type { NamingTools } from './free-refs.ts';
 import { checkpointMessage, type MessageTools } from './messages/checkpoint-message.ts';
-import { branchOf, branchRef } from './plans.ts';
+import { branchOf } from './plans.ts';
+import { commitReplay } from './replays.ts';
 import { checkpointWithTag } from './tagged-checkpoint.ts';
 import { tagRef, tagsOf } from './tags.ts';
 import type { CommanderTools } from './tools.ts';
@@ -18,14 +19,20 @@ export async function createCheckpoint(
 ): Promise<{ head: Head; pending: string | null }> {
   const { records, vault, announce } = tools;
   const { contractRef, place, parent, gate, grants } = input;
-  const { plan, phase } = packetOf(records, contractRef, place);
-  const branch = branchOf(plan.name);
+  const { plan, phase, contract } = packetOf(records, contractRef, place);
+  const { replay } = contract;
+  const branch = tools.settings.branch ?? branchOf(plan.name);
   const tagging = { plan, id: phase?.id ?? plan.name, mayTag: grants.includes('tag') };
   const patch = await vault.keepPatch(parent.tree, gate.tree);
-  const tree = !phase && gate.tree === parent.tree ? null : gate.tree;
-  const message = tree ? await checkpointMessage(tools, input, scope) : '';
-  const made = await checkpointWithTag(tools, tagging, { branch, parent: parent.commit, tree, message }, scope.signal);
+  const tree = (!phase || replay) && gate.tree === parent.tree ? null : gate.tree;
+  const message = tree ? replay?.message || (await checkpointMessage(tools, input, scope)) : '';
+  const request = { branch, parent: parent.commit, tree, message };
+  const made = await (replay
+    ? commitReplay(tools, replay, request, scope.signal)
+    : checkpointWithTag(tools, tagging, request, scope.signal));
   if ('pending' in made) return { head: parent, pending: made.pending };
+  const head = { commit: made.commit, tree: gate.tree, gateKey: gate.key };
+  if (replay?.isUsers) return { head, pending: null };
   announce({
     type: 'checkpoint.created',
     phase: phase?.id ?? null,
@@ -36,7 +43,7 @@ export async function createCheckpoint(
     patch,
     ...(message && { message }),
   });
-  return { head: { commit: made.commit, tree: gate.tree, gateKey: gate.key }, pending: null };
+  return { head, pending: null };
 }
 
 export async function pushCheckpoints(
@@ -46,7 +53,8 @@ export async function pushCheckpoints(
 ): Promise<{ pending: string | null }> {
   const { records, repository, announce } = tools;
   const { plan } = records.get('plan', planRef);
-  const [branch, tags] = [branchRef(plan.name), [...tagsOf(tools, plan).values()].map(tagRef)];
+  const branch = `refs/heads/${tools.settings.branch ?? branchOf(plan.name)}`;
+  const tags = [...tagsOf(tools, plan).values()].map(tagRef);
   // A checkpoint that was made before tags were allowed has none.
   const pushed = await repository.push(
     [branch, ...(await repository.takenRefs(grants.includes('tag') ? tags : []))],

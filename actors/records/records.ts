@@ -13,6 +13,7 @@ import type { Check } from '../ports/worker.ts';
 import type { EvidenceFolder } from './evidence.ts';
 import type { Guide } from './guides.ts';
 import { sha256 } from './hash.ts';
+import type { Finished, Rebase, Replay } from './sequels.ts';
 
 /** A validated plan, with what was frozen beside it. */
 export interface FrozenPlan {
@@ -48,6 +49,10 @@ export interface Contract {
   tookMs?: Record<string, number>;
   /** The messages that lead to the base, latest first. */
   recentCommits?: string[];
+  /** No test shows that the work is done. Candidates are scored by the whole gate, and a judge confirms each. */
+  demand?: true;
+  /** In a rebase: the commit that is made again. */
+  replay?: Replay;
 }
 
 export interface FindingRecord extends Report {
@@ -74,6 +79,8 @@ interface RecordKinds {
   left: LeftPhase;
   kept: KeptWork;
   guides: Guide[];
+  finished: Finished;
+  rebase: Rebase;
   finding: FindingRecord;
   run: { arm: string; round: string; results: UnitResult[] };
   claim: { text: string; reference: string };

@@ -3,6 +3,7 @@ import type { Launch } from '../../actors/campaign/opening.ts';
 import { type CampaignRun, runCampaign } from '../../actors/campaign/run-campaign.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { createRecords } from '../../actors/records/records.ts';
+import type { SequelRequest } from '../../actors/records/sequels.ts';
 import type { Settings } from '../../actors/records/settings.ts';
 import { commandFromTop } from '../../machines/commander/folder.ts';
 import { allOpenings } from '../../machines/commander/openings.ts';
@@ -25,9 +26,16 @@ export const startCampaign = (options: CampaignOptions): CampaignRun => launchCa
 export const startPlanning = (options: PlanningOptions): CampaignRun =>
   launchCampaign({ ...options, approve: undefined }, { plansOnly: true });
 
+interface Launching {
+  plansOnly?: boolean;
+  parent?: AnyActorRef;
+  launch?(): Promise<Launch>;
+  sequel?: SequelRequest;
+}
+
 export function launchCampaign(
   options: CampaignOptions,
-  { plansOnly = false, parent, launch }: { plansOnly?: boolean; parent?: AnyActorRef; launch?(): Promise<Launch> },
+  { plansOnly = false, parent, launch, sequel }: Launching,
 ): CampaignRun {
   const ports = portsOf(options);
   let loaded: Settings | undefined;
@@ -36,14 +44,16 @@ export function launchCampaign(
     inspect: options.inspect,
     parent,
     ports,
+    sequel,
+    openVault,
     launch: launch ?? (() => launchOf(options, plansOnly)),
     openRepository: (folder, state) => ({ ...createRepository({ folder, state }), ...createRefClaims(state, folder) }),
     async openWorker(settings, state, watch) {
-      const { id, choices, project, repo, gitFolder, hidden, base } = settings;
+      const { baseId: id = settings.id, choices, project, repo, gitFolder, hidden, base } = settings;
       const { folder = '', setup, limits, sandbox, include = [] } = project;
       loaded = settings;
       if (choices.sandbox) await requireSandbox(options);
-      const vault = createVault({ repo, state, converts: true });
+      const vault = openVault(repo, state);
       const ownTree = async (): Promise<string> => (await vault.importCommit(base)).tree;
       const worker = createLocalWorker({
         state,
@@ -77,6 +87,8 @@ export function launchCampaign(
   });
   return withOnEnd(run, options, () => loaded?.choices);
 }
+
+const openVault = (repo: string, state: string) => createVault({ repo, state, converts: true });
 
 /** A derived plan has none, until it is edited. */
 function holdoutsOf({ source, edition }: Settings, state: string): string[] {

@@ -14,7 +14,11 @@ export interface CommanderInput {
   planRef: string | null;
   choices: Choices;
   carried?: Carried;
+  sequel?: Sequel;
 }
+
+/** Where a revision or a rebase takes up a campaign that was complete. */
+export type Sequel = Pick<CommanderContext, 'plan' | 'head' | 'phaseIndex' | 'dismissed' | 'proven' | 'replay'>;
 
 /** What the commander of an edited plan takes over from the one before it. */
 export type Carried = { plan: PlanFacts } & Pick<
@@ -75,7 +79,7 @@ export interface Wait {
   resumeAt: 'approving' | 'harness' | 'wave' | 'proving' | 'checkpointing' | 'pushing';
 }
 
-export interface CommanderContext extends Omit<CommanderInput, 'carried'> {
+export interface CommanderContext extends Omit<CommanderInput, 'carried' | 'sequel'> {
   plan: PlanFacts | null;
   /** The plan has commands that the user has not seen. */
   needsApproval: boolean;
@@ -92,6 +96,10 @@ export interface CommanderContext extends Omit<CommanderInput, 'carried'> {
   leftRef?: string;
   /** The records of work that has yet to be scored again, by the commander's folder in its phase. */
   kept?: Record<string, string>;
+  /** The campaign has been finalized, and this is a revision or a rebase. */
+  isSequel?: true;
+  /** The record of a rebase, and how many of its steps are committed. */
+  replay?: { ref: string; done: number; count: number };
   /** Why the campaign waits, or last waited. */
   wait: Wait | null;
 }

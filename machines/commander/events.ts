@@ -40,6 +40,24 @@ export interface WorstCase {
   diskBytes: number;
 }
 
+/** The branch that a campaign started from, and the commit that it has moved to. */
+export interface MovedBase {
+  branch: string;
+  commit: string;
+}
+
+/** `phase` is null for the final checkpoint. */
+export interface Checkpoint {
+  phase: string | null;
+  commit: string;
+  branch: string;
+  tag: string | null;
+  tally: Tally | null;
+  patch: string;
+  /** The commit's message, unless no commit was needed. */
+  message?: string;
+}
+
 /** Paths in events (`log`, `patch`, `report`) are relative to the state folder. */
 export type CampaignEvent =
   | RoundEvent
@@ -75,7 +93,17 @@ export type CampaignEvent =
       state: string | null;
       code?: ErrorCode;
       nextStep?: NextStep;
+      baseMoved?: MovedBase;
     }
+  /** A finished campaign goes on. `checkpoints` are those that it keeps: a rebase makes each again. */
+  | {
+      type: 'campaign.continued';
+      by: 'revision' | 'rebase';
+      branch: string;
+      checkpoints: (Checkpoint & { time: number })[];
+    }
+  /** A rebase takes up `commit`. With no phase it is the final checkpoint, or the user's own work under the first. */
+  | { type: 'replay.started'; phase: string | null; commit: string; conflicts: string[]; isEmpty: boolean }
   | { type: 'phase.started'; phase: string; input: string }
   | { type: 'wave.started'; phase: string; lineages: string[] }
   | { type: 'squad.started'; place: Place }
@@ -123,16 +151,5 @@ export type CampaignEvent =
   /** The user's own guidance, numbered from 1. `campaign.noted` is the runtime's. */
   | { type: 'note.added'; number: number; text: string }
   | { type: 'arm.settled'; arm: string; grade: string; decision: string; generation: number; reason: string }
-  /** `phase` is null for the final checkpoint. */
-  | {
-      type: 'checkpoint.created';
-      phase: string | null;
-      commit: string;
-      branch: string;
-      tag: string | null;
-      tally: Tally | null;
-      patch: string;
-      /** The commit's message, unless no commit was needed. */
-      message?: string;
-    }
+  | ({ type: 'checkpoint.created' } & Checkpoint)
   | { type: 'checkpoint.pushed'; remote: string };

@@ -1,4 +1,4 @@
-import { assign } from 'xstate';
+import { and, assign } from 'xstate';
 import { outputOf } from '../proving/states.ts';
 import { crown, type GateResult, NO_WORK } from '../proving/work.ts';
 import { withYesUsed } from './choices.ts';
@@ -18,7 +18,9 @@ import {
 import type { NextStep } from './events.ts';
 import { harnessStates } from './harness-states.ts';
 import { keepingState, rescoringState } from './keeping-states.ts';
+import type { ReplayInput } from './protocol.ts';
 import { provingStates } from './proving-states.ts';
+import { barrierOfReplay } from './sequel.ts';
 import { commanderSetup } from './setup.ts';
 import { afterCheckpoint, type Done, phaseInput, waitFor } from './transitions.ts';
 import { firstWave, reopenWave } from './wave.ts';
@@ -55,7 +57,7 @@ const resumeAt = (state: Wait['resumeAt']) => ({ guard: { type: 'waitedAt', para
 export const commanderMachine = commanderSetup.createMachine({
   id: 'commander',
   meta: { spawns: ['squad.'] },
-  context: ({ input: { carried, ...input } }) => ({
+  context: ({ input: { carried, sequel, ...input } }) => ({
     ...input,
     plan: null,
     needsApproval: input.planRef === null && !carried,
@@ -65,12 +67,16 @@ export const commanderMachine = commanderSetup.createMachine({
     barrier: NO_BARRIER,
     wait: null,
     ...carried,
+    ...(sequel && { ...sequel, needsApproval: false, isSequel: true }),
   }),
   initial: 'preflight',
   on: { AUTHORIZE: { actions: 'authorize' }, DISMISS: { actions: 'dismissFindings' } },
   states: {
     preflight: {
-      always: { guard: 'isEdited', target: 'keeping' },
+      always: [
+        { guard: 'isEdited', target: 'keeping' },
+        { guard: 'isSequel', target: 'advancing' },
+      ],
       invoke: {
         id: 'preflight',
         src: 'proveBase',
@@ -115,7 +121,14 @@ export const commanderMachine = commanderSetup.createMachine({
     keeping: keepingState,
     advancing: {
       entry: assign({ barrier: NO_BARRIER }),
-      always: [{ guard: 'isLastPhaseDone', target: 'finalizing' }, 'opening'],
+      always: [
+        { guard: 'isReplaying', target: 'replaying' },
+        // The gate of a sequel has the final gate in it, and the campaign's own tag stays where it is.
+        { guard: and(['isSequel', 'isLastPhaseDone']), target: 'pushing' },
+        { guard: 'isSequel', target: 'extending' },
+        { guard: 'isLastPhaseDone', target: 'finalizing' },
+        'opening',
+      ],
     },
 
     opening: {
@@ -194,6 +207,14 @@ export const commanderMachine = commanderSetup.createMachine({
             onDone: [
               waitIfPending((cause, context) => pendingCheckpoint(context, cause, 'resume')),
               {
+                guard: 'isReplaying',
+                target: '#commander.advancing',
+                actions: assign(({ context, context: { replay }, event }) => ({
+                  ...afterCheckpoint(context, event.output.head),
+                  replay: replay && { ...replay, done: replay.done + 1 },
+                })),
+              },
+              {
                 guard: 'isFinalization',
                 target: '#commander.pushing',
                 actions: assign(({ context, event }) => afterCheckpoint(context, event.output.head)),
@@ -239,6 +260,22 @@ export const commanderMachine = commanderSetup.createMachine({
             actions: assign({ barrier: ({ context, event }) => barrierAtHead(event.output, context.head) }),
           },
         ],
+      },
+    },
+    extending: {
+      invoke: {
+        id: 'extend',
+        src: 'openRevision',
+        input: phaseInput,
+        onDone: { target: 'wave', actions: assign({ barrier: ({ event }) => barrierWithWave(event.output) }) },
+      },
+    },
+    replaying: {
+      invoke: {
+        id: 'replay',
+        src: 'openReplay',
+        input: ({ context }) => ({ ...phaseInput({ context }), replay: context.replay }) as ReplayInput,
+        onDone: { target: 'proving', actions: assign({ barrier: ({ event }) => barrierOfReplay(event.output) }) },
       },
     },
     pushing: {

@@ -13,7 +13,7 @@ export function endingOf(overview: CampaignOverview): string[] {
 
 /** The command's last event, with what only the command line knows: for `--on-end`, and the last line of `--json`. */
 export function endWith(
-  { status, message, state, code, nextStep, spend, updatedAt }: CampaignOverview,
+  { status, message, state, code, nextStep, spend, baseMoved, updatedAt }: CampaignOverview,
   more: { next: string[]; planFile?: string },
   { json }: { json?: boolean },
 ): void {
@@ -25,6 +25,7 @@ export function endWith(
     code: code ?? undefined,
     nextStep: nextStep ?? undefined,
     spend,
+    baseMoved,
     ...more,
     time: updatedAt,
   };
@@ -46,7 +47,8 @@ export function nextCommands(overview: CampaignOverview): string[] {
   const report = campaign('report');
   if (status === 'complete') {
     const range = `${shortCommit(base ?? '')}..${checkpoints.at(-1)?.branch}`;
-    return [report, shellCommand('git', ...(repo === process.cwd() ? [] : ['-C', repo ?? '.']), 'log', '-p', range)];
+    const log = shellCommand('git', ...(repo === process.cwd() ? [] : ['-C', repo ?? '.']), 'log', '-p', range);
+    return [report, log, ...rebaseCommand(overview, target)];
   }
   if (nextStep === null) return [];
   const models = modelsChoiceOf(overview);
@@ -62,6 +64,10 @@ export function nextCommands(overview: CampaignOverview): string[] {
   };
   return [...(status === 'not-achieved' ? [report] : []), ...commands[nextStep]];
 }
+
+/** A campaign's name can only follow the new base. */
+const rebaseCommand = ({ baseMoved }: CampaignOverview, target: string[]): string[] =>
+  baseMoved ? [shellCommand('campaign', 'rebase', baseMoved.branch, ...target)] : [];
 
 export const commandFor = (overview: CampaignOverview, command: string | string[], ...flags: string[]): string =>
   shellCommand('campaign', ...[command].flat(), ...targetOf(overview), ...flags);

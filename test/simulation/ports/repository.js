@@ -14,6 +14,7 @@ export function createMemoryRepository(vault, baseFiles, history) {
     restoreChanges: async () => {},
     mark: async () => {},
     recentMessages: async () => [],
+    currentBranch: async () => undefined,
     takenRefs: async () => [],
     obstaclesTo: async () => [],
     claimRefs: async () => [],
