@@ -13,6 +13,7 @@ import { trialOf } from './checks.ts';
 import { checksOf, scoreCode } from './code-scoring.ts';
 import { confirmRepairs, passesTests, untestedIn, withUnmet } from './confirming.ts';
 import { confirmDemand } from './demands.ts';
+import { lateFixesFirst } from './late-fixes.ts';
 import { orderByAgreement } from './ordering.ts';
 import { probeCandidates } from './probing.ts';
 import { prove } from './proof.ts';
@@ -35,7 +36,10 @@ export async function closeCodeRound(
   const judged = await confirmDemand(tools, spec, tested, scope);
   const behaviours = await probeCandidates(tools, packet, key, judged, scope);
   const ordered = await orderByAgreement(tools.vault, task.start ?? packet.contract.input, judged, behaviours);
-  const screened = withBarsChecked(await screen(tools, spec, ordered, behaviours, scope), spec.medianRule);
+  const screened = withBarsChecked(
+    await screen(tools, spec, await lateFixesFirst(tools, spec, ordered, scope), behaviours, scope),
+    spec.medianRule,
+  );
   const goesToReviewers = place.lineage !== undefined && task.isOpen !== false;
   return goesToReviewers ? screened : chooseAmongRepairs(tools, spec, screened, scope);
 }

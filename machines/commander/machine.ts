@@ -74,8 +74,8 @@ export const commanderMachine = commanderSetup.createMachine({
   states: {
     preflight: {
       always: [
-        { guard: 'isEdited', target: 'keeping' },
         { guard: 'isSequel', target: 'advancing' },
+        { guard: 'isEdited', target: 'keeping' },
       ],
       invoke: {
         id: 'preflight',

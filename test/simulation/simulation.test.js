@@ -3,7 +3,8 @@ import { simulate } from './campaign.js';
 import { storyOf } from './story.js';
 import { GATE, times, worldOf } from './world/world.js';
 
-const SEEDS = times(40, (index) => index + 1);
+// In the last, a repair of the gate also fixes a defect that was set aside.
+const SEEDS = [...times(40, (index) => index + 1), 2349];
 
 describe('campaigns in worlds that fail at random', () => {
   const campaigns = [];
