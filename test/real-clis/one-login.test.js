@@ -1,29 +1,58 @@
+import { spawnSync } from 'node:child_process';
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import * as z from 'zod';
-import { createArena } from '../support/campaigns.js';
+import { createRepository, git, scratchFolder } from '../support/scratch.js';
 import { prepareAgent } from './support/call-agent.js';
 import { isolatedEnvironment } from './support/environment.js';
+import { installPackage } from './support/installed-package.js';
 import { inTurns, startModelServer } from './support/model-server.js';
 import { onlyProgram } from './support/recipes.js';
-import { COMPLETE, converse, isCoding, solve, startCampaign, TIMEOUT } from './support/run-campaign.js';
+import { COMPLETE, converse, isCoding, startCampaign, TIMEOUT } from './support/run-campaign.js';
 
 const OTHERS = { claude: /^(CLAUDEX?$|CODEX|OPENAI|PATH)/, codex: /^(CLAUDE|CODEX|ANTHROPIC|PATH)/ };
 
-test.each(['claude', 'codex'])('%s alone fixes a failing test', TIMEOUT, async (program) => {
-  const arena = createArena();
-  const server = await startModelServer((request) => converse(request, isCoding(request) ? [solve(arena)] : []));
-  const own = Object.entries(isolatedEnvironment(server.url)).filter(([name]) => !OTHERS[program].test(name));
-  const variables = Object.fromEntries(own);
+const PROJECT = {
+  'package.json': JSON.stringify({ name: 'sums', type: 'module', scripts: { test: 'node --test' } }),
+  'src/double.js': 'export const double = (n) => n;\n',
+  'test/double.test.js': `import assert from 'node:assert';
+import { test } from 'node:test';
+import { double } from '../src/double.js';
 
-  const args = ['fix', 'sh test/check.sh double', '--name', 'sums', '--models', program];
-  const run = startCampaign(arena, args, onlyProgram(program, variables, variables.HOME));
+test('doubles', () => assert.equal(double(2), 4));
+`,
+};
 
-  expect(await run.ended).toMatchObject(COMPLETE);
-  expect(arena.show('src/double.sh', 'GOLD/sums')).toBe('echo $(($1 * 2))');
-  expect(new Set(server.requests.map((request) => request.program))).toEqual(new Set([program]));
-  expect(run.eventsOf('campaign.noted').filter(({ message }) => message.startsWith('No usable'))).toEqual([]);
+describe('from an installed package', () => {
+  let command;
+  beforeAll(() => {
+    let remove;
+    command = installPackage(scratchFolder((given) => (remove = given)));
+    return remove;
+  });
+
+  test.each(['claude', 'codex'])('%s alone fixes a failing test', TIMEOUT, async (program) => {
+    const root = scratchFolder();
+    const repo = createRepository(PROJECT, join(root, 'repo'));
+    // It works only where the checkout is hidden.
+    const fix = { run: `[ -e '${repo}/src' ] || sed -i 's/=> n;/=> n * 2;/' src/double.js` };
+    const server = await startModelServer((request) => converse(request, isCoding(request) ? [fix] : []));
+    const own = Object.entries(isolatedEnvironment(server.url)).filter(([name]) => !OTHERS[program].test(name));
+    const variables = Object.fromEntries(own);
+    const env = onlyProgram(program, variables, variables.HOME);
+
+    const args = ['fix', 'npm test', '--models', program];
+    const run = startCampaign({ repo, state: join(root, 'state') }, args, env, command);
+
+    expect(await run.ended).toMatchObject(COMPLETE);
+    expect(run.eventsOf('unit.returned')).toHaveLength(22);
+    expect(new Set(server.requests.map((request) => request.program))).toEqual(new Set([program]));
+    expect(run.eventsOf('campaign.noted').filter(({ message }) => message.startsWith('No usable'))).toEqual([]);
+    git(root, 'clone', '-q', '--branch', 'campaign/fix-npm-test', repo, 'clone');
+    const passes = (cwd) => spawnSync('npm', ['test'], { cwd, env }).status === 0;
+    expect([passes(repo), passes(join(root, 'clone'))]).toEqual([false, true]);
+  });
 });
 
 test.each([

@@ -30,9 +30,9 @@ export async function startRun(arena, args, script, settings = {}) {
   return { server, ...startCampaign(arena, ['run', ...args], { ...isolatedEnvironment(server.url), ...settings }) };
 }
 
-export function startCampaign(arena, args, env) {
+export function startCampaign(arena, args, env, command = campaignBin) {
   const flags = ['--state', arena.state, '--allow', 'commit,tag', '--json'];
-  const child = spawn(process.execPath, [campaignBin, ...args, ...flags], {
+  const child = spawn(process.execPath, [command, ...args, ...flags], {
     cwd: arena.repo,
     env,
     stdio: ['ignore', 'pipe', 'pipe'],
