@@ -97,7 +97,10 @@ test('only a committed phase cannot be redefined, and phases can follow a comple
   const longer = await runScripted(arena, solving, { plan: planOf([triple, double]) });
   expect(longer.status).toBe('complete');
   expect(longer.turns.some(({ phase }) => phase === 'double')).toBe(false);
-  expect(git(arena.repo, 'log', '--format=%s', 'main..campaign/sums')).toMatch(/triple\n.*double/);
+  expect(git(arena.repo, 'log', '--format=', '--name-only', 'main..campaign/sums')).toBe(
+    'src/triple.sh\nsrc/double.sh',
+  );
+  expect(git(arena.repo, 'rev-parse', 'GOLD/sums-2')).toBe(git(arena.repo, 'rev-parse', 'campaign/sums'));
   expect(git(arena.repo, 'rev-parse', 'GOLD/sums')).toBe(tagged);
   expect((await runScripted(arena, solving, { plan: planOf([triple, double]) })).eventsOf('campaign.noted')).toEqual(
     [],
