@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { AgentOutcome } from '../../actors/ports/agents.ts';
 import type { CommandProgram } from '../../machines/round/programs.ts';
 import type { Usage } from '../../machines/round/usage.ts';
@@ -14,7 +15,9 @@ const ERROR_LINE =
 
 /** Undefined for plain text that has neither the JSON that was asked for nor a provider's refusal at its end. */
 export function readOutput(program: CommandProgram, printed: Printed): Transcript | undefined {
-  const { stdout, stderr, finishedAt, request } = printed;
+  const { stderr, finishedAt, request } = printed;
+  // A program that highlights its JSON puts colours between the keys.
+  const stdout = stripVTControlCharacters(printed.stdout);
   const keys = Object.keys(asObject(asObject(request.schema).properties));
   const found = objectsIn(stdout);
   const objects = found.map(({ value }) => value);

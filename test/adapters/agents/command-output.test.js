@@ -25,6 +25,7 @@ test.each([
     'with a BOM, colours and CRLF',
     `\uFEFF\x1b[1m${JSON.stringify(answer, null, 2).replaceAll('\n', '\r\n')}\x1b[0m\r\n`,
   ],
+  ['highlighted', json.replaceAll(/"\w+":/g, '\x1b[34;1m$&\x1b[0m')],
   ['after a draft', `{"outcome":"impossible","summary":""}\nOn second thought: ${json}`],
   ['after the prompt, with its schema', `${JSON.stringify(schema)}\n${json}\n${JSON.stringify(schema)}`],
   ['in an event', lines({ type: 'start' }, says(`So: ${json}`), { type: 'end' })],
