@@ -18,7 +18,7 @@ export interface Accounts {
 
 export function keepAccounts(
   worker: Worker,
-  { announce, save }: Pick<Effects<CampaignEvent>, 'announce' | 'save'>,
+  { announce, save }: Pick<Effects<CallEnded>, 'announce' | 'save'>,
   models: Models,
   earlier: readonly CampaignEvent[],
 ): Accounts {

@@ -201,11 +201,11 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     prepare,
     lastEvent(ending) {
       if ('result' in ending) {
-        const { status, message, nextStep, baseMoved } = ending.result;
-        return { type: 'campaign.ended', status, message, state, nextStep, baseMoved };
+        const { status, message, nextStep, baseMoved, spend } = ending.result;
+        return { type: 'campaign.ended', status, message, state, nextStep, baseMoved, spend };
       }
       if (current) current.wasRefused = ending.error.isRefusal;
-      return { ...campaignEndedBy(ending.error), state };
+      return { ...campaignEndedBy(ending.error), state, spend: current && status().spend };
     },
   });
   const cull = (lineage: string): void => send({ type: 'CULL', lineage, reason: 'The user culled it.' });

@@ -9,7 +9,7 @@ import { folded, shortened, table, text, within } from './markdown-parts.ts';
 import { openingOf, outcomeText } from './opening.ts';
 import * as say from './phrases.ts';
 import { type RoundLog, rankedUnits } from './round-log.ts';
-import { modelTable, spendOf, totalOf } from './spend.ts';
+import { modelTable, spendOf, tokensText, totalOf } from './spend.ts';
 
 /** GitHub takes 65,536 characters in a pull request. Each list has its own share, and the diffs get what is left. */
 const MOST_BYTES = 60_000;
@@ -161,7 +161,7 @@ function spend({ chapters, overview }: Dossier): string {
     ...[...roles].map(([role, spent]) => [text(role), spent] as const),
     ['**Total**', totalOf(roles)] as const,
   ];
-  const cells = rows.map(([role, { calls, tokens }]) => [role, grouped(calls), grouped(tokens)]);
+  const cells = rows.map(([role, spent]) => [role, grouped(spent.calls), tokensText(spent)]);
   return table(Number.POSITIVE_INFINITY, ['Role', 'Calls', 'Tokens'], cells);
 }
 

@@ -30,13 +30,17 @@ export function spendOf(chapters: Chapter[], fleet: SeatedFleet | null): Map<str
 export const totalOf = (roles: Map<string, RoleSpend>): RoleSpend =>
   [...roles.values()].reduce((a, b) => ({ calls: a.calls + b.calls, tokens: a.tokens + b.tokens }));
 
+/** No call takes no tokens, so a sum of none is a program that does not count them. */
+export const tokensText = ({ calls, tokens }: RoleSpend): string =>
+  calls > 0 && tokens === 0 ? 'not reported' : grouped(tokens);
+
 /** The table by model, with a column of money only where some is known. `name` makes a model's name safe to show. */
 export function modelTable(spend: Spending, name = (model: string): string => model) {
   const hasMoney = spend.dollars !== null;
   const row = (title: string, amount: Amount): string[] => [
     title,
     grouped(amount.calls),
-    amount.tokens > 0 ? grouped(amount.tokens) : 'not reported',
+    tokensText(amount),
     ...(hasMoney ? [moneyText(amount) || 'not known'] : []),
   ];
   const models = spend.models.toSorted((a, b) => b.tokens - a.tokens).map((each) => row(name(each.model), each));

@@ -1,5 +1,8 @@
 import * as z from 'zod';
 import { declareFleet, frozenModelsError, refuseStandardOptions } from '../../actors/agents/seated-models.ts';
+import { keepAccounts } from '../../actors/campaign/accounts.ts';
+import { noticingAgents } from '../../actors/campaign/noticed-work.ts';
+import { createNotices } from '../../actors/campaign/notices.ts';
 import type { Halt } from '../../actors/host/host.ts';
 import {
   type Blueprint,
@@ -19,16 +22,21 @@ import type { SavedState } from '../../actors/ports/store.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { announcedTimeout } from '../../machines/arbiter/machine.ts';
 import { onEndSchema, UNITS_PROGRAMS, type UnitsProgram } from '../../machines/commander/choices.ts';
+import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { allOpenings, type Openings } from '../../machines/commander/openings.ts';
 import type { OptimizerEvent } from '../../machines/optimizer/events.ts';
 import type { AttemptRecord } from '../../machines/optimizer/ledger.ts';
 import type { OptimizerContext, optimizerMachine } from '../../machines/optimizer/machine.ts';
 import { formatMetric } from '../../machines/optimizer/metric.ts';
+import { overviewOf } from '../../machines/overview/fold.ts';
 import { type Models, STANDARD_MODELS } from '../../machines/round/roster.ts';
 import { isSameFleet } from '../../machines/round/seating.ts';
+import type { Spending } from '../../machines/round/spend.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
+import type { Timed } from '../../machines/time.ts';
 import { withoutSeatKeys } from '../agents/command/keyless-jobs.ts';
 import { solPassClockFrom } from '../clock/sol-pass-clock.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
 import { createVault } from '../git/vault.ts';
 import { readGit } from '../ledger/read-git.ts';
 import { chosenModels, type ModelsOptions } from '../models/models-file.ts';
@@ -69,6 +77,8 @@ export interface OptimizerResult extends LedgerStatus {
   records: AttemptRecord[];
   /** The path of result.json, once the campaign has ended. */
   result: string | null;
+  /** What the fleets have cost, over all runs. */
+  spend: Spending;
 }
 
 const settingsShape = {
@@ -93,6 +103,7 @@ export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, O
   let lock: LedgerLock | undefined;
   let state: string | null = null;
   let loaded: Remembered | undefined;
+  let spent: (() => Spending) | undefined;
   const { send: _, ...handle } = startRun<typeof optimizerMachine, OptimizerEvent, OptimizerResult>({
     signal: options.signal,
     inspect: options.inspect,
@@ -103,12 +114,13 @@ export function startOptimizer(options: OptimizerOptions): Run<OptimizerEvent, O
       lock = lockCampaign(run);
       const blueprint = await prepareOptimizer(run, lock, options, ports, preparation);
       loaded = blueprint.extras?.() as Remembered;
+      spent = blueprint.spent;
       return blueprint;
     },
     lastEvent(ending) {
-      if ('result' in ending)
-        return { type: 'campaign.ended', state, status: ending.result.status, message: ending.result.message };
-      return { ...endedBy(ending.error), state };
+      if ('error' in ending) return { ...endedBy(ending.error), state, spend: spent && orUndefined(spent) };
+      const { status, message, spend } = ending.result;
+      return { type: 'campaign.ended', state, status, message, spend };
     },
   });
   const release = (): void => lock?.release();
@@ -120,9 +132,9 @@ async function prepareOptimizer(
   run: RunFolder,
   lock: LedgerLock,
   options: OptimizerOptions,
-  { env, jobs, agentsFor, sandboxing }: ReturnType<typeof portsOf>,
-  { own, effects }: Preparation<OptimizerEvent>,
-): Promise<Blueprint<typeof optimizerMachine, OptimizerResult>> {
+  { env, clock, jobs, agentsFor, sandboxing }: ReturnType<typeof portsOf>,
+  { own, effects, record, tell }: Preparation<OptimizerEvent>,
+): Promise<Blueprint<typeof optimizerMachine, OptimizerResult> & { spent(): Spending }> {
   const { explore, sandbox, roundTimeoutMs, ...given } = checkOptions(settingsShape, options);
   const timeoutMs = timeoutOf(options);
   const chosen = chosenModels(options);
@@ -134,7 +146,9 @@ async function prepareOptimizer(
 
   lock.sign();
   const state = run.path(FLEET_FOLDER);
-  const saved = own(state).load();
+  const owned = own(state);
+  const saved = owned.load();
+  const journal = () => owned.events() as Timed<CampaignEvent>[];
   const remembered = saved?.extras as Remembered | undefined;
   const { units = remembered?.units ?? 'claudex', setup = remembered?.setup } = given;
   const evidence = createEvidence(run.disk, state);
@@ -153,7 +167,9 @@ async function prepareOptimizer(
   // After the first attempt, the checkout may hold a model's work.
   const isUntouched = !ledger.pending && ledger.records.length === 0;
   const ownTree = isUntouched && setup ? await importCheckout(vault, ledger) : remembered?.ownTree;
-  const worker = createLocalWorker({
+  // Notices are not stored, so that no write to disk disturbs a measurement.
+  const notice = createNotices({ clock, announce: tell });
+  const local = createLocalWorker({
     state,
     jobs: withoutSeatKeys(jobs, models, env),
     vault,
@@ -161,20 +177,35 @@ async function prepareOptimizer(
     agents: agentsFor(units),
     confinement: sandbox ? { ...open, hidden } : undefined,
     setup: setup ? { command: setup, timeoutMs, ownTree: async () => ownTree } : undefined,
+    watch(key, chore, work) {
+      if (typeof chore === 'string') return notice({ key, kind: chore, subject: chore === 'setup' ? setup : '' }, work);
+      const kind = chore.command === ledger.frozen.config.guard_cmd ? 'guard' : 'metric';
+      return notice({ key, kind, subject: chore.command }, work);
+    },
   });
+  const { worker, close } = keepAccounts(noticingAgents(local, notice), effects, models, journal());
+  const spent = (): Spending => spendIn(journal());
   const mode = ledger.pending || ledger.records.length > 0 ? 'resume' : 'campaign';
   return {
     machine: createOptimizerActor(
       { evidence, vault, worker, effects, roundClock, timeoutMs, ledger: () => readLedger(run) },
       { models, mode, explores: explore },
     ),
+    spent,
     snapshot: snapshotOfPendingAttempt(ledger, saved),
     extras: (): Remembered => ({ units, setup, open, models, ownTree, choices }),
     async conclude(halt, _snapshot, _signal, need) {
+      if (halt !== 'detached') (await close()).forEach(record);
       if (halt === 'settled') await removeTrees(createPrograms(), state, [STATE_FOLDER.workspaces.name]);
-      return { ...resultOf(readLedger(run), halt), ...(need && { message: need }) };
+      return { ...resultOf(readLedger(run), halt), spend: spent(), ...(need && { message: need }) };
     },
   };
+}
+
+/** This journal names no version, so all its units are read as 0.1.0 wrote them. Only those before any `call.ended` were. */
+function spendIn(events: Timed<CampaignEvent>[]): Spending {
+  const first = events.findIndex(({ type }) => type === 'call.ended');
+  return overviewOf(events.filter(({ type }, index) => first < 0 || index < first || type === 'call.ended')).spend;
 }
 
 /** Between attempts the ledger alone says where the campaign stands, and the user may have added to it. */
@@ -183,7 +214,7 @@ function snapshotOfPendingAttempt({ pending }: Ledger, saved: SavedState | undef
   return pending && context?.spec && context.iteration === pending.iteration ? saved?.snapshot : undefined;
 }
 
-function resultOf(ledger: Ledger, halt: Halt): OptimizerResult {
+function resultOf(ledger: Ledger, halt: Halt): Omit<OptimizerResult, 'spend'> {
   const { frozen, records, run } = ledger;
   const status = statusOf(ledger);
   const facts = { ...status, baseline_metric: frozen.baseline_metric, records };

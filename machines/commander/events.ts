@@ -2,7 +2,7 @@ import type { ErrorCode } from '../errors.ts';
 import type { Settlement } from '../proving/setup.ts';
 import type { RoundEvent } from '../round/events.ts';
 import type { Place } from '../round/result.ts';
-import type { CallCost } from '../round/spend.ts';
+import type { CallCost, Spending } from '../round/spend.ts';
 import type { Tally } from '../round/tally.ts';
 import type { SquadStatus } from '../supervisor/progress.ts';
 import type { StepEvent } from '../supervisor/steps.ts';
@@ -94,6 +94,7 @@ export type CampaignEvent =
       code?: ErrorCode;
       nextStep?: NextStep;
       baseMoved?: MovedBase;
+      spend?: Spending;
     }
   /** A finished campaign goes on. `checkpoints` are those that it keeps: a rebase makes each again. */
   | {

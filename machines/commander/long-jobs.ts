@@ -5,7 +5,7 @@ export interface LongJob {
   /** Its id, for as long as it runs. */
   job: string;
   /** A `script` is a model's: a reproducer, or a probe of the candidates. A `probe` is of a backend. */
-  kind: 'workspace' | 'setup' | 'gate' | 'fitness' | 'script' | 'probe' | 'judge';
+  kind: 'workspace' | 'setup' | 'gate' | 'fitness' | 'guard' | 'metric' | 'script' | 'probe' | 'judge';
   /** The command, or the model. Empty for a workspace or a script. */
   subject: string;
   /** Such as `base`, `plan`, `generate` or `checkpoint`. For a judge, its question. */

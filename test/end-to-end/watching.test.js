@@ -5,9 +5,10 @@ import { defer } from '../../actors/host/deferred.ts';
 import { boardOf } from '../../adapters/cli/display/board.ts';
 import { spentLines } from '../../adapters/cli/display/spending.ts';
 import { storyOf } from '../../adapters/cli/display/story.ts';
-import { createReport, readLogs, readStatus } from '../../index.ts';
+import { createReport, createScriptedAgents, readLogs, readStatus, startOptimizer } from '../../index.ts';
 import { planOf } from '../support/arithmetic.js';
 import { solving, until } from '../support/campaigns.js';
+import { numericProject } from '../support/numeric.js';
 import { createHistory, ONE_ROUND } from '../support/recovery.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -68,6 +69,7 @@ test('every attempt and probe is counted by model, with money only where there i
     { model: 'opus', calls: 1, tokens: 1000, dollars: 0.5, unpriced: 0 },
     { model: 'small', calls: 7, tokens: 7000, dollars: null, unpriced: 7 },
   ]);
+  expect(history.eventsOf('campaign.ended')).toMatchObject([{ spend }]);
   expect((await history.run(options)).spend).toEqual(spend);
   expect(spentLines(readStatus(history)).join('\n')).toMatch(
     /at least \$1.20\n[\s\S]*small +7 calls +7k tokens\n[\s\S]*is partial/,
@@ -79,4 +81,35 @@ test('every attempt and probe is counted by model, with money only where there i
   const entries = [];
   for await (const { type } of readLogs({ state: history.state, unit: '1' })) entries.push(type);
   expect(entries).toEqual(['agent', 'attempt', 'answer', 'end']);
+});
+
+test('a program that counts no tokens is never shown as having spent none', async () => {
+  const history = createHistory((turn) => ({ ...solving(turn), tokens: 0 }));
+  await history.run(ONE_ROUND);
+
+  expect(spentLines(readStatus(history))[0]).toMatch(/unit calls, no tokens reported$/);
+  expect(createReport(history).markdown).toMatch(/\*\*Total\*\* \| \d+ \| not reported/);
+});
+
+test('a numeric campaign says that its guard runs, and keeps its spend from one run to the next', async () => {
+  const project = numericProject();
+  const guard_cmd = `until [ -e '${project.home}/go' ]; do sleep 0.05; done`;
+  await project.init({ config: { ...project.config, guard_cmd, max_iterations: 1 } });
+  const { clock } = createHistory(solving);
+  const usage = { input: 900, cacheRead: 0, cacheWrite: 0, output: 100 };
+  const models = { program: 'claude', model: 'big', price: { input: 100, output: 100 } };
+  const ports = { clock, agents: createScriptedAgents(() => ({ usage })) };
+  const start = () => startOptimizer({ runDir: project.runDir, sandbox: false, models, ports });
+
+  const [run, events] = [start(), []];
+  const read = (async () => {
+    for await (const event of run.events) events.push(event);
+  })();
+  await until(() => events.find(({ type, kind }) => type === 'job.running' && kind === 'guard') ?? clock.advance(500));
+  writeFileSync(join(project.home, 'go'), '');
+  await read;
+
+  const spend = { calls: 11, tokens: 11_000, dollars: expect.closeTo(1.1), unpriced: 0 };
+  expect(events.at(-1)).toMatchObject({ type: 'campaign.ended', spend });
+  expect(await start().result).toMatchObject({ spend });
 });

@@ -15,6 +15,8 @@ export function longJobText({ kind, subject, step, place, since }: LongJob, now:
     setup: ['setup', name],
     gate: [`the gate${where}`, name],
     fitness: [`the fitness${where}`, name],
+    guard: ['the guard', name],
+    metric: ['the metric', name],
     script: ["a unit's script", ''],
     probe: ['a probe of the backend', name],
     judge: [judge, name],

@@ -1,4 +1,4 @@
-import type { CampaignOverview } from '../../../index.ts';
+import type { CampaignOverview, Spending } from '../../../index.ts';
 import { counted } from '../../text/figures.ts';
 import { moneyText, partialNote } from '../../text/money.ts';
 import { inColumns, inline, tokenCount } from './words.ts';
@@ -6,23 +6,25 @@ import { inColumns, inline, tokenCount } from './words.ts';
 const MARGIN = ' '.repeat('Spent:    '.length);
 
 /** Tokens, and money where any is known. */
-export const totalsOf = ({ tokens, spend }: CampaignOverview): string[] =>
-  [tokenCount(Math.max(tokens, spend.tokens)), moneyText(spend)].filter(Boolean);
+export const totalsOf = ({ tokens, spend }: Pick<CampaignOverview, 'tokens' | 'spend'>): string[] =>
+  [tokensOf({ calls: spend.calls, tokens: Math.max(tokens, spend.tokens) }), moneyText(spend)].filter(Boolean);
+
+/** No call takes no tokens, so a sum of none is a program that does not count them. */
+const tokensOf = ({ calls, tokens }: Pick<Spending, 'calls' | 'tokens'>): string =>
+  calls > 0 && tokens === 0 ? 'no tokens reported' : tokenCount(tokens);
 
 /** The total, then a row for each model. */
-export function spentLines(overview: CampaignOverview): string[] {
+export function spentLines(
+  overview: Pick<CampaignOverview, 'calls' | 'tokens' | 'spend'>,
+  what = 'unit call',
+): string[] {
   const { calls, tokens, spend } = overview;
   if (calls + tokens + spend.calls === 0) return [];
   const rows = spend.models
     .toSorted((a, b) => b.tokens - a.tokens)
-    .map((each) => [
-      inline(each.model, 60),
-      counted(each.calls, 'call'),
-      each.tokens > 0 ? tokenCount(each.tokens) : 'no tokens reported',
-      moneyText(each),
-    ]);
+    .map((each) => [inline(each.model, 60), counted(each.calls, 'call'), tokensOf(each), moneyText(each)]);
   return [
-    `Spent:    ${[counted(calls, 'unit call'), ...totalsOf(overview)].join(', ')}`,
+    `Spent:    ${[counted(calls, what), ...totalsOf(overview)].join(', ')}`,
     ...[...inColumns(rows, 1), partialNote(spend)].filter(Boolean).map((line) => `${MARGIN}${line}`),
   ];
 }

@@ -1,8 +1,9 @@
-import { backendName, describeFleet, formatMetric, type OptimizerEvent } from '../../../index.ts';
+import { backendName, describeFleet, formatMetric, type OptimizerEvent, type Timed } from '../../../index.ts';
+import { longJobText } from '../display/long-jobs.ts';
 import { inline, timeOfDay } from '../display/words.ts';
 
 /** One line for each event that a person follows a run by. */
-export function progressLine(event: OptimizerEvent): string | undefined {
+export function progressLine(event: Timed<OptimizerEvent>): string | undefined {
   switch (event.type) {
     case 'fleet.seated':
       return inline(describeFleet(event.fleet), 1000);
@@ -16,6 +17,8 @@ export function progressLine(event: OptimizerEvent): string | undefined {
       return `  ${backendName(event)} is ${event.trouble ?? 'at its usage limit'}; waiting${event.until ? ` until ${timeOfDay(event.until)}` : ''}`;
     case 'backend.released':
       return `  ${backendName(event)} answers again`;
+    case 'job.running':
+      return `  ${longJobText(event, event.time)}`;
     case 'sample.taken':
       return `  measured ${event.subject}: ${event.value === null ? 'the metric failed' : formatMetric(event.value)}`;
     case 'attempt.recorded': {

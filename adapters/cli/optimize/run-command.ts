@@ -4,6 +4,7 @@ import { plainText } from '../../text/plain-text.ts';
 import { shellCommand } from '../../text/shell-command.ts';
 import { modelsOption, unitsOption } from '../command.ts';
 import { keepEnding } from '../display/last-event.ts';
+import { spentLines } from '../display/spending.ts';
 import { EXIT, exitCodeFor, stopOnSignals } from '../exit.ts';
 import { finishOnEnd, onEndOption } from '../on-end.ts';
 import { type SandboxFlags, withOpen, withSandboxOptions } from '../sandbox-options.ts';
@@ -53,8 +54,13 @@ async function runFleets({ timeout, roundTimeout, json, ...options }: RunFlags):
     roundTimeoutMs: millisecondsOf(roundTimeout),
   });
   stopOnSignals(run);
+  let spent: string[] = [];
   for await (const event of run.events) {
-    if (event.type === 'campaign.ended') keepEnding(event);
+    if (event.type === 'campaign.ended') {
+      const { spend } = event;
+      if (spend && !json) spent = spentLines({ ...spend, spend }, 'call');
+      keepEnding(event);
+    }
     if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
     else tell(progressLine(event));
   }
@@ -64,15 +70,13 @@ async function runFleets({ timeout, roundTimeout, json, ...options }: RunFlags):
       const evidence =
         result.result &&
         `Evidence: ${options.runDir}. Next: ${shellCommand('campaign', 'optimize', 'admit', '--run-dir', options.runDir, '--input', result.result)}`;
-      tell(
-        ['', historyBars(result.baseline_metric, records, process.stderr.columns), '', result.message, evidence ?? '']
-          .join('\n')
-          .trimEnd(),
-      );
+      const bars = historyBars(result.baseline_metric, records, process.stderr.columns);
+      tell(['', bars, '', result.message, ...spent, evidence ?? ''].join('\n').trimEnd());
       process.stdout.write(`${JSON.stringify(result)}\n`);
     }
     return exitCodeFor(result.status);
   } catch (error) {
+    tell(spent.join('\n'));
     if (!(error instanceof CampaignError && error.isRefusal) || error.code === 'LEDGER_REFUSED') throw error;
     tell(`campaign: ${error.message}`);
     return EXIT.refused;

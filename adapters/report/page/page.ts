@@ -7,7 +7,7 @@ import type { Dossier } from '../dossier.ts';
 import { FINALIZATION } from '../history.ts';
 import { passagesOf } from '../outcome.ts';
 import * as say from '../phrases.ts';
-import { modelTable, type RoleSpend, spendOf, totalOf } from '../spend.ts';
+import { modelTable, type RoleSpend, spendOf, tokensText, totalOf } from '../spend.ts';
 import { anchorOf, chapterOf } from './chapter.ts';
 import { badge, type Content, disclosure, html, type Markup, table } from './markup.ts';
 import { STYLE } from './style.ts';
@@ -50,7 +50,7 @@ function summary({ overview, chapters }: Dossier): Markup {
     'Phases done': `${phases.filter(({ status }) => status === 'done').length} of ${phases.length}`,
     Findings: `${grouped(findings.length)}${unsettled > 0 ? `, ${unsettled} unsettled` : ''}`,
     'Unit calls': grouped(overview.calls),
-    Tokens: grouped(Math.max(overview.tokens, overview.spend.tokens)),
+    Tokens: tokensText({ calls: overview.spend.calls, tokens: Math.max(overview.tokens, overview.spend.tokens) }),
     ...(overview.spend.dollars !== null && { Cost: moneyText(overview.spend) }),
     Elapsed: say.duration((updatedAt ?? 0) - (startedAt ?? updatedAt ?? 0)),
   };
@@ -107,7 +107,7 @@ function frontiers({ frontiers, frontierFault }: Dossier): Content {
 
 function spend({ chapters, overview }: Dossier): Markup {
   const { fleet } = overview;
-  const rowOf = ([name, { calls, tokens }]: [string, RoleSpend]): Content[] => [name, grouped(calls), grouped(tokens)];
+  const rowOf = ([name, spent]: [string, RoleSpend]): Content[] => [name, grouped(spent.calls), tokensText(spent)];
   const roles = spendOf(chapters, fleet);
   const byRole = [...roles].map(rowOf).concat([rowOf(['Total', totalOf(roles)])]);
   const byPhase = chapters.map((chapter) => rowOf([chapter.title, totalOf(spendOf([chapter], fleet))]));
