@@ -40,6 +40,7 @@ import { beginSequel, refuseSourceInSequel } from './sequel.ts';
 import { openSequel } from './sequel-opening.ts';
 import { createSteeringHandle, type SteeringHandle } from './steering-handle.ts';
 import { startingPoint } from './uncommitted-work.ts';
+import { pauseOnUnreadReviews } from './unread-reviews.ts';
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult>, SteeringHandle {
   /** Where the campaign stands now, with what its earlier runs did. */
@@ -139,6 +140,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const isWindowSpent = snapshot?.value === 'waiting' && snapshot.context.wait?.status === 'window-spent';
     meter.openWindowIfSpent(isWindowSpent || planned !== undefined);
     effects.listen(meter.count);
+    effects.listen(pauseOnUnreadReviews(settings.models, pause));
 
     const { announce } = effects;
     const { repo, base, source } = settings;

@@ -42,8 +42,8 @@ export interface Host<Event> {
   /** Stores one more event beside the last good snapshot, if there is one. */
   recordLast(event: Timed<Event>): void;
   send(event: AnyEventObject): void;
-  /** Lets running work finish, and starts nothing that costs. */
-  pause(): void;
+  /** Lets running work finish, and starts nothing that costs. `need` is what the user has to do. */
+  pause(need?: string): void;
   interrupt(halt: 'stopped' | 'detached'): void;
 }
 
@@ -75,8 +75,8 @@ export function createHost<Event extends object>(options: HostOptions<Event>): H
     onError(error) {
       // To wait for the running work would be to score it on a full disk.
       if (toCampaignError(error).code === 'STORAGE_FAILED') return crash(error);
-      if (error instanceof UserNeeded) need ??= error.message;
-      else failure ??= toCampaignError(error);
+      if (error instanceof UserNeeded) return pause(error.message);
+      failure ??= toCampaignError(error);
       pause();
     },
   });
@@ -123,7 +123,8 @@ export function createHost<Event extends object>(options: HostOptions<Event>): H
     actor?.stop();
   }
 
-  function pause(): void {
+  function pause(why?: string): void {
+    need ??= why;
     isDraining = true;
     void scheduleSave();
   }

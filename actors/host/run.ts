@@ -45,7 +45,7 @@ export interface Preparation<Event> {
   own(folder: string): OwnedState;
   /** Stores and delivers an event once the tree has halted. */
   record(event: Event): void;
-  pause(): void;
+  pause(need?: string): void;
   send(event: AnyEventObject): void;
   /** Aborts when the run is stopped or detached. */
   signal: AbortSignal;

@@ -26,6 +26,8 @@ import { type Differences, differencesAmong } from './differences.ts';
 import { brokenCitation, greenReviews, reviewKey } from './reviews.ts';
 import type { ProvingTools } from './tools.ts';
 
+export const OFF_SCHEMA = 'Its answer did not fit the schema, twice.';
+
 /** A review is green when it fits its schema and its citations resolve. */
 export function createReviewContest({
   records,
@@ -90,7 +92,7 @@ export function createReviewContest({
     isMalformed: ({ task }, { structured }) => !readerOf(task).safeParse(structured).success,
     async entryOf({ key, task }, unit, { structured }) {
       const review = readerOf(task).safeParse(structured);
-      if (!review.success) return failed('MALFORMED', 'Its answer did not fit the schema, twice.');
+      if (!review.success) return failed('MALFORMED', OFF_SCHEMA);
       const text = JSON.stringify(review.data, null, 1);
       evidence.writeDurably(reviewKey(key, unit), text);
       return { entry: { candidate: sha256(text), lines: 0 } };

@@ -65,7 +65,7 @@ test('a fleet makes a slow function faster against a real benchmark, through two
   const { status, stdout, stderr } = spawnSync(process.execPath, argv, { env, encoding: 'utf8' });
 
   expect(stderr).toMatch(/Attempt 1, kept: Use a set.*baseline █+ +30\n +1 █/s);
-  expect(stderr).toMatch(/Spent: +12 calls, no tokens reported\n +gpt-5.6-\w+ +[57] calls/);
+  expect(stderr).toMatch(/Spent: +11 calls, no tokens reported\n +gpt-5.6-\w+ +[56] calls/);
   expect(status).toBe(0);
   const [record, ...later] = project.records();
   expect(later).toEqual([]);

@@ -153,3 +153,17 @@ test('a numeric campaign seats, remembers and names its models', async () => {
   await run(undefined);
   expect(readFileSync(join(project.runDir, 'comparison.md'), 'utf8')).toContain('Not the standard fleet: lead big');
 });
+
+test('a seated program that gives no review in JSON pauses the campaign, which goes on once it is mended', async () => {
+  let isMended = false;
+  const prose = { outcome: { status: 'answered', text: 'Looks good.' } };
+  const history = createHistory((turn) => (turn.round === 'refute' && !isMended ? prose : solving(turn)));
+
+  const paused = await history.run({ models: MODELS });
+  expect(paused).toMatchObject({ status: 'paused', message: expect.stringContaining('no unit printed the JSON') });
+  expect(history.unitsCalled('refute')).toHaveLength(2 * 2 * 10);
+
+  isMended = true;
+  expect(await history.run()).toMatchObject({ status: 'complete' });
+  expect(history.unitsCalled('generate')).toHaveLength(10);
+});
