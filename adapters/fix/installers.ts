@@ -9,7 +9,10 @@ export interface Installer {
   vendored?: string;
   /** How a command gets at what it installs, where that is not by itself. */
   through?: string;
-  install(lock: string, command: string): string;
+  /** The commands that get at it, where naming its program is not what tells. */
+  usedBy?: RegExp;
+  /** `beside` has the paths from the lockfile's folder. */
+  install(lock: string, command: string, beside: string[]): string;
 }
 
 /** The programs that tell which ecosystem a command belongs to. */
@@ -40,6 +43,22 @@ const python = (lockfile: string, program: string, install: Installer['install']
 /** Tests have no network, so what `uv run` is asked to add has to be there. */
 const uvGroups = (command: string): string[] =>
   command.match(/ --(?:(?:extra|group|package)[ =][\w.-]+|all-(?:extras|groups|packages))/g) ?? [];
+/** These install into the active environment if there is one, and it is the user's. */
+const apart = (line: string): Installer['install'] => always(`env -u VIRTUAL_ENV -u CONDA_PREFIX ${line}`);
+const installWithPoetry = apart('POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction');
+
+const VENV = /(?<![\w./~-])(?:\.\/)?(\.?v?env)\/bin\//;
+const REQUIREMENTS = /^(?:(?:dev|tests?)[-_]requirements|requirements(?:[-_./](?:dev|tests?))?)\.txt$/;
+
+function installWithPip(_: string, command: string, beside: string[]): string {
+  const folder = VENV.exec(command)?.[1] ?? '.venv';
+  const lists = beside.filter((path) => REQUIREMENTS.test(path)).map((path) => `-r ${path}`);
+  // Python does not find a package under src/ until it is installed.
+  const isInstalled = [/^(?:pyproject\.toml|setup\.py)$/, /^src\/\w+\/__init__\.py$/].every((sign) =>
+    beside.some((path) => sign.test(path)),
+  );
+  return `python3 -m venv ${folder} && ${folder}/bin/pip install ${lists.join(' ')}${isInstalled ? ' -e .' : ''}`;
+}
 
 /**
  * In order of preference. Each installs from a registry that the sandbox reaches, and into the workspace or a cache that
@@ -53,9 +72,9 @@ export const INSTALLERS: Installer[] = [
   node('package-lock.json', 'npm', always('npm ci')),
   node('npm-shrinkwrap.json', 'npm', always('npm ci')),
   python('uv.lock', 'uv', (_, command) => `uv sync --frozen${uvGroups(command).join('')}`),
-  python('poetry.lock', 'poetry', always('POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction')),
-  python('pdm.lock', 'pdm', always('pdm sync')),
-  python('Pipfile.lock', 'pipenv', always('PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev')),
+  python('poetry.lock', 'poetry', installWithPoetry),
+  python('pdm.lock', 'pdm', apart('pdm sync')),
+  python('Pipfile.lock', 'pipenv', apart('PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev')),
   {
     ecosystem: 'rust',
     lockfile: 'Cargo.lock',
@@ -83,6 +102,29 @@ export const INSTALLERS: Installer[] = [
 /** For an ecosystem that has no lockfile here, as many libraries commit none. */
 export const UNLOCKED_INSTALLERS: Installer[] = [
   node('package.json', 'npm', always('npm install --no-package-lock'), /"(?:devD|d)ependencies"\s*:\s*\{\s*"/),
+  {
+    ecosystem: 'python',
+    lockfile: 'pyproject.toml',
+    program: 'uv',
+    usedBy: /\buv run\b/,
+    needs: /^\[(?:project\]|tool\.uv)/m,
+    install: (_, command) => `uv sync${uvGroups(command).join('')}`,
+  },
+  {
+    ecosystem: 'python',
+    lockfile: 'pyproject.toml',
+    program: 'poetry',
+    usedBy: /\bpoetry run\b/,
+    install: installWithPoetry,
+  },
+  {
+    ecosystem: 'python',
+    lockfile: 'requirements.txt',
+    program: 'python3',
+    through: '.venv/bin/',
+    usedBy: VENV,
+    install: installWithPip,
+  },
   {
     ecosystem: 'rust',
     lockfile: 'Cargo.toml',

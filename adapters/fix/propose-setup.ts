@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isWithin } from '../../machines/paths.ts';
 import { matchPaths } from '../../machines/round/path-patterns.ts';
 import { shellCommand } from '../../machines/shell-command.ts';
 import { startingFolder } from '../../machines/shell-folders.ts';
@@ -33,20 +34,28 @@ export async function proposeSetup(files: ProjectFiles, folder: string, command:
       nearest(
         files,
         places,
-        table.filter((installer) => installer.ecosystem === ecosystem),
+        table.filter((each) => each.ecosystem === ecosystem && (each.through || each.usedBy?.test(command) !== false)),
       ),
     ) as [Found[], Found[]];
     const found = await preferred(files, locked.length > 0 ? locked : unlocked, words);
     if (!found) continue;
-    const { program, place, path, needs, vendored, through } = found;
+    const { program, place, path, needs, vendored, through, usedBy } = found;
     const lock = await files.read(path);
     const isVendored = vendored && files.paths.some(matchPaths([posix.join(place, vendored)]));
     if (isVendored || needs?.test(lock) === false) continue;
-    if (through && named.length > 0 && !words.includes(program) && !command.includes('.venv/'))
+    const isUsed =
+      usedBy?.test(command) ??
+      (!through || named.length === 0 || words.includes(program) || command.includes('.venv/'));
+    if (!isUsed && named.length === 0) continue;
+    const beside = files.paths.flatMap((each) =>
+      !place || isWithin(each, place) ? posix.relative(`/${place}`, `/${each}`) : [],
+    );
+    if (!isUsed)
       notes.push(`Nothing is installed from ${path}, since the command would not use it. Put "${through}" before it.`);
     else if (!files.hasProgram(program))
       notes.push(`Nothing is installed from ${path}, since ${program} is not on PATH. Install it, or give --setup.`);
-    else steps.push({ path, line: found.install(lock, command), way: posix.relative(`/${folder}`, `/${place}`) });
+    else
+      steps.push({ path, line: found.install(lock, command, beside), way: posix.relative(`/${folder}`, `/${place}`) });
   }
   if (steps.length === 0) return { setup: undefined, notes };
   const setup = steps.map(({ line, way }) => (way ? `(${shellCommand('cd', way)} && ${line})` : line)).join(' && ');

@@ -22,6 +22,22 @@ test.each([
   [{ ...NPM, 'node_modules/a/index.js': '' }, 'npm test', '', undefined],
   [{ 'uv.lock': '' }, 'uv run --extra dev pytest', '', 'uv sync --frozen --extra dev'],
   [{ 'poetry.lock': '' }, 'poetry run pytest', '', /poetry install/],
+  [{ 'pyproject.toml': '[project]\n', 'requirements.txt': '' }, 'uv run pytest', '', 'uv sync'],
+  [{ 'pyproject.toml': '[project]\n' }, 'pytest', '', undefined],
+  [{ 'pyproject.toml': '' }, 'poetry run pytest', '', /^env -u VIRTUAL_ENV .*poetry install/],
+  [
+    { 'requirements.txt': '', 'requirements-dev.txt': '', 'docs/requirements.txt': '' },
+    '.venv/bin/python -m pytest',
+    '',
+    'python3 -m venv .venv && .venv/bin/pip install -r requirements.txt -r requirements-dev.txt',
+  ],
+  [
+    { 'api/requirements.txt': '', 'api/setup.py': '', 'api/src/shop/__init__.py': '' },
+    '. venv/bin/activate && pytest',
+    'api',
+    'python3 -m venv venv && venv/bin/pip install -r requirements.txt -e .',
+  ],
+  [{ 'requirements.txt': '' }, 'make test', '', undefined],
   [{ ...NPM, ...CRATES }, 'cargo test', '', 'cargo fetch'],
   [{ ...NPM, ...CRATES }, 'make test', '', 'npm ci && cargo fetch'],
   [
@@ -41,6 +57,9 @@ test.each([
 
 test('a lockfile that is passed over is named, with the fix', async () => {
   expect(await propose({ 'uv.lock': '' }, 'pytest')).toEqual({ notes: [expect.stringContaining('"uv run"')] });
+  expect(await propose({ 'requirements.txt': '' }, 'python3 -m pytest')).toEqual({
+    notes: [expect.stringContaining('".venv/bin/"')],
+  });
   expect(await propose(NPM, 'npm test', '', () => false)).toEqual({ notes: [expect.stringContaining('not on PATH')] });
 });
 
