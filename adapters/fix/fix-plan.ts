@@ -6,6 +6,8 @@ const LONGEST_SLUG = 36;
 const LONGEST_TITLE = 200;
 // The command is often the whole suite, which a phase's usual three minutes would cut short.
 const DEFAULT_TIMEOUT = '10m';
+/** They may be secret, and the title becomes a commit's subject. */
+const LEADING_VARIABLES = /^(?:\w+=(?:"[^"]*"|'[^']*'|[^\s"'$`]*)\s+)+(?=\w)/;
 const FILLERS = /^(cd|env|run|exec|npx|bunx|sh|bash|timeout|\d+)$/;
 
 /** What the user says about a fix, beside its command and its name. */
@@ -27,7 +29,7 @@ export interface FixTerms {
 /** One phase of one lineage. `folder` is where the command starts, from the top of the checkout. */
 export function fixPlan(command: string, name: string, folder: string, terms: FixTerms): PlanInput {
   const { gate = NO_GATE, finalGate, setup, include, owns, timeout = DEFAULT_TIMEOUT } = terms;
-  const title = `Make \`${oneLine(command, LONGEST_TITLE)}\` pass.`;
+  const title = `Make \`${oneLine(command.replace(LEADING_VARIABLES, '') || command, LONGEST_TITLE)}\` pass.`;
   const id = `make-${slugOf(command)}-pass`;
   return {
     name,

@@ -4,6 +4,14 @@ export const RECENT_COMMITS = 20;
 const TYPES = 'build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test';
 const CONVENTIONAL = new RegExp(`^(?:${TYPES})(?:\\(([\\w./-]{1,24})\\)|\\([^)]+\\))?!?: `);
 const AREA = /^([\w./-]{1,24}): /;
+/** Where areas have capitals, as `BUG:` and `ENH:` do, they may be kinds of change. */
+const KINDS = {
+  fix: /^(?:BUG|FIX|Fix)$/,
+  feat: /^(?:ENH|FEAT|Feat)$/,
+  refactor: /^(?:MAINT|REF|Refactor)$/,
+  chore: /^(?:MAINT|Chore)$/,
+};
+const TICKET = /^[a-z]+-\d+$/i;
 const ANY_PREFIX = /^[\w./-]+(?:\([^)]+\))?!?: /;
 
 /** What most of a repository's recent subjects have in common. */
@@ -17,7 +25,7 @@ export interface Style {
 
 /** What a subject is about. */
 export interface Topic {
-  type: 'feat' | 'fix' | 'refactor';
+  type: 'feat' | 'fix' | 'refactor' | 'chore';
   paths: string[];
 }
 
@@ -52,10 +60,20 @@ export function styled(style: Style, subject: string, topic: Topic): string {
   return (own ?? prefixOf(style, topic)) + cased;
 }
 
-function prefixOf({ prefix, areas }: Style, { type, paths }: Topic): string {
+/** Whether the prefixes are tickets, as in `SHOP-12: …`. */
+export const namesTickets = ({ prefix, areas: [area = ''] }: Style): boolean => prefix === 'area' && TICKET.test(area);
+
+function prefixOf(style: Style, { type, paths }: Topic): string {
+  const { prefix, areas } = style;
+  // Only a stand-in, which has no paths, may borrow one.
+  if (namesTickets(style) && paths.length > 0) return '';
   const touched = areas.find((area) => paths.some((path) => `/${path.replace(/\.\w+$/, '')}/`.includes(`/${area}/`)));
   // A linter may allow only the scopes that are in use, while an area is just a name for the place.
-  const area = touched ?? (prefix === 'area' ? /([\w-]{1,24})[^/]*$/.exec(paths[0] ?? '')?.[1] : undefined) ?? areas[0];
+  const area =
+    touched ??
+    areas.find((name) => KINDS[type].test(name)) ??
+    (prefix === 'area' ? /([\w-]{1,24})[^/]*$/.exec(paths[0] ?? '')?.[1] : undefined) ??
+    areas[0];
   if (prefix === 'conventional') return `${type}${area ? `(${area})` : ''}: `;
   return prefix ? `${area}: ` : '';
 }

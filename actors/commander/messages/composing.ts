@@ -1,11 +1,11 @@
 import type { Phase } from '../../../machines/commander/plan.ts';
-import { type Style, styled, type Topic } from '../../../machines/messages/style.ts';
+import { namesTickets, type Style, styled, type Topic } from '../../../machines/messages/style.ts';
 import type { CommitWords } from '../../proving/commit-words.ts';
 import { inertLines, shortened, wrapped } from './wording.ts';
 
 export const SET_ASIDE_HEADING = 'Reported in review and set aside, not fixed:';
 
-const LONGEST = { subject: 72, body: 700, objective: 300, finding: 160 } as const;
+const LONGEST = { subject: 72, unitSubject: 110, body: 700, objective: 300, finding: 160 } as const;
 const MOST_FINDINGS = 5;
 const FINAL_REPAIRS = 'Repair what the final review found';
 const SAYS_NOTHING = /^(?:(?:fixup|squash|amend)!|wip\b|merge |revert |(?:complete|finalize) \S+$|carry on$)/i;
@@ -34,20 +34,25 @@ export function messagesFor(facts: MessageFacts): string[] {
     /\p{L}.* .*\p{L}|\p{Lo}{4}/u.test(words.replace(/^\S+: /, '')) && !SAYS_NOTHING.test(words.replace(/\.$/, ''));
 
   const byUnits = written.flatMap(({ subject, body }) => {
-    const [words = ''] = inertLines(subject.trim().split('\n', 1)[0] ?? '', mission);
-    return isUsable(words) && subjectOf(words).length <= LONGEST.subject
-      ? messageOf(facts, subjectOf(words), within(LONGEST.body, inertLines(body, mission)))
+    const [words = ''] = inertLines(withoutBorrowed(subject.trim().split('\n', 1)[0] ?? '', facts), mission, true);
+    const whole = subjectOf(words);
+    // One that is a little too long still says more than the plan's.
+    const short = shortened(whole, LONGEST.subject).replace(/\.$/, '');
+    return isUsable(words) && isUsable(short) && whole.length <= LONGEST.unitSubject
+      ? messageOf(facts, short, within(LONGEST.body, inertLines(body, mission)))
       : [];
   });
   const [sentence = ''] = objective.split(/(?<=\w{2}[.!?]|[`'")\]][.!?]) (?=[^\p{Ll}\d])/u, 1);
   const phrase = shortened(subjectOf(sentence), LONGEST.subject).replace(/\.$/, '');
   // What an objective adds to the whole mission is advice to the units.
-  const rest = sentence === mission ? '' : objective.slice(sentence.length).trim();
-  const named = `${topic.type === 'fix' ? 'Fix' : 'Implement'} ${phase?.id.replace(/[-_]/g, ' ')}`;
+  const [asked] = inertLines(mission, mission);
+  const said = sentence === asked ? sentence : objective;
+  const verb = /^(?:fix|make)-/.test(phase?.id ?? '') ? '' : topic.type === 'fix' ? 'Fix ' : 'Implement ';
+  const named = verb + phase?.id.replace(/[-_]/g, ' ');
   const byPlan = messageOf(
     facts,
     isUsable(phrase) ? phrase : shortened(subjectOf(named), LONGEST.subject),
-    within(LONGEST.objective, [phrase === subjectOf(sentence) ? rest : objective]),
+    within(LONGEST.objective, [phrase === subjectOf(sentence) ? said.slice(sentence.length).trim() : said]),
   );
   return [...byUnits.slice(0, 1), byPlan];
 }
@@ -61,6 +66,15 @@ export function messageOf({ mission, setAside, proof }: MessageFacts, subject: s
   const more = setAside.length > MOST_FINDINGS ? [`- And ${setAside.length - MOST_FINDINGS} more.`] : [];
   const left = findings.length > 0 ? [SET_ASIDE_HEADING, ...findings, ...more] : [];
   return `${subject}\n\n${wrapped([...body, ...left, proof])}\n`;
+}
+
+/** A unit that follows the history copies its ticket or pull request, which is another change's. Nor may it call for a major release. */
+function withoutBorrowed(subject: string, { mission, style }: MessageFacts): string {
+  const ifAsked = (all: string, name: string): string => (mission.includes(name) ? all : '');
+  return (namesTickets(style) ? subject.replace(/^(\w+-\d+): /, ifAsked) : subject)
+    .replace(/^\[([A-Z]+-\d+)\]:? /, ifAsked)
+    .replace(/ \((#\d+)\)$/, ifAsked)
+    .replace(/^(\w+(?:\([^)]+\))?)!: /, '$1: ');
 }
 
 function typeOf(phase: MessageFacts['phase']): Topic['type'] {

@@ -4,15 +4,15 @@ import { plainText } from '../../text/plain-text.ts';
 const WIDTH = 72;
 const KEY = '[a-z]+(?:-[a-z]+){0,4}-(?:by|id|to|as|checks)|BREAKING[ -]CHANGES?';
 const TRAILER = new RegExp(String.raw`^\W*(?:${KEY}|cc|refs?|link|bug|fixes|closes|resolves|index)\s*:`, 'i');
-/** What `git am` and `git commit` take for the end of a message, or a comment. */
-const NO_MESSAGE = /^(?:---|diff -|#)/;
+/** What `git am` and `git commit` take for the end of a message or a comment, and a forge for a command. */
+const NO_MESSAGE = /^(?:---|diff -|#|\/[a-z_-]+(?: |$))/;
 const DANGLING = /(?: (?:a|an|and|as|at|by|for|from|if|in|is|its|of|on|or|so|that|the|to|when|which|with))+$/i;
 
 /**
  * A model's text as paragraphs and list items of one line each, with nothing that Git, a forge or CI would act on. It
  * may name or close only the issues that the mission does.
  */
-export function inertLines(text: string, mission: string): string[] {
+export function inertLines(text: string, mission: string, isSubject = false): string[] {
   const allowed = referencesIn(mission);
   const isAllowed = (issue: string, keyword?: string): boolean =>
     allowed.some((own) => own.issue === issue && (own.closes || !keyword));
@@ -20,7 +20,8 @@ export function inertLines(text: string, mission: string): string[] {
     .replace(/[\p{Cf}\p{Cs}]/gu, '')
     .split('\n')
     .map((line) => line.trim())
-    .filter((line) => !TRAILER.test(line) && !NO_MESSAGE.test(line))
+    // No subject is a trailer, and many start with `BUG:` or `refs:`.
+    .filter((line) => (isSubject || !TRAILER.test(line)) && !NO_MESSAGE.test(line))
     .filter((line) => {
       const rest = line.replace(REFERENCE, (all, keyword, issue) => (isAllowed(issue, keyword) ? all : ''));
       return rest === line || /\p{L}/u.test(rest);
@@ -49,9 +50,9 @@ export function shortened(line: string, length: number, ellipsis = ''): string {
   const sentences = /^.{20,}[.!?](?= )/.exec(start)?.[0];
   if (sentences) return sentences;
   const phrase = /^.{24,}(?=[,;:] | \(| (?:and|so|when|which|without) )/.exec(start) ?? /^.+(?= )/.exec(start);
-  return (
-    (phrase?.[0] ?? start.slice(0, -1).replace(/\p{Cs}$/u, '')).replace(/[,;:]$/, '').replace(DANGLING, '') + ellipsis
-  );
+  const cut = phrase?.[0] ?? start.slice(0, -1).replace(/\p{Cs}$/u, '');
+  const whole = cut.split('`').length % 2 === 0 ? cut.replace(/ ?`[^`]*$/, '') : cut;
+  return whole.replace(/[,;:]$/, '').replace(DANGLING, '') + ellipsis;
 }
 
 /** Lines from `inertLines` as a body: wrapped, with list items kept together. */

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { messagesFor } from '../../../actors/commander/messages/composing.ts';
+import { fixPlan } from '../../../adapters/fix/fix-plan.ts';
 import { standInMessage, styleOf } from '../../../machines/messages/style.ts';
 
 const PROOF = 'Campaign c. The gate was green.';
@@ -22,6 +23,8 @@ test.each([
   [['add a', 'mend b'], 'export orders as CSV', 'update the code'],
   [CONVENTIONAL, 'feat: export orders as CSV', 'fix: update the code'],
   [SCOPED, 'feat(api): export orders as CSV', 'fix(ui): update the code'],
+  [['SHOP-7: Add a', 'SHOP-8: Mend b'], 'Export orders as CSV', 'SHOP-7: Update the code'],
+  [['BUG: mend a', 'ENH: add b'], 'ENH: export orders as CSV', 'BUG: update the code'],
   [AREAS, 'csv: export orders as CSV', 'net/http: update the code'],
 ])('after %j, the plan gives "%s", and a workspace has "%s"', (history, subject, standIn) => {
   expect(messageWith({ history })).toBe(`${subject}\n\n${PROOF}\n`);
@@ -32,6 +35,33 @@ test("a unit's subject keeps its own prefix, or is given the repository's", () =
   expect(subjectWith({ history: CONVENTIONAL, subject: 'fix(csv): quote commas.' })).toBe('fix(csv): quote commas');
   expect(subjectWith({ history: CONVENTIONAL, subject: 'Quote commas' })).toBe('feat: quote commas');
   expect(subjectWith({ subject: 'toCsv quotes commas\r\nand more' })).toBe('toCsv quotes commas');
+});
+
+test.each([
+  [['BUG: mend a'], 'BUG: quote commas', 'BUG: quote commas'],
+  [AREAS, 'refs: quote commas', 'refs: quote commas'],
+  [[':bug: Mend a'], ':bug: Quote commas', ':bug: Quote commas'],
+  [['gh-7: Add a (#8)'], 'gh-7: Quote commas (#9)', 'Quote commas'],
+  [['[SHOP-7] Add a'], '[SHOP-7] Quote commas (#12)', 'Quote commas (#12)'],
+  [[], 'UTF-8: quote commas', 'UTF-8: quote commas'],
+  [CONVENTIONAL, 'feat(csv)!: quote commas', 'feat(csv): quote commas'],
+  [
+    [],
+    'Quote the commas in every field, so that a name such as this one stays whole',
+    'Quote the commas in every field',
+  ],
+])('after %j, the subject "%s" becomes "%s"', (history, subject, expected) => {
+  expect(messageWith({ history, subject, body: 'Rows broke.\n/merge' })).toBe(
+    `${expected}\n\nRows broke.\n\n${PROOF}\n`,
+  );
+});
+
+test("a fix's long command is not cut open, and its variables and the advice to units are left out", () => {
+  const command = `pytest tests/test_csv.py::test_quotes --deselect=${'x'.repeat(40)}`;
+  const { mission, phases } = fixPlan(`KEY=made-up ${command}`, 'c', '', {});
+  expect(messageWith({ mission, phase: phases[0] }).replace(/(?<!\n)\n(?=.)/g, ' ')).toBe(
+    `Make pytest test csv quotes pass\n\nMake \`${command}\` pass.\n\n${PROOF}\n`,
+  );
 });
 
 test.each(['', ' ', 'x', '!!! ???', 'Complete fix', 'Carry on.', 'fixup! Start', 'long '.repeat(30), 'Closes #99'])(
