@@ -1,4 +1,5 @@
 import type { CommanderContext } from '../../machines/commander/context.ts';
+import { isUngated, UNGATED } from '../../machines/commander/plan.ts';
 import type { CampaignOverview, RoundOverview } from '../../machines/overview/overview.ts';
 import { standingText } from '../../machines/overview/standing.ts';
 import { withFindings } from '../../machines/proving/findings.ts';
@@ -43,11 +44,12 @@ export function bestTreeOf(tools: Tools, snapshot: Snapshot, overview: CampaignO
   const phaseIndex = step?.index ?? context.phaseIndex;
   const [done, left] = [ids.slice(0, phaseIndex), ids.slice(phaseIndex + Number(!isCommitted))];
   const setAside = setAsideLines(tools, withFindings(context.dismissed ?? [], work.findings));
+  const caveats = [...(isUngated(frozen.plan) ? [UNGATED] : []), ...setAside];
   const stage = stageOf(snapshot);
   const isLast = stage === 'checkpointing' && barrier.phase.id === null && !step;
   if (stage === 'complete' || stage === 'pushing' || isLast) {
-    const proof = `It is the whole result, and has passed its tests, the full gate and the final review${isCommitted ? '' : ', but is not all committed'}.`;
-    return { tree, isCommitted, standing: [proof, ...setAside] };
+    const proof = `It is the whole result, and has passed its tests${isUngated(frozen.plan) ? '' : ', the full gate'} and the final review${isCommitted ? '' : ', but is not all committed'}.`;
+    return { tree, isCommitted, standing: [proof, ...caveats] };
   }
   const place = barrier.phase.id === null ? 'the final check' : [barrier.phase.id, lineage ?? []].flat().join('/');
   const standing = [
@@ -58,7 +60,7 @@ export function bestTreeOf(tools: Tools, snapshot: Snapshot, overview: CampaignO
       ? `The ${replay ? 'rebase' : 'revision'} is not finished.`
       : `It has not passed the final review${frozen.plan.finalGate ? ' and the final gate' : ''}.`,
   ];
-  return { tree, isCommitted, standing: [...standing.flatMap((line) => line || []), ...setAside] };
+  return { tree, isCommitted, standing: [...standing.flatMap((line) => line || []), ...caveats] };
 }
 
 function standingOf({ records, evidence }: Tools, snapshot: Snapshot, work: Work, lead: Candidate): string {

@@ -2,7 +2,7 @@ import type { SnapshotFrom } from 'xstate';
 import { pendingPush, planOf, type Wait } from '../../machines/commander/context.ts';
 import type { CampaignEvent, CampaignStatus, MovedBase, NextStep } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
-import type { Plan } from '../../machines/commander/plan.ts';
+import { isUngated, type Plan, UNGATED } from '../../machines/commander/plan.ts';
 import type { CampaignError } from '../../machines/errors.ts';
 import { overviewOf } from '../../machines/overview/fold.ts';
 import { withFindings } from '../../machines/proving/findings.ts';
@@ -73,7 +73,8 @@ export async function resultOf(tools: Concluding, halt: Halt, { status, context 
     const mayGiveUp = context.isSequel && SETBACKS.includes(wait.status);
     return { ...facts, ...endingOf(wait), message: withSetAside(paragraphs(message, mayGiveUp && GIVING_UP)) };
   }
-  const message = `Complete. The branch ${checkpoint?.branch ?? settings.branch} is at ${commit}, and the full gate is green there.`;
+  const proof = plan && isUngated(plan) ? `its own tests pass there. ${UNGATED}` : 'the full gate is green there.';
+  const message = `Complete. The branch ${checkpoint?.branch ?? settings.branch} is at ${commit}, and ${proof}`;
   return { ...facts, status: 'complete', message: withSetAside(message) };
 }
 

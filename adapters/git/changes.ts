@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { ChangesRequest, TakenChanges } from '../../actors/ports/repository.ts';
+import { styled, styleOf } from '../../machines/messages/style.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { diskFiles } from '../disk/disk-files.ts';
@@ -10,11 +11,11 @@ import { type CheckoutReader, openCheckoutReader, recordsIn } from './checkout-r
 import { commitTree } from './checkpoint.ts';
 import { harmlessFilters, readFilters } from './filters.ts';
 import { splitRecords, toBytes, toText } from './raw-path.ts';
+import { recentMessages } from './recent-messages.ts';
 import { badRepository } from './source-tree.ts';
 import { openUserGit, runBounded } from './user-git.ts';
 
 const TIMEOUT_MS = 600_000;
-const MESSAGE = 'Add work in progress\n\nThe uncommitted changes that the campaign started from.\n';
 
 interface ChangesTools {
   programs: Programs;
@@ -42,7 +43,10 @@ export async function commitChanges(
   const known = earlier && (await git.probe('rev-parse', `${earlier}^`, `${earlier}^{tree}`));
   if (earlier && known === `${parent}\n${tree}`) return { commit: earlier, paths, skipped };
 
-  const made = await commitTree(git, { parent, tree, message: MESSAGE }, signTimeoutMs);
+  const style = styleOf(await recentMessages((args) => git.probe(...args), parent));
+  const subject = styled(style, 'Add work in progress', { type: 'chore', paths });
+  const message = `${subject}\n\nThe uncommitted changes that the campaign started from.\n`;
+  const made = await commitTree(git, { parent, tree, message }, signTimeoutMs);
   if ('pending' in made) throw badRepository(made.pending.replace(/resume\.$/, 'try again.'));
   const input = `${made.commit}\n^${parent}\n`;
   const pack = await programs.run(['git', 'pack-objects', '-q', '--revs', '--stdout'], {

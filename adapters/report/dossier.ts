@@ -1,11 +1,18 @@
 import { join } from 'node:path';
+import { storedCampaign } from '../../actors/campaign/opening.ts';
+import type { SavedState } from '../../actors/ports/store.ts';
+import { createEvidence } from '../../actors/records/evidence.ts';
+import { createRecords } from '../../actors/records/records.ts';
 import { readFrontiers } from '../../actors/succession/frontier-files.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
+import { isUngated } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import type { Frontier } from '../../machines/succession/frontier.ts';
 import type { Timed } from '../../machines/time.ts';
 import { diskFiles } from '../disk/disk-files.ts';
+import { orUndefined } from '../errors/or-undefined.ts';
+import { readSavedState } from '../store/snapshot-file.ts';
 import { type Chapter, historyOf } from './history.ts';
 import { type Patch, readPatches } from './patches.ts';
 
@@ -18,6 +25,10 @@ export interface Dossier {
   frontiers: Frontier[];
   /** Why the frontiers could not be read. */
   frontierFault: string | null;
+  /** Nothing held the tests that no fitness runs. */
+  isUngated: boolean;
+  /** The commit of the user's uncommitted work, if the branch starts with one. */
+  ownWork: string | null;
 }
 
 export function dossierOf(overview: CampaignOverview & { state: string }, events: Timed<CampaignEvent>[]): Dossier {
@@ -34,6 +45,17 @@ export function dossierOf(overview: CampaignOverview & { state: string }, events
       byImportance.map(({ patch }) => patch),
     ),
     ...withoutPaths(frontiersIn(state)),
+    ...(orUndefined(() => termsIn(state)) ?? { isUngated: false, ownWork: null }),
+  };
+}
+
+function termsIn(state: string): Pick<Dossier, 'isUngated' | 'ownWork'> {
+  const { snapshot, extras } = storedCampaign(readSavedState(state) as SavedState, state);
+  const { plan } = snapshot.context;
+  const records = createRecords(createEvidence(diskFiles, state));
+  return {
+    isUngated: plan !== null && isUngated(records.get('plan', plan.ref).plan),
+    ownWork: extras.settings.changesOn ? extras.settings.base : null,
   };
 }
 

@@ -2,7 +2,9 @@ import { relative, resolve } from 'node:path';
 import * as z from 'zod';
 import type { Launch } from '../../actors/campaign/opening.ts';
 import type { CampaignRun } from '../../actors/campaign/run-campaign.ts';
-import { NO_GATE, type Plan, planSchema } from '../../machines/commander/plan.ts';
+import { leavesRepository } from '../../machines/commander/folder.ts';
+import { isUngated, type Plan, planSchema } from '../../machines/commander/plan.ts';
+import { strayPathAdvice } from '../../machines/commander/plan-checks.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { realPath } from '../disk/real-path.ts';
 import { placeFix } from '../fix/fix-place.ts';
@@ -56,10 +58,14 @@ export async function planFix(options: FixOptions): Promise<PlannedFix> {
     terms.setup === undefined
       ? await proposeSetup(await readProjectFiles(facts.root, withChanges, env), folder, command)
       : { setup: terms.setup, notes: [] };
+  const stray = terms.owns?.find((glob) => leavesRepository({ folder }, glob));
+  if (stray) throw new CampaignError('BAD_INPUT', `--owns has "${stray}", which ${strayPathAdvice(stray)}.`);
   const plan = requirePlan(fixPlan(command, name, folder, { ...terms, setup }), folder || undefined);
   if (name !== wanted) notes.unshift(`The name ${wanted} is taken, so this fix is ${name}.`);
-  if (plan.gate === NO_GATE && !plan.finalGate)
-    notes.push('With no --gate, only the tests that this command runs are kept from breaking.');
+  if (isUngated(plan))
+    notes.push(
+      'With no --gate, only the tests that this command runs are kept from breaking. --final-gate CMD holds the whole suite.',
+    );
   return { plan, state, notes };
 }
 

@@ -6,6 +6,11 @@ import { leavesRepository } from './folder.ts';
 /** The `gate` of a campaign that is held only to its fitness. */
 export const NO_GATE = ':';
 
+/** Whether nothing holds the tests that no fitness runs. */
+export const isUngated = ({ gate, finalGate }: Pick<Plan, 'gate' | 'finalGate'>): boolean =>
+  gate === NO_GATE && !finalGate;
+export const UNGATED = 'There was no gate, so any other test may be broken.';
+
 export const INSIDE_REPOSITORY = 'must be a path inside the repository';
 
 const duration = z

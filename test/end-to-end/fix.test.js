@@ -88,6 +88,7 @@ test.each([
   ['names a check that units could write', { command: `${command} && sh verify.sh` }, /needs verify\.sh/],
   ['runs a module that units could write', { command: 'python3 -m pytets' }, /pytets|python3/],
   ['has a red gate', { command, gate: command }, /gate is red.*--final-gate\.$/s],
+  ['may change what is outside', { command, owns: ['../x'] }, /^--owns has "\.\.\/x"/],
   ['is empty', { command: ' ' }, /cannot be empty/],
 ])('a command that %s is refused in the words of its options', async (_, options, message) => {
   const calls = [];
@@ -101,6 +102,7 @@ test('uncommitted work is the first commit, outlasts a kill, a gc and later edit
   const green = ARITHMETIC['test/check.sh'].replace('double) by=2', 'double) by=0');
   const arena = homeFor(createArena({ 'test/check.sh': green }));
   const { repo, root } = arena;
+  git(repo, 'commit', '-q', '--amend', '-m', 'feat: start');
   writeFiles(repo, { 'test/check.sh': ARITHMETIC['test/check.sh'], 'test/new.test.sh': 'exit 1\n' });
   const args = [...FIX, '--allow', 'commit'];
   const refused = await runCommand(arena, args);
@@ -131,13 +133,20 @@ test('uncommitted work is the first commit, outlasts a kill, a gc and later edit
   const { patch, message } = await readDiff({ repo });
   expect([patch.toString().match(/^diff .*/gm), message]).toEqual([
     ['diff --git a/src/double.sh b/src/double.sh'],
-    expect.stringContaining('against your uncommitted work'),
+    expect.stringMatching(/against your uncommitted work.*There was no gate/s),
   ]);
+  expect(jsonLines(second).at(-1).message).toContain('There was no gate');
+  expect(git(repo, 'log', '--format=%B', `main..${branch}`)).toMatch(
+    /Only its own tests.*chore: add work in progress/s,
+  );
+  const report = await runCommand(arena, ['report', '--print']);
+  expect(report.stdout).toMatch(/The author's own work.*but for its first commit.*There was no gate.*What is left/s);
 });
 
 test('words that are not in quotes are refused with the command to type', async () => {
   const arena = createArena();
   const { code, stderr } = await runCommand(arena, ['fix', 'npm', 'test']);
   expect([code, stderr]).toEqual([2, expect.stringContaining("campaign fix 'npm test'")]);
+  expect((await runCommand(arena, ['fix', 'pytest', '-k', 'csv'])).stderr).toContain('in quotes');
   expect(existsSync(join(arena.root, 'state-home'))).toBe(false);
 });

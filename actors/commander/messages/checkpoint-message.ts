@@ -1,3 +1,4 @@
+import { NO_GATE } from '../../../machines/commander/plan.ts';
 import type { CheckpointInput } from '../../../machines/commander/protocol.ts';
 import { standInMessage, styleOf } from '../../../machines/messages/style.ts';
 import { isCounted } from '../../../machines/overview/standing.ts';
@@ -29,7 +30,7 @@ export async function checkpointMessage(
     setAside: findings
       .filter(({ state }) => state === 'set-aside')
       .map(({ id }) => headlineOf(records.get('finding', id))),
-    proof: `Campaign ${plan.name}. The gate was green${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`,
+    proof: `Campaign ${plan.name}. ${plan.gate === NO_GATE ? 'Only its own tests ran, and were green' : 'The gate was green'}${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`,
   };
   const checks = contract.gate.filter(outcomes.lintsMessages).map((check) => ({ ...check, expect: {} }));
   const passes = async (message: string): Promise<boolean> => {

@@ -20,6 +20,7 @@ export function main(args: string[]): Promise<number> {
   const command = defineCommand('fix', EXAMPLE)
     .argument('<command>', 'the test command that fails, in quotes')
     .allowExcessArguments()
+    .showHelpAfterError('The test command goes in quotes, with its own options: campaign fix "pytest -k csv"')
     .option('--name <name>', 'names the branch campaign/NAME (default: made from the command)')
     .option('--gate <cmd>', 'a command that is green now and must stay green')
     .option('--final-gate <cmd>', 'a command that may be red now, and must be green at the end')
