@@ -7,6 +7,7 @@ import { isUngated, type Plan, planSchema } from '../../machines/commander/plan.
 import { strayPathAdvice } from '../../machines/commander/plan-checks.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { realPath } from '../disk/real-path.ts';
+import { requireOwnCode } from '../fix/active-environment.ts';
 import { placeFix } from '../fix/fix-place.ts';
 import { type FixTerms, fixPlan, slugOf } from '../fix/fix-plan.ts';
 import { readProjectFiles } from '../fix/project-files.ts';
@@ -58,6 +59,7 @@ export async function planFix(options: FixOptions): Promise<PlannedFix> {
     terms.setup === undefined
       ? await proposeSetup(await readProjectFiles(facts.root, withChanges, env), folder, command)
       : { setup: terms.setup, notes: [] };
+  if (options.sandbox === false && setup === undefined) requireOwnCode(command, repo, facts.root, env);
   const stray = terms.owns?.find((glob) => leavesRepository({ folder }, glob));
   if (stray) throw new CampaignError('BAD_INPUT', `--owns has "${stray}", which ${strayPathAdvice(stray)}.`);
   const plan = requirePlan(fixPlan(command, name, folder, { ...terms, setup }), folder || undefined);
@@ -81,7 +83,7 @@ const termsOf = ({ gate, finalGate, setup, include, limits, phases }: Plan): Fix
 function checked(options: FixOptions): Pick<FixOptions, 'command' | 'name'> & FixTerms {
   const { name, mission: text, include, limits, phases } = planSchema.shape;
   const schema = z.object({
-    command: text,
+    command: text.refine((line) => !line.startsWith('-'), 'cannot start with "-", or come from standard input'),
     name: name.optional(),
     gate: text.optional(),
     finalGate: text.optional(),

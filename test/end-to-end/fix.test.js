@@ -89,6 +89,7 @@ test.each([
   ['runs a module that units could write', { command: 'python3 -m pytets' }, /pytets|python3/],
   ['has a red gate', { command, gate: command }, /gate is red.*--final-gate\.$/s],
   ['may change what is outside', { command, owns: ['../x'] }, /^--owns has "\.\.\/x"/],
+  ['is a dash', { command: '-' }, /cannot start with "-"/],
   ['is empty', { command: ' ' }, /cannot be empty/],
 ])('a command that %s is refused in the words of its options', async (_, options, message) => {
   const calls = [];
@@ -141,6 +142,17 @@ test('uncommitted work is the first commit, outlasts a kill, a gc and later edit
   );
   const report = await runCommand(arena, ['report', '--print']);
   expect(report.stdout).toMatch(/The author's own work.*but for its first commit.*There was no gate.*What is left/s);
+});
+
+test('with no sandbox, a command that would import the checkout is refused', async () => {
+  const { repo, root } = homeFor(createArena());
+  writeFiles(root, { 'venv/lib/python3.11/site-packages/shop.pth': `${join(repo, 'src')}\n` });
+  const env = { ...process.env, VIRTUAL_ENV: join(root, 'venv') };
+  const plan = (rest) => planFix({ repo, env, command: 'pytest', sandbox: false, ...rest });
+
+  await expect(plan()).rejects.toMatchObject({ isRefusal: true, message: expect.stringContaining('your checkout') });
+  for (const rest of [{ sandbox: true }, { setup: false }, { command: 'PYTHONPATH=src pytest' }, { command }])
+    expect((await plan(rest)).plan.phases).toHaveLength(1);
 });
 
 test('words that are not in quotes are refused with the command to type', async () => {
