@@ -119,7 +119,7 @@ export const markText = (
   { startedAt, units: logs }: RoundLog,
   { kind, at, units }: RoundLog['marks'][number],
 ): string =>
-  `${kind === 'pass' ? `first ${logs.get(units[0] ?? '')?.model} pass` : kind} at ${duration(Math.max(at - startedAt, 0))}${units.length > 0 ? ` (${units.join(', ')})` : ''}`;
+  `${kind === 'pass' ? `first ${logs.get(units[0] ?? '')?.model} pass` : kind.replace('withdrawal', 'called off')} at ${duration(Math.max(at - startedAt, 0))}${units.length > 0 ? ` (${units.join(', ')})` : ''}`;
 
 export function changeSummary(files: FileDiff[]): string {
   if (files.length === 0) return 'no change';

@@ -32,7 +32,7 @@ export function main(args: string[]): Promise<number> {
       print(
         '',
         ok
-          ? `Ready. Next: campaign plan "MISSION" --gate "TEST COMMAND"${seating}`
+          ? `Ready. Next: campaign fix "FAILING COMMAND"${seating}, or campaign plan "MISSION" --gate "TEST COMMAND"${seating}`
           : 'Not ready. Mend what is broken, then run this again.',
       );
     }
