@@ -7,6 +7,7 @@ import { rankResults } from '../../machines/round/ranking.ts';
 import type { RoundKind } from '../../machines/round/result.ts';
 import type { SupervisorContext } from '../../machines/supervisor/context.ts';
 import { failedRunOf } from '../proving/checker.ts';
+import type { Finished } from '../records/sequels.ts';
 import { closestWork, type LineageWork, leadOf } from './best-work.ts';
 import { setAsideLines } from './causes.ts';
 import type { StoredCampaign } from './opening.ts';
@@ -46,7 +47,9 @@ export function bestTreeOf(tools: Tools, snapshot: Snapshot, overview: CampaignO
   const stage = stageOf(snapshot);
   const isLast = stage === 'checkpointing' && barrier.phase.id === null && !step;
   if (stage === 'complete' || stage === 'pushing' || isLast) {
-    const proof = `It is the whole result, and has passed its tests, the full gate and the final review${isCommitted ? '' : ', but is not all committed'}.`;
+    const proof = isSequel
+      ? `It is the whole result, and has passed its tests and the full gate. The final review came before the ${replay ? 'rebase' : 'revision'}.`
+      : `It is the whole result, and has passed its tests, the full gate and the final review${isCommitted ? '' : ', but is not all committed'}.`;
     return { tree, isCommitted, standing: [proof, ...setAside] };
   }
   const place = barrier.phase.id === null ? 'the final check' : [barrier.phase.id, lineage ?? []].flat().join('/');
@@ -59,6 +62,21 @@ export function bestTreeOf(tools: Tools, snapshot: Snapshot, overview: CampaignO
       : `It has not passed the final review${frozen.plan.finalGate ? ' and the final gate' : ''}.`,
   ];
   return { tree, isCommitted, standing: [...standing.flatMap((line) => line || []), ...setAside] };
+}
+
+/** Until a rebase has something to show, the best work is what was complete on the old base. */
+export function workBeforeRebase(
+  records: Tools['records'],
+  { snapshot: { context }, extras }: StoredCampaign,
+): (BestTree & Finished) | undefined {
+  const { replay } = context;
+  if (!replay || replay.done === replay.count || !extras.sequel) return undefined;
+  const finished = records.get('finished', extras.sequel.fromRef);
+  const standing = [
+    'It is the work as it was complete on the old base, where the full gate was green.',
+    'The rebase is not finished, and none of this has passed on the new base.',
+  ];
+  return { ...finished, tree: finished.head.tree, isCommitted: true, standing };
 }
 
 function standingOf({ records, evidence }: Tools, snapshot: Snapshot, work: Work, lead: Candidate): string {

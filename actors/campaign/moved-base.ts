@@ -32,7 +32,10 @@ export async function movedBaseOf(
   const now = await baseBranchOf(repository, settings);
   if (!now || now.commit === settings.start?.commit) return undefined;
   const fork = await repository.forkOf(now.commit, head);
-  const isMerged = fork === head && head !== settings.base;
+  const { merged } = settings;
+  const isMerged =
+    (fork === head && head !== settings.base) ||
+    (merged?.head === head && (await contains(repository, now.commit, merged.commit)));
   return fork === undefined || fork === now.commit || isMerged ? undefined : now;
 }
 

@@ -30,8 +30,8 @@ export async function requireGreenNewBase(tools: Tools, planned: PlannedSequel, 
     await runGate(tools, planned, signal);
   } catch (error) {
     await endJobs();
+    // A run that was stopped by now ends without storing anything.
     if (!signal.aborted) throw error;
-    throw new CampaignError('BAD_INPUT', 'The rebase was stopped before it began. The same command starts it again.');
   }
   extras.provenSandbox = sandboxOf(extras.settings);
 }

@@ -62,8 +62,10 @@ export async function planRebase(
   // Last, since workspaces get the submodules of the commit that was imported last.
   const { tree, bytes } = await vault.importCommit(commit);
   const whole = await vault.merge(steps[0]?.ancestor ?? head.tree, tree, head.tree);
-  if (fork === head.commit || (whole.tree === tree && whole.conflicts.length === 0))
+  if (fork === head.commit || (whole.tree === tree && whole.conflicts.length === 0)) {
+    settings.merged = { commit, head: head.commit };
     return nothingToDo(`${name} (${short(commit)}) already has all of this campaign's work`);
+  }
 
   const { branch, replaces } = await branchFor(tools, frozen.plan.name, context.head.commit);
   const old = finished.branch ?? branchOf(frozen.plan.name);

@@ -36,7 +36,7 @@ import { type Launch, openCampaign, setAside, storedCampaign } from './opening.t
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
 import { type CampaignResult, campaignEndedBy, pushLate, resultOf, withMovedBase } from './result.ts';
-import { beginSequel, refuseSourceInSequel } from './sequel.ts';
+import { beginSequel, refuseSourceInSequel, stoppedEarly } from './sequel.ts';
 import { openSequel } from './sequel-opening.ts';
 import { createSteeringHandle, type SteeringHandle } from './steering-handle.ts';
 import { startingPoint } from './uncommitted-work.ts';
@@ -130,6 +130,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       if (stored) setAside(files, state);
       owned.forgetEvents();
     }
+    if (planned?.givesUp) for (const { name } of [STATE_FOLDER.phases, STATE_FOLDER.final]) await worker.endAll(name);
     if (planned?.replay) await requireGreenNewBase({ worker, evidence, jobs, extras }, planned, preparation.signal);
     await repository.mark(settings.base);
     tellOfJob = effects.announce;
@@ -170,6 +171,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const concluding = { ...stores, settings, repository, state, announce, journal };
     const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
     const sequel = planned && beginSequel({ ...concluding, meter }, extras, planned);
+    const unbegun = planned && preparation.signal.aborted && definition.sequel;
     const { plan, head } = sequel ?? snapshot?.context ?? {};
     // With no plan in force, the base has yet to be proved. An edit has just proved the head.
     if (!plan) extras.provenSandbox = sandboxOf(settings);
@@ -183,6 +185,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       isWaiting: (commander) => commander.matches('waiting'),
       extras: () => extras,
       async conclude(halt, commander, signal, need) {
+        if (unbegun) return stoppedEarly(await resultOf(concluding, halt, commander), unbegun);
         if (halt !== 'detached') (await accounts.close()).forEach(record);
         if (need) return withMovedBase(concluding, { ...(await resultOf(concluding, halt, commander)), message: need });
         // A job that was adopted from another release holds its workspace under that release's key.

@@ -4,7 +4,15 @@ import type { SequelRequest } from '../records/sequels.ts';
 import type { StoredCampaign } from './opening.ts';
 import { planRebase, targetOf } from './rebase.ts';
 import { planRevision } from './revision.ts';
-import { finishedOf, hasFallenShort, lastSequel, type PlannedSequel, type SequelTools, unfinished } from './sequel.ts';
+import {
+  finishedOf,
+  hasFallenShort,
+  isCommitted,
+  lastSequel,
+  type PlannedSequel,
+  type SequelTools,
+  unfinished,
+} from './sequel.ts';
 
 /** With neither, the stored campaign goes on as it is. */
 export interface OpenedSequel {
@@ -17,7 +25,7 @@ export interface OpenedSequel {
 export async function openSequel(
   tools: SequelTools,
   snapshot: StoredCampaign['snapshot'] | undefined,
-  given: SequelRequest,
+  { giveUp, ...given }: SequelRequest,
 ): Promise<OpenedSequel> {
   const request = checked(given);
   if (!snapshot) throw unfinished('This campaign', request);
@@ -33,14 +41,14 @@ export async function openSequel(
     if (isRepeated && !hasFallenShort(snapshot)) return {};
     if ((await targetOf(repository, settings, request.onto)).commit === settings.base) return {};
   }
-  const finished = finishedOf(tools, snapshot, request);
+  const finished = finishedOf(tools, snapshot, { ...request, giveUp });
   const planned =
     request.kind === 'revision'
       ? await planRevision(tools, finished, request.text)
       : await planRebase(tools, finished, request.onto, snapshot);
   if (typeof planned === 'string') return { remark: planned };
   extras.sequel = { request, fromRef: records.put('finished', finished) };
-  return { planned };
+  return { planned: isCommitted(snapshot) ? planned : { ...planned, givesUp: true } };
 }
 
 function checked(request: SequelRequest): SequelRequest {

@@ -8,6 +8,7 @@ import { needsMedianRule } from '../../machines/round/ranking.ts';
 import { type Expectation, expectationFrom } from '../../machines/round/tally.ts';
 import { isTestFile } from '../../machines/round/test-conventions.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
+import { commanderFolder } from '../../machines/state-folder.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
 import {
@@ -19,6 +20,7 @@ import {
   laterChecks,
   NOTHING,
 } from '../proving/checks.ts';
+import type { EvidenceFolder } from '../records/evidence.ts';
 import type { FrozenPlan } from '../records/records.ts';
 import { crownsAnything, flakinessWarnings, requireStillGreen } from './baselines.ts';
 import { briefingOf } from './briefing.ts';
@@ -115,7 +117,7 @@ export async function openPhase(
 }
 
 export async function openFinalization(
-  { records, vault, repository, checker, outcomes, settings, announce }: CommanderTools,
+  { records, evidence, vault, repository, checker, outcomes, settings, announce }: CommanderTools,
   { planRef, head, index, dismissed, proven = [] }: PhaseInput,
   scope: EffectScope,
 ): Promise<PhaseFacts> {
@@ -152,8 +154,13 @@ export async function openFinalization(
     needsHarness: false,
     wantsAdvisors: true,
     medianRule: needsMedianRule(fitness.expect),
+    firstSerial: freeSerial(evidence, null),
   };
 }
+
+/** Effects adopt what they find under their keys, so the numbers go on from those of an earlier time. */
+export const freeSerial = (evidence: EvidenceFolder, phase: string | null): number =>
+  1 + Math.max(0, ...evidence.list(commanderFolder(phase)).map((name) => Number.parseInt(name, 10) || 0));
 
 /** The plan's final gate, or else the project's gate. It may still be red, but a repair must not make it count fewer tests. */
 export async function finalFitness(atHead: HeadRunner, frozen: FrozenPlan | null, gate: Check[]): Promise<Check> {

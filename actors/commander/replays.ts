@@ -4,7 +4,6 @@ import type { OpenedReplay, ReplayInput } from '../../machines/commander/protoco
 import { isDependencyList } from '../../machines/round/lockfiles.ts';
 import { matchPaths, normalizePath } from '../../machines/round/path-patterns.ts';
 import { createScopeRules, type Scope } from '../../machines/round/scope.ts';
-import { commanderFolder } from '../../machines/state-folder.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { CheckpointRequest } from '../ports/repository.ts';
 import { type Check, SETUP_FAILED } from '../ports/worker.ts';
@@ -14,7 +13,7 @@ import type { FrozenPlan } from '../records/records.ts';
 import type { Replay, ReplayStep } from '../records/sequels.ts';
 import { baseOf, type HeadRunner, runnerAt } from './head-runs.ts';
 import { scopeOf } from './phase-scope.ts';
-import { expectationOf } from './phases.ts';
+import { expectationOf, freeSerial } from './phases.ts';
 import { phaseFactsOf, sequelContract } from './sequel-contract.ts';
 import type { CommanderTools } from './tools.ts';
 
@@ -79,9 +78,8 @@ export async function openReplay(
   );
   const isEmpty = merged === head.tree && conflicts.length === 0;
   announce({ type: 'replay.started', phase: step.phase, commit: step.commit, conflicts, isEmpty });
-  // Effects adopt what they find under their keys, so the numbers go on from those of the first time.
-  const taken = evidence.list(commanderFolder(step.phase)).map((name) => Number.parseInt(name, 10) || 0);
-  return { phase: facts, serial: Math.max(0, ...taken) + 1, tree: merged, hasConflicts: conflicts.length > 0 };
+  const firstSerial = freeSerial(evidence, step.phase);
+  return { phase: { ...facts, firstSerial }, tree: merged, hasConflicts: conflicts.length > 0 };
 }
 
 /** With no tag: that stays on the first commit. */

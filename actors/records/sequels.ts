@@ -4,7 +4,10 @@ import type { Finding } from '../../machines/proving/findings.ts';
 import type { CheckpointRequest } from '../ports/repository.ts';
 
 /** What the user asks of a finished campaign. */
-export type SequelRequest = { kind: 'revision'; text: string } | { kind: 'rebase'; onto?: string };
+export type SequelRequest = ({ kind: 'revision'; text: string } | { kind: 'rebase'; onto?: string }) & {
+  /** In place of another that is not finished. It is not stored. */
+  giveUp?: boolean;
+};
 
 /** A complete campaign, as a revision or a rebase found it. One that falls short can be given up for another from here. */
 export interface Finished {

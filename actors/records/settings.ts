@@ -13,6 +13,8 @@ export interface Settings {
   base: string;
   /** The branch that was checked out at the start, and its commit then. */
   start?: { branch: string; commit: string };
+  /** A commit in which a rebase found all of the work at `head`, as after a squash merge. */
+  merged?: { commit: string; head: string };
   /** After a rebase: what stands for `id` in all that is kept of the base, and the branch that checkpoints go to. */
   baseId?: string;
   branch?: string;

@@ -1,4 +1,4 @@
-import { bestTreeOf } from '../../actors/campaign/best-tree.ts';
+import { bestTreeOf, workBeforeRebase } from '../../actors/campaign/best-tree.ts';
 import { storedCampaign } from '../../actors/campaign/opening.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
@@ -27,18 +27,22 @@ export async function readDiff(locator: CampaignLocator = {}): Promise<CampaignD
   const overview = readStatus(locator);
   const { state, status } = overview;
   const { snapshot, extras } = storedCampaign(readSavedState(state) as SavedState, state);
-  const { base, changesOn } = extras.settings;
   const evidence = createEvidence(diskFiles, state);
   const records = createRecords(evidence);
-  const { tree, isCommitted, standing } = bestTreeOf({ records, evidence }, snapshot, overview);
+  const best = {
+    ...extras.settings,
+    planRef: snapshot.context.plan?.ref,
+    ...bestTreeOf({ records, evidence }, snapshot, overview),
+  };
+  const { base, changesOn, planRef, tree, isCommitted, standing } =
+    (!best.tree && workBeforeRebase(records, { snapshot, extras })) || best;
   const facts = { state, status, base, isCommitted };
-  const { plan } = snapshot.context;
-  if (!tree || !plan) return { ...facts, patch: new Uint8Array(), message: `There is no patch so far (${status}).` };
+  if (!tree || !planRef) return { ...facts, patch: new Uint8Array(), message: `There is no patch so far (${status}).` };
 
-  const frozen = records.get('plan', plan.ref);
+  const frozen = records.get('plan', planRef);
   const heldOut = Object.values(frozen.holdouts).flatMap(({ path }) => path || []);
   const patch = await patchBetween(openVaultStore(state, createPrograms()), frozen.base.tree, tree, heldOut);
   const against = changesOn ? 'your uncommitted work, as the campaign took it' : `commit ${base.slice(0, 10)}`;
-  const heading = `The patch of ${plan.name} (${status}) is against ${against}.`;
+  const heading = `The patch of ${frozen.plan.name} (${status}) is against ${against}.`;
   return { ...facts, patch, message: [heading, ...standing].join('\n') };
 }

@@ -12,6 +12,8 @@ import { type Patch, readPatches } from './patches.ts';
 /** All that a report shows, in either format. */
 export interface Dossier {
   overview: CampaignOverview;
+  /** The texts of the user's revisions, less any that was given up. */
+  revisions: string[];
   chapters: Chapter[];
   /** By the path that events name. */
   patches: Map<string, Patch>;
@@ -26,8 +28,10 @@ export function dossierOf(overview: CampaignOverview & { state: string }, events
   const winners = events.filter((event) => event.type === 'winner.chosen');
   // What was committed matters most, and then what may yet be.
   const byImportance = [...checkpoints, ...winners.filter(({ place }) => !place.lineage).reverse(), ...winners];
+  const added = events.flatMap((event) => (event.type === 'campaign.continued' && event.phase) || []);
   return {
     overview: withoutPaths(overview),
+    revisions: withoutPaths(overview.phases.flatMap(({ id, objective }) => (added.includes(id) ? objective : []))),
     chapters: historyOf(withoutPaths(events)),
     patches: readPatches(
       state,

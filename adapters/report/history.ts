@@ -43,6 +43,7 @@ export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
   const raised = new Map<string, FindingLog['raised']>();
   const fleet = events.find((event) => event.type === 'fleet.seated')?.fleet ?? null;
   let current = PREPARATION;
+  let findingsAtSequel = new Map<string, Chapter['findings']>();
   const chapterOf = (title = current): Chapter =>
     ensure(chapters, title, () => ({ title, lanes: new Map(), findings: new Map() }));
   const laneOf = ({ phase, lineage }: Omit<Place, 'generation'> = {}): Lane =>
@@ -59,6 +60,12 @@ export function historyOf(events: Timed<CampaignEvent>[]): Chapter[] {
       case 'campaign.finalizing':
         current = ('phase' in event && event.phase) || FINALIZATION;
         chapterOf();
+        break;
+      case 'campaign.continued':
+        // What was found in work that was given up is not about the result.
+        if (event.givesUp)
+          for (const each of chapters.values()) each.findings = new Map(findingsAtSequel.get(each.title));
+        else findingsAtSequel = new Map([...chapters].map(([title, { findings }]) => [title, new Map(findings)]));
         break;
       case 'squad.started':
         laneOf(event.place);

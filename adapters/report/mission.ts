@@ -14,15 +14,14 @@ const UNSURE = /\||\][([:]|(?:\/\/|www\.)[^\s`]*`|\\`|<[^\s<>`]*`[^\s<>]*>/i;
  * The user's Markdown, with its issue numbers and mentions live. Only what could swallow the rest of the page changes:
  * HTML is shown as text, and code is closed.
  */
-export function missionText(mission: string): string {
+export function missionText(mission: string, mostBytes = MOST_BYTES): string {
   const whole = plainText(mission.replace(/\r\n?/g, '\n'))
     .replace(/^\ufeff?(?:\s*\n)?/, '')
     .trimEnd();
-  for (let length = MOST_BYTES; ; length = Math.floor(length * 0.8)) {
+  for (let length = mostBytes; ; length = Math.floor(length * 0.8)) {
     const start = whole.length > length ? whole.slice(0, length).replace(/\S{0,200}$/, '') : whole;
     const shown = contained(start);
-    if (Buffer.byteLength(shown) <= MOST_BYTES)
-      return start === whole ? shown : paragraphs(shown, restOf(whole, start));
+    if (Buffer.byteLength(shown) <= mostBytes) return start === whole ? shown : paragraphs(shown, restOf(whole, start));
   }
 }
 

@@ -1,3 +1,4 @@
+import { movedBaseText } from '../../actors/campaign/moved-base.ts';
 import { SET_ASIDE_HEADING } from '../../actors/commander/messages/composing.ts';
 import { fenced, paragraphs, section } from '../../actors/prompts/markdown.ts';
 import { linesOf, REFERENCE } from '../../machines/messages/references.ts';
@@ -13,7 +14,7 @@ import { missionText } from './mission.ts';
 import { passagesOf } from './outcome.ts';
 import * as say from './phrases.ts';
 
-const SHARES = { outcome: 7000, changes: 7000, commands: 2500, findings: 4000, phases: 2000 };
+const SHARES = { revisions: 6000, outcome: 7000, changes: 7000, commands: 2500, findings: 4000, phases: 2000 };
 const MOST_FILES = 12;
 
 /** What a reviewer reads first. It needs nothing from the machine that ran the campaign. */
@@ -23,12 +24,18 @@ export function openingOf(dossier: Dossier): string {
   return paragraphs(
     `# ${text(titleOf(dossier), 100)}`,
     overview.status !== 'complete' && `**Not finished (${state}).** See what is left, below.`,
-    section('What and why', overview.mission && missionText(overview.mission)),
+    section('What and why', whatAndWhy(dossier)),
     section('What changed', changes(dossier)),
     section('How it was proved', proof(dossier)),
     section('What is left', whatIsLeft(dossier) || 'Nothing that the tests or the reviews found.'),
   );
 }
+
+const whatAndWhy = ({ overview: { mission }, revisions }: Dossier): string =>
+  paragraphs(
+    mission && missionText(mission),
+    ...revisions.flatMap((words) => ['**Then revised:**', missionText(words, SHARES.revisions / revisions.length)]),
+  );
 
 export function outcomeText(message: string): string {
   const parts = passagesOf(message).map(({ isQuote, lines }) =>
@@ -102,7 +109,7 @@ const findingsOf = (chapters: Chapter[]): FindingLog[] =>
     return [...new Map(own.map((finding) => [finding.raised.finding, finding])).values()];
   });
 
-function whatIsLeft({ overview: { status, message, phases }, chapters }: Dossier): string {
+function whatIsLeft({ overview: { status, message, phases, baseMoved }, chapters }: Dossier): string {
   const findings = findingsOf(chapters)
     .filter(say.isStanding)
     .map((finding) => {
@@ -113,7 +120,7 @@ function whatIsLeft({ overview: { status, message, phases }, chapters }: Dossier
     status === 'done' ? [] : `- **not committed:** ${text(id)}. ${text(objective, 200)}`,
   );
   return paragraphs(
-    status !== 'complete' && outcomeText(message),
+    status === 'complete' ? baseMoved && outcomeText(movedBaseText(baseMoved, true)) : outcomeText(message),
     within(SHARES.findings, findings, '\n'),
     within(SHARES.phases, open, '\n'),
     status === 'running' && 'The campaign is still running.',

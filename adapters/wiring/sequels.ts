@@ -3,7 +3,10 @@ import { launchCampaign } from './campaign.ts';
 import type { CampaignOptions } from './campaign-options.ts';
 
 /** The options of a resume: which campaign, and what to change of the choices that it remembers. */
-type SequelOptions = Omit<CampaignOptions, 'plan' | 'mission' | 'gate' | 'finalGate' | 'setup' | 'include'>;
+interface SequelOptions extends Omit<CampaignOptions, 'plan' | 'mission' | 'gate' | 'finalGate' | 'setup' | 'include'> {
+  /** Drops another revision or rebase that is not finished. */
+  giveUp?: boolean;
+}
 
 export interface RevisionOptions extends SequelOptions {
   /** What to change. */
@@ -16,9 +19,9 @@ export interface RebaseOptions extends SequelOptions {
 }
 
 /** Adds a phase to a finished campaign, under all of its gates. The same text again resumes that phase. */
-export const startRevision = ({ text, ...options }: RevisionOptions): CampaignRun =>
-  launchCampaign(options, { sequel: { kind: 'revision', text } });
+export const startRevision = ({ text, giveUp, ...options }: RevisionOptions): CampaignRun =>
+  launchCampaign(options, { sequel: { kind: 'revision', text, giveUp } });
 
 /** Replays a finished campaign's checkpoints on a newer base, each under its gate. The same call again resumes it. */
-export const startRebase = ({ onto, ...options }: RebaseOptions = {}): CampaignRun =>
-  launchCampaign(options, { sequel: { kind: 'rebase', onto } });
+export const startRebase = ({ onto, giveUp, ...options }: RebaseOptions = {}): CampaignRun =>
+  launchCampaign(options, { sequel: { kind: 'rebase', onto, giveUp } });

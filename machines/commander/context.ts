@@ -52,6 +52,8 @@ export interface PhaseFacts {
   /** By the plan, or later by the CMDR or for a synthesis. */
   wantsAdvisors: boolean;
   medianRule: boolean;
+  /** The first free number in the commander's evidence folder, where that has been used before. */
+  firstSerial?: number;
 }
 
 /** What the commander holds of the current phase. It is dropped at the checkpoint, so the snapshot does not grow. */
@@ -106,7 +108,7 @@ export interface CommanderContext extends Omit<CommanderInput, 'carried' | 'sequ
 
 export const barrierOf = (phase: PhaseFacts): Barrier => ({
   phase,
-  serial: 1,
+  serial: phase.firstSerial ?? 1,
   harness: { candidates: [], reviewRound: null, objectionsRef: null, failures: 0 },
   wave: NO_WAVE,
   finalists: [],

@@ -99,6 +99,10 @@ export type CampaignEvent =
   | {
       type: 'campaign.continued';
       by: 'revision' | 'rebase';
+      /** The phase that a revision adds. */
+      phase?: string;
+      /** The revision or rebase before it was not finished, and nothing of that is kept. */
+      givesUp?: true;
       branch: string;
       checkpoints: (Checkpoint & { time: number })[];
     }

@@ -36,8 +36,6 @@ export type ReplayInput = PhaseInput & Required<Pick<CommanderContext, 'replay'>
 
 export interface OpenedReplay {
   phase: PhaseFacts;
-  /** The first free number in the phase's evidence folder. */
-  serial: number;
   /** The checkpoint, merged into the head. */
   tree: string;
   hasConflicts: boolean;

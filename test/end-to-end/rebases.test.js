@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readJournal } from '../../adapters/store/journal.ts';
-import { createProcessJobs, readStatus } from '../../index.ts';
+import { createProcessJobs, createReport, readStatus } from '../../index.ts';
 import { phaseOf, planOf, solution } from '../support/arithmetic.js';
 import { loggedCalls, runCommand, runScripted, solving, startCommand, until } from '../support/campaigns.js';
 import { git, writeFiles } from '../support/scratch.js';
@@ -27,6 +27,7 @@ test('the ending tells of a moved base, and a clean rebase costs no call and mov
   const commit = advance({ NOTES: 'one\n' });
   const told = await runScripted(campaign);
   expect(told.message).toContain('"campaign rebase"');
+  expect(createReport(campaign).markdown.split('<details>')[0]).toContain(`${branch} has moved`);
   expect(told.events.at(-1)).toMatchObject({ type: 'campaign.ended', baseMoved: { branch, commit } });
 
   const before = refs().split('\n');
@@ -73,6 +74,28 @@ test('a bad or red new base is refused, and the campaign stays as it was', async
   git(repo, 'branch', '-D', REBASED);
   advance({ 'src/keep.sh': 'echo "$1"\n' });
   expect((await rebase()).status).toBe('complete');
+});
+
+test('a rebase that is stopped at the new base exits 3, and squashed work needs none', async () => {
+  const gate = '[ ! -e hold.sh ] || sh hold.sh; sh test/check.sh keep';
+  const campaign = await finishCampaign({ plan: planOf(undefined, { gate }) });
+  const { root, repo, state } = campaign;
+  onTestFinished(() => createProcessJobs().endAll(root));
+  const before = readJournal(state);
+  campaign.advance({ 'hold.sh': `touch '${root}/held'; sleep 600\n` });
+  const { child, ended } = startCommand(campaign, ['rebase', '--state', state]);
+  await until(() => existsSync(join(root, 'held')));
+  child.kill('SIGINT');
+  const { code, stdout } = await ended;
+  expect([code, stdout, readJournal(state)]).toEqual([3, expect.stringContaining('stopped before it began'), before]);
+  expect(stdout).not.toContain('campaign resume');
+
+  campaign.advance({ 'hold.sh': null, ...solution('double') });
+  const idle = await campaign.rebase();
+  expect(idle.eventsOf('campaign.noted')[0].message).toContain('already has all');
+  campaign.advance({ NOTES: 'one\n' });
+  expect([idle.baseMoved, (await runScripted(campaign)).baseMoved]).toEqual([undefined, undefined]);
+  expect(git(repo, 'branch', '--list', REBASED)).toBe('');
 });
 
 test('a fleet resolves conflicts of every kind, and loses by markers or by dropping a side', async () => {
@@ -181,7 +204,10 @@ test('an unresolved conflict commits nothing, and a killed rebase repeats no cal
   expect(stuck.message).toMatch(/the conflicts are not resolved: src\/double.sh[\s\S]*There is no patch so far/);
   expect(git(repo, 'branch', '--list', REBASED)).toBe('');
 
-  expect((await runCommand(campaign, ['diff', '--state', state])).stdout).toBe('');
+  expect(await runCommand(campaign, ['diff', '--state', state])).toMatchObject({
+    stdout: expect.stringContaining(`+${DOUBLE}`),
+    stderr: expect.stringContaining('none of this has passed on the new base'),
+  });
 
   campaign.advance({ NOTES: 'one\n' });
   writeFiles(root, { resolved: RESOLVED['src/double.sh'] });

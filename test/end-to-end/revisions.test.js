@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createReport, readStatus, startRevision } from '../../index.ts';
-import { phaseOf, planOf } from '../support/arithmetic.js';
+import { phaseOf, planOf, solution } from '../support/arithmetic.js';
 import { createArena, runScripted, solving } from '../support/campaigns.js';
 import { git } from '../support/scratch.js';
 import { finishCampaign, reasonsIn, writing } from '../support/sequels.js';
@@ -140,4 +140,51 @@ test('a stopped revision resumes by its text, and one that falls short gives way
     [],
   );
   expect(readStatus(campaign).phases.map(({ id }) => id)).toEqual(['double', 'revision-2']);
+});
+
+test("a stopped revision is given up at the user's word, and the commit and the report tell of the one that stands", async () => {
+  const campaign = await finishCampaign({
+    before({ repo }) {
+      for (const subject of ['feat: add sums', 'fix: mend sums', 'docs: explain sums'])
+        git(repo, 'commit', '-q', '--allow-empty', '-m', subject);
+    },
+  });
+  const finding = { title: 'It is a mistake', detail: 'Yes.', path: 'src/double.sh', line: 1, reproducer: 'exit 1' };
+  const mistaken = await campaign.revise({ text: 'Drop the old API.' }, (turn, run) => {
+    if (turn.round === 'refute') return { answer: { findings: [finding] } };
+    if (turn.question && turn.prompt.includes(finding.title)) void run.stop();
+    return writing(() => ({ 'a.txt': 'x\n' }))(turn);
+  });
+  expect(mistaken.status).toBe('stopped');
+
+  const text = 'Keep the old API. Fixes #99.';
+  await expect(campaign.revise({ text })).rejects.toThrow('--give-up');
+  await campaign.revise(
+    { text, giveUp: true },
+    writing(() => OLD_API),
+  );
+  expect(git(campaign.repo, 'diff', '--name-only', 'GOLD/sums', 'campaign/sums')).toBe('src/twice.sh');
+  expect(campaign.messages('GOLD/sums..campaign/sums')).toMatch(/^feat: keep the old API\n\nFixes #99\./);
+  const { markdown } = createReport(campaign);
+  expect(markdown).toContain(`Multiply.\n\n**Then revised:**\n\n${text}\n\n## What changed`);
+  expect(markdown).not.toContain(finding.title);
+});
+
+test('an edit after a revision gets a final gate and a final review of its own', async () => {
+  const rest = { finalGate: '! grep -rq forbidden src' };
+  const campaign = await finishCampaign({ plan: planOf(undefined, rest) });
+  await campaign.revise(
+    { text: 'Keep the old API.' },
+    writing(() => OLD_API),
+  );
+  const { status, turns } = await runScripted(
+    campaign,
+    writing((_, { round }) => solution('triple', round === 'generate' ? 'forbidden' : '')),
+    { plan: planOf([phaseOf('double'), phaseOf('triple')], rest) },
+  );
+
+  expect(status).toBe('complete');
+  expect(campaign.show('src/triple.sh')).not.toContain('forbidden');
+  expect(campaign.show('src/twice.sh')).toContain('double.sh');
+  expect(turns.filter(({ round }) => round === 'advise')).toHaveLength(2);
 });

@@ -20,9 +20,11 @@ export async function checkpointMessage(
   scope: EffectScope,
 ): Promise<string> {
   const { plan, phase, contract } = packetOf(records, contractRef, place);
+  // A revision is green from the start without being a refactoring, and its objective is the user's own text.
+  const isRevision = phase && contract.demand && !contract.replay;
   const facts: MessageFacts = {
-    mission: plan.mission,
-    phase,
+    mission: isRevision ? `${plan.mission}\n\n${phase.objective}` : plan.mission,
+    phase: isRevision ? { ...phase, refactor: false } : phase,
     style: styleOf(contract.recentCommits ?? []),
     paths: (await vault.diff(parent.tree, gate.tree)).map(({ path }) => path),
     written: champion?.round ? commitWordsFor(evidence, champion) : [],

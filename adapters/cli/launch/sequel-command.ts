@@ -9,11 +9,12 @@ import { campaignOptionsOf, type LaunchFlags, withResumeOptions } from './option
 export function runSequelCommand(
   command: Command,
   args: string[],
-  start: (options: CampaignOptions) => CampaignRun,
+  start: (options: CampaignOptions & { giveUp?: boolean }) => CampaignRun,
 ): Promise<number> {
-  withResumeOptions(withLocator(command));
+  withResumeOptions(withLocator(command).option('--give-up', 'drop another revision or rebase that is not finished'));
   return runLaunchCommand(command, args, async () => {
-    const flags = command.opts<LaunchFlags>();
-    return followCampaign(start({ ...campaignOptionsOf(flags), state: findCampaign(locatorOf(command)) }), flags);
+    const flags = command.opts<LaunchFlags & { giveUp?: boolean }>();
+    const state = findCampaign(locatorOf(command));
+    return followCampaign(start({ ...campaignOptionsOf(flags), state, giveUp: flags.giveUp }), flags);
   });
 }

@@ -247,7 +247,6 @@ export const parts = [
       openReplay: ({ replay: { done } }) =>
         (done === 0 ? [false, true] : [false]).map((hasConflicts) => ({
           phase: phaseOf(done === 0 ? 'phase-0' : null, { lineages: [] }),
-          serial: 7,
           tree: `${hasConflicts ? 'conflict' : 'merge'} ${done}`,
           hasConflicts,
         })),
