@@ -1,5 +1,6 @@
 import { missionSchema } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { revisionsOf } from '../../machines/overview/revisions.ts';
 import type { SequelRequest } from '../records/sequels.ts';
 import type { StoredCampaign } from './opening.ts';
 import { planRebase, targetOf } from './rebase.ts';
@@ -34,8 +35,9 @@ export async function openSequel(
   const last = lastSequel(extras, snapshot.context)?.request;
   const isRepeated = JSON.stringify(last) === JSON.stringify(request);
   const isDone = snapshot.status === 'done';
-  if (isRepeated && request.kind === 'revision')
-    return isDone ? { remark: 'That revision has been made already. To ask for more, word it differently.' } : {};
+  if (request.kind === 'revision' && isDone && revisionsOf(tools.journal).at(-1) === request.text)
+    return { remark: 'That revision has been made already. To ask for more, word it differently.' };
+  if (request.kind === 'revision' && isRepeated) return {};
   if (request.kind === 'rebase' && last?.kind === 'rebase' && !isDone) {
     // A branch that moves on in the meantime must not cost the work that is paid for.
     if (isRepeated && !hasFallenShort(snapshot)) return {};

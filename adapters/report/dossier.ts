@@ -3,6 +3,7 @@ import { readFrontiers } from '../../actors/succession/frontier-files.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
+import { revisionsOf } from '../../machines/overview/revisions.ts';
 import type { Frontier } from '../../machines/succession/frontier.ts';
 import type { Timed } from '../../machines/time.ts';
 import { diskFiles } from '../disk/disk-files.ts';
@@ -12,7 +13,6 @@ import { type Patch, readPatches } from './patches.ts';
 /** All that a report shows, in either format. */
 export interface Dossier {
   overview: CampaignOverview;
-  /** The texts of the user's revisions, less any that was given up. */
   revisions: string[];
   chapters: Chapter[];
   /** By the path that events name. */
@@ -28,10 +28,9 @@ export function dossierOf(overview: CampaignOverview & { state: string }, events
   const winners = events.filter((event) => event.type === 'winner.chosen');
   // What was committed matters most, and then what may yet be.
   const byImportance = [...checkpoints, ...winners.filter(({ place }) => !place.lineage).reverse(), ...winners];
-  const added = events.flatMap((event) => (event.type === 'campaign.continued' && event.phase) || []);
   return {
     overview: withoutPaths(overview),
-    revisions: withoutPaths(overview.phases.flatMap(({ id, objective }) => (added.includes(id) ? objective : []))),
+    revisions: withoutPaths(revisionsOf(events)),
     chapters: historyOf(withoutPaths(events)),
     patches: readPatches(
       state,

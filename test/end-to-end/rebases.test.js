@@ -51,6 +51,7 @@ test('the ending tells of a moved base, and a clean rebase costs no call and mov
   const later = advance(solution('double'));
   const second = await rebase();
   expect(second.turns).toEqual([]);
+  expect((await campaign.revise({ text: 'Document it.' })).turns).toEqual([]);
   expect(git(repo, 'diff', '--name-only', later, REBASED)).toBe('README.md\nsrc/triple.sh');
   expect(git(repo, 'rev-parse', `${REBASED}~2`, `${REBASED}-1`)).toBe(`${later}\n${revised.checkpoint.commit}`);
 });
