@@ -1,10 +1,19 @@
 import { missionSchema } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
+import { revisionsOf } from '../../machines/overview/revisions.ts';
 import type { SequelRequest } from '../records/sequels.ts';
 import type { StoredCampaign } from './opening.ts';
 import { planRebase, targetOf } from './rebase.ts';
 import { planRevision } from './revision.ts';
-import { finishedOf, hasFallenShort, lastSequel, type PlannedSequel, type SequelTools, unfinished } from './sequel.ts';
+import {
+  finishedOf,
+  hasFallenShort,
+  isCommitted,
+  lastSequel,
+  type PlannedSequel,
+  type SequelTools,
+  unfinished,
+} from './sequel.ts';
 
 /** With neither, the stored campaign goes on as it is. */
 export interface OpenedSequel {
@@ -17,7 +26,7 @@ export interface OpenedSequel {
 export async function openSequel(
   tools: SequelTools,
   snapshot: StoredCampaign['snapshot'] | undefined,
-  given: SequelRequest,
+  { giveUp, ...given }: SequelRequest,
 ): Promise<OpenedSequel> {
   const request = checked(given);
   if (!snapshot) throw unfinished('This campaign', request);
@@ -26,21 +35,22 @@ export async function openSequel(
   const last = lastSequel(extras, snapshot.context)?.request;
   const isRepeated = JSON.stringify(last) === JSON.stringify(request);
   const isDone = snapshot.status === 'done';
-  if (isRepeated && request.kind === 'revision')
-    return isDone ? { remark: 'That revision has been made already. To ask for more, word it differently.' } : {};
+  if (request.kind === 'revision' && isDone && revisionsOf(tools.journal).at(-1) === request.text)
+    return { remark: 'That revision has been made already. To ask for more, word it differently.' };
+  if (request.kind === 'revision' && isRepeated) return {};
   if (request.kind === 'rebase' && last?.kind === 'rebase' && !isDone) {
     // A branch that moves on in the meantime must not cost the work that is paid for.
     if (isRepeated && !hasFallenShort(snapshot)) return {};
     if ((await targetOf(repository, settings, request.onto)).commit === settings.base) return {};
   }
-  const finished = finishedOf(tools, snapshot, request);
+  const finished = finishedOf(tools, snapshot, { ...request, giveUp });
   const planned =
     request.kind === 'revision'
       ? await planRevision(tools, finished, request.text)
       : await planRebase(tools, finished, request.onto, snapshot);
   if (typeof planned === 'string') return { remark: planned };
   extras.sequel = { request, fromRef: records.put('finished', finished) };
-  return { planned };
+  return { planned: isCommitted(snapshot) ? planned : { ...planned, givesUp: true } };
 }
 
 function checked(request: SequelRequest): SequelRequest {

@@ -41,6 +41,8 @@ export async function watchSquads(
   const stallMs = longestRoundMs(limits) + longestDecisionMs(plan.limits) + gatesMs;
   const silentLooks = new Map(phase?.lineages.map(({ id }) => [id, 0]));
   const stopListening = effects.listen((event) => {
+    // A reminder that a job is still running is no sign of life.
+    if (event.type === 'job.running') return;
     for (const lineage of silentLooks.keys()) {
       const isOwnRound = 'round' in event && isWithin(event.round, squadFolder(phase?.id, lineage));
       if (isOwnRound || ('place' in event && event.place?.lineage === lineage)) silentLooks.set(lineage, 0);

@@ -8,6 +8,7 @@ import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { isUngated } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
+import { revisionsOf } from '../../machines/overview/revisions.ts';
 import type { Frontier } from '../../machines/succession/frontier.ts';
 import type { Timed } from '../../machines/time.ts';
 import { diskFiles } from '../disk/disk-files.ts';
@@ -19,6 +20,7 @@ import { type Patch, readPatches } from './patches.ts';
 /** All that a report shows, in either format. */
 export interface Dossier {
   overview: CampaignOverview;
+  revisions: string[];
   chapters: Chapter[];
   /** By the path that events name. */
   patches: Map<string, Patch>;
@@ -39,6 +41,7 @@ export function dossierOf(overview: CampaignOverview & { state: string }, events
   const byImportance = [...checkpoints, ...winners.filter(({ place }) => !place.lineage).reverse(), ...winners];
   return {
     overview: withoutPaths(overview),
+    revisions: withoutPaths(revisionsOf(events)),
     chapters: historyOf(withoutPaths(events)),
     patches: readPatches(
       state,
