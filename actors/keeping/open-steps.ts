@@ -43,7 +43,7 @@ export async function finishProving(
   if (!open) return {};
   if ('effect' in open) {
     if (open.effect === 'runReproducers') return reproduce((open.input as ReproducersInput).round);
-    if (open.effect !== 'ruleOnFindings') return {};
+    if (open.effect !== 'ruleOnFindings' || !work.findings.some(isUnsettled)) return {};
     const { findings, guidanceRef } = await ruleOnFindings(tools, open.input as RulingInput, scope);
     return { findings: withFindings(work.findings, findings), guidanceRef };
   }

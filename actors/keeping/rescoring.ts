@@ -1,5 +1,6 @@
 import { type Unchanged, withBestCandidate, withStandingChampion } from '../../machines/commander/carried-work.ts';
 import type { Barrier } from '../../machines/commander/context.ts';
+import { barrierWithout, keptWithout } from '../../machines/commander/dismissals.ts';
 import type { KeptCandidate, KeptWork } from '../../machines/commander/kept-work.ts';
 import { isSameTask } from '../../machines/commander/plan-edit.ts';
 import type { Rescored, RescoringInput } from '../../machines/commander/protocol.ts';
@@ -40,8 +41,8 @@ export async function rescoreWork(
   { keptRef, barrier: opened, headTree, clock }: RescoringInput,
   scope: EffectScope,
 ): Promise<Rescored> {
-  const { records } = tools;
-  const kept = records.get('kept', keptRef);
+  const { records, steering } = tools;
+  const kept = keptWithout(records.get('kept', keptRef), steering.dismissal().findings);
   const barrier = { ...opened, keptRef, serial: Math.max(opened.serial, kept.serial + 1) };
   function rescoringAt(within: Omit<Place, 'phase'>): Rescoring {
     const { id, contractRef, medianRule } = barrier.phase;
@@ -69,7 +70,8 @@ export async function rescoreWork(
   // Whatever was not adopted by now was about work that no longer stands.
   for (const { open } of [kept, ...kept.squads])
     if (open) await tools.worker.endAll('round' in open ? open.round.spec.key : open.input.key);
-  return { next: proving ? 'proving' : 'wave', barrier: rescored };
+  // The user may have dismissed more while the tests ran.
+  return { next: proving ? 'proving' : 'wave', barrier: barrierWithout(rescored, steering.dismissal().findings) };
 }
 
 /** The barrier of a winner that still stands, or of a phase that has no wave. */

@@ -51,6 +51,8 @@ export async function scoreAgain(
     fitted.push({ kept, entry: await refit(vault, { tree: kept.tree, from, input, scope: rules }) });
   }
   const entries = distinctBy(fitted, ({ kept, entry }) => ('candidate' in entry ? entry.candidate : kept.tree));
+  // A bar that is dismissed meanwhile has the whole round scored anew, by tests that know of no doubt.
+  const hasDoubts = entries.some(({ kept }) => doubtOf(kept));
 
   const results = entries.map(async ({ kept, entry }, index): Promise<UnitResult> => {
     // Units of different rounds have the same numbers.
@@ -62,7 +64,7 @@ export async function scoreAgain(
       if (text !== undefined) evidence.write(answersOf(key, unit)[nth] as string, text);
     });
     evidence.write(`${key}/origin_${unit}.txt`, `Unit ${kept.unit} of ${kept.round}\n`);
-    const { status, reason, tally, gatePassed, unmet, trimmed } = await contest.check(
+    const { status, reason, tally, gatePassed, barredBy, unmet, trimmed } = await contest.check(
       spec,
       unit,
       entry.candidate,
@@ -71,7 +73,7 @@ export async function scoreAgain(
     const { candidate, lines } = trimmed ?? entry;
     const result = { unit, status, reason, tally, gatePassed, candidate, lines, wasCut: kept.wasCut };
     const doubt = doubtOf(kept);
-    if (!doubt) return { ...result, unmet };
+    if (!doubt) return { ...result, unmet, ...(!hasDoubts && { barredBy }) };
     return isGreen(result) ? { ...result, status: 'UNFINISHED', reason: doubt } : result;
   });
   const scored = rankResults(await Promise.all(results), spec.medianRule);

@@ -172,3 +172,29 @@ test('a finding that one squad repaired disqualifies no other once it is dismiss
   expect(asksOf(turns)).not.toContain('cause');
   expect(readEvents(arena).filter(({ type }) => type === 'finalist.disqualified')).toEqual([]);
 });
+
+describe('a dismissal and then an edit of the plan', () => {
+  const script = scriptOf({ refute: () => reporting(needing('WRONG')) });
+
+  test('frees a lineage that the finding had blocked, with no repair', async () => {
+    const arena = createArena();
+    await runScripted(arena, script, noRepairs({ generations: 1 }));
+    await dismiss(arena, 'WRONG');
+
+    const edited = await runScripted(arena, script, noRepairs({ generations: 1, repairs: 2 }));
+
+    expect([edited.status, asksOf(edited.turns)]).toEqual(['complete', ['advise']]);
+  });
+
+  test('no longer warns of a finding that was set aside', async () => {
+    const arena = createArena();
+    const waiting = await runScripted(arena, script, { ...noRepairs({ generations: 1, repairs: 1 }), allow: [] });
+    await dismiss(arena, 'WRONG');
+
+    const edited = await runScripted(arena, script, { ...noRepairs({ generations: 2, repairs: 1 }), allow: [] });
+
+    expect(waiting.message).toContain('Lacks WRONG');
+    expect([edited.status, edited.turns]).toEqual(['pending-checkpoint', []]);
+    expect(edited.message).not.toContain('Lacks WRONG');
+  });
+});
