@@ -31,7 +31,7 @@ export const STATE_FOLDER = {
   patches: area('patches', /^[\da-f]{12}-[\da-f]{12}\.patch/),
   probes: area('probes', /^(gpt-.*|opus|fable|(unit|judge)(-[\da-f]{12}|(-[\da-f]{12})?-routes\.json(\.draft)?))$/),
   records: area('records', /^[\da-f]{64}\.json(\.draft)?$/),
-  replaced: area('replaced', ID, /^(phases|final|arms)$/),
+  replaced: area('replaced', ID, /^(phases|final|arms|steering)$/),
   tags: area('tags', /^[\w-]{10}\.json(\.draft)?$/),
   steering: area('steering', /^\d+\.json(\.[\w-]{21})?$/),
   workspaces: area('workspaces', /^(slots|outputs|jobs)$/),

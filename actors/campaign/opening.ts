@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { nanoid } from 'nanoid';
 import type { SnapshotFrom } from 'xstate';
 import { DEFAULT_CHOICES, type GivenChoices, withChoices } from '../../machines/commander/choices.ts';
@@ -8,9 +7,7 @@ import { isSamePlan, planDefaults } from '../../machines/commander/plan-identity
 import { CampaignError } from '../../machines/errors.ts';
 import { isStandard, type Models, STANDARD_MODELS } from '../../machines/round/roster.ts';
 import { isSameFleet } from '../../machines/round/seating.ts';
-import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { frozenModelsError, refuseStandardOptions } from '../agents/seated-models.ts';
-import type { Files } from '../ports/files.ts';
 import type { RepositoryFacts } from '../ports/repository.ts';
 import type { SavedState } from '../ports/store.ts';
 import type { Records } from '../records/records.ts';
@@ -94,13 +91,6 @@ function goesOn(
   if (plansOnly) throw refusal('that has already begun', `${goOn}, or plan anew in another folder (--state)`);
   if (difference) throw refusal(`with ${difference}`, `${goOn}, or give this one another name or state folder`);
   return true;
-}
-
-/** Effects adopt whatever they find under their keys, so a campaign that gives way takes its evidence with it. */
-export function setAside(files: Files, state: string): void {
-  const { phases, final, arms, replaced } = STATE_FOLDER;
-  const id = nanoid(10);
-  for (const { name } of [phases, final, arms]) files.move(join(state, name), join(state, replaced.key(id, name)));
 }
 
 function freshSettings(

@@ -29,15 +29,17 @@ import { createSteering } from '../steering/steering.ts';
 import type { Arms } from '../succession/succession-actor.ts';
 import { keepAccounts } from './accounts.ts';
 import { takeEdit } from './editing.ts';
+import { setAside } from './giving-way.ts';
 import { requireGreenNewBase } from './new-base.ts';
 import { noticingAgents, noticingChores } from './noticed-work.ts';
 import { createNotices } from './notices.ts';
-import { type Launch, openCampaign, setAside, storedCampaign } from './opening.ts';
+import { type Launch, openCampaign, storedCampaign } from './opening.ts';
 import { keepOverview } from './overview-keeper.ts';
 import { findRepository, hasMovedTo, relocated } from './relocation.ts';
 import { type CampaignResult, campaignEndedBy, pushLate, resultOf, withMovedBase } from './result.ts';
 import { beginSequel, refuseSourceInSequel } from './sequel.ts';
 import { openSequel } from './sequel-opening.ts';
+import { staleHoldoutNotes } from './stale-holdouts.ts';
 import { createSteeringHandle, type SteeringHandle } from './steering-handle.ts';
 import { startingPoint } from './uncommitted-work.ts';
 
@@ -127,11 +129,12 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     if (!isResumed) {
       await jobs.endAll(state);
       if (stored) await worker.endAll(STATE_FOLDER.phases.name);
-      if (stored) setAside(files, state);
+      if (stored) start.notes.push(...setAside(files, state, records, stored.extras.settings, settings));
       owned.forgetEvents();
     }
     if (planned?.replay) await requireGreenNewBase({ worker, evidence, jobs, extras }, planned, preparation.signal);
     await repository.mark(settings.base);
+    const stale = await staleHoldoutNotes(vault, records, snapshot?.context);
     tellOfJob = effects.announce;
     current = extras;
     const choices = addGrants(settings, lateGrants);
@@ -148,6 +151,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     if (!isResumed)
       for (const message of [...start.notes, ...(launch.notes ?? [])]) announce({ type: 'campaign.noted', message });
     if (remark) announce({ type: 'campaign.noted', message: remark });
+    for (const message of stale) announce({ type: 'campaign.noted', message });
     const carried = edit?.adopt(meter);
     const earlier = journal();
     const steering = createSteering({ directions, records, effects, journal: earlier, send });

@@ -63,7 +63,7 @@ async function resultOf(
   { unit, entry, left }: Return,
   scope: EffectScope,
 ): Promise<UnitResult> {
-  const reason = 'The plan was edited before it was scored.';
+  const reason = 'It is kept, to be scored under the edited plan.';
   if (left) return { unit, ...EDITED, ...left, reason, wasCut: true };
   if (!entry) return { unit, ...EDITED, reason: 'It had been stopped when the plan was edited.' };
   if ('failure' in entry) return { unit, ...EDITED, status: entry.failure, reason: entry.reason };

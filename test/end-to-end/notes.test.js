@@ -121,3 +121,20 @@ test('a parent machine can send a note before the run has opened, and hears of o
   expect(prompts.filter((prompt) => !prompt.includes('Be brief.'))).toEqual([]);
   expect(refusals).toContain('There is no finding "abcdef". No finding stands.');
 });
+
+test('notes pass to a campaign that takes the place of theirs only if it has the same mission', async () => {
+  const arena = createArena();
+  const refuse = (rest) =>
+    expect(runScripted(arena, solving, { plan: { ...planOf(), ...rest } })).rejects.toMatchObject({ isRefusal: true });
+  await refuse({ gate: 'false' });
+  await noteCampaign('For the first mission.', arena);
+
+  await refuse({ gate: 'exit 2' });
+  expect(notesOf(arena)).toEqual(['For the first mission.']);
+
+  await refuse({ gate: 'false', mission: 'Something else.' });
+  expect(notesOf(arena)).toEqual([]);
+  expect(readEvents(arena)).toContainEqual(
+    expect.objectContaining({ message: expect.stringContaining('Your notes were for another mission') }),
+  );
+});

@@ -147,6 +147,24 @@ test('kept candidates are held to the new scope and the new held-out tests, unde
   expect(arena.show('src/double.sh')).toContain('right 02');
 });
 
+test('held-out tests that are mended on disk are told of, and taken with the next edit', async () => {
+  const arena = createArena();
+  const holdout = join(arena.root, 'hidden');
+  mkdirSync(holdout);
+  writeFileSync(join(holdout, 'secret.sh'), 'false\n');
+  const phase = { fitness: 'sh test/check.sh double && sh secret.sh', holdout };
+  await runScripted(arena, solving, { plan: doubling(phase, ONE_TRY) });
+  expect(notesOf(await runScripted(arena, solving))).toBe('');
+
+  writeFileSync(join(holdout, 'secret.sh'), 'true\n');
+  const resumed = await runScripted(arena, solving);
+  const edited = await runScripted(arena, solving, { plan: doubling(phase) });
+
+  expect(resumed.status).toBe('not-achieved');
+  expect(notesOf(resumed)).toContain('held-out tests of double have changed');
+  expect([edited.status, callsOf(edited)]).toEqual(['complete', { refute: 10, advise: 2 }]);
+});
+
 test('the harness and the candidates wait for a phase that is put before theirs', async () => {
   const arena = createArena();
   const script = (turn) =>

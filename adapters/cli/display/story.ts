@@ -213,6 +213,8 @@ function roundStory(event: RoundEvent, round: RoundOverview): StoryLine[] {
     case 'round.withdrawn':
       return at(place, 'plain', `the ${kind} round is called off, since nothing is left to repair`);
     case 'round.ended': {
+      if (event.ranking.some(isKeptUnscored))
+        return at(place, 'plain', `${kind}: the edit ended this round, and its candidates are kept`);
       const green = event.ranking.filter(({ status }) => status === 'GREEN');
       return [
         ...at(place, green[0] ? 'plain' : 'bad', `${kind}: ${verdictOf(round, green, event.ranking.length)}`),
@@ -233,6 +235,8 @@ function verdictOf(round: RoundOverview, green: UnitResult[], size: number): str
     return `${share} wrote usable tests${green[0] ? ', which fail on the present code as they should' : ''}`;
   return `${share} green${green[0] ? `; best is ${green[0].unit}${tallied(green[0].tally)}` : ''}`;
 }
+
+const isKeptUnscored = ({ status, candidate }: UnitResult): boolean => status === 'VOID' && candidate !== null;
 
 /** The culled have had their line. */
 const losers = (ranking: UnitResult[]): StoryLine[] =>
