@@ -72,13 +72,13 @@ export async function takeEdit(
   });
   if (!taken) return undefined;
   const { announce } = effects;
-  const notes = [`The plan was edited: ${changes.join('; ')}.`, ...taken.warnings];
   return {
     extras,
     tools,
     adopt(meter) {
       events.forEach(announce);
-      for (const message of notes) announce({ type: 'campaign.noted', message });
+      announce({ type: 'campaign.noted', message: `The plan was edited: ${changes.join('; ')}.`, edit: changes });
+      for (const message of taken.warnings) announce({ type: 'campaign.noted', message });
       return { ...taken.carried, plan: adoptPlan({ records, settings, meter, announce }, taken.frozen) };
     },
   };

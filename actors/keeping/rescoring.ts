@@ -21,6 +21,7 @@ import { packetOf } from '../records/packet.ts';
 import { frontierAt } from '../succession/succession-actor.ts';
 import { keepHarness } from './kept-harness.ts';
 import { carrySquad } from './kept-squads.ts';
+import { announceLapsed } from './lapsed-findings.ts';
 import { finishProving, type Rescoring } from './open-steps.ts';
 import { isHeld, type ScoredSquad, squadsThatGoOn } from './scored-squads.ts';
 import { isSameObjective, scoreAgain } from './scoring-again.ts';
@@ -70,6 +71,7 @@ export async function rescoreWork(
   // Whatever was not adopted by now was about work that no longer stands.
   for (const { open } of [kept, ...kept.squads])
     if (open) await tools.worker.endAll('round' in open ? open.round.spec.key : open.input.key);
+  announceLapsed(tools, kept, rescored, (within) => rescoringAt(within).place);
   // The user may have dismissed more while the tests ran.
   return { next: proving ? 'proving' : 'wave', barrier: barrierWithout(rescored, steering.dismissal().findings) };
 }

@@ -18,6 +18,7 @@ const SHARES = {
   winners: 14_000,
   differences: 5000,
   notes: 2000,
+  edits: 1500,
   findings: 8000,
   dropped: 3000,
   frontiers: 4000,
@@ -38,6 +39,7 @@ export function markdownOf(dossier: Dossier): string {
     section('Winners', within(SHARES.winners, chapters.flatMap(winner), '\n\n')),
     section('Where candidates differed', differences(chapters)),
     section('Notes from the user', notes(dossier)),
+    section('Edits of the plan', edits(chapters)),
     section('Findings', findings(chapters)),
     section('Dropped changes', dropped(chapters)),
     section('Frontiers', frontiers(dossier)),
@@ -124,6 +126,16 @@ const notes = ({ overview }: Dossier): string =>
     overview.notes.map((note, index) => `${index + 1}. ${text(note.text, 800)}`),
     '\n',
   );
+
+function edits(chapters: Chapter[]): string {
+  const noted = chapters.flatMap(({ lanes }) => entriesOf(lanes.get(null), 'campaign.noted'));
+  const items = noted.flatMap(({ edit }) => (edit ? `- ${text(edit.join('; '), 400)}` : []));
+  return paragraphs(
+    within(SHARES.edits, items, '\n'),
+    items.length > 0 &&
+      'A round shows its scores under the plan of its time. Its candidates were scored again after an edit.',
+  );
+}
 
 function dropped(chapters: Chapter[]): string {
   const rows = chapters.flatMap((chapter) =>

@@ -95,10 +95,12 @@ function proof(dossier: Dossier): string {
   );
 }
 
-/** Those of a lineage that lost are about code that nobody is asked to merge. */
+/** Those that lapsed, or of a lineage that lost, are about code that nobody is asked to merge. */
 const findingsOf = (chapters: Chapter[]): FindingLog[] =>
   chapters.flatMap((chapter) => {
-    const own = [...chapter.findings.values()].filter(({ lineage }) => !lineage || lineage === choiceOf(chapter)?.from);
+    const own = [...chapter.findings.values()].filter(
+      ({ lineage, settled }) => settled?.outcome !== 'lapsed' && (!lineage || lineage === choiceOf(chapter)?.from),
+    );
     return [...new Map(own.map((finding) => [finding.raised.finding, finding])).values()];
   });
 

@@ -84,7 +84,8 @@ export type CampaignEvent =
       commands: string[];
       worstCase: WorstCase;
     }
-  | { type: 'campaign.noted'; place?: Place; message: string }
+  /** `edit` lists what an edited plan changed. */
+  | { type: 'campaign.noted'; place?: Place; message: string; edit?: string[] }
   | { type: 'campaign.finalizing' }
   | {
       type: 'campaign.ended';

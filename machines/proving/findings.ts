@@ -1,4 +1,5 @@
-export type FindingOutcome = 'not-reproduced' | 'rebutted' | 'repaired' | 'set-aside';
+/** One has `lapsed` when an edit of the plan dropped the work that it was found in. */
+export type FindingOutcome = 'not-reproduced' | 'rebutted' | 'repaired' | 'set-aside' | 'lapsed';
 
 export interface Finding {
   /** The hash of its record, which has its text and its reproducer. */

@@ -173,6 +173,19 @@ test('a finding that one squad repaired disqualifies no other once it is dismiss
   expect(readEvents(arena).filter(({ type }) => type === 'finalist.disqualified')).toEqual([]);
 });
 
+test('a finding lapses when an edit drops its champion, and the report says so and names the edit', async () => {
+  const arena = createArena();
+  await runScripted(arena, scriptOf({ refute: () => reporting(needing('WRONG')) }), noRepairs({ generations: 1 }));
+
+  const plan = planOf([phaseOf('double', undefined, { objective: 'Double it, in other words.' })]);
+  const edited = await runScripted(arena, scriptOf({}), { plan });
+
+  expect([edited.status, findingOf(arena, 'WRONG').outcome]).toEqual(['complete', 'lapsed']);
+  const { markdown } = createReport(arena);
+  expect(markdown).not.toContain('unsettled');
+  expect(markdown).toMatch(/nothing on the chosen code.*Edits of the plan.*objective of phase double/s);
+});
+
 describe('a dismissal and then an edit of the plan', () => {
   const script = scriptOf({ refute: () => reporting(needing('WRONG')) });
 

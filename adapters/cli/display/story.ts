@@ -54,6 +54,7 @@ const RED_GATES = {
 };
 const OUTCOMES = {
   'not-reproduced': 'did not reproduce',
+  lapsed: 'has lapsed',
   rebutted: 'was rebutted',
   repaired: 'was repaired',
   'set-aside': 'was set aside',
