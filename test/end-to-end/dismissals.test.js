@@ -172,3 +172,42 @@ test('a finding that one squad repaired disqualifies no other once it is dismiss
   expect(asksOf(turns)).not.toContain('cause');
   expect(readEvents(arena).filter(({ type }) => type === 'finalist.disqualified')).toEqual([]);
 });
+
+test('a finding lapses when an edit drops its champion, and the report says so and names the edit', async () => {
+  const arena = createArena();
+  await runScripted(arena, scriptOf({ refute: () => reporting(needing('WRONG')) }), noRepairs({ generations: 1 }));
+
+  const plan = planOf([phaseOf('double', undefined, { objective: 'Double it, in other words.' })]);
+  const edited = await runScripted(arena, scriptOf({}), { plan });
+
+  expect([edited.status, findingOf(arena, 'WRONG').outcome]).toEqual(['complete', 'lapsed']);
+  const { markdown } = createReport(arena);
+  expect(markdown).not.toContain('unsettled');
+  expect(markdown).toMatch(/nothing on the chosen code.*Edits of the plan.*objective of phase double/s);
+});
+
+describe('a dismissal and then an edit of the plan', () => {
+  const script = scriptOf({ refute: () => reporting(needing('WRONG')) });
+
+  test('frees a lineage that the finding had blocked, with no repair', async () => {
+    const arena = createArena();
+    await runScripted(arena, script, noRepairs({ generations: 1 }));
+    await dismiss(arena, 'WRONG');
+
+    const edited = await runScripted(arena, script, noRepairs({ generations: 1, repairs: 2 }));
+
+    expect([edited.status, asksOf(edited.turns)]).toEqual(['complete', ['advise']]);
+  });
+
+  test('no longer warns of a finding that was set aside', async () => {
+    const arena = createArena();
+    const waiting = await runScripted(arena, script, { ...noRepairs({ generations: 1, repairs: 1 }), allow: [] });
+    await dismiss(arena, 'WRONG');
+
+    const edited = await runScripted(arena, script, { ...noRepairs({ generations: 2, repairs: 1 }), allow: [] });
+
+    expect(waiting.message).toContain('Lacks WRONG');
+    expect([edited.status, edited.turns]).toEqual(['pending-checkpoint', []]);
+    expect(edited.message).not.toContain('Lacks WRONG');
+  });
+});
