@@ -3,7 +3,6 @@ import { type Choices, type Grant, withChoices, withYesUsed } from '../../machin
 import type { CommanderInput } from '../../machines/commander/context.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
-import { CampaignError } from '../../machines/errors.ts';
 import { overviewOf } from '../../machines/overview/fold.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
@@ -12,36 +11,20 @@ import { declareFleet } from '../agents/seated-models.ts';
 import { createCommanderActor } from '../commander/commander-actor.ts';
 import { createMeter } from '../commander/meter.ts';
 import { provingSandbox, sandboxOf } from '../commander/sandbox-proofs.ts';
-import { type Blueprint, type Preparation, type Run, type RunOptions, type RunPorts, startRun } from '../host/run.ts';
+import { type Blueprint, type Preparation, type Run, type RunOptions, startRun } from '../host/run.ts';
 import { SNAPSHOT_VERSION } from '../migrations/saved-state.ts';
-import type { Repository } from '../ports/repository.ts';
 import type { OwnedState } from '../ports/store.ts';
-import type { Vault } from '../ports/vault.ts';
-import type { WatchChore, Worker } from '../ports/worker.ts';
-import { createOutcomeLog } from '../proving/outcome-log.ts';
-import { createEvidence, withPatches } from '../records/evidence.ts';
-import { createRecords } from '../records/records.ts';
-import type { SequelRequest } from '../records/sequels.ts';
+import { withPatches } from '../records/evidence.ts';
 import type { CampaignExtras, Settings } from '../records/settings.ts';
-import { openDirections } from '../steering/directions.ts';
-import { dismissedReports } from '../steering/dismissed-reports.ts';
 import { createSteering } from '../steering/steering.ts';
 import type { Arms } from '../succession/succession-actor.ts';
 import { keepAccounts } from './accounts.ts';
-import { takeEdit } from './editing.ts';
-import { setAside } from './giving-way.ts';
-import { requireGreenNewBase } from './new-base.ts';
-import { noticingAgents, noticingChores } from './noticed-work.ts';
-import { createNotices } from './notices.ts';
-import { type Launch, openCampaign, storedCampaign } from './opening.ts';
+import { type CampaignSource, chooseCourse } from './course.ts';
+import { noticingAgents } from './noticed-work.ts';
 import { keepOverview } from './overview-keeper.ts';
-import { findRepository, hasMovedTo, relocated } from './relocation.ts';
 import { type CampaignResult, campaignEndedBy, pushLate, resultOf, withMovedBase } from './result.ts';
-import { beginSequel, refuseSourceInSequel, stoppedEarly } from './sequel.ts';
-import { openSequel } from './sequel-opening.ts';
-import { staleHoldoutNotes } from './stale-holdouts.ts';
+import { beginSequel, stoppedEarly } from './sequel.ts';
 import { createSteeringHandle, type SteeringHandle } from './steering-handle.ts';
-import { startingPoint } from './uncommitted-work.ts';
 import { pauseOnUnreadReviews } from './unread-reviews.ts';
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult>, SteeringHandle {
@@ -53,23 +36,14 @@ export interface CampaignRun extends Run<CampaignEvent, CampaignResult>, Steerin
   cull(lineage: string): void;
 }
 
-interface CampaignDefinition extends RunOptions {
-  ports: RunPorts;
+interface CampaignDefinition extends RunOptions, CampaignSource {
   parent?: AnyActorRef;
-  /** Called inside the run, so that bad input ends it like any other refusal. */
-  launch(): Launch | Promise<Launch>;
-  /** What is asked of a campaign that is finished. */
-  sequel?: SequelRequest;
-  openRepository(folder: string, state: string): Repository;
-  openVault(repo: string, state: string): Vault;
-  openWorker(settings: Settings, state: string, watch: WatchChore): Promise<{ worker: Worker; vault: Vault }>;
 }
 
 type CampaignBlueprint = Blueprint<typeof commanderMachine, CampaignResult>;
 
 export function runCampaign(definition: CampaignDefinition): CampaignRun {
-  const { ports, openRepository } = definition;
-  const { files, jobs, clock } = ports;
+  const { files, clock } = definition.ports;
   const lateGrants: Grant[] = [];
   let state: string | null = null;
   let owned: OwnedState | undefined;
@@ -78,66 +52,18 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   const journal = () => owned?.events() as Timed<CampaignEvent>[];
 
   async function prepare(preparation: Preparation<CampaignEvent>): Promise<CampaignBlueprint> {
-    const { effects, own, record, pause } = preparation;
-    const launch = await definition.launch();
-    const needs = { commits: launch.choices.allow.includes('commit'), pushes: launch.choices.allow.includes('push') };
-    const given = launch.source && (await openRepository(launch.repo, launch.state).inspect(needs));
-    state = launch.state;
-    owned = own(state);
-    const saved = owned.load();
-    if (!saved && !given)
-      throw new CampaignError('NO_CAMPAIGN', `There is no campaign in ${state}. Start one with "campaign run".`);
-    const open = (folder: string): Repository => openRepository(folder, launch.state);
-    const found = saved && storedCampaign(saved, state);
-    const facts = given ?? (await open(found ? await findRepository(open, launch, found) : launch.repo).inspect(needs));
-    const stored = found && (!given || (await hasMovedTo(open, facts, found))) ? relocated(found, facts) : found;
-    const evidence = createEvidence(files, state);
-    const records = createRecords(evidence);
-    if (stored && launch.source) refuseSourceInSequel(stored);
-    const start = await startingPoint(open(facts.root), facts, launch, stored);
-    const opened = openCampaign(launch, stored, start, records);
-    const isResumed = opened.snapshot !== undefined;
-    const { planned, remark } = definition.sequel
-      ? await openSequel(
-          {
-            records,
-            evidence,
-            extras: opened.extras,
-            repository: open(opened.extras.settings.repo),
-            vault: definition.openVault(opened.extras.settings.repo, state),
-            journal: journal(),
-          },
-          opened.snapshot,
-          definition.sequel,
-        )
-      : {};
-    const directions = openDirections(files, state);
-    const { dismissesCheck } = dismissedReports(directions, records);
-    // What is announced waits for the first save, and an edit or a new base is gated before that.
-    let tellOfJob = preparation.tell;
-    const notice = createNotices({ clock, announce: (event) => tellOfJob(event) });
-    const openTools = async (settings: Settings) => ({
-      ...(await definition.openWorker(settings, launch.state, noticingChores(settings, notice))),
-      repository: open(settings.repo),
-      outcomes: createOutcomeLog(evidence, settings.id, settings.edition?.id, dismissesCheck),
+    const { effects, record, pause } = preparation;
+    const course = await chooseCourse(definition, {
+      ...preparation,
+      own(folder) {
+        state = folder;
+        owned = preparation.own(folder);
+        return owned;
+      },
     });
-    const editing = { ...preparation, records, evidence, openTools };
-    const edit = opened.snapshot && (await takeEdit(editing, launch, { ...opened, snapshot: opened.snapshot }));
-    const snapshot = edit || planned ? undefined : opened.snapshot;
-    const { extras } = edit ?? opened;
+    const { extras, snapshot, edit, planned, worker, vault, repository, outcomes, evidence, records, directions } =
+      course;
     const { settings } = extras;
-    const { worker, vault, repository, outcomes } = edit?.tools ?? (await openTools(settings));
-    if (!isResumed) {
-      await jobs.endAll(state);
-      if (stored) await worker.endAll(STATE_FOLDER.phases.name);
-      if (stored) start.notes.push(...setAside(files, state, records, stored.extras.settings, settings));
-      owned.forgetEvents();
-    }
-    if (planned?.givesUp) for (const { name } of [STATE_FOLDER.phases, STATE_FOLDER.final]) await worker.endAll(name);
-    if (planned?.replay) await requireGreenNewBase({ worker, evidence, jobs, extras }, planned, preparation.signal);
-    await repository.mark(settings.base);
-    const stale = await staleHoldoutNotes(vault, records, snapshot?.context);
-    tellOfJob = effects.announce;
     current = extras;
     const choices = addGrants(settings, lateGrants);
     const meter = createMeter(extras, clock);
@@ -148,20 +74,24 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
 
     const { announce } = effects;
     const { repo, base, source } = settings;
-    const started = { repo, state, base, grants: choices.allow, sandbox: choices.sandbox, version: SNAPSHOT_VERSION };
-    announce({ type: 'campaign.started', resumed: isResumed, ...started });
+    const started = {
+      repo,
+      state: course.state,
+      base,
+      grants: choices.allow,
+      sandbox: choices.sandbox,
+      version: SNAPSHOT_VERSION,
+    };
+    announce({ type: 'campaign.started', resumed: course.isResumed, ...started });
     declareFleet(settings.models, evidence, announce);
-    if (!isResumed)
-      for (const message of [...start.notes, ...(launch.notes ?? [])]) announce({ type: 'campaign.noted', message });
-    if (remark) announce({ type: 'campaign.noted', message: remark });
-    for (const message of stale) announce({ type: 'campaign.noted', message });
+    for (const message of course.notes) announce({ type: 'campaign.noted', message });
     const carried = edit?.adopt(meter);
     const earlier = journal();
     const steering = createSteering({ directions, records, effects, journal: earlier, send });
     steering.catchUp();
     const overview = (): CampaignOverview => (status().startedAt === null ? overviewOf(earlier) : status());
     steerer.open({ directions, overview, catchUp: steering.catchUp });
-    owned.onCommand((command) => {
+    course.owned.onCommand((command) => {
       if (command.type === 'steer') return steering.catchUp();
       if (command.type === 'cull') return cull(command.lineage);
       announce({ type: 'campaign.noted', message: 'Pausing once the running agents have finished.' });
@@ -174,7 +104,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
         (records.find('run', reference) ?? records.find('report', reference))?.arm === arm,
     };
     const stores = { steering, records, evidence, outcomes, arms, vault: withPatches(vault, evidence) };
-    const concluding = { ...stores, settings, repository, state, announce, journal };
+    const concluding = { ...stores, settings, repository, state: course.state, announce, journal };
     const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
     const sequel = planned && beginSequel({ ...concluding, meter }, extras, planned);
     const unbegun = planned && preparation.signal.aborted && definition.sequel;
@@ -182,7 +112,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     // With no plan in force, the base has yet to be proved. An edit has just proved the head.
     if (!plan) extras.provenSandbox = sandboxOf(settings);
     const scorer = plan && head ? provingSandbox(worker, extras, head, records.get('plan', plan.ref)) : worker;
-    const accounts = keepAccounts(noticingAgents(scorer, notice), effects, settings.models, journal());
+    const accounts = keepAccounts(noticingAgents(scorer, course.notice), effects, settings.models, journal());
     return {
       machine: createCommanderActor(effects, accounts.worker, stores, { repository, settings, meter }),
       snapshot,

@@ -6,7 +6,10 @@ import { orUndefined } from '../errors/or-undefined.ts';
 const RECHECK_MS = 2000;
 
 /** Yields at once, and then whenever a file in the folder may have changed. Aborting rejects. */
-export async function* changesIn(folder: string, signal = new AbortController().signal): AsyncGenerator<void> {
+export async function* changesIn(
+  folder: string,
+  signal: AbortSignal = new AbortController().signal,
+): AsyncGenerator<void> {
   let changed = defer();
   const wake = (): void => changed.resolve();
   // There is none when the system is out of watches.
