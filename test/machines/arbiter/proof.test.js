@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import assert from 'node:assert/strict';
+import { test } from 'vitest';
 import { announcedTimeout, arbiterMachine, SOL_PASS_CLOCK } from '../../../machines/arbiter/machine.ts';
 import { prove } from '../../support/graph.js';
 import { groupDeadline } from './law.js';
@@ -36,5 +37,5 @@ test('on every path the arbiter sets the alarms and deadlines of the law, and no
 
 test('a timeout is announced a minute ahead, or half way if it is no longer than that', () => {
   const notices = [1_200_000, 65_000, 60_000, 10_000].map((timeoutMs) => announcedTimeout(timeoutMs).noticeMs);
-  expect(notices).toEqual([60_000, 60_000, 30_000, 5000]);
+  assert.deepEqual(notices, [60_000, 60_000, 30_000, 5000]);
 });
