@@ -2,6 +2,7 @@ import type { CampaignEvent } from '../../machines/commander/events.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Timed } from '../../machines/time.ts';
+import { sandboxOf } from '../commander/sandbox-proofs.ts';
 import type { Preparation, RunPorts } from '../host/run.ts';
 import type { Repository } from '../ports/repository.ts';
 import type { Vault } from '../ports/vault.ts';
@@ -84,7 +85,13 @@ export async function chooseCourse(definition: CampaignSource, preparation: Prep
   const openTools = async (settings: Settings) => ({
     ...(await definition.openWorker(settings, state, noticingChores(settings, notice))),
     repository: open(settings.repo),
-    outcomes: createOutcomeLog(evidence, settings.id, settings.edition?.id, dismissesCheck),
+    outcomes: createOutcomeLog(
+      evidence,
+      settings.id,
+      settings.edition?.id,
+      dismissesCheck,
+      `${settings.base} ${sandboxOf(settings)}`,
+    ),
   });
   const editing = { ...preparation, records, evidence, openTools };
   const edit = opened.snapshot && (await takeEdit(editing, launch, { ...opened, snapshot: opened.snapshot }));

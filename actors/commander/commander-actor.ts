@@ -74,7 +74,7 @@ export function createCommanderActor(
   const proving = createProvingActors(shared, effects, round, worker);
 
   const withholdsCredentials = worker.withholdsCredentials?.() ?? false;
-  const tools: CommanderTools = { ...shared, repository, settings, meter, confirmUnits, withholdsCredentials };
+  const tools: CommanderTools = { ...shared, repository, settings, meter, clock, confirmUnits, withholdsCredentials };
   const task = <Input, Output>(
     work: (tools: CommanderTools, input: Input, scope: EffectScope) => Output | Promise<Output>,
   ): PromiseActorLogic<Output, Input> => effects.task(async (input: Input, scope) => work(tools, input, scope));

@@ -19,11 +19,11 @@ import { shortHash } from '../records/hash.ts';
 import { layoutOf, packetOf } from '../records/packet.ts';
 
 export async function retestFinalists(
-  { records, announce, ...tools }: ProofTools & Pick<ProvingTools, 'records' | 'announce'>,
+  { announce, ...tools }: ProofTools & Pick<ProvingTools, 'announce'>,
   { key, contractRef, place, finalists }: FinalistsInput,
   scope: EffectScope,
 ): Promise<Screening> {
-  const { contract, phase } = packetOf(records, contractRef, place);
+  const { contract, phase } = packetOf(tools.records, contractRef, place);
   // In the plan's order, so that the result does not depend on which squad reported first.
   const position = ({ lineage }: Finalist): number => phase?.lineages.findIndex(({ id }) => id === lineage) ?? 0;
   const ordered = finalists.toSorted((a, b) => compareFitness(a.champion, b.champion) || position(a) - position(b));
@@ -31,7 +31,11 @@ export async function retestFinalists(
     ordered.map(async (finalist) => {
       const gate = `${key}/${finalist.lineage}`;
       const { tree } = finalist.champion;
-      const run = await prove(tools, { contract, key: gate, tree, checks: wholeGate(contract), stage: 'gate' }, scope);
+      const run = await prove(
+        tools,
+        { contract, key: gate, tree, checks: wholeGate(contract), stage: 'checkpoint' },
+        scope,
+      );
       return { finalist, gate, run };
     }),
   );

@@ -1,7 +1,7 @@
 import { nanoid } from 'nanoid';
 import type { Head } from '../../machines/commander/context.ts';
 import { UNFIT_MESSAGE } from '../../machines/messages/style.ts';
-import { describeFlakiness, isMixed } from '../../machines/round/outcomes.ts';
+import { describeFlakiness, isMixed, isSteady } from '../../machines/round/outcomes.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { type Check, SETUP_FAILED, type Trial, type TrialResult } from '../ports/worker.ts';
@@ -26,7 +26,7 @@ export interface HeadRunner {
   run(check: Check, how?: { afresh?: boolean; explains?: Trial['explains'] }): Promise<TrialResult>;
   /**
    * Runs it a few times. If it is both red and green, the result is green only after five greens in a row. With
-   * `triesCommit`, the second run is on an empty commit with an unfit message. If that turns it red, it lints messages,
+   * `triesCommit`, the second run goes beside the first, on an empty commit with an unfit message. If that turns it red, it lints messages,
    * and `onCommit` is its run on a commit in the repository's style, if that is red too.
    */
   sample(
@@ -49,18 +49,28 @@ export function runnerAt(
     outcomes.add(tree, check, key, result);
     return result;
   }
-  const run: HeadRunner['run'] = (check, { afresh, explains } = {}) =>
+  /** The gate of a checkpoint may have taken its run from an earlier step, and then has none under its own key. */
+  function takenByGate(check: Check): TrialResult | undefined {
+    const known = outcomes.of(tree, check);
+    const mayTake = isSteady(known, 1) && !known.runs.some(({ key }) => key === gateKey);
+    return mayTake ? outcomes.greenRuns(tree, check).find('checkpoint') : undefined;
+  }
+  const run: HeadRunner['run'] = async (check, { afresh, explains } = {}) =>
+    (!afresh && takenByGate(check)) ||
     runAt(afresh ? `${gateKey}/again-${nanoid(8)}` : gateKey, check, { explains, watched: [] });
   // The first keys of a linter hold its runs on an unfit message.
   const again = (nth: number, check: Check) =>
     runAt(`${gateKey}/again-${outcomes.lintsMessages(check) ? SAMPLES.most + nth : nth}`, check);
+
+  const runOnCommit = (key: string, check: Check, message?: string): Promise<TrialResult> =>
+    checker.run({ ...layout, key, checks: [check], emptyCommit: true, message }, scope);
 
   /** Stops at the first green run. They are no outcomes yet, since a red one may be down to the message. */
   async function runsOnCommit(name: string, check: Check, message?: string): Promise<[string, TrialResult][]> {
     const runs: [string, TrialResult][] = [];
     while (runs.length < REDS_ON_A_COMMIT && runs.at(-1)?.[1].status !== 'GREEN') {
       const key = `${gateKey}/${name}-${runs.length + 1}`;
-      runs.push([key, await checker.run({ ...layout, key, checks: [check], emptyCommit: true, message }, scope)]);
+      runs.push([key, await runOnCommit(key, check, message)]);
     }
     return runs;
   }
@@ -81,12 +91,19 @@ export function runnerAt(
   return {
     run,
     async sample(check, triesCommit) {
-      const first = await run(check);
+      const isBeside = triesCommit && !outcomes.lintsMessages(check);
+      // What follows adopts the second run by its key.
+      const [first] = await Promise.all([
+        run(check),
+        isBeside && runOnCommit(`${gateKey}/again-1`, check, UNFIT_MESSAGE),
+      ]);
       const onCommit = triesCommit && first.status === 'GREEN' ? await redOnCommit(check) : undefined;
       if (onCommit) return { run: first, onCommit };
       const isHopeless = first.status === 'TIMEOUT' || first.reason === SETUP_FAILED || first.exitCode === 127;
       const affordable = Math.min(Math.floor(SAMPLES.withinMs / first.ms), SAMPLES.most);
-      for (let nth = 1; !isHopeless && nth < Math.max(SAMPLES.least, affordable); nth++) await again(nth, check);
+      // Two runs at once may have failed each other.
+      const least = SAMPLES.least + Number(isBeside === true && first.status !== 'GREEN');
+      for (let nth = 1; !isHopeless && nth < Math.max(least, affordable); nth++) await again(nth, check);
       const settled = isMixed(outcomes.of(tree, check))
         ? await runSteadily(
             { checker, outcomes },

@@ -6,8 +6,10 @@ import type { PhaseInput } from '../../machines/commander/protocol.ts';
 import { withMeantPaths } from '../../machines/commander/soundness/typed-paths.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
+import { defer } from '../host/deferred.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { Vault } from '../ports/vault.ts';
+import type { TrialResult } from '../ports/worker.ts';
 import { derivePrompt } from '../prompts/planning.ts';
 import { gateEvent, heldOutFolders } from '../proving/checks.ts';
 import type { Enclosures } from '../records/enclosures.ts';
@@ -22,6 +24,9 @@ import { adoptPlan, mayTry } from './plans.ts';
 import { rehearseSetup } from './sandbox-proofs.ts';
 import { surveyOf } from './surveying.ts';
 import type { CommanderTools } from './tools.ts';
+
+/** A base that is refused within this time costs no call. After it, the CMDR plans while the base's tests run. */
+const HEAD_START_MS = 10_000;
 
 const texts = z.array(z.string());
 
@@ -66,13 +71,12 @@ export async function proveBase({ vault, settings }: Pick<CommanderTools, 'vault
 }
 
 export async function derivePlan(tools: CommanderTools, head: Head, scope: EffectScope): Promise<string> {
-  const { records, vault, settings, judge, confirmUnits } = tools;
+  const { records, vault, settings, judge, clock, confirmUnits } = tools;
   const mission = records.get('text', settings.source.ref);
-  const atBase = runnerAt(tools, head, [], scope);
-  const { run: gate } = await requireGreenBase(atBase, tools);
-  // A final gate that no plan could turn green is for the user to mend, and not for the CMDR.
-  const anyPlan = { ...settings.project, name: 'any', mission, deliverables: [], phases: [ANY_PHASE] };
-  await requireSoundFinalGate(atBase, await surveyOf(tools, { plan: anyPlan, holdouts: {} }, head.tree));
+  const sound = requireSoundBase(tools, head, mission, scope);
+  const late = defer<undefined>();
+  const cancel = clock.at(clock.now() + HEAD_START_MS, () => late.resolve(undefined), true);
+  const gate = await Promise.race([sound, late.promise]).finally(cancel);
   await confirmUnits(scope);
   const guides = await readGuides(vault, head.tree, { folder: settings.project.folder, owns: [], without: [] });
   const enclosures: Enclosures = new Map();
@@ -84,15 +88,16 @@ export async function derivePlan(tools: CommanderTools, head: Head, scope: Effec
       phases: phases.map((phase) => ({ ...phase, expect: phase.expect ?? undefined })),
     });
   async function problemsOf(plan: Plan): Promise<string[]> {
+    await sound;
     const frozen = await freezePlan(vault, plan, head);
     return proposalProblems(tools, frozen, frozen.plan, head, scope);
   }
-  const { answer, complaint, settle } = await judge(
+  const planning = judge(
     {
       name: 'plan',
       key: STATE_FOLDER.planning.key(settings.id),
       place: { generation: 0 },
-      prompt: derivePrompt(mission, settings.project, gate.ms, { guides, enclosures }),
+      prompt: derivePrompt(mission, settings.project, gate?.ms, { guides, enclosures }),
       enclosures,
       schema: derivedPlan,
       layout: { input: head.tree, tree: head.tree, without: [] },
@@ -104,6 +109,7 @@ export async function derivePlan(tools: CommanderTools, head: Head, scope: Effec
     },
     scope,
   );
+  const [{ answer, complaint, settle }] = await Promise.all([planning, sound]);
   const checked = answer && !complaint ? planOf(answer) : undefined;
   if (!checked || !('plan' in checked)) {
     throw new CampaignError(
@@ -113,6 +119,20 @@ export async function derivePlan(tools: CommanderTools, head: Head, scope: Effec
   }
   settle();
   return records.put('draft', checked.plan);
+}
+
+async function requireSoundBase(
+  tools: CommanderTools,
+  head: Head,
+  mission: string,
+  scope: EffectScope,
+): Promise<TrialResult> {
+  const atBase = runnerAt(tools, head, [], scope);
+  const { run } = await requireGreenBase(atBase, tools);
+  // A final gate that no plan could turn green is for the user to mend, and not for the CMDR.
+  const anyPlan = { ...tools.settings.project, name: 'any', mission, deliverables: [], phases: [ANY_PHASE] };
+  await requireSoundFinalGate(atBase, await surveyOf(tools, { plan: anyPlan, holdouts: {} }, head.tree));
+  return run;
 }
 
 export const validatePlan = (tools: CommanderTools, input: PhaseInput, scope: EffectScope): Promise<PlanFacts> =>

@@ -4,6 +4,7 @@ import { isGreen, rankResults } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { RoundOutcome, RoundSpec } from '../../machines/round/spec.ts';
 import type { EffectScope } from '../host/effects.ts';
+import { defersGate } from '../proving/code-scoring.ts';
 import { packetOf } from '../records/packet.ts';
 import type { Records } from '../records/records.ts';
 import { keepRanking } from '../round/round-files.ts';
@@ -77,7 +78,7 @@ export async function scoreAgain(
     return isGreen(result) ? { ...result, status: 'UNFINISHED', reason: doubt } : result;
   });
   const scored = rankResults(await Promise.all(results), spec.medianRule);
-  const closes = task.type !== 'code' || kind === 'repair' || spec.place.lineage !== undefined;
+  const closes = task.type !== 'code' || kind === 'repair' || defersGate(task) || spec.place.lineage !== undefined;
   const ranking = (closes && (await contest.close?.(spec, scored, scope))) || scored;
   keepRanking(evidence, key, ranking);
   return { key, kind, refusedBy: null, ranking, oversized: [], waitedMs: 0, at: clock.now() };

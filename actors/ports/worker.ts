@@ -92,6 +92,8 @@ export interface Trial extends TreeLayout {
   emptyCommit?: boolean;
   /** That of the tree's commit. By default, a stand-in in the repository's style. */
   message?: string;
+  /** Its pass may arm a round's clock, so it goes before other tests. */
+  isUrgent?: boolean;
   /** Trials that give the same name run in the same place, cleaned, so that their times can be compared. */
   bench?: string;
   /**

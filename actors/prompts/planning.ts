@@ -15,7 +15,12 @@ const FITNESS_RULES = [
 const startText = ({ folder = '.' }: Project): string =>
   `Commands, paths and globs start at ${folder === '.' ? 'the root' : `the folder ${folder}, and so do those in the mission`}.`;
 
-export const derivePrompt = (mission: string, project: Project, gateMs: number, briefing: Briefing): string =>
+export const derivePrompt = (
+  mission: string,
+  project: Project,
+  gateMs: number | undefined,
+  briefing: Briefing,
+): string =>
   paragraphs(
     ROLE,
     section('The mission', mission),
@@ -23,7 +28,7 @@ export const derivePrompt = (mission: string, project: Project, gateMs: number, 
     section(
       'What the user has fixed',
       startText(project),
-      `This gate is green now, takes ${roughly(gateMs)}, and must be green at every commit:\n\n${fenced(project.gate)}`,
+      `This gate ${gateMs === undefined ? 'is not quick' : `is green now, takes ${roughly(gateMs)}`}, and must be green at every commit:\n\n${fenced(project.gate)}`,
       project.finalGate && `This must be green at the end:\n\n${fenced(project.finalGate)}`,
       project.setup && `This prepares each workspace:\n\n${fenced(project.setup)}`,
     ),

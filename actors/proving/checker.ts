@@ -75,6 +75,11 @@ export function createChecker(worker: Pick<Worker, 'runChecks'>, evidence: Evide
   };
 }
 
+export const urgently = (checker: Checker): Checker => ({
+  ...checker,
+  run: (trial, scope) => checker.run({ ...trial, isUrgent: true }, scope),
+});
+
 export function failedRunOf(evidence: EvidenceFolder, failure: Failure | null): FailedRun | undefined {
   const key = failure && ('gate' in failure ? failure.gate : failure.tree && checksKey(failure.round, failure.tree));
   return key ? readFailure(evidence, key) : undefined;

@@ -3,22 +3,16 @@ import type { CodeTask } from '../../machines/proving/task.ts';
 import { isGreen, rankResults, withBarsChecked } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
-import type { Behaviours } from '../../machines/selection/disagreements.ts';
 import type { EffectScope } from '../host/effects.ts';
-import type { Check } from '../ports/worker.ts';
 import { packetOf } from '../records/packet.ts';
-import type { Score } from '../round/contest.ts';
-import { checksKey } from './checker.ts';
-import { trialOf } from './checks.ts';
-import { checksOf, scoreCode } from './code-scoring.ts';
+import { defersGate, scoreCode } from './code-scoring.ts';
 import { confirmRepairs, passesTests, untestedIn, withUnmet } from './confirming.ts';
 import { confirmDemand } from './demands.ts';
+import { gateFinalists, goesToReviewers } from './finalists.ts';
 import { lateFixesFirst } from './late-fixes.ts';
 import { orderByAgreement } from './ordering.ts';
 import { probeCandidates } from './probing.ts';
-import { prove } from './proof.ts';
 import { chooseAmongRepairs } from './repair-choice.ts';
-import { screenCandidates } from './screening.ts';
 import { retireSuperseded } from './superseded.ts';
 import type { ProvingTools } from './tools.ts';
 
@@ -37,47 +31,10 @@ export async function closeCodeRound(
   const behaviours = await probeCandidates(tools, packet, key, judged, scope);
   const ordered = await orderByAgreement(tools.vault, task.start ?? packet.contract.input, judged, behaviours);
   const screened = withBarsChecked(
-    await screen(tools, spec, await lateFixesFirst(tools, spec, ordered, scope), behaviours, scope),
+    await gateFinalists(tools, spec, await lateFixesFirst(tools, spec, ordered, scope), behaviours, scope),
     spec.medianRule,
   );
-  const goesToReviewers = place.lineage !== undefined && task.isOpen !== false;
-  return goesToReviewers ? screened : chooseAmongRepairs(tools, spec, screened, scope);
-}
-
-/** In the last phase the final gate comes next, so candidates that pass it too are preferred, if there are any. */
-async function screen(
-  tools: ProvingTools,
-  spec: RoundSpec<CodeTask>,
-  ranking: UnitResult[],
-  behaviours: Behaviours,
-  scope: EffectScope,
-): Promise<UnitResult[]> {
-  const { records, checker } = tools;
-  const { key, task } = spec;
-  const { contract, plan } = packetOf(records, task.contractRef, { generation: 0 });
-  async function gate(tree: string): Promise<Score> {
-    const checks = checksOf(records, { ...task, gated: true });
-    const run = await prove(
-      tools,
-      { contract, key: `${checksKey(key, tree)}/gate`, tree, checks, stage: 'gate' },
-      scope,
-    );
-    if (!isGreen(run)) checker.remember(trialOf(contract, checksKey(key, tree), tree, []), run);
-    return run;
-  }
-  const [finalGate] = contract.phase === plan.phases.at(-1)?.id ? (contract.later ?? []) : [];
-  async function bothGates(tree: string): Promise<Score> {
-    const first = task.gated ? undefined : await gate(tree);
-    if (first && !isGreen(first)) return first;
-    const run = await checker.run(
-      trialOf(contract, `${checksKey(key, tree)}/final`, tree, [finalGate as Check]),
-      scope,
-    );
-    const tally = ranking.find(({ candidate }) => candidate === tree)?.tally ?? null;
-    return { status: isGreen(run) ? 'GREEN' : 'RED', tally, reason: `The final gate is red on it. ${run.reason}` };
-  }
-  const strict = finalGate && (await screenCandidates(ranking, behaviours, bothGates));
-  return strict?.some(isGreen) ? strict : screenCandidates(ranking, behaviours, task.gated ? null : gate);
+  return goesToReviewers(spec) ? screened : chooseAmongRepairs(tools, spec, screened, scope);
 }
 
 /** A unit that changed nothing stands by the tree that it was given, which may meet what is owed by now. */
@@ -93,7 +50,7 @@ async function judgeUnchanged(
   const mayStand = spec.kind === 'repair' || (spec.kind === 'integrate' && spec.task.isOpen);
   if (!start || !idle || !mayStand || ranking.some(isGreen)) return ranking;
   const untested = untestedIn(spec.task).map(({ id }) => id);
-  const scored = withUnmet(await scoreCode(tools, spec, start, scope), untested);
+  const scored = withUnmet(await scoreCode(tools, spec, start, scope, defersGate(spec.task)), untested);
   if (!passesTests(scored)) return ranking;
   const { status, tally, unmet, trimmed } = scored;
   const reason = isGreen(scored) ? '' : quotingUnchanged(scored.reason, lossesOf([idle])[0]?.words ?? '');
@@ -138,6 +95,7 @@ async function scoreAgain(
       spec,
       result.candidate,
       scope,
+      defersGate(spec.task),
     );
     return { ...result, status, reason, tally, gatePassed, barredBy, unmet };
   });

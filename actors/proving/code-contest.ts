@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { CodeTask } from '../../machines/proving/task.ts';
+import { tierOf } from '../../machines/round/roster.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import { codeAnswer } from '../prompts/answers.ts';
 import { commitFields } from '../prompts/commits.ts';
@@ -13,9 +14,10 @@ import { layoutOf, packetOf, textOf } from '../records/packet.ts';
 import { type Contest, capturedIn } from '../round/contest.ts';
 import { CUT_START, isStartCut } from '../round/cut-start.ts';
 import { type Arms, frontierAt } from '../succession/succession-actor.ts';
+import { urgently } from './checker.ts';
 import { reproducerChecks } from './checks.ts';
 import { closeCodeRound } from './code-closing.ts';
-import { checksOf, scoreCode } from './code-scoring.ts';
+import { checksOf, defersGate, scoreCode } from './code-scoring.ts';
 import { keepCommitWords } from './commit-words.ts';
 import { keepProbes } from './probing.ts';
 import type { ProvingTools } from './tools.ts';
@@ -73,7 +75,11 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
       keepCommitWords(evidence, key, unit, answer.structured);
       return capturedIn(answer);
     },
-    check: (spec, _unit, candidate, scope) => scoreCode(tools, current(spec), candidate, scope),
+    check(spec, unit, candidate, scope) {
+      const mayArm = tierOf(spec.roster, unit) !== 'breadth';
+      const scoring = mayArm ? { ...tools, checker: urgently(checker) } : tools;
+      return scoreCode(scoring, current(spec), candidate, scope, defersGate(spec.task));
+    },
     close: (spec, scored, scope) => closeCodeRound(tools, current(spec), scored, scope),
   };
 }

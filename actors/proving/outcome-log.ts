@@ -1,8 +1,9 @@
-import { type Outcomes, withRun } from '../../machines/round/outcomes.ts';
+import { greenStreak, type Outcomes, withRun } from '../../machines/round/outcomes.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { type Check, SETUP_FAILED, type TrialResult } from '../ports/worker.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
 import { checkName, sha256, shortHash } from '../records/hash.ts';
+import { createGreenRuns, type GreenRuns } from './green-runs.ts';
 
 /** How each tree has fared under each command, in whichever squad or step it ran. */
 export interface OutcomeLog {
@@ -11,6 +12,7 @@ export interface OutcomeLog {
   of(tree: string, check: Check): Outcomes;
   /** A run whose `setup` failed is no outcome: the tests never started. */
   add(tree: string, check: Check, key: string, run: TrialResult): Outcomes;
+  greenRuns(tree: string, check: Check): GreenRuns;
   /** Remembers that some tree was flaky under a command. */
   markFlaky(check: Check): void;
   wasFlaky(check: Check): boolean;
@@ -24,16 +26,22 @@ export interface OutcomeLog {
   isRetired(check: Check): boolean;
 }
 
-/** Runs count for one edition of the plan. That a command was flaky, or was retired, outlasts an edit. */
+/**
+ * Runs count for one edition of the plan. That a command was flaky, or was retired, outlasts an edit. A green run is
+ * reused only in the same `surroundings`, which name the base commit and the sandbox.
+ */
 export function createOutcomeLog(
   evidence: EvidenceFolder,
   campaignId: string,
   edition = campaignId,
   isDismissed: (check: Check) => boolean = () => false,
+  surroundings = '',
 ): OutcomeLog {
   const folder = STATE_FOLDER.outcomes.key(campaignId);
   const runs = STATE_FOLDER.outcomes.key(edition);
-  const keyOf = (tree: string, check: Check): string => `${runs}/${shortHash(tree)}-${checkName(check)}.json`;
+  const nameOf = (tree: string, check: Check): string => `${shortHash(tree)}-${checkName(check)}`;
+  const keyOf = (tree: string, check: Check): string => `${runs}/${nameOf(tree, check)}.json`;
+  const [greenRuns, greens] = [createGreenRuns(evidence), `${runs}/green-${shortHash(sha256(surroundings))}`];
   const markOf = (check: Check): string => `${folder}/flaky/${checkName(check)}`;
   const lintMarkOf = ({ command }: Check): string => `${folder}/linting/${shortHash(sha256(command))}`;
   const of: OutcomeLog['of'] = (tree, check) => JSON.parse(evidence.read(keyOf(tree, check)) || '{"runs":[]}');
@@ -43,9 +51,12 @@ export function createOutcomeLog(
     add(tree, check, key, run) {
       const known = of(tree, check);
       const outcomes = run.reason === SETUP_FAILED ? known : withRun(known, key, run);
-      if (outcomes !== known) evidence.write(keyOf(tree, check), JSON.stringify(outcomes));
+      // A power cut must not lose a red run and leave the green one that it overrules.
+      const write = greenStreak(outcomes) > 0 ? evidence.write : evidence.writeDurably;
+      if (outcomes !== known) write(keyOf(tree, check), JSON.stringify(outcomes));
       return outcomes;
     },
+    greenRuns: (tree, check) => greenRuns(`${greens}/${nameOf(tree, check)}`, check),
     markFlaky: (check) => evidence.write(markOf(check), check.command),
     wasFlaky: (check) => evidence.size(markOf(check)) !== undefined,
     markLinting: (check) => evidence.writeDurably(lintMarkOf(check), check.command),

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { GREENS_IN_A_ROW } from '../../machines/round/outcomes.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -11,9 +12,9 @@ import { findHiddenDoctest } from './hidden-doctests.ts';
 import { findUnreachedMove, followingMoves } from './moved-tests.ts';
 import { judgeSkips } from './raised-skips.ts';
 import { findBadResolution } from './resolutions.ts';
+import { type Demand, runOncePerStage } from './shared-runs.ts';
 import { judgeAsTheyStood } from './standing-runs.ts';
 import { type StandingTrees, withTestsAsTheyStood } from './standing-tests.ts';
-import { runProvenReproducer, runSteadily } from './steady-runs.ts';
 import type { ProvingTools } from './tools.ts';
 
 /** The green runs that a tree needs at each stage, with those of the stages before it. */
@@ -23,7 +24,10 @@ const GREENS = {
   checkpoint: { fitness: 3, gate: 2 },
 } as const;
 
-export type ProofTools = Pick<ProvingTools, 'vault' | 'checker' | 'outcomes'>;
+/** The worker bounds how many really run. This bounds how many are started in vain beside one that fails. */
+const SIDE_BY_SIDE = 8;
+
+export type ProofTools = Pick<ProvingTools, 'records' | 'vault' | 'checker' | 'outcomes'>;
 
 export interface Proof {
   contract: Contract;
@@ -47,21 +51,25 @@ export async function prove(
   const checks = given.checks
     .filter((check) => !tools.outcomes.isRetired(check))
     .map((check) => followingMoves(check, standing.moves));
-  const proof = { ...given, checks };
+  const proof = { ...given, checks, base: tools.records.get('plan', contract.planRef).base.tree };
   const [first, ...rest] = checks as [Check, ...Check[]];
   const fitness = await proveCheck(tools, proof, first, standing, scope);
   const flaw = await findBadResolution(tools.vault, contract, tree);
   let decisive: TrialResult = flaw ? { ...fitness, status: 'RED', tally: null, reason: flaw } : fitness;
   let gatePassed = 0;
   let barredBy: string | undefined;
-  for (const check of rest) {
-    if (decisive.status !== 'GREEN') break;
-    const run = await proveCheck(tools, proof, check, standing, scope);
+  // The user may have dismissed a reproducer while it ran.
+  const fails = ({ status, check }: TrialResult): boolean => status !== 'GREEN' && !tools.outcomes.isRetired(check);
+  const runs =
+    decisive.status === 'GREEN'
+      ? await runSideBySide(rest, (check) => proveCheck(tools, proof, check, standing, scope), fails)
+      : [];
+  for (const run of runs) {
     gatePassed += run.tally?.passed ?? 0;
-    // The user may have dismissed a reproducer while it ran.
-    if (run.status === 'GREEN' || tools.outcomes.isRetired(check)) continue;
+    if (!fails(run)) continue;
     decisive = run;
-    barredBy = check.finding;
+    barredBy = run.check.finding;
+    break;
   }
   if (decisive.status === 'GREEN' && stage !== 'scoring' && tree !== contract.input) {
     const subject = {
@@ -85,15 +93,35 @@ export async function prove(
   return decisive.check === first ? decisive : { ...decisive, tally: fitness.tally, gatePassed, barredBy };
 }
 
+/** Gives the runs in the order of their checks, at least as far as the first that fails. */
+async function runSideBySide(
+  checks: Check[],
+  runOne: (check: Check) => Promise<TrialResult>,
+  fails: (run: TrialResult) => boolean,
+): Promise<TrialResult[]> {
+  const done = new Map<Check, TrialResult>();
+  // A metric may be a speed, which a neighbour would spoil.
+  const untimed = checks.filter(({ expect }) => expect.metricAbove === undefined);
+  const limit = pLimit(SIDE_BY_SIDE);
+  async function runUnlessFailed(check: Check): Promise<void> {
+    if (![...done.values()].some(fails)) done.set(check, await runOne(check));
+  }
+  await Promise.all(untimed.map((check) => limit(runUnlessFailed, check)));
+  const runs: TrialResult[] = [];
+  for (const check of checks) if (!runs.some(fails)) runs.push(done.get(check) ?? (await runOne(check)));
+  return runs;
+}
+
 async function proveCheck(
   tools: ProofTools,
-  proof: Proof,
+  proof: Proof & Pick<Demand, 'base'>,
   check: Check,
   standing: StandingTrees,
   scope: EffectScope,
 ): Promise<TrialResult> {
-  const { contract, key, tree, checks, stage, watched } = proof;
-  if (check.isReproducer) return runProvenReproducer(tools, { ...layoutOf(contract, tree), key, check }, scope);
+  const { contract, key, tree, checks, stage, watched, base } = proof;
+  const trial = { ...layoutOf(contract, tree), key, check };
+  if (check.isReproducer) return runOncePerStage(tools, trial, { stage, greens: 1, base }, scope);
   const isFitness = check === checks[0];
   const isOfPhase = isFitness && contract.phase !== null;
   // Where luck has shown, three greens are too easy to get.
@@ -105,13 +133,8 @@ async function proveCheck(
     standing.bare === tree
       ? check.expect
       : { ...rest, atLeast: exact ?? rest.atLeast, names: standing.restored === tree ? names : undefined };
-  const own = {
-    ...layoutOf(contract, tree),
-    key,
-    check: { ...check, expect },
-    watched: isFitness ? watched : undefined,
-  };
-  const run = { ...(await runSteadily(tools, own, greens, scope)), check };
+  const own = { ...trial, check: { ...check, expect }, watched: isFitness ? watched : undefined };
+  const run = { ...(await runOncePerStage(tools, own, { stage, greens, base }, scope)), check };
   if (run.status !== 'GREEN') return run;
   return standing.bare === tree
     ? judgeSkips(tools, { contract, tree, standing }, run, scope)

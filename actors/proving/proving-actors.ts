@@ -29,11 +29,11 @@ export function createProvingActors(
 }
 
 async function runGate(
-  { records, announce, ...tools }: ProofTools & Pick<ProvingTools, 'records' | 'announce'>,
+  { announce, ...tools }: ProofTools & Pick<ProvingTools, 'announce'>,
   { key, contractRef, place, tree, purpose }: GateInput,
   scope: EffectScope,
 ): Promise<GateResult> {
-  const contract = records.get('contract', contractRef);
+  const contract = tools.records.get('contract', contractRef);
   const stage = purpose === 'local' ? 'gate' : 'checkpoint';
   const run = await prove(tools, { contract, key, tree, checks: wholeGate(contract), stage }, scope);
   announce(gateEvent(place, purpose, run));

@@ -23,17 +23,17 @@ import { latestRound } from '../records/latest-round.ts';
 import { type Packet, packetOf, textOf } from '../records/packet.ts';
 import { type Contest, failed } from '../round/contest.ts';
 import { type Differences, differencesAmong } from './differences.ts';
+import { retestEarly } from './early-retest.ts';
+import type { ProofTools } from './proof.ts';
 import { brokenCitation, greenReviews, reviewKey } from './reviews.ts';
 import type { ProvingTools } from './tools.ts';
 
 export const OFF_SCHEMA = 'Its answer did not fit the schema, twice.';
 
 /** A review is green when it fits its schema and its citations resolve. */
-export function createReviewContest({
-  records,
-  evidence,
-  vault,
-}: Pick<ProvingTools, 'records' | 'evidence' | 'vault'>): Contest<ReviewTask> {
+export function createReviewContest(tools: ProofTools & Pick<ProvingTools, 'evidence'>): Contest<ReviewTask> {
+  const { records, evidence, vault } = tools;
+
   function reviewedIn(task: ReviewTask): TreeLayout {
     const { input, reviewInput, without } = records.get('contract', task.contractRef);
     return task.type === 'refute' ? { input: reviewInput, tree: task.tree, without } : { input, tree: input, without };
@@ -96,6 +96,9 @@ export function createReviewContest({
       const text = JSON.stringify(review.data, null, 1);
       evidence.writeDurably(reviewKey(key, unit), text);
       return { entry: { candidate: sha256(text), lines: 0 } };
+    },
+    async meanwhile(spec, scope) {
+      if (spec.kind === 'refute' && spec.task.type === 'refute') await retestEarly(tools, spec, spec.task, scope);
     },
     async check({ key, task }, unit) {
       const review: { facts?: Citation[]; findings?: Citation[] } = JSON.parse(

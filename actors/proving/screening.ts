@@ -3,42 +3,59 @@ import { compareFitness, isGreen } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import { type Behaviours, sharedOutputs } from '../../machines/selection/disagreements.ts';
 import type { Score } from '../round/contest.ts';
+import { passesTests } from './confirming.ts';
+
+/** Gives how a tree failed, if it did. */
+type Gate = (tree: string) => Promise<Score | undefined>;
+
+export const treesOf = (results: UnitResult[]): string[] => [
+  ...new Set(results.flatMap(({ candidate }) => candidate ?? [])),
+];
 
 /**
  * Puts the finalists first: green candidates that pass the gate, one of each behaviour before a second of any. So reviewers
- * rank only what could be committed. With one candidate there is nothing to choose, and the squad's own gate comes next.
- * `gate` is null where scoring has run it already.
+ * rank only what could be committed. It goes down the order until `wanted` have passed.
  */
 export async function screenCandidates(
   ranking: UnitResult[],
   behaviours: Behaviours,
-  gate: ((tree: string) => Promise<Score>) | null,
+  wanted: number,
+  gate: Gate,
 ): Promise<UnitResult[]> {
-  const waiting = [...new Set(ranking.filter(isGreen).flatMap(({ candidate }) => candidate ?? []))];
-  if (waiting.length < 2) return ranking;
+  const waiting = treesOf(ranking.filter(isGreen));
   // A probe that works only on its author's candidate earns a place only when the others have earned none.
   const views = [(tree: string) => sharedOutputs(behaviours, tree), (tree: string) => behaviours.outputs[tree]];
-  const failures = new Map<string | null, Partial<UnitResult>>();
+  let screened = ranking;
   let finalists: string[] = [];
-  while (finalists.length < MOST_FINALISTS && waiting.length > 0) {
+  // Once one has failed the next may too, so several are tried at a time.
+  for (let places = wanted; finalists.length < wanted && waiting.length > 0; places = MOST_FINALISTS) {
     const passed = finalists.length;
-    while (finalists.length < MOST_FINALISTS && waiting.length > 0) {
+    while (finalists.length < places && waiting.length > 0) {
       const [novel = 0] = views.flatMap((view) => {
         const shown = finalists.map((tree) => JSON.stringify(view(tree)));
         return waiting.flatMap((tree, index) => (shown.includes(JSON.stringify(view(tree))) ? [] : index));
       });
       finalists.push(...waiting.splice(novel, 1));
     }
-    const runs = finalists.slice(passed).map(async (tree) => {
-      const { status = 'GREEN', reason, tally, gatePassed, barredBy } = (await gate?.(tree)) ?? {};
-      if (status !== 'GREEN') failures.set(tree, { status, reason, tally, gatePassed, barredBy });
-    });
-    await Promise.all(runs);
-    finalists = finalists.filter((tree) => !failures.has(tree));
+    screened = await withFailures(screened, finalists.slice(passed), gate);
+    const standing = treesOf(screened.filter(isGreen));
+    finalists = finalists.filter((tree) => standing.includes(tree));
   }
   const isFinalist = (result: UnitResult): number =>
     Number(isGreen(result) && finalists.includes(result.candidate ?? ''));
-  return ranking
-    .map((result) => ({ ...result, ...(isGreen(result) && failures.get(result.candidate)) }))
-    .sort((a, b) => isFinalist(b) - isFinalist(a) || compareFitness(a, b));
+  return screened.toSorted((a, b) => isFinalist(b) - isFinalist(a) || compareFitness(a, b));
+}
+
+/** Gates every candidate that has passed its tests so far. */
+export const screenEach = async (ranking: UnitResult[], gate: Gate): Promise<UnitResult[]> =>
+  (await withFailures(ranking, treesOf(ranking.filter(passesTests)), gate)).toSorted(compareFitness);
+
+async function withFailures(ranking: UnitResult[], trees: string[], gate: Gate): Promise<UnitResult[]> {
+  const failures = await Promise.all(trees.map(gate));
+  return ranking.map((result) => {
+    const failure = passesTests(result) && failures[trees.indexOf(result.candidate ?? '')];
+    if (!failure) return result;
+    const { status, reason, tally, gatePassed, barredBy, isNearMiss } = failure;
+    return { ...result, status, reason, tally, gatePassed, barredBy, isNearMiss, unmet: undefined };
+  });
 }

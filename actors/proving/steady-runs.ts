@@ -1,10 +1,9 @@
 import {
   describeFlakiness,
   explainsLastRun,
-  GREENS_IN_A_ROW,
-  greenStreak,
   isMixed,
   isRarelyRed,
+  isSteady,
   type Outcomes,
 } from '../../machines/round/outcomes.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -41,7 +40,7 @@ export async function runSteadily(
     const known = outcomes.add(trial.tree, check, key, run);
     if (run.status === 'GREEN') {
       decisive ??= run;
-      if (greenStreak(known) >= Math.max(greens, isMixed(known) ? GREENS_IN_A_ROW : 0)) return decisive;
+      if (isSteady(known, greens)) return decisive;
       continue;
     }
     if (!known.runs.some((each) => each.key === key && !each.isGreen)) return run;

@@ -29,6 +29,8 @@ export interface Contest<Task> {
   /** What an answer enters the round as. */
   entryOf(spec: RoundSpec<Task>, unit: string, answer: Answer): Promise<Frozen>;
   check(spec: RoundSpec<Task>, unit: string, candidate: string, scope: EffectScope): Promise<Score>;
+  /** Work that needs no answer, for while a squad's reviewers think. The round does not close before it ends. */
+  meanwhile?(spec: RoundSpec<Task>, scope: EffectScope): Promise<void>;
   /** The last word on the ranking. No unit is running by then. */
   close?(spec: RoundSpec<Task>, ranking: UnitResult[], scope: EffectScope): Promise<UnitResult[]>;
 }

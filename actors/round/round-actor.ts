@@ -14,7 +14,7 @@ import { asCut } from '../../machines/round/result.ts';
 import { isStandard, type Models, ROSTERS } from '../../machines/round/roster.ts';
 import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
 import type { Caller } from '../agents/caller.ts';
-import type { Effects } from '../host/effects.ts';
+import type { EffectScope, Effects } from '../host/effects.ts';
 import type { Worker } from '../ports/worker.ts';
 import { keepDropped, shortlist } from '../records/dropped.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
@@ -44,6 +44,11 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
 
   // The machine carries the task without looking at it.
   const open = (spec: RoundSpec) => ({ spec: spec as RoundSpec<Task>, contest: tools.contestOf(spec.task as Task) });
+
+  async function workMeanwhile(input: RoundSpec, scope: EffectScope): Promise<void> {
+    const { spec, contest } = open(input);
+    await contest.meanwhile?.(spec, scope);
+  }
 
   async function signalUnits(signals: SignalInput): Promise<void> {
     const { key, roster, clock } = signals.spec;
@@ -109,12 +114,16 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
         report({ type: 'UNIT_SCORED', result, at: clock.now() });
       }),
 
+      workMeanwhile: effects.reporter<RoundSpec, never>((input, _, scope) => workMeanwhile(input, scope)),
+
       signalUnits: effects.task(signalUnits),
 
       closeRound: effects.task(async (input: CloseInput, scope) => {
         const { spec, contest } = open(input.spec);
         // First, so that what `close` announces is stored with the round's end or not at all.
         await Promise.all([signalUnits(input), worker.endAll?.(`${spec.key}/units`)]);
+        // It adopts what is under way, so no job outlives the round unheard.
+        await workMeanwhile(input.spec, scope);
         const ranking = (await contest.close?.(spec, input.ranking, scope)) ?? input.ranking;
         keepRanking(evidence, spec.key, ranking);
         return { ranking, at: clock.now() };

@@ -18,7 +18,12 @@ export interface TestRun extends Verdict {
 /** Runs tests under a folder, and gives the run that decided: the first red one, or else the first. */
 type Attempt<Run> = (folder: string) => Promise<Run>;
 
-export type FairRuns<Run extends TestRun> = (folder: string, name: string, attempt: Attempt<Run>) => Promise<Run>;
+export type FairRuns<Run extends TestRun> = (
+  folder: string,
+  name: string,
+  attempt: Attempt<Run>,
+  isUrgent?: boolean,
+) => Promise<Run>;
 
 /**
  * One scoring per folder and name, however many ask for it. A result that its neighbours may have caused, by taking its port
@@ -46,7 +51,7 @@ export function createFairRuns<Run extends TestRun>({
 
   async function runFairly(folder: string, aloneFolder: string, attempt: Attempt<Run>): Promise<Run> {
     if (files.list(aloneFolder).length === 0) {
-      const shared = await slots.share(() => attempt(folder));
+      const shared = await slots.share(aloneFolder, () => attempt(folder));
       if (!lostItsPort(shared) && !(shared.job.outcome === 'timeout' && processor.isSwamped())) return shared;
     }
     const run = await slots.alone(() => attempt(aloneFolder));
@@ -55,11 +60,12 @@ export function createFairRuns<Run extends TestRun>({
     return run.status !== 'GREEN' && lostItsPort(run) ? { ...run, reason: run.reason + cause } : run;
   }
 
-  return (folder, name, attempt) => {
+  return (folder, name, attempt, isUrgent) => {
     const aloneFolder = join(folder, `alone-${name}`);
     const run =
       underWay.get(aloneFolder) ?? runFairly(folder, aloneFolder, attempt).finally(() => underWay.delete(aloneFolder));
     underWay.set(aloneFolder, run);
+    if (isUrgent) slots.hurry(aloneFolder);
     return run;
   };
 }

@@ -111,7 +111,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
     const folder = join(state, trial.key);
     // A bench has no neighbours, except a sample that a version 1 snapshot left running in this very folder.
     if (trial.bench) await jobs.end(folder);
-    const run = await (trial.bench ? attempt(folder) : fairRuns(folder, name, attempt));
+    const run = await (trial.bench ? attempt(folder) : fairRuns(folder, name, attempt, trial.isUrgent));
     const { job, laterJobs, ...result } = run;
     const withheld =
       trial.explains && run.status !== 'GREEN'

@@ -37,7 +37,7 @@ interface LocalWorkerOptions {
   setup?: Omit<Setup, 'confinement'>;
   /** The repository that workspaces are clones of. */
   origin?: OriginOptions;
-  /** How many checks may run at once: by default one for each core. */
+  /** How many checks may run at once: by default one for each core, and one more that is urgent. */
   scoring?: number;
   watch?: WatchChore;
 }
@@ -51,7 +51,8 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
   const sandboxedEnv = confinement && env;
   const routes = confinement && routesAgents && !network.includes(OPEN) ? createRoutes(state) : undefined;
   const processor = systemProcessor();
-  const slots = createScoringSlots(confinement && sharesService(confinement) ? 1 : (scoring ?? processor.cores));
+  const limit = confinement && sharesService(confinement) ? 1 : scoring;
+  const slots = limit === undefined ? createScoringSlots(processor.cores, 1) : createScoringSlots(limit);
   const fairRuns = createFairRuns<CheckRun>({
     slots,
     processor,

@@ -42,6 +42,7 @@ export const roundMachine = setup({
     openRound: effect<RoundSpec, { refusedBy: SpentBudget | null; at: number }>(),
     runUnit: reporter<UnitInput>(),
     scoreUnit: reporter<ScoreInput>(),
+    workMeanwhile: reporter<RoundSpec>(),
     signalUnits: effect<SignalInput, void>(),
     closeRound: effect<CloseInput, { ranking: UnitResult[]; at: number }>(),
   },
@@ -55,6 +56,7 @@ export const roundMachine = setup({
       enqueue.emit({ type: 'round.started', round, kind, place, roster });
       for (const { unit } of ROSTERS[roster])
         enqueue.spawnChild('runUnit', { id: `unit-${unit}`, input: { spec, unit } });
+      if (kind === 'refute') enqueue.spawnChild('workMeanwhile', { id: 'meanwhile', input: spec });
     }),
     followUnit: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, 'UNIT_MOVED');
@@ -143,7 +145,7 @@ export const roundMachine = setup({
   },
 }).createMachine({
   id: 'round',
-  meta: { spawns: ['unit-', 'cut-', 'score-'] },
+  meta: { spawns: ['unit-', 'cut-', 'score-', 'meanwhile'] },
   context: ({ input: spec }) => ({
     spec,
     units: Object.fromEntries(ROSTERS[spec.roster].map(({ unit }) => [unit, 'launching'])),

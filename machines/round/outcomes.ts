@@ -43,6 +43,9 @@ export const isMixed = ({ runs }: Outcomes): boolean => new Set(runs.map(({ isGr
 export const greenStreak = ({ runs }: Outcomes): number =>
   runs.length - 1 - runs.findLastIndex(({ isGreen }) => !isGreen);
 
+export const isSteady = (outcomes: Outcomes, greens: number): boolean =>
+  greenStreak(outcomes) >= Math.max(greens, isMixed(outcomes) ? GREENS_IN_A_ROW : 0);
+
 /** A tree that fails more often than this has a fault of its own, whatever the gate does. */
 export function isRarelyRed({ runs }: Outcomes): boolean {
   const greens = runs.filter(({ isGreen }) => isGreen).length;

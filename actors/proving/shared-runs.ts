@@ -1,0 +1,55 @@
+import { isSteady } from '../../machines/round/outcomes.ts';
+import type { EffectScope } from '../host/effects.ts';
+import type { TrialResult } from '../ports/worker.ts';
+import { digest } from '../records/hash.ts';
+import type { GateStage } from './green-runs.ts';
+import { runProvenReproducer, runSteadily, type SingleTrial } from './steady-runs.ts';
+import type { ProvingTools } from './tools.ts';
+
+export interface Demand {
+  stage: GateStage | 'scoring';
+  /** The green runs in a row that the tree needs, with those of every other step. */
+  greens: number;
+  /** The tree of the commit that a workspace's history starts from. */
+  base: string;
+}
+
+/**
+ * Each stage runs a check on a tree for itself, and its later steps take that run while the tree still has the greens
+ * that they need. So a red run, wherever it happens, sends them back to running it.
+ */
+export async function runOncePerStage(
+  tools: Pick<ProvingTools, 'checker' | 'outcomes'>,
+  trial: SingleTrial,
+  { stage, greens, base }: Demand,
+  scope: EffectScope,
+): Promise<TrialResult> {
+  const { outcomes } = tools;
+  const { tree, check, watched } = trial;
+  const kept = outcomes.greenRuns(tree, check);
+  async function run(): Promise<TrialResult> {
+    const result = await (check.isReproducer
+      ? runProvenReproducer(tools, trial, scope)
+      : runSteadily(tools, trial, greens, scope));
+    // A run that only counted too few tests is no red outcome, yet no earlier one may answer for it.
+    if (result.status !== 'GREEN') kept.forget();
+    return result;
+  }
+  if (stage === 'scoring') return run();
+
+  const setting = settingOf(trial, base);
+  return kept.inTurn(stage, async () => {
+    // What a run writes is known only of one that was watched.
+    const earlier = !watched && isSteady(outcomes.of(tree, check), greens) && kept.find(stage, setting);
+    if (earlier) return earlier;
+    const result = await run();
+    if (result.status === 'GREEN') kept.keep(stage, setting, result);
+    return result;
+  });
+}
+
+/** The input shows as a commit between the base and the tree, unless it is one of them. Held-out tests come from it. */
+function settingOf({ input, tree, without, check }: SingleTrial, base: string): string {
+  const isInputSeen = (input !== base && input !== tree) || check.holdouts.some(({ overlay }) => overlay === null);
+  return digest([base, isInputSeen && input, without, check.timeoutMs, check.ownBuild, check.isReproducer]);
+}
