@@ -60,12 +60,13 @@ export function createFairRuns<Run extends TestRun>({
     return run.status !== 'GREEN' && lostItsPort(run) ? { ...run, reason: run.reason + cause } : run;
   }
 
-  return (folder, name, attempt, isUrgent) => {
+  return function runOnce(folder, name, attempt, isUrgent): Promise<Run> {
     const aloneFolder = join(folder, `alone-${name}`);
-    const run =
-      underWay.get(aloneFolder) ?? runFairly(folder, aloneFolder, attempt).finally(() => underWay.delete(aloneFolder));
+    const joined = underWay.get(aloneFolder);
+    const run = joined ?? runFairly(folder, aloneFolder, attempt).finally(() => underWay.delete(aloneFolder));
     underWay.set(aloneFolder, run);
     if (isUrgent) slots.hurry(aloneFolder);
-    return run;
+    // Whoever asked first may have been stopped since.
+    return joined?.catch(() => runOnce(folder, name, attempt, isUrgent)) ?? run;
   };
 }

@@ -17,7 +17,7 @@ export interface CodeTask extends UnderContract {
   findings: Finding[];
   /** Other green candidates, for an integration round to draw on. */
   rivals: string[];
-  /** Whether each candidate is scored by the whole gate. Otherwise the best are put through it as the round closes. */
+  /** Whether it takes the whole gate to win. That scores each candidate, unless a champion passes it and nothing has failed. */
   gated: boolean;
   /** There is no champion yet, so in a squad a fleet will compare the green candidates. */
   isOpen?: boolean;

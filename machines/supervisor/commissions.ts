@@ -30,7 +30,7 @@ export const { record, round, review, gate, refutation, withdrawing } = provingS
   overBudget: { target: REPORT, actions: { type: 'cut', params: outputOf<RoundOutcome> } },
 });
 
-/** Generation or repair. Once the fitness has been passed, only a pass of the whole gate may arm the clock. */
+/** Generation or repair. Once the fitness has been passed, only a pass of the whole gate can win. */
 export const codeRound = (kind: 'generate' | 'repair', target: string) =>
   round(kind, (progress) => codeTaskOf(progress, hasPassedFitness(progress)), {
     target,

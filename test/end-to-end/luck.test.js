@@ -10,7 +10,7 @@ function counterIn({ root }, name) {
   const path = join(root, name);
   writeFileSync(path, '');
   return {
-    count: `git rev-parse HEAD^{tree} >>${path}; n=$(wc -l <${path})`,
+    count: `n=$(flock ${path} sh -c 'git rev-parse HEAD^{tree} >>${path}; wc -l <${path}')`,
     lines: () => readFileSync(path, 'utf8').trim().split('\n'),
   };
 }

@@ -105,7 +105,7 @@ test('with no limit given, a campaign has three times the calls of a clean one, 
 
 test("a flake of another kind at the base does not excuse the candidate's own", async () => {
   const arena = createArena();
-  const once = `[ -e ${arena.root}/seen ] || { touch ${arena.root}/seen; echo port in use; exit 1; }`;
+  const once = `if mkdir ${arena.root}/seen 2>/dev/null; then echo port in use; exit 1; fi`;
   const gate = `${once}\n${counting(arena)}\ncase $n in 1 | 4) echo data race; exit 1 ;; esac`;
 
   const run = await runScripted(arena, solvingOnce, { plan: planOf(undefined, { gate }) });
