@@ -48,7 +48,7 @@ export async function scoreCode(
   scope: EffectScope,
   isDeferred = false,
 ): Promise<Score> {
-  const { records, vault, checker } = tools;
+  const { records, vault, checker, outcomes } = tools;
   const { contract, plan } = packetOf(records, task.contractRef, { generation: 0 });
   const findings = task.findings.filter(isProven);
   const isGated = task.gated && !isDeferred;
@@ -65,7 +65,10 @@ export async function scoreCode(
   const unmet: string[] = [];
   for (const finding of owed) {
     const trial = trialOf(contract, folder, tree, reproducerChecks(records, plan, [finding]));
-    if (!isGreen(await checker.run(trial, scope))) unmet.push(finding.id);
+    const run = await checker.run(trial, scope);
+    // So that one which passed by luck is seen to be flaky at its next red run.
+    outcomes.add(tree, run.check, folder, run);
+    if (!isGreen(run)) unmet.push(finding.id);
   }
   return !isGreen(tested) && unmet.length < owed.length ? { ...tested, isNearMiss: true } : withUnmet(tested, unmet);
 }

@@ -24,6 +24,8 @@ const GREENS = {
   checkpoint: { fitness: 3, gate: 2 },
 } as const;
 
+const QUICK_FITNESS_MS = 2000;
+
 /** The worker bounds how many really run. This bounds how many are started in vain beside one that fails. */
 const SIDE_BY_SIDE = 8;
 
@@ -134,7 +136,8 @@ async function proveCheck(
       ? check.expect
       : { ...rest, atLeast: exact ?? rest.atLeast, names: standing.restored === tree ? names : undefined };
   const own = { ...trial, check: { ...check, expect }, watched: isFitness ? watched : undefined };
-  const run = { ...(await runOncePerStage(tools, own, { stage, greens, base }, scope)), check };
+  const demand = { stage, greens, base, repeatsUnderMs: isOfPhase ? QUICK_FITNESS_MS : 0 };
+  const run = { ...(await runOncePerStage(tools, own, demand, scope)), check };
   if (run.status !== 'GREEN') return run;
   return standing.bare === tree
     ? judgeSkips(tools, { contract, tree, standing }, run, scope)

@@ -12,6 +12,8 @@ export interface Demand {
   greens: number;
   /** The tree of the commit that a workspace's history starts from. */
   base: string;
+  /** A run that took less is made again, since each one makes luck less likely. */
+  repeatsUnderMs?: number;
 }
 
 /**
@@ -21,7 +23,7 @@ export interface Demand {
 export async function runOncePerStage(
   tools: Pick<ProvingTools, 'checker' | 'outcomes'>,
   trial: SingleTrial,
-  { stage, greens, base }: Demand,
+  { stage, greens, base, repeatsUnderMs = 0 }: Demand,
   scope: EffectScope,
 ): Promise<TrialResult> {
   const { outcomes } = tools;
@@ -41,7 +43,7 @@ export async function runOncePerStage(
   return kept.inTurn(stage, async () => {
     // What a run writes is known only of one that was watched.
     const earlier = !watched && isSteady(outcomes.of(tree, check), greens) && kept.find(stage, setting);
-    if (earlier) return earlier;
+    if (earlier && earlier.ms >= repeatsUnderMs) return earlier;
     const result = await run();
     if (result.status === 'GREEN') kept.keep(stage, setting, result);
     return result;

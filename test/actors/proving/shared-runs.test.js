@@ -13,16 +13,30 @@ function rig() {
   const evidence = createEvidence(diskFiles, scratchFolder());
   const open = (surroundings) => createOutcomeLog(evidence, 'id', 'id', undefined, surroundings);
   let steps = 0;
-  async function step({ stage = 'gate', greens = 1, gives = [], check, surroundings, outcomes, ...layout } = {}) {
+  async function step({
+    stage = 'gate',
+    greens = 1,
+    repeatsUnderMs,
+    gives = [],
+    check,
+    surroundings,
+    outcomes,
+    ...layout
+  } = {}) {
     let runs = 0;
     async function run({ checks: [asked] }) {
       const [passed, total] = gives[runs++] ?? [3, 3];
       const reading = { exitCode: Number(passed < total), tally: { passed, total, metric: null, format: 'tap' } };
-      return { ...judgeReading(reading, asked.expect), exitCode: reading.exitCode, check: asked };
+      return { ...judgeReading(reading, asked.expect), exitCode: reading.exitCode, check: asked, ms: 100 };
     }
     const trial = { key: `step-${++steps}`, input: 'base', tree: 'tree', without: [], ...layout };
     const tools = { checker: { run }, outcomes: outcomes ?? open(surroundings) };
-    await runOncePerStage(tools, { ...trial, check: { ...CHECK, ...check } }, { stage, greens, base: 'base' }, {});
+    await runOncePerStage(
+      tools,
+      { ...trial, check: { ...CHECK, ...check } },
+      { stage, greens, repeatsUnderMs, base: 'base' },
+      {},
+    );
     return runs;
   }
   return { step, open };
@@ -56,6 +70,7 @@ test.each([
   ['a higher total to reach', { check: { expect: { atLeast: 4 } } }],
   ['a test to name', { check: { expect: { names: ['adds'] } } }],
   ['its writes watched', { watched: [] }],
+  ['a run that costs next to nothing', { repeatsUnderMs: 200 }],
   ['more greens to show', { greens: 2 }],
 ])('a step with %s runs for itself', async (_, change) => {
   const { step } = rig();
