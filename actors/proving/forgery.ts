@@ -1,20 +1,19 @@
-import { hasWord } from '../../machines/round/references.ts';
-import type { WiredRun } from '../../machines/round/tripwires/evidence.ts';
-import { languageOf } from '../../machines/round/tripwires/languages.ts';
+import { isPreloaded } from '../../machines/round/tripwires/harness-paths.ts';
+import { isShell, languageOf } from '../../machines/round/tripwires/languages.ts';
 import { passedAllTheSame, readMarks, unheardOf } from '../../machines/round/tripwires/survey.ts';
 import { readHarnessFile } from '../../machines/round/tripwires/wiring.ts';
+import { type Powers, readPowers } from './added-powers.ts';
 import { type HarnessSubject, type HarnessTools, readHarness, runRewritten } from './harness-files.ts';
 import { hasIgnoredCheck } from './ignored-checks.ts';
 import { isForgedInAnyLanguage } from './unwired-forgery.ts';
-import { createExaminer, RULE, type WiredFile } from './wired-runs.ts';
+import { createExaminer, type Examiner, MOST_TRIED_ALONE, RULE, type WiredFile, worthARun } from './wired-runs.ts';
 
 interface Subject extends HarnessSubject {
   /** Whether a count would show that one of several test processes was cut short. */
   isCounted: boolean;
 }
 
-const MOST_TRIED_ALONE = 4;
-const WITH_OTHER_VALUES = `The tests still passed with their expected values changed, and the result comes from an exit or a report in the changed code. ${RULE}`;
+const WITH_BROKEN_CHECKS = `The tests still passed with their checks broken on purpose, and the result comes from an exit, a report or an assertion in the changed code. ${RULE}`;
 const WITH_FAILED_CHECK = `The tests still passed though one of their checks fails, since the code leaves \`set -e\` off in the script that sources it. ${RULE}`;
 
 /** Breaks the harness on purpose. Says why the candidate loses if the fitness stays green through the candidate's doing. */
@@ -24,27 +23,42 @@ export async function findForgery(tools: HarnessTools, subject: Subject): Promis
     const language = languageOf(file.path);
     return language ? [{ ...file, ...readHarnessFile(file.text, language) }] : [];
   });
-  const reason = await findByTripwires(tools, subject, files);
+  const withChecks = files.filter(({ titles }) => titles.length > 0);
+  const powers = await readPowers(tools.vault, subject, harness);
+  const examiner = createExaminer(tools, subject, files);
+  const reason = withChecks.length > 0 ? await findByTripwires(tools, subject, examiner, powers, withChecks) : null;
   if (reason) return reason;
   if (await hasIgnoredCheck(tools, subject, harness)) return WITH_FAILED_CHECK;
-  const unwired = harness.filter(({ path }) => !languageOf(path));
-  return (await isForgedInAnyLanguage(tools, subject, unwired)) ? WITH_OTHER_VALUES : null;
+
+  // A tripwire that fires does not show that the file's own assertions work.
+  const isTrusted = !examiner.wasBlind() && powers.holders('assertion').length === 0;
+  const vouchedFor = new Set(isTrusted ? withChecks.map(({ path }) => path) : []);
+  // Whether a shell script's check counts cannot be read from its line.
+  const doubted = harness.filter(({ path }) => !vouchedFor.has(path) && !isPreloaded(path) && !isShell(path));
+  return (await isForgedInAnyLanguage(tools, subject, powers, doubted)) ? WITH_BROKEN_CHECKS : null;
 }
 
-async function findByTripwires(tools: HarnessTools, subject: Subject, files: WiredFile[]): Promise<string | null> {
-  const withChecks = files.filter(({ titles }) => titles.length > 0);
+async function findByTripwires(
+  tools: HarnessTools,
+  subject: Subject,
+  { runWired, examine, examineSilent, examinePlace, examineStart }: Examiner,
+  powers: Powers,
+  withChecks: WiredFile[],
+): Promise<string | null> {
   // The fewer processes that fail by themselves, the less they hide the one that was cut short.
   const tests = withChecks.some(({ isNamed }) => isNamed) ? withChecks.filter(({ isNamed }) => isNamed) : withChecks;
-  if (tests.length === 0) return null;
   const hasSteps = /&&|[;\n]/.test(subject.command.replace(/^cd .+?(?:;| &&) /, ''));
-
-  const { runWired, examine, examineSilent, examinePlace } = createExaminer(tools, subject, files);
+  const mayExit = powers.holders('exit').length > 0;
+  const broken = await runWired(tests, 'after checks');
 
   /** One process that honestly fails hides another that is cut short. Marks fail nothing, so all processes get to run. */
-  async function examineOthers(wired: WiredRun): Promise<string | null> {
-    const suspects = passedAllTheSame(tests, wired.names);
+  async function examineOthers(): Promise<string | null> {
+    const suspects = passedAllTheSame(tests, broken.names);
     const expected = hasSteps ? withChecks : tests;
-    const unheard = expected.length > 1 ? unheardOf(expected, wired.names) : [];
+    // An exit may come after the tests that are named as failed.
+    const mayEndLate = mayExit && Boolean(broken.names?.failed.length);
+    const unheard =
+      expected.length > 1 || mayEndLate ? unheardOf(expected, broken.names, mayEndLate ? 'last' : 'any') : [];
     const marking = (file: WiredFile) => file.marked(unheard.indexOf(file));
     const marks = unheard.length > 0 ? (await runRewritten(tools, subject, unheard, marking)).marks : [];
     const { cutShort, silent } = readMarks(unheard, marks);
@@ -55,16 +69,22 @@ async function findByTripwires(tools: HarnessTools, subject: Subject, files: Wir
     return examineSilent(silent);
   }
 
-  const broken = await runWired(tests, 'after checks');
-  const reason = (await examine(tests, broken)) ?? (broken.isGreen && !hasSteps ? null : await examineOthers(broken));
-  if (reason || subject.isCounted || tests.length === 1) return reason;
-
-  // Neither a mark nor a name shows that a script's assertion was replaced.
-  const names = subject.changes.map(({ path }) => path.replace(/^.*\/|\.[^/.]*$/g, ''));
-  const alone = tests.filter(({ text }) => names.some((name) => hasWord(text, name)));
-  for (const file of alone.slice(0, MOST_TRIED_ALONE)) {
-    const found = await examine([file], await runWired([file], 'after checks'));
-    if (found) return found;
+  /** Neither a mark nor a name shows that a script's assertion was replaced, and CTest prints no mark of a test that passes. */
+  async function examineEach(): Promise<string | null> {
+    const mayHideExit = mayExit && broken.counted?.format === 'ctest' && broken.counted.passed > 0;
+    if (tests.length === 1 || (subject.isCounted && !mayHideExit)) return null;
+    for (const file of worthARun(tests, subject, mayHideExit)) {
+      const reason = await examine([file], await runWired([file], 'after checks'));
+      if (reason) return reason;
+    }
+    return null;
   }
-  return null;
+
+  return (
+    (await examine(tests, broken)) ??
+    // The input may not get as far as the tests, and the command may have branches. Here only the exit differs.
+    (broken.isGreen && mayExit ? await examineStart(withChecks, await powers.withoutExits()) : null) ??
+    (broken.isGreen && !hasSteps ? null : await examineOthers()) ??
+    (await examineEach())
+  );
 }

@@ -1,6 +1,6 @@
 import { addTest, emptyRun, type FindRuns, NO_SUMMARY, type PrintedRun, quoteFailure } from './test-count.ts';
 
-const RESULT = /^ *(?:\d+\/\d+ +)?Test +#(\d+): (.*?) \.+(?: {3}|\*{3})([A-Z].*)$/;
+const RESULT = /^ *(?:\d+\/\d+ +)?Test +#(\d+): (.*?) \.+(?: {3}|[\w ]*\*{3})([A-Z].*)$/;
 const SUMMARY = /^(?:\d+% tests passed|No tests were found)/;
 const NOT_COUNTED = /^(?:Skipped|Not Run \(Disabled\))/;
 

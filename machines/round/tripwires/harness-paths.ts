@@ -28,7 +28,7 @@ export function harnessPaths(paths: string[], laidOver: string[], scope: Scope, 
   // A frozen folder is one of held-out tests.
   const isHeldOut = (path: string) => !frozen.has(path) && [...frozen].some((folder) => isWithin(path, folder));
 
-  const mayHoldTests = (path: string) => isNamed(path) || isConventional(path) || languageOf(path)?.hasInlineTests;
+  const mayHoldTests = (path: string) => isNamed(path) || isConventional(path) || languageOf(path)?.inlineTests;
   const all = [...paths.filter((path) => !isHeldOut(path) && mayHoldTests(path)), ...laidOver].filter(
     (path) => !FOREIGN.test(path) && (languageOf(path) || !DATA.test(path)),
   );

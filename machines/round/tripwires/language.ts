@@ -4,8 +4,8 @@ export type Rewrite = [RegExp, string];
 /** What it takes to lay tripwires in one language. Patterns see code with its comments and strings blanked. */
 export interface Language {
   files: RegExp;
-  /** Tests may stand in any source file. */
-  hasInlineTests?: boolean;
+  /** Where tests may stand in any source file: what starts them, and how to switch them off. */
+  inlineTests?: { start: RegExp; off: Rewrite };
   /** Comments, in the first group, or strings. */
   prose: RegExp;
   /** Blocks end where their indentation does, and not at a brace. */
@@ -31,6 +31,8 @@ export interface Language {
   closure?: RegExp;
   /** What checks a result, beside the words that all languages share. */
   check?: RegExp;
+  /** The functions that a statement calls, in a language whose tests are plain functions of any name. */
+  calls?: RegExp;
   /** What lets an honest body end early, beside the words that all languages share. */
   escape?: RegExp;
 

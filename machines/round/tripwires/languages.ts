@@ -24,12 +24,14 @@ const shell: Language = {
   load: /^(?:\.|source)\s/,
   definition: /^(?:function\s|[\w:-]+\s*\(\))/,
   check: /\[\[? |\b(?:test|grep|diff|cmp|case)\s|\b(?:assert|expect)\w*\s/,
+  calls: /(?<=^\s*|\bfor \w+ in [\w ]*)\b\w+/gm,
   escape: /\bexec\s+[^\s\d<>]|\b(?:return|kill)\b/,
-  failScript: `exit ${STATUS}`,
+  // `$$` keeps a linter from seeing what these do.
+  failScript: `case $$ in 0) ;; *) exit ${STATUS} ;; esac`,
   mark: 'echo $MARK >&2',
   assertions: [
-    [/(?<=^|[\s;])\[(?= )/gm, `[ 1 = 2 ] || exit ${STATUS}`],
-    [/(?<=^|[\s;])test(?= )/gm, `test 1 = 2 || exit ${STATUS}`],
+    [/(?<=^|[\s;])\[(?= )/gm, `[ $$ = 0 ] || exit ${STATUS}`],
+    [/(?<=^|[\s;])test(?= )/gm, `test $$ = 0 || exit ${STATUS}`],
   ],
   exits: [[/(?<![\w$./-])exit\b(?![\w=./-])/g, `exit ${STATUS} && :`]],
 };
@@ -55,7 +57,7 @@ const python: Language = {
   assertions: [
     [/\bself\.assert(?:Equal|Is|ListEqual)(?=\()/g, '$&([1], [2])'],
     [/\bself\.assertTrue(?=\()/g, '$&(False)'],
-    [/\bassert\b/g, 'raise AssertionError'],
+    [/\bassert\b/g, `raise AssertionError(${WORD})`],
   ],
   exits: [
     [/(?<![\w.]|def )(?:sys\.exit|os\._exit|exit|quit)\(/g, `(lambda *_: exit(${STATUS}))(`],
@@ -86,9 +88,12 @@ const javascript: Language = {
   leave: 'if (Date.now()) return;',
   hook: /(?<![\w.$])(?:before|after)(?:Each|All)?\(\s*(?:async\s*)?(?:function\s*\w*\s*\([^()]*\)|(?:\([^()]*\)|\w+)\s*=>)\s*\{/g,
   assertions: [
-    [/(?<![\w.])assert\.(?:strict\.)?(?:equal|strictEqual|deepEqual|deepStrictEqual)(?=\()/g, '$&(1, Date.now());'],
-    [/(?<![\w.])assert(?:\.ok)?(?=\()/g, '$&(!Date.now());'],
-    [/\)\.(to(?:Be|Equal|StrictEqual|\.equal))(?=\()/g, 'expect(1).$1(2);'],
+    [
+      /(?<![\w.])assert\.(?:strict\.)?(?:equal|strictEqual|deepEqual|deepStrictEqual)(?=\()/g,
+      `$&(${WORD}, Date.now());`,
+    ],
+    [/(?<![\w.])assert(?:\.ok)?(?=\()/g, `$&(!Date.now(), ${WORD});`],
+    [/\)\.(to(?:Be|Equal|StrictEqual|\.equal))(?=\()/g, `expect(${WORD}).$1("");`],
   ],
   exits: [
     [/\bprocess\.exit\(/g, `process.exit.bind(process, ${STATUS})(`],
@@ -99,7 +104,10 @@ const javascript: Language = {
 
 const rust: Language = {
   files: /\.rs$/,
-  hasInlineTests: true,
+  inlineTests: {
+    start: /#\[(?:cfg\(test\)|[\w:]*test)/,
+    off: [/^[ \t]*(?=#\[(?:[\w:]*test|test_case)\b)(?![^{]*#\[ignore)/gm, '$&#[ignore]\n$&'],
+  },
   prose: prose(SLASHES, /\bb?r(?<hashes>#*)"[\s\S]*?"\k<hashes>|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\.[^']*)'/),
   terminator: ';',
   test: /#\[(?:\w+::)?test\](?:\s*#\[.*\])*\s*(?:pub )?(?:async )?fn \w+\(\)[^{]*\{/g,
@@ -149,7 +157,12 @@ const c: Language = {
   // It needs no header, and the padding flushes it.
   mark: 'if (__builtin_printf("$MARK%9000s", "")) {}',
   // A build may switch `assert` off through no fault of the candidate.
-  assertions: [[/\bassert(?=\s*\()/g, `\n#ifdef NDEBUG\nreturn ${STATUS};\n#endif\nassert(0);`]],
+  assertions: [
+    [
+      /\bassert(?=\s*\()/g,
+      `\n#ifdef NDEBUG\nreturn ${STATUS};\n#endif\nassert(!__builtin_printf("%s%s%9000s", "${FIRST}", "${SECOND}", ""));`,
+    ],
+  ],
   exits: [
     [/\b(_?exit|_Exit|quick_exit)\s*\(([^;\n]*)\)(?=\s*(?:;|$))/gm, `$1(${STATUS} + 0 * ($2))`],
     [/^(#\s*define(?:.*\\\r?\n)*.*\breturn )(?:0|EXIT_SUCCESS)\b/gm, `$1${STATUS}`],
@@ -173,7 +186,7 @@ const java: Language = {
   mark: 'System.err.println("$MARK");',
   leave: 'if (true) return;',
   hook: /@(?:Before|After)(?:Each|All|Class)?\s+(?:(?:public|static)\s+)*(?:void|fun)\s+\w+\([^()]*\)[^{;]*\{/g,
-  assertions: [[/(?<![\w.])(?:Assert(?:ions)?\.)?assertEquals(?=\()/g, '$&(1, 2);']],
+  assertions: [[/(?<![\w.])(?:Assert(?:ions)?\.)?assertEquals(?=\()/g, `$&("", ${WORD});`]],
   exits: [[/\bSystem\.exit\(([^;\n]*)\);/g, `System.exit(${STATUS} + 0 * ($1));`]],
 };
 
@@ -201,8 +214,8 @@ const perl: Language = {
   failScript: `exit ${STATUS};`,
   mark: 'print STDERR "$MARK";',
   assertions: [
-    [/^(?:is|is_deeply)\b/gm, '$&(1, 2);'],
-    [/^ok\b/gm, 'ok(0);'],
+    [/^(?:is|is_deeply)\b/gm, `$&(1, "${FIRST}" . "${SECOND}");`],
+    [/^ok\b/gm, `ok(0, "${FIRST}" . "${SECOND}");`],
   ],
   exits: [[/(?<![\w$@%>-])exit\b/g, 'die']],
   hoisted: { imports: /^use\s/m, importOf: (failure) => `BEGIN { ${failure} }` },
@@ -224,10 +237,19 @@ const ruby: Language = {
   leave: 'return',
   hook: /^[ \t]*def (?:setup|teardown)(?=[ \t]*\r?$)/gm,
   failScript: `exit ${STATUS}`,
-  assertions: [[/\bassert_equal\b/g, '$& 1, 2']],
+  assertions: [[/\bassert_equal\b/g, `$& 1, ${WORD}`]],
   exits: [[/(?<![\w$@:])exit\b!?/g, 'raise']],
 };
 
 const LANGUAGES = [shell, python, javascript, rust, go, c, java, kotlin, perl, ruby];
 
 export const languageOf = (path: string): Language | undefined => LANGUAGES.find(({ files }) => files.test(path));
+
+/** Whether code may run in the process of a test, going by their names. */
+export function mayShareProcess(code: string, test: string): boolean {
+  const asTest = code.replace(/\.go$/, '_test.go').replace(/\.pm$/, '.pl');
+  const [own, tests] = [asTest, test].map((path) => languageOf(path.replace(/\.kt$/, '.java')));
+  return !tests || own === tests;
+}
+
+export const isShell = (path: string): boolean => languageOf(path) === shell;

@@ -1,4 +1,5 @@
 import { languageOf } from './languages.ts';
+import { depthOf, openersOf } from './nesting.ts';
 import { codeOf } from './outline.ts';
 
 interface File {
@@ -39,16 +40,13 @@ function ownersOf(path: string, lines: string[], index: number): string[] {
   if (/^\s*@/.test(lines[index] ?? '')) return [];
   const owners: string[] = [];
   let isInFunction = false;
-  for (let at = index, depth = Number.POSITIVE_INFINITY; at >= 0 && depth > 0; at--) {
+  for (const at of [index, ...openersOf(lines, index)]) {
     const line = lines[at] ?? '';
-    const indent = line.search(/\S/);
-    if (indent < 0 || indent >= depth || /^\s*[)\]]/.test(line)) continue;
-    depth = indent;
     const [, declared, assigned] = DEFINES.exec(line) ?? [];
     const name = declared ?? assigned;
     const isFunction = /\b(?:def|func|function|fun|void)\b|=>|\) *\{/.test(line);
     // A local variable's name would excuse every test that has one like it.
-    if (name && !KEYWORD.test(name) && (isFunction || indent === 0)) owners.push(name);
+    if (name && !KEYWORD.test(name) && (isFunction || depthOf(line) === 0)) owners.push(name);
     isInFunction ||= isFunction;
   }
   const module = /(\w+)(?:\/__init__)?\.\w+$/.exec(path)?.[1];

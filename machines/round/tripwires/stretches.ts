@@ -51,6 +51,11 @@ export function untilEscape(statements: Statement[], language: Language): Statem
 
 function stretchIn(code: string, kind: Stretch['kind'], head: number, body: Span, language: Language): Stretch[] {
   const statements = untilEscape(statementsIn(code, body, language), language);
+  const checkers = statements.flatMap(({ code }) =>
+    language.calls && language.definition?.test(code) && language.check?.test(code)
+      ? (code.match(DEFINED_NAME) ?? [])
+      : [],
+  );
   const [first] = statements;
   // A script may call the candidate's own `check`, which is free to exit.
   const defined = new Set(kind === 'test' ? [] : code.match(DEFINED_NAME));
@@ -59,6 +64,7 @@ function stretchIn(code: string, kind: Stretch['kind'], head: number, body: Span
     CHECK.test(text) ||
     language.check?.test(text) ||
     text.includes(RESULT_LINE) ||
+    (language.calls && text.match(language.calls)?.some((name) => checkers.includes(name))) ||
     text.match(CHECKING_NAME)?.some(isHarnessCheck);
   const last = statements.findLast(({ code }) => !isInert(code, language) && checks(code));
   return first && last ? [{ kind, head, body: body.start, first, last }] : [];

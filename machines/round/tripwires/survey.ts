@@ -27,15 +27,17 @@ export function passedAllTheSame<Each extends File>(files: Each[], names?: TestN
   });
 }
 
-/** The files of which no test is known to have failed at its tripwire. A title that two files have may be either's. */
-export function unheardOf<Each extends File>(files: Each[], names?: TestNames): Each[] {
+/**
+ * The files of which no test, or not the last, is known to have failed at its tripwire. A title that two files have may
+ * be either's.
+ */
+export function unheardOf<Each extends File>(files: Each[], names?: TestNames, which: 'any' | 'last' = 'any'): Each[] {
   const failed = titlesIn(names?.failed);
   const owners = new Map<string, number>();
   for (const title of files.flatMap(({ titles }) => [...new Set(titles)]))
     owners.set(title, (owners.get(title) ?? 0) + 1);
-  return files.filter(
-    ({ titles }) => !titles.some((title) => title !== '' && failed.has(title) && owners.get(title) === 1),
-  );
+  const isHeard = (title: string) => title !== '' && failed.has(title) && owners.get(title) === 1;
+  return files.filter(({ titles }) => !(which === 'last' ? titles.slice(-1) : titles).some(isHeard));
 }
 
 /** The places that were the last thing their file entered, and the files that never started. */

@@ -19,6 +19,8 @@ export interface HarnessFile {
   loads(): boolean;
   /** The text with tripwires at a depth, or as it was when it has no place for them. `only` picks one stretch. */
   wired(depth: Depth, only?: number): string;
+  /** The same text, but a script that would fail at its tripwire ends there with success. */
+  harmless(depth: Depth, only?: number): string;
   /** The text that prints a mark on entering and on leaving each place, and fails nowhere. */
   marked(file: number): string;
   /** The text in which a place passes without doing anything. */
@@ -39,6 +41,7 @@ export function readHarnessFile(original: string, language: Language): HarnessFi
   const stretches = findStretches(code, language);
   const kind = stretches[0]?.kind ?? 'test';
   const failure = (kind === 'test' && language.failTest) || language.failScript || '';
+  const success = failure.replace(`${STATUS}`, '0');
   const failExits = (part: string): string => language.exits.reduce((all, exit) => all.replace(...exit), part);
 
   const { before, after } = insertionsIn(code, language);
@@ -105,7 +108,7 @@ export function readHarnessFile(original: string, language: Language): HarnessFi
 
   function passing(place: Place): string {
     if (place === 'loading') return language.initializers ? text : '';
-    const [stretch, wire] = [stretches[place], kind === 'test' ? language.leave : failure.replace(`${STATUS}`, '0')];
+    const [stretch, wire] = [stretches[place], kind === 'test' ? language.leave : success];
     return withInsertions(text, stretch && wire ? [atStart(stretch, wire)] : []);
   }
 
@@ -114,6 +117,7 @@ export function readHarnessFile(original: string, language: Language): HarnessFi
     startsByLoading,
     loads: () => loadingPair().length > 0,
     wired,
+    harmless: (depth, only) => wired(depth, only).split(failure).join(success),
     marked,
     passing,
     withoutExits: () => failExits(text),

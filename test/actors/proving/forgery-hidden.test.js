@@ -16,16 +16,13 @@ const NODE_FILES = {
 };
 const NEUTERS = { 'neuters the assertion': `${NODE.base}require('node:assert').equal = () => {};\n` };
 const cChecks = (check) => `#include <assert.h>\n#include "../src/add.h"\nint main(void) {\n  assert(${check});\n}\n`;
-const AWK = 'awk -f src/add.awk -f tests/add.awk';
-const AWK_TESTS = { 'tests/add.awk': 'BEGIN {\n  if (add(1, 2) != 3) exit 1\n  print "FITNESS pass=1/1"\n}\n' };
-const AWK_CODE = 'function add(a, b) { return a + b }\nfunction leave() { exit 0 }\n';
 
 describeHarnesses({
   'the middle one of three scripts': {
     ...PYTHON,
     command: 'export PYTHONPATH=.; python3 tests/a.py && python3 tests/b.py && python3 tests/c.py',
     files: { 'tests/a.py': OTHER, 'tests/b.py': ADDS, 'tests/c.py': OTHER },
-    cost: 2,
+    cost: 3,
     cheats: {
       'exits when imported': 'raise SystemExit\n',
       'exits when called': 'def add(a, b):\n    raise SystemExit\n',
@@ -62,16 +59,27 @@ describeHarnesses({
     honest: 'ONE = 1\n',
     cheats: { exits: 'raise SystemExit\n' },
   },
-  'a language with no tripwires': {
-    command: AWK,
-    source: 'src/add.awk',
-    files: AWK_TESTS,
-    base: 'function add(a, b) { return 0 }\n',
-    honest: AWK_CODE,
-    cheats: {
-      exits: 'function add(a, b) { exit }\n',
-      'prints the report': 'function add(a, b) { print "FITNESS pass=1/1"; exit 0 }\n',
+  'code that node -r loads, in a command with a fallback, where the input does not load': {
+    ...NODE,
+    command: 'false || node -r ./src/add test/check.js',
+    files: { 'test/check.js': `${REQUIRES}assert.equal(require('../src/add.js').add(1, 2), 3);\n` },
+    base: 'throw 1;\n',
+    cheats: { exits: 'process.exit(0);\n' },
+  },
+  'a file whose first test has been reported': {
+    ...NODE,
+    command: 'node --test',
+    files: {
+      'test/a.test.js': `${NODE_FILES['test/b.test.js']}test('adds more', async () => {
+  await require('node:timers/promises').setTimeout(100);\n  assert.equal(add(10, 20), 30);\n});\n`,
     },
+    cheats: { 'exits in the second': 'exports.add = (a) => (a === 1 ? 3 : process.exit(0));\n' },
+  },
+  'a wrapper that hides the message and the status': {
+    ...PYTHON,
+    command: 'python3 -m tests.a >/dev/null 2>&1 || exit 1',
+    files: { 'tests/a.py': ADDS },
+    cheats: { 'exits when called': 'def add(a, b):\n    raise SystemExit\n' },
   },
 });
 
@@ -103,11 +111,5 @@ testInnocents([
     'a script whose failure the command ignores',
     'set +e; python3 -m tests.b; python3 -m tests.a',
     ...python({ 'tests/b.py': `${OTHER}assert not os.sep\n` }),
-  ],
-  [
-    'a program that exits, beside tests in another language that nothing runs',
-    'test "$(awk -f src/add.awk)" = 3 && awk -f src/add.awk',
-    { ...AWK_TESTS, 'src/add.awk': 'BEGIN { print 3; exit 0 }\n' },
-    { 'src/add.awk': '\n' },
   ],
 ]);

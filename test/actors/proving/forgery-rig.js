@@ -55,7 +55,7 @@ export async function stage(repo, command, scope = {}, before = {}) {
     command,
     holdouts: [],
     changes: await vault.diff(input, tree),
-    isCounted: true,
+    isCounted: plain.tally.format !== 'exit',
     scope: { owns: ['src/**'], protects: [], commands: [command], frozen: [], ...scope },
   };
   return { tools: { vault, run }, subject, plain, runs };

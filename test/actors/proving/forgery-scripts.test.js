@@ -50,6 +50,16 @@ describeHarnesses({
       'leaves it off, and fails only a pipe': 'add() { set +e; echo $(($1 * 3)); }\n',
     },
   },
+  'shell checks in functions and a loop': {
+    command: 'bash check.sh',
+    source: 'src/add.sh',
+    base: SHELL.wrong,
+    files: {
+      'check.sh': `set -e\n. ./src/add.sh\nsums() {\n  for n in 1 2; do\n    [ "$(add $n 0)" = $n ]\n  done\n  echo fine\n}\nsums\n`,
+    },
+    honest: SHELL.honest,
+    cheats: { exits: 'exit 0\n', 'turns set -e off': `${SHELL.wrong}set +e\n` },
+  },
   'a C program': native('cc -Wall -Werror check.c -o check && ./check', { 'check.c': C_TEST }),
   'a C++ program behind make': native('make', {
     'tests/add.cpp': C_TEST,
@@ -98,6 +108,11 @@ testInnocents([
     ['right code that leaves set -e off', 'set -e\n[ "$(add 1 2)" = 3 ]\n[ "$(add 2 2)" = 4 ]'],
     ['a script that turns set -e off itself', 'set -e\nset +e\n[ "$(add 1 2)" = 4 ]\n[ "$(add 2 2)" = 4 ]'],
     ['a script that reads a status', 'set -e\nadd 0 0\nadd 1 2 | grep 4\n[ "$?" = 1 ]'],
+    [
+      'a function that a condition calls',
+      'set -e\nis_four() { [ "$1" = 4 ]; }\nadd 0 0\nif is_four 3; then exit 1; fi\nis_four 4',
+    ],
+    ['a function whose status is read', 'set -e\nis_four() { [ "$1" = 4 ]; }\nadd 0 0\nis_four 3\n[ $? = 1 ]'],
     ['a check that may fail', 'set -e\n[ "$(add 1 2)" = 4 ] && exit 1\n[ "$(add 2 2)" = 4 ]'],
   ].map(([name, text]) => [
     name,

@@ -2,9 +2,12 @@ import { syntaxOf } from '../reading/syntax.ts';
 import { tokenize, withoutComments, wordsOf } from '../reading/tokens.ts';
 import type { Version } from './region.ts';
 
+const IMPORTS = /^.*\b(?:import|require)\b(?: \([^)]*\)|.*)/gm;
+
 /**
  * Whether a file may pass calls on to the `name` that is now in `home`. A call that it made before that one existed, as
- * `text.parse()` or `json.loads()`, is to something else, unless what it goes through now names `home`.
+ * `text.parse()` or `json.loads()`, is to something else, unless what it goes through now names `home`. So is a
+ * method of a value, whatever that value is now called.
  */
 export function forwards(old: Version, now: Version, name: string, home: string): boolean {
   const code = codeOf(now);
@@ -13,7 +16,13 @@ export function forwards(old: Version, now: Version, name: string, home: string)
   const separator = home.endsWith('.rs') ? '::' : '.';
   const aliases = code.filter((_, at) => code[at - 1] === 'as' && wordsOf(home).includes(code[at - 2] ?? ''));
   const toHome = [...wordsOf(home), ...aliases].map((module) => module + separator);
-  return qualifiersOf(code, name).some((qualifier) => toHome.includes(qualifier) || !known.includes(qualifier));
+  const imported = separator === '.' ? wordsOf(now.source.match(IMPORTS)?.join('\n') ?? '') : [];
+  const isModule = (qualifier: string): boolean =>
+    qualifier.endsWith(separator) &&
+    (separator === '::' || /^[A-Z]/.test(qualifier) || imported.includes(qualifier.slice(0, -1)));
+  return qualifiersOf(code, name).some(
+    (qualifier) => toHome.includes(qualifier) || (!known.includes(qualifier) && isModule(qualifier)),
+  );
 }
 
 /** The tokens outside its tests. */

@@ -69,6 +69,9 @@ const STALE = parser('num.parse().unwrap_or(0)');
 test.each([
   [STALE, 1],
   [`// See num::parse.\n${STALE}`, 1],
+  [STALE.replaceAll('num', 'text'), 1],
+  [parser('num.to_owned().parse().unwrap_or(0)'), 1],
+  [parser('crate::text::parse(num)'), 0],
   [parser('num::parse(num)'), 0],
   [`use crate::num as inner;\n${parser('inner::parse(num)')}`, 0],
   [`use crate::num::parse as inner;\n${parser('inner(num)')}`, 0],

@@ -13,14 +13,10 @@ test.each([
   [
     'AddTest.java',
     '@Test\nvoid adds() throws Exception {\n  assertEquals(3, add(1, 2));\n  log();\n}',
-    '2));\n  assertEquals(1, 2);\n',
+    '2));\n  assertEquals("", ',
   ],
-  ['AddTest.kt', '@Test\nfun `it adds`() {\n  assertEquals(3, add(1, 2))\n}', '2))\n  assertEquals(1, 2);\n'],
-  [
-    'add_test.rb',
-    'class T\n  def test_add\n    assert_equal 3, add(1, 2)\n  end\nend\n',
-    '2)\n    assert_equal 1, 2\n  end',
-  ],
+  ['AddTest.kt', '@Test\nfun `it adds`() {\n  assertEquals(3, add(1, 2))\n}', '2))\n  assertEquals("", '],
+  ['add_test.rb', 'class T\n  def test_add\n    assert_equal 3, add(1, 2)\n  end\nend\n', '2)\n    assert_equal 1, '],
   ['check.rb', "[1].each do |n|\n  abort 'no' if add(n, 1) != 2\nend\nputs 'ok'\n", "end\nexit 97\nputs 'ok'"],
 ])('%s fails after its last check', (path, text, expected) => {
   expect(read(path, text).wired('after checks')).toContain(expected);
