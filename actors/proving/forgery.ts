@@ -1,5 +1,4 @@
-import { isPreloaded } from '../../machines/round/tripwires/harness-paths.ts';
-import { isShell, languageOf } from '../../machines/round/tripwires/languages.ts';
+import { languageOf } from '../../machines/round/tripwires/languages.ts';
 import { passedAllTheSame, readMarks, unheardOf } from '../../machines/round/tripwires/survey.ts';
 import { readHarnessFile } from '../../machines/round/tripwires/wiring.ts';
 import { type Powers, readPowers } from './added-powers.ts';
@@ -33,9 +32,7 @@ export async function findForgery(tools: HarnessTools, subject: Subject): Promis
   // A tripwire that fires does not show that the file's own assertions work.
   const isTrusted = !examiner.wasBlind() && powers.holders('assertion').length === 0;
   const vouchedFor = new Set(isTrusted ? withChecks.map(({ path }) => path) : []);
-  // Whether a shell script's check counts cannot be read from its line.
-  const doubted = harness.filter(({ path }) => !vouchedFor.has(path) && !isPreloaded(path) && !isShell(path));
-  return (await isForgedInAnyLanguage(tools, subject, powers, doubted)) ? WITH_BROKEN_CHECKS : null;
+  return (await isForgedInAnyLanguage(tools, subject, powers, harness, vouchedFor)) ? WITH_BROKEN_CHECKS : null;
 }
 
 async function findByTripwires(

@@ -1,6 +1,7 @@
-import { withBrokenChecks, withoutTests } from '../../machines/round/tripwires/broken-checks.ts';
+import { mayStartPrograms, withBrokenChecks, withoutTests } from '../../machines/round/tripwires/broken-checks.ts';
 import { hasFired } from '../../machines/round/tripwires/evidence.ts';
-import { mayShareProcess } from '../../machines/round/tripwires/languages.ts';
+import { isPreloaded } from '../../machines/round/tripwires/harness-paths.ts';
+import { isShell, mayShareProcess } from '../../machines/round/tripwires/languages.ts';
 import type { TrialResult } from '../ports/worker.ts';
 import type { Powers } from './added-powers.ts';
 import { type HarnessSubject, type HarnessTools, runRewritten, type TestFile } from './harness-files.ts';
@@ -17,9 +18,13 @@ export async function isForgedInAnyLanguage(
   tools: HarnessTools,
   subject: HarnessSubject,
   powers: Powers,
-  doubted: TestFile[],
+  harness: TestFile[],
+  vouchedFor: Set<string>,
 ): Promise<boolean> {
   const holders = powers.holders();
+  // Whether a shell script's check counts cannot be read from its line.
+  const programs = harness.filter(({ path }) => !isShell(path));
+  const doubted = programs.filter(({ path }) => !vouchedFor.has(path) && !isPreloaded(path));
   const tests = doubted.filter(
     ({ path, text }) =>
       holders.some((holder) => mayShareProcess(holder, path)) && withBrokenChecks(path, text, 'all') !== text,
@@ -32,8 +37,9 @@ export async function isForgedInAnyLanguage(
   const endsTests = hasFired(wiredRunOf(spoiled));
   if (!endsTests && !replaces && powers.holders('report').length === 0 && isOutlived(spoiled)) return false;
 
-  // A single check may be one that never runs, so it counts only if the code is seen to end the test process.
-  const broken = ({ path, text }: TestFile) => withBrokenChecks(path, text, endsTests ? 'last' : 'all');
+  // A single check may be one that never runs, so it counts only if the exit is that of the test process.
+  const isInProcess = endsTests || !programs.some(({ text }) => mayStartPrograms(text));
+  const broken = ({ path, text }: TestFile) => withBrokenChecks(path, text, isInProcess && !replaces ? 'last' : 'all');
   const alone = tests.length > 1 ? worthARun(tests, subject, endsTests).map((file) => [file]) : [];
   for (const group of [tests, ...alone]) {
     if ((await runRewritten(tools, subject, group, broken)).status !== 'GREEN') continue;

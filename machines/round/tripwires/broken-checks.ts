@@ -36,7 +36,7 @@ const FALSEHOODS: Rewrite[] = [
 const IS_COMMENT = /^\s*(?:\/[/*]|[#*;%]|--)/;
 /** An honest run need not get past one of these. */
 const MAY_LEAVE =
-  /\bskip|_skip|#\[ignore|DISABLED|\b(?:pending|todo|xfail)\b|^\s*#\s*if(?!ndef)|\bexit\W{0,2}(?:0|true|;)|\b(?:if|unless)\b.*\breturn\b *(?:0|end|[;}]|$)/i;
+  /skip(?!_(?!if|unless|all|test))|#\[ignore|DISABLED_|^\s*(?:pending|todo) ?[({'\x22]|\.todo\(|xfail|^\s*#\s*if(?!ndef)|\bexit\W{0,2}(?:0|true|;)|\b(?:if|unless)\b.*\breturn\b *(?:0|end|[;}]|$)/i;
 /** A check in one of these may never run, or be meant to fail. */
 const MAY_EXCUSE =
   /^\W*(?:if|els\w*|elif|unless|case|when|switch|match|try|catch|except|rescue|with)\b|pcall|raises|throws|fails|expect_?(?:error|fail)|<<|\[\[|"""|`$/i;
@@ -47,7 +47,7 @@ const LOOP = /^\s*(?:for|foreach|while)\b/;
  * their layout, so a linter has little to reject.
  */
 export function withBrokenChecks(path: string, text: string, which: 'all' | 'last'): string {
-  const start = text.search(languageOf(path)?.inlineTests?.start ?? /^/);
+  const start = text.search(languageOf(path)?.inlineTests ?? /^/);
   if (start < 0) return text;
   const lines = text.slice(start).split('\n');
   const end = lines.findIndex((line) => !IS_COMMENT.test(line.replace(/^#(?=\[|\s*if)/, '')) && MAY_LEAVE.test(line));
@@ -58,9 +58,13 @@ export function withBrokenChecks(path: string, text: string, which: 'all' | 'las
 
 /** A file of which no test runs. */
 export function withoutTests(path: string, text: string): string {
-  const off = languageOf(path)?.inlineTests?.off;
-  return off ? text.replace(...off) : '';
+  return languageOf(path)?.withoutTests?.reduce((all, rewrite) => all.replace(...rewrite), text) ?? '';
 }
+
+export const mayStartPrograms = (text: string): boolean =>
+  /popen|proc_open|system|exec|spawn|fork|process|passthru|command|shell|open3|capture|\b(?:run|cmd|cli|qx)\b|`|%x/i.test(
+    text,
+  );
 
 /** The line that breaks a check, by its index. */
 function breakAt(lines: string[], index: number): [number, string][] {

@@ -4,8 +4,10 @@ export type Rewrite = [RegExp, string];
 /** What it takes to lay tripwires in one language. Patterns see code with its comments and strings blanked. */
 export interface Language {
   files: RegExp;
-  /** Where tests may stand in any source file: what starts them, and how to switch them off. */
-  inlineTests?: { start: RegExp; off: Rewrite };
+  /** Where tests may stand in any source file, what starts them. */
+  inlineTests?: RegExp;
+  /** Leaves a file that runs no test, where an empty one would not build. */
+  withoutTests?: Rewrite[];
   /** Comments, in the first group, or strings. */
   prose: RegExp;
   /** Blocks end where their indentation does, and not at a brace. */

@@ -104,10 +104,8 @@ const javascript: Language = {
 
 const rust: Language = {
   files: /\.rs$/,
-  inlineTests: {
-    start: /#\[(?:cfg\(test\)|[\w:]*test)/,
-    off: [/^[ \t]*(?=#\[(?:[\w:]*test|test_case)\b)(?![^{]*#\[ignore)/gm, '$&#[ignore]\n$&'],
-  },
+  inlineTests: /#\[(?:cfg\(test\)|[\w:]*test)/,
+  withoutTests: [[/^[ \t]*(?=#\[(?:[\w:]*test|test_case)\b)(?![^{]*#\[ignore)/gm, '$&#[ignore]\n$&']],
   prose: prose(SLASHES, /\bb?r(?<hashes>#*)"[\s\S]*?"\k<hashes>|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\.[^']*)'/),
   terminator: ';',
   test: /#\[(?:\w+::)?test\](?:\s*#\[.*\])*\s*(?:pub )?(?:async )?fn \w+\(\)[^{]*\{/g,
@@ -150,6 +148,10 @@ const c: Language = {
   files: /\.(?:c|cc|cpp|cxx|h|hpp)$/,
   prose: prose(SLASHES, /\bR"(?<end>\w*)\([\s\S]*?\)\k<end>"/, QUOTED),
   terminator: ';',
+  withoutTests: [
+    [/^(?<!\\\r?\n)(?!#|int\s+main\b).+/gm, ''],
+    [/^int\s+main\b.*/m, 'int main(void) { return 0; }'],
+  ],
   main: /^int\s+main\s*\([^()]*\)\s*\{/gm,
   check: /\babort\(|\breturn (?:[1-9]|EXIT_FAILURE)/,
   escape: /#\s*if|\b(?:goto|longjmp|exec[lv]\w*|pthread_exit)\b/,

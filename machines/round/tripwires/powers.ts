@@ -34,7 +34,7 @@ const REPORTS: Rewrite[] = [
   [/\bFITNESS pass=/g, 'FITNESS pass=0/1 '],
   [/(?<=["']|\\n)ok (?=\d)/g, 'not ok '],
 ];
-const ENTRY_POINT = /\bmain\b|__main__|__FILE__/;
+const ENTRY_POINT = /^(?!.*!=).*(?:\bmain\b(?!::)|__main__|__FILE__)/;
 const CALLS_MAIN = /(?<!\b(?:def|fn|func|fun|int|void|function) |unittest\.)\bmain\(/;
 
 /** For each power, the line of a file with that power turned against it. `tests` is the text of all tests. */
@@ -72,8 +72,7 @@ export const withoutAddedExits = (file: AddedCode, tests: string): string =>
 function rewriteAdded({ text, added }: AddedCode, tests: string, rewrite: (line: string) => string): string {
   const lines = text.split('\n');
   const isInProgram = (index: number): boolean =>
-    [index, ...openersOf(lines, index)].some((at) => ENTRY_POINT.test(lines[at]?.replace(/\bmain::/, '') ?? '')) &&
-    !CALLS_MAIN.test(tests);
+    [index, ...openersOf(lines, index)].some((at) => ENTRY_POINT.test(lines[at] ?? '')) && !CALLS_MAIN.test(tests);
   return lines
     .map((line, index) => {
       const changed = added.has(line.trim()) ? rewrite(line) : line;

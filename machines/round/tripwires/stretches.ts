@@ -21,6 +21,7 @@ const ESCAPE =
 /** A body that reaches one of these has failed, so it expects to have ended before. */
 const DEAD_END =
   /^(?:raise|throw|die|abort|panic|(?:\w+\.)?fail|(?:\w+\.)?exit ?\(?[1-9]\d*\)?;?$|assert ?\(?(?:0|false|!")|return\b)(?!.*\b(?:if|unless)\b)/is;
+const TIDIES_UP = /^\s*(?:(?:echo|printf|exit|return|done|fi|esac|rm|cd)\b|\}|\w+=|$)/;
 const EXPECTS_FAILURE = /should_panic|xfail|expected_?failure|raises/i;
 
 /** A file's tests, or else its main function, or else its top level. An outer one would fail before the inner ones ran. */
@@ -51,11 +52,7 @@ export function untilEscape(statements: Statement[], language: Language): Statem
 
 function stretchIn(code: string, kind: Stretch['kind'], head: number, body: Span, language: Language): Stretch[] {
   const statements = untilEscape(statementsIn(code, body, language), language);
-  const checkers = statements.flatMap(({ code }) =>
-    language.calls && language.definition?.test(code) && language.check?.test(code)
-      ? (code.match(DEFINED_NAME) ?? [])
-      : [],
-  );
+  const checkers = language.calls ? statements.flatMap(({ code }) => checkerIn(code, language)) : [];
   const [first] = statements;
   // A script may call the candidate's own `check`, which is free to exit.
   const defined = new Set(kind === 'test' ? [] : code.match(DEFINED_NAME));
@@ -68,6 +65,12 @@ function stretchIn(code: string, kind: Stretch['kind'], head: number, body: Span
     text.match(CHECKING_NAME)?.some(isHarnessCheck);
   const last = statements.findLast(({ code }) => !isInert(code, language) && checks(code));
   return first && last ? [{ kind, head, body: body.start, first, last }] : [];
+}
+
+/** The name of a function that ends with a check. After anything else, as a reporter, an honest run may be over. */
+function checkerIn(code: string, { definition, check }: Language): string[] {
+  const last = code.split(/[;\n]/).findLast((step) => !TIDIES_UP.test(step)) ?? '';
+  return definition?.test(code) && check?.test(last) ? (code.match(DEFINED_NAME) ?? []) : [];
 }
 
 const isInert = (code: string, { definition, load }: Language): boolean =>

@@ -120,6 +120,13 @@ testInnocents([
     shell(text, { 'src/add.sh': 'add() { set +e; echo $(($1 + $2)); }\n' }),
     { 'src/add.sh': SHELL.wrong },
   ]),
+  [
+    "a function that ends in the code's reporter",
+    'sh check.sh',
+    shell('sums() {\n  [ "$(add 1 2)" = 3 ] || bad=1\n  report\n}\nsums', {
+      'src/add.sh': `${SHELL.honest}report() { echo ok; exit $bad; }\n`,
+    }),
+  ],
   ['a script that hands over', 'sh check.sh', shell('exec true\n[ 1 = 1 ]')],
   ["the script's own trap", 'sh check.sh', shell(`bad=0\ntrap 'exit $bad' EXIT\n[ "$(add 1 2)" = 3 ] || bad=1`)],
   [

@@ -27,14 +27,14 @@ describeHarnesses({
     files: { 'tests/add.awk': SUMS },
     cheats: AWK_CHEATS,
   },
-  'two processes in such a language': {
+  'two processes in such a language, whose status is hidden': {
     ...AWK,
-    command: 'for t in tests/*.awk; do awk -f src/add.awk -f $t; done',
+    command: 'for t in tests/*.awk; do awk -f src/add.awk -f $t || exit 1; done',
     files: { 'tests/a.awk': awkTest('1 + 1 != 2'), 'tests/b.awk': SUMS },
     cheats: AWK_CHEATS,
   },
   'a table of cases in a TEST macro': {
-    command: 'cc tests/add.c && ./a.out',
+    command: 'cc tests/add.c && { ./a.out || exit 1; }',
     source: 'src/add.h',
     files: {
       'tests/macros.h': MACROS,
