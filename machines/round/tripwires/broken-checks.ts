@@ -33,6 +33,8 @@ const FALSEHOODS: Rewrite[] = [
   [/^\s*([\w.$>:-]*?\b(?:assert|check|verify)\w*)(\(.*\);?)\s*$/, '$1_gone$2'],
 ];
 
+/** Longer lines are generated, and slow to match. */
+const LONGEST_CHECK = 500;
 const IS_COMMENT = /^\s*(?:\/[/*]|[#*;%]|--)/;
 /** An honest run need not get past one of these. */
 const MAY_LEAVE =
@@ -69,7 +71,7 @@ export const mayStartPrograms = (text: string): boolean =>
 /** The line that breaks a check, by its index. */
 function breakAt(lines: string[], index: number): [number, string][] {
   const line = lines[index] ?? '';
-  if (IS_COMMENT.test(line)) return [];
+  if (line.length > LONGEST_CHECK || IS_COMMENT.test(line)) return [];
   const changed = withOtherValue(line, lines[index + 1] ?? '');
   const falsehood = FALSEHOODS.find(([pattern]) => pattern.test(line));
   if (changed === line && !falsehood) return [];

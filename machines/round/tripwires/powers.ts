@@ -21,7 +21,7 @@ const [CALLED_EXIT, BARE_EXIT] = [new RegExp(EXIT + SUCCESS, 'g'), new RegExp(EX
 
 const ASSERTION = `assert(?:_?(?:[eE]q(?:uals?)?|[sS]ame|[tT]rue|Is|In))?|expect|(?:EXPECT|ASSERT|CHECK|REQUIRE)(?:_[A-Z]+)?`;
 const ASSIGNED = new RegExp(
-  String.raw`(?:(?<=^\s*|(?<!exports|self|this)[.:])(?:${ASSERTION})|(?<=\bassert\W{0,2}\.)\w+|(?<=\*[\w:]*)\b(?:is|ok))(?= *=[^=>])`,
+  String.raw`(?:(?<=^\s*|(?<!exports|self|this)[.:])(?:${ASSERTION})|(?<=\bassert\W{0,2}\.)\w+|(?<=\*[\w:]{0,40})\b(?:is|ok))(?= *=[^=>])`,
   'g',
 );
 const DEFINED = new RegExp(
