@@ -1,55 +1,24 @@
 import { and, assign } from 'xstate';
 import { outputOf } from '../proving/states.ts';
-import { crown, type GateResult, NO_WORK } from '../proving/work.ts';
+import { crown, NO_WORK } from '../proving/work.ts';
+import { checkpointStates, pushStates } from './checkpoint-states.ts';
 import { withYesUsed } from './choices.ts';
 import { consolidationStates } from './consolidation-states.ts';
-import {
-  type Barrier,
-  barrierInput,
-  barrierOf,
-  type CommanderContext,
-  type Head,
-  NO_BARRIER,
-  type PhaseFacts,
-  pendingPush,
-  planOf,
-  type Wait,
-} from './context.ts';
-import type { NextStep } from './events.ts';
+import { type Barrier, barrierOf, type Head, NO_BARRIER, type PhaseFacts, planOf, type Wait } from './context.ts';
 import { harnessStates } from './harness-states.ts';
 import { keepingState, rescoringState } from './keeping-states.ts';
-import type { ReplayInput } from './protocol.ts';
 import { provingStates } from './proving-states.ts';
-import { barrierOfReplay } from './sequel.ts';
+import { extendingState, replayingState } from './sequel-states.ts';
 import { commanderSetup } from './setup.ts';
-import { afterCheckpoint, type Done, phaseInput, waitFor } from './transitions.ts';
-import { firstWave, reopenWave } from './wave.ts';
+import { barrierWithWave, phaseInput, waitFor } from './transitions.ts';
+import { reopenWave } from './wave.ts';
 import { waveStates } from './wave-states.ts';
-
-const PENDING = 'selected, pending checkpoint';
-
-const barrierWithWave = (phase: PhaseFacts): Barrier => ({ ...barrierOf(phase), wave: firstWave(phase.lineages) });
 
 /** A barrier whose champion is the latest checkpoint itself. */
 const barrierAtHead = (phase: PhaseFacts, { tree }: Head): Barrier => ({
   ...barrierOf(phase),
   work: { ...NO_WORK, ...crown({ tree, round: '', unit: '', status: 'GREEN', tally: null }) },
 });
-
-const pendingCheckpoint = ({ barrier }: CommanderContext, cause: string, nextStep: NextStep): Wait => ({
-  status: 'pending-checkpoint',
-  message: `${barrier.phase.id ?? 'The final result'}: ${PENDING}. ${cause}`,
-  nextStep,
-  resumeAt: 'checkpointing',
-});
-
-type Attempted = Done<{ pending: string | null }>;
-
-const waitIfPending = (waitOf: (cause: string, context: CommanderContext) => Wait) =>
-  ({
-    guard: { type: 'isPending', params: ({ event }: Attempted) => event.output.pending },
-    ...waitFor(({ context, event }: Attempted) => waitOf(event.output.pending ?? '', context)),
-  }) as const;
 
 const resumeAt = (state: Wait['resumeAt']) => ({ guard: { type: 'waitedAt', params: state }, target: state }) as const;
 
@@ -181,56 +150,7 @@ export const commanderMachine = commanderSetup.createMachine({
     consolidating: consolidationStates,
     proving: provingStates,
 
-    checkpointing: {
-      initial: 'deciding',
-      states: {
-        deciding: {
-          always: [
-            { guard: { type: 'hasGrant', params: 'commit' }, target: 'committing' },
-            waitFor(({ context }) =>
-              pendingCheckpoint(context, 'Its gate is green, but you have not allowed commits.', 'allow-commit'),
-            ),
-          ],
-        },
-        committing: {
-          invoke: {
-            id: 'checkpoint',
-            src: 'createCheckpoint',
-            input: ({ context }) => ({
-              ...barrierInput(context, 'checkpoint'),
-              parent: context.head,
-              gate: context.barrier.work.gate as GateResult,
-              champion: context.barrier.work.champion,
-              findings: context.barrier.work.findings,
-              grants: context.choices.allow,
-            }),
-            onDone: [
-              waitIfPending((cause, context) => pendingCheckpoint(context, cause, 'resume')),
-              {
-                guard: 'isReplaying',
-                target: '#commander.advancing',
-                actions: assign(({ context, context: { replay }, event }) => ({
-                  ...afterCheckpoint(context, event.output.head),
-                  replay: replay && { ...replay, done: replay.done + 1 },
-                })),
-              },
-              {
-                guard: 'isFinalization',
-                target: '#commander.pushing',
-                actions: assign(({ context, event }) => afterCheckpoint(context, event.output.head)),
-              },
-              {
-                target: '#commander.revising',
-                actions: assign(({ context, event }) => ({
-                  ...afterCheckpoint(context, event.output.head),
-                  phaseIndex: context.phaseIndex + 1,
-                })),
-              },
-            ],
-          },
-        },
-      },
-    },
+    checkpointing: checkpointStates,
     revising: {
       always: { guard: 'isLastPhaseDone', target: 'advancing' },
       invoke: {
@@ -262,38 +182,9 @@ export const commanderMachine = commanderSetup.createMachine({
         ],
       },
     },
-    extending: {
-      invoke: {
-        id: 'extend',
-        src: 'openRevision',
-        input: phaseInput,
-        onDone: { target: 'wave', actions: assign({ barrier: ({ event }) => barrierWithWave(event.output) }) },
-      },
-    },
-    replaying: {
-      invoke: {
-        id: 'replay',
-        src: 'openReplay',
-        input: ({ context }) => ({ ...phaseInput({ context }), replay: context.replay }) as ReplayInput,
-        onDone: { target: 'proving', actions: assign({ barrier: ({ event }) => barrierOfReplay(event.output) }) },
-      },
-    },
-    pushing: {
-      initial: 'deciding',
-      states: {
-        deciding: {
-          always: [{ guard: { type: 'hasGrant', params: 'push' }, target: 'sending' }, '#commander.complete'],
-        },
-        sending: {
-          invoke: {
-            id: 'push',
-            src: 'pushCheckpoints',
-            input: ({ context }) => ({ planRef: planOf(context).ref, grants: context.choices.allow }),
-            onDone: [waitIfPending(pendingPush), '#commander.complete'],
-          },
-        },
-      },
-    },
+    extending: extendingState,
+    replaying: replayingState,
+    pushing: pushStates,
 
     waiting: {
       on: {

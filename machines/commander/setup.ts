@@ -84,7 +84,7 @@ export const commanderSetup = setup({
 }).extend({
   guards: {
     hasPlan: ({ context }) => context.planRef !== null,
-    isEdited: ({ context }) => context.plan !== null,
+    isEdited: ({ context }) => context.plan !== null && !context.isSequel,
     hasKeptWork: ({ context }, phase: string | null) => context.kept?.[commanderFolder(phase)] !== undefined,
     goesOnAt: (_, { next, at }: Record<'next' | 'at', Protocol.Rescored['next']>) => next === at,
     isApproved: ({ context }) => !context.needsApproval || context.choices.approve !== undefined,

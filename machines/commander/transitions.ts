@@ -4,13 +4,16 @@ import type { RoundOutcome } from '../round/spec.ts';
 import {
   type Barrier,
   barrierInput,
+  barrierOf,
   type CommanderContext,
   type Head,
+  type PhaseFacts,
   planOf,
   type Wait,
   waitForBudget,
 } from './context.ts';
 import type { PhaseInput } from './protocol.ts';
+import { firstWave } from './wave.ts';
 
 export type Done<Output> = { context: CommanderContext; event: { output: Output } };
 
@@ -48,3 +51,8 @@ export const sharedStates = (resumeAt: Wait['resumeAt']) =>
     beforeRound: [],
     overBudget: waitFor(({ event }: Done<RoundOutcome>) => waitForBudget(event.output.refusedBy, resumeAt)),
   });
+
+export const barrierWithWave = (phase: PhaseFacts): Barrier => ({
+  ...barrierOf(phase),
+  wave: firstWave(phase.lineages),
+});
