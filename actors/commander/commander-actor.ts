@@ -57,7 +57,16 @@ export function createCommanderActor(
   const { backends, caller, confirmUnits } = reachModels(worker, evidence, effects, models);
   const judges = { supervisor: models.supervisor, commander: commanderOf(models, choices) };
   const { inform } = steering;
-  const judge = createJudge({ caller, evidence, clock, announce, models: judges, limits: project.limits, inform });
+  const judge = createJudge({
+    caller,
+    evidence,
+    clock,
+    announce,
+    models: judges,
+    limits: project.limits,
+    edition: settings.edition?.id,
+    inform,
+  });
   const checker = createChecker(worker, evidence);
   const shared: ProvingTools = { records, evidence, vault, judge, announce, checker, outcomes, steering };
 
@@ -78,7 +87,7 @@ export function createCommanderActor(
   const task = <Input, Output>(
     work: (tools: CommanderTools, input: Input, scope: EffectScope) => Output | Promise<Output>,
   ): PromiseActorLogic<Output, Input> => effects.task(async (input: Input, scope) => work(tools, input, scope));
-  const keeping = { ...shared, arms, worker, caller, clock, models, contestOf };
+  const keeping = { ...shared, arms, worker, caller, clock, models, judges, contestOf };
   const isDelayed = (): boolean => backends.isHeld() || worker.hasQueue();
 
   return commanderMachine.provide({

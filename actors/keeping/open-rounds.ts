@@ -1,4 +1,4 @@
-import type { OpenRound } from '../../machines/commander/kept-work.ts';
+import type { OpenRound, OpenStep } from '../../machines/commander/kept-work.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
 import type { UnitReport } from '../../machines/round/protocol.ts';
 import { isGreen, rankResults } from '../../machines/round/ranking.ts';
@@ -6,6 +6,7 @@ import type { UnitResult } from '../../machines/round/result.ts';
 import { ROSTERS, tierOf } from '../../machines/round/roster.ts';
 import { attemptKey, readAttempts } from '../agents/attempts.ts';
 import type { EffectScope } from '../host/effects.ts';
+import type { PlacedOrder } from '../ports/worker.ts';
 import { rankingKey, readRanking } from '../records/evidence.ts';
 import { keepRanking } from '../round/round-files.ts';
 import { runUnit } from '../round/unit.ts';
@@ -27,7 +28,8 @@ export async function closeOpenRound(tools: KeepingTools, open: OpenRound, scope
   const returns = await Promise.all(missing.map(({ unit }) => returnOf(tools, open, unit, scope)));
   const late = await Promise.all(returns.map((returned) => resultOf(tools, open, returned, scope)));
   const ranking = rankResults([...open.results, ...late], false);
-  await worker.endAll(round);
+  // A judge of the round may be asked the same again, once its candidates have been scored.
+  for (const part of ['units', 'checks']) await worker.endAll(`${round}/${part}`);
   keepRanking(evidence, round, ranking);
   for (const { unit, at, tokens, dropped } of returns.filter(({ unit }) => open.units[unit] !== 'scoring'))
     announce({ type: 'unit.returned', round, unit, at, tokens, oversized: false, dropped });
@@ -35,6 +37,32 @@ export async function closeOpenRound(tools: KeepingTools, open: OpenRound, scope
   announce({ type: 'round.ended', round, ranking, champion: ranking.find(isGreen)?.unit ?? null });
   return ranking;
 }
+
+/** Ends a step whose work no longer stands. Its agents are found first, so that what they had spent is counted. */
+export async function endOpenStep(tools: KeepingTools, open: OpenStep): Promise<void> {
+  if ('round' in open) {
+    const { spec } = open.round;
+    await Promise.all(ROSTERS[spec.roster].map(({ unit }) => findUnit(tools, spec, unit)));
+    return tools.worker.endAll(spec.key);
+  }
+  const { key, place } = open.input;
+  const seat = tools.judges[place.lineage === undefined ? 'commander' : 'supervisor'];
+  await findLatest(tools, key, { role: 'judge', ...seat, layout: null });
+  return tools.worker.endAll(key);
+}
+
+const findUnit = (tools: KeepingTools, spec: OpenRound['spec'], unit: string) =>
+  findLatest(tools, `${spec.key}/units/${unit}`, {
+    role: 'unit',
+    ...tools.models[tierOf(spec.roster, unit)],
+    ...tools.contestOf(spec.task).setting(spec),
+  });
+
+const findLatest = (
+  { worker, evidence }: KeepingTools,
+  call: string,
+  order: Omit<PlacedOrder, 'key' | 'timeoutMs' | 'env'>,
+) => worker.findAgent({ ...order, key: attemptKey(call, readAttempts(evidence, call)), timeoutMs: 0, env: {} });
 
 async function returnOf(
   tools: KeepingTools,
@@ -44,13 +72,7 @@ async function returnOf(
 ): Promise<Return> {
   const contest = tools.contestOf(spec.task);
   const mayStart = isReview(spec) && units[unit] !== 'scoring';
-  if (!mayStart) {
-    const call = `${spec.key}/units/${unit}`;
-    const key = attemptKey(call, readAttempts(tools.evidence, call));
-    const seat = tools.models[tierOf(spec.roster, unit)];
-    const order = { key, role: 'unit', ...seat, ...contest.setting(spec), timeoutMs: 0, env: {} } as const;
-    await (await tools.worker.findAgent(order))?.wait(scope.signal);
-  }
+  if (!mayStart) await (await findUnit(tools, spec, unit))?.wait(scope.signal);
   const reports: UnitReport[] = [];
   const input = { spec, unit, ...(!mayStart && ({ cut: true, keepsWork: true } as const)) };
   await runUnit({ ...tools, contest }, input, (report) => reports.push(report), scope);

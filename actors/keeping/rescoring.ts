@@ -22,7 +22,8 @@ import { frontierAt } from '../succession/succession-actor.ts';
 import { keepHarness } from './kept-harness.ts';
 import { carrySquad } from './kept-squads.ts';
 import { announceLapsed } from './lapsed-findings.ts';
-import { finishProving, type Rescoring } from './open-steps.ts';
+import { endOpenStep } from './open-rounds.ts';
+import { finishProving, nameOf, type Rescoring } from './open-steps.ts';
 import { isHeld, type ScoredSquad, squadsThatGoOn } from './scored-squads.ts';
 import { isSameObjective, scoreAgain } from './scoring-again.ts';
 import type { KeepingTools } from './tools.ts';
@@ -69,12 +70,19 @@ export async function rescoreWork(
   const proving = await commandersWork(reopening);
   const rescored = proving ?? { ...barrier, wave: await waveOf(reopening) };
   // Whatever was not adopted by now was about work that no longer stands.
-  for (const { open } of [kept, ...kept.squads])
-    if (open) await tools.worker.endAll('round' in open ? open.round.spec.key : open.input.key);
+  for (const { open } of [...(isStillConsolidating(kept, rescored.wave) ? [] : [kept]), ...kept.squads])
+    if (open) await endOpenStep(tools, open);
   announceLapsed(tools, kept, rescored, (within) => rescoringAt(within).place);
   // The user may have dismissed more while the tests ran.
   return { next: proving ? 'proving' : 'wave', barrier: barrierWithout(rescored, steering.dismissal().findings) };
 }
+
+/** The CMDR was weighing finalists that all still stand, so its question is about to come again. */
+const isStillConsolidating = ({ open, barrier }: KeptWork, { queue }: Wave): boolean =>
+  ['crossCheckFinalists', 'chooseWinner'].includes(nameOf(open) ?? '') &&
+  barrier.wave.finalists.every(({ champion }) =>
+    queue.some(({ progress }) => progress.champion?.tree === champion.tree),
+  );
 
 /** The barrier of a winner that still stands, or of a phase that has no wave. */
 async function commandersWork(reopening: Reopening): Promise<Barrier | undefined> {

@@ -1,5 +1,5 @@
 import type { CampaignTask } from '../../machines/proving/task.ts';
-import type { Models } from '../../machines/round/roster.ts';
+import type { Models, Occupant } from '../../machines/round/roster.ts';
 import type { Caller } from '../agents/caller.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { Worker } from '../ports/worker.ts';
@@ -12,5 +12,6 @@ export interface KeepingTools extends SquadTools {
   caller: Caller;
   clock: Clock;
   models: Models;
+  judges: Record<'supervisor' | 'commander', Occupant>;
   contestOf(task: CampaignTask): Contest<CampaignTask>;
 }

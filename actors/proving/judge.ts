@@ -6,6 +6,7 @@ import type { Place } from '../../machines/round/result.ts';
 import type { Occupant } from '../../machines/round/roster.ts';
 import type { Caller, Inquiry } from '../agents/caller.ts';
 import { placeVariables } from '../agents/environment.ts';
+import { acrossEdits } from '../agents/questions.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { AgentResult } from '../ports/agents.ts';
 import type { Clock } from '../ports/clock.ts';
@@ -57,10 +58,21 @@ interface JudgeOptions {
   announce(event: CampaignEvent): void;
   models: { supervisor: Occupant; commander: Occupant };
   limits: Limits;
+  /** The latest edit of the plan. */
+  edition?: string;
   inform(prompt: string, isForVerdict: boolean): string;
 }
 
-export function createJudge({ caller, evidence, clock, announce, models, limits, inform }: JudgeOptions): Judge {
+export function createJudge({
+  caller,
+  evidence,
+  clock,
+  announce,
+  models,
+  limits,
+  edition,
+  inform,
+}: JudgeOptions): Judge {
   return async ({ name, key, place, prompt, schema, layout, exhibits = [], enclosures, vet }, scope) => {
     async function complain(result: AgentResult): Promise<string | null> {
       if (result.status !== 'answered') return 'There was no answer.';
@@ -81,13 +93,14 @@ export function createJudge({ caller, evidence, clock, announce, models, limits,
     };
     const ask = (complaint: string | null): string =>
       inform(paragraphs(prompt, section('An earlier answer to this was refused', complaint)), true);
-    const { result, waitedMs } = await caller.call(
-      { key, order, prompt: ask, asks: ASKS_PER_DECISION, complain },
-      scope,
-    );
+    const own = { key, order, prompt: ask, asks: ASKS_PER_DECISION, complain };
+    // A plan is derived before any edit, and outside any phase.
+    const inquiry =
+      name === 'plan' ? own : await acrossEdits({ caller, evidence }, { name, place, prompt, edition }, own, scope);
+    const { result, waitedMs } = await caller.call(inquiry, scope);
     const complaint = await complain(result);
     const answer = result.status === 'answered' ? schema.safeParse(result.structured).data : undefined;
-    evidence.write(`${key}/answer.json`, JSON.stringify({ answer, complaint }, null, 1));
+    evidence.write(`${inquiry.key}/answer.json`, JSON.stringify({ answer, complaint }, null, 1));
     return {
       answer,
       complaint,

@@ -37,6 +37,32 @@ test('agents that outlive a kill are adopted by an edit, and a kill while it is 
   expect(arena.show('src/double.sh')).toContain('* 2');
 });
 
+test.each([
+  ['adopted while its question is the same', { limits: { gateTimeout: 99 } }, {}, 1],
+  ['ended and asked again once it is not', {}, { fitness: 'sh ./test/check.sh double' }, 2],
+])('a CMDR that outlives a kill is %s', async (_, rest, phase, calls) => {
+  const arena = createArena();
+  const released = join(arena.root, 'released');
+  const work = `[ $ask != choice ] || until [ -f ${released} ]; do sleep 0.2; done
+[ $ask != generate ] || echo "echo \\$((\\$1 * 2)) # $CAMPAIGN_LINEAGE" >src/double.sh`;
+  const start = (...edit) => {
+    const plan = planOf([phaseOf('double', ['a', 'b'], edit[0])], edit[1]);
+    return startCommand(arena, [...runArguments(arena, plan), '--allow', 'commit', '--json'], { STAND_IN_WORK: work });
+  };
+  const first = start();
+  await until(() => countOf(arena, 'choice') === 1);
+  first.child.kill('SIGKILL');
+  await first.ended;
+
+  const second = start(phase, rest);
+  await until(() => second.output.stdout.includes('"retest"') && countOf(arena, 'choice') === calls);
+  writeFileSync(released, '');
+  const { code, stdout } = await second.ended;
+
+  expect([code, countOf(arena, 'choice'), countOf(arena, 'generate')]).toEqual([0, calls, 20]);
+  expect(stdout.match(/"call":"[^"]*-choice\/call-1"/g)).toHaveLength(calls);
+});
+
 test('a derived plan goes on with another --gate, and with its saved file edited', async () => {
   const arena = createArena();
   const phase = {
