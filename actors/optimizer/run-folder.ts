@@ -20,7 +20,8 @@ export const LOCK = 'ledger.lock';
 /** The fingerprint of each tracked file outside the scope, read only to name the ones that changed. */
 export const MANIFEST = 'tracked-files.json';
 
-export const attemptFolder = (iteration: number): string => `attempts/${iteration}`;
+export const ATTEMPTS_FOLDER = 'attempts';
+export const attemptFolder = (iteration: number): string => `${ATTEMPTS_FOLDER}/${iteration}`;
 
 /** A numeric campaign's folder, with the ports that reach it. */
 export interface RunFolder extends LedgerPorts {

@@ -5,7 +5,7 @@ import type { AgentWorker } from '../../actors/ports/worker.ts';
 import type { SeatProgram } from '../../machines/round/programs.ts';
 import { locateProgram, type ProgramName } from '../agents/programs.ts';
 import { findProgram } from '../processes/find-program.ts';
-import { broken, type Checkup, healthy, warning } from './checkup.ts';
+import { broken, type Checkup, healthy, unchecked } from './checkup.ts';
 import { askForStructure, fitsSchema } from './structured-answer.ts';
 
 export interface BackendTools {
@@ -86,9 +86,9 @@ function providerTrouble(name: Checkup['name'], model: string, result: AgentResu
   const { trouble, message } = limitIn(result) ?? {};
   if (trouble === 'unpaid') return broken(name, `the credit for ${model} is spent: ${message}`, 'Add credit.');
   if (trouble)
-    return warning(name, `${model} is overloaded: ${message}`, 'A campaign waits by itself until it answers.');
+    return unchecked(name, `${model} is overloaded: ${message}`, 'A campaign waits by itself until it answers.');
   if (result.status !== 'limited') return undefined;
   const reset = result.resetsAt === null ? '' : `, at ${new Date(result.resetsAt).toISOString()}`;
   const fix = `A campaign waits by itself until the limit is reset${reset}.`;
-  return warning(name, `${model} is at its usage limit: ${result.message}`, fix);
+  return unchecked(name, `${model} is at its usage limit: ${result.message}`, fix);
 }

@@ -5,6 +5,8 @@ export interface Checkup {
   detail: string;
   /** How to mend it. Null when there is nothing to mend. */
   fix: string | null;
+  /** The provider kept the check from its end, so the backend may still be broken. */
+  isUnchecked?: true;
 }
 
 const checkupOf =
@@ -13,4 +15,8 @@ const checkupOf =
 
 export const healthy = checkupOf('ok');
 export const warning = checkupOf('warning');
+export const unchecked = (...given: Parameters<typeof warning>): Checkup => ({
+  ...warning(...given),
+  isUnchecked: true,
+});
 export const broken = checkupOf('broken');

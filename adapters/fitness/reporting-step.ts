@@ -36,6 +36,9 @@ const ASK_PYTEST = `export PYTEST_ADDOPTS="\${PYTEST_ADDOPTS:+$PYTEST_ADDOPTS }-
 // By default, jest-junit leaves out a file that fails to load.
 const ASK_JEST_JUNIT = `export JEST_JUNIT_REPORT_TEST_SUITE_ERRORS="\${JEST_JUNIT_REPORT_TEST_SUITE_ERRORS:-true}"`;
 
+// The sandbox would refuse that request, and a red run would be put down to it.
+const QUIET_NPM = 'export npm_config_update_notifier=false';
+
 // jest and vitest name no passing test when they take their reader for an agent.
 const ASK_NODE = `
 unset AI_AGENT CLAUDECODE
@@ -70,6 +73,7 @@ export function reportingStep(command: string, workspace: string, junitPath: str
     isParsed('(?:jest|vitest)', command) ? '' : ASK_NODE,
     ASK_JEST_JUNIT,
     RUN_GO_AGAIN,
+    QUIET_NPM,
     '"$@"; _code=$?',
     '[ -z "$_copy" ] || rm -f "$_copy"',
     `{ ${KEEP_REPORTS}; } 2>/dev/null`,

@@ -1,12 +1,14 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { ATTEMPTS_FOLDER } from '../../actors/optimizer/run-folder.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import { type Site, siteOf } from '../../machines/round/sites.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { orUndefined } from '../errors/or-undefined.ts';
 import { readRecord } from '../jobs/record.ts';
 
-const AREAS = [STATE_FOLDER.planning, STATE_FOLDER.phases, STATE_FOLDER.final];
+const AREAS = [STATE_FOLDER.planning, STATE_FOLDER.phases, STATE_FOLDER.final, { name: ATTEMPTS_FOLDER }];
+const NUMERIC_ROUND = new RegExp(`^${ATTEMPTS_FOLDER}/\\d+`);
 const ATTEMPT = /^call-\d+$/;
 /** A step's test runs, which are most of its folders. */
 const CHECKS = /\/\d{2,}-[a-z-]+\/checks$/;
@@ -59,7 +61,8 @@ function keysUnder(state: string, key: string): string[] {
 }
 
 function agentAt(state: string, key: string): FoundAgent {
-  const site = siteOf(key);
+  const [round] = NUMERIC_ROUND.exec(key) ?? [];
+  const site: Site = round ? { folder: round, step: 'generate' } : siteOf(key);
   const unit = /\/units\/(\d\d)$/.exec(key)?.[1] ?? (site.place?.lineage === undefined ? 'cmdr' : 'sl');
   return { ...site, key, unit, startedAt: beganAt(attemptFolder(state, key, attemptCount(state, key))) ?? null };
 }

@@ -7,6 +7,7 @@ import { type AgentSummary, isAwaited, keptAnswer, summaryOf, type Watched } fro
 import { type Following, stepsOfJob } from '../logs/attempt-steps.ts';
 import { changesIn } from '../logs/changes.ts';
 import { type AgentStep, step } from '../logs/formats/steps.ts';
+import { numericFleetIn } from '../logs/numeric-fleet.ts';
 import { readable } from '../logs/step-reader.ts';
 import { isChosen, parseUnitChoice, requireKnownWords, type UnitChoice } from '../logs/unit-choice.ts';
 import { readSavedState } from '../store/snapshot-file.ts';
@@ -89,6 +90,8 @@ async function* attemptsOf(state: string, agent: FoundAgent, following: Followin
 }
 
 function open(locator: CampaignLocator): Watched {
+  const numeric = locator.state === undefined ? undefined : numericFleetIn(locator.state);
+  if (numeric) return numeric;
   const overview = readStatus(locator);
   const { settings } = storedCampaign(readSavedState(overview.state) as SavedState, overview.state).extras;
   return { ...overview, settings };

@@ -58,7 +58,11 @@ test('a fleet makes a slow function faster against a real benchmark, through two
     await once(run, 'exit');
   }
 
+  const logs = (...args) =>
+    spawnSync(process.execPath, [campaignBin, 'logs', ...args, '--state', project.runDir], { encoding: 'utf8' }).stdout;
+
   await killOnce('unit', 10);
+  expect(logs()).toMatch(/attempts\/1\/07 .*working/);
   writeFiles(project.home, { hold: '', answer: '' });
   await killOnce('sample', 2);
   writeFiles(project.home, { measure: '' });
@@ -69,6 +73,7 @@ test('a fleet makes a slow function faster against a real benchmark, through two
   expect(status).toBe(0);
   const [record, ...later] = project.records();
   expect(later).toEqual([]);
+  expect(logs('7')).toMatch(/^Unit 07 .*Use a set/s);
   expect(record.metric_after).toBeLessThan(30);
   expect(project.read('unique.js')).toBe(FAST);
   expect(git(project.root, 'status', '--porcelain')).toBe('M unique.js');

@@ -29,12 +29,11 @@ export function main(args: string[]): Promise<number> {
     else {
       printPainted(checkups.flatMap(linesOf));
       const seating = options.models === undefined ? '' : ` ${shellCommand('--models', options.models)}`;
-      print(
-        '',
-        ok
-          ? `Ready. Next: campaign fix "FAILING COMMAND"${seating}, or campaign plan "MISSION" --gate "TEST COMMAND"${seating}`
-          : 'Not ready. Mend what is broken, then run this again.',
-      );
+      const next = `Next: campaign fix "FAILING COMMAND"${seating}, or campaign plan "MISSION" --gate "TEST COMMAND"${seating}`;
+      const verdict = checkups.some(({ isUnchecked }) => isUnchecked)
+        ? 'Not fully checked: a model gave no structured answer yet. Run this again once it answers.'
+        : `Ready. ${next}`;
+      print('', ok ? verdict : 'Not ready. Mend what is broken, then run this again.');
     }
     return ok ? EXIT.complete : EXIT.failed;
   });

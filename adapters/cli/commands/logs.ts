@@ -57,7 +57,8 @@ async function showSteps(agent: AgentLocator, { follow, json }: Flags): Promise<
 
 function showList(agent: AgentLocator): void {
   const agents = listAgents(agent);
-  const overview = readStatus(agent);
+  // A numeric campaign has no status, and only its folder finds it.
+  const overview = orUndefined(() => readStatus(agent)) ?? { name: null, state: agent.state ?? null, status: null };
   const example = agents.find(({ status }) => status === 'working') ?? agents[0];
   const isLive = example ? example.status === 'working' || example.status === 'waiting' : overview.status === 'running';
   const next = commandFor(overview, ['logs', ...(example ? [example.name] : [])], ...(isLive ? ['--follow'] : []));

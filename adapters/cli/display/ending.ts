@@ -69,11 +69,13 @@ export function nextCommands(overview: CampaignOverview): string[] {
 const rebaseCommand = ({ baseMoved }: CampaignOverview, target: string[]): string[] =>
   baseMoved ? [shellCommand('campaign', 'rebase', baseMoved.branch, ...target)] : [];
 
-export const commandFor = (overview: CampaignOverview, command: string | string[], ...flags: string[]): string =>
+export const commandFor = (overview: Findable, command: string | string[], ...flags: string[]): string =>
   shellCommand('campaign', ...[command].flat(), ...targetOf(overview), ...flags);
 
+type Findable = Pick<CampaignOverview, 'name' | 'state'>;
+
 /** What finds this campaign from this folder: its name, where that is enough. */
-function targetOf({ name, state }: CampaignOverview): string[] {
+function targetOf({ name, state }: Findable): string[] {
   try {
     if (name !== null && findCampaign({ name }) === state) return [name];
   } catch {

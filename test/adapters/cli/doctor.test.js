@@ -25,6 +25,13 @@ test('a program that answers a probe and gives no JSON is not ready', async () =
   expect([code, stdout]).toEqual([4, expect.stringMatching(/broken +units .*no structured answer[\s\S]*ok +judges/)]);
 });
 
+test('a usage limit that keeps the structured answer from being checked is not called ready', async () => {
+  const limited = '{"type":"result","is_error":true,"api_error_status":429,"result":"Usage limit reached"}';
+  const env = { STAND_IN_PROBES: '1', STAND_IN_WORK: `[ $model = opus ] || { echo '${limited}'; exit 1; }` };
+  const { code, stdout } = await runCommand(createArena(), ['doctor', '--no-sandbox'], env);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/warning +units .*usage limit.*\n\nNot fully checked/s)]);
+});
+
 test('with --models, it checks each seated model and no other program', async () => {
   const arena = createArena();
   const args = ['doctor', '--no-sandbox', '--models', 'claude'];
