@@ -76,7 +76,9 @@ function goesOn(
     throw refusal(`on another repository, ${settings.repo}`, 'Use another state folder');
   if (launch.models && !isSameFleet(settings.models, launch.models)) {
     // A resume never buys a derived plan or a brief again.
-    const hasPaid = spend.tokens > 0 || (settings.source.kind === 'mission' && Boolean(snapshot.context.plan));
+    const hasPaid =
+      spend.tokens > (extras.probeTokens ?? 0) ||
+      (settings.source.kind === 'mission' && Boolean(snapshot.context.plan));
     if (spend.calls === 0 && (source || wasRefused || !hasPaid)) return false;
     throw frozenModelsError(state, settings.models, 'start another campaign with "campaign run" and its own --state');
   }

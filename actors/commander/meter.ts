@@ -1,8 +1,10 @@
 import { spentBudget } from '../../machines/commander/budget.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
 import type { Limits } from '../../machines/commander/plan.ts';
+import { isWithin } from '../../machines/paths.ts';
 import { ROSTERS } from '../../machines/round/roster.ts';
 import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
+import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { CampaignExtras } from '../records/settings.ts';
 
@@ -35,7 +37,9 @@ export function createMeter(extras: CampaignExtras, clock: Clock): Meter {
       return null;
     },
     count(event) {
-      if (event.type === 'unit.returned' || event.type === 'decision.made') spend.tokens += event.tokens;
+      if (event.type !== 'call.ended') return;
+      spend.tokens += event.tokens;
+      if (isWithin(event.call, STATE_FOLDER.probes.name)) extras.probeTokens = (extras.probeTokens ?? 0) + event.tokens;
     },
     boundCalls(byDefault) {
       extras.defaultCalls ??= byDefault;

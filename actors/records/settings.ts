@@ -48,6 +48,8 @@ export interface Edition {
 
 /** Stored with every snapshot. */
 export interface CampaignExtras {
+  /** The part of the spent tokens that bought no work. */
+  probeTokens?: number;
   kind: 'campaign';
   settings: Settings;
   spend: Spend;

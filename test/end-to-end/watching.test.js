@@ -5,9 +5,10 @@ import { defer } from '../../actors/host/deferred.ts';
 import { boardOf } from '../../adapters/cli/display/board.ts';
 import { spentLines } from '../../adapters/cli/display/spending.ts';
 import { storyOf } from '../../adapters/cli/display/story.ts';
+import { readSavedState } from '../../adapters/store/snapshot-file.ts';
 import { createReport, createScriptedAgents, readLogs, readStatus, startOptimizer } from '../../index.ts';
 import { planOf } from '../support/arithmetic.js';
-import { solving, until } from '../support/campaigns.js';
+import { createArena, runScripted, solving, until } from '../support/campaigns.js';
 import { numericProject } from '../support/numeric.js';
 import { createHistory, ONE_ROUND } from '../support/recovery.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -81,6 +82,16 @@ test('every attempt and probe is counted by model, with money only where there i
   const entries = [];
   for await (const { type } of readLogs({ state: history.state, unit: '1' })) entries.push(type);
   expect(entries).toEqual(['agent', 'attempt', 'answer', 'end']);
+});
+
+test('the total of tokens counts every call that the spending shows, probes included', async () => {
+  const arena = createArena();
+  const { spend } = await runScripted(arena, solving, { plan: planOf(), allow: [] });
+
+  expect(readSavedState(arena.state).extras).toMatchObject({
+    spend: { tokens: spend.tokens },
+    probeTokens: 1000,
+  });
 });
 
 test('a program that counts no tokens is never shown as having spent none', async () => {
