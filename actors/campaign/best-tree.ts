@@ -1,5 +1,5 @@
 import type { CommanderContext } from '../../machines/commander/context.ts';
-import { isUngated, UNGATED } from '../../machines/commander/plan.ts';
+import { isUngated, ungatedText } from '../../machines/commander/plan.ts';
 import type { CampaignOverview, RoundOverview } from '../../machines/overview/overview.ts';
 import { standingText } from '../../machines/overview/standing.ts';
 import { withFindings } from '../../machines/proving/findings.ts';
@@ -45,7 +45,7 @@ export function bestTreeOf(tools: Tools, snapshot: Snapshot, overview: CampaignO
   const phaseIndex = step?.index ?? context.phaseIndex;
   const [done, left] = [ids.slice(0, phaseIndex), ids.slice(phaseIndex + Number(!isCommitted))];
   const setAside = setAsideLines(tools, withFindings(context.dismissed ?? [], work.findings));
-  const caveats = [...(isUngated(frozen.plan) ? [UNGATED] : []), ...setAside];
+  const caveats = [ungatedText(frozen) ?? [], setAside].flat();
   const stage = stageOf(snapshot);
   const isLast = stage === 'checkpointing' && barrier.phase.id === null && !step;
   if (stage === 'complete' || stage === 'pushing' || isLast) {

@@ -7,7 +7,7 @@ import type { Repository } from '../ports/repository.ts';
 import type { Vault } from '../ports/vault.ts';
 import type { WatchChore, Worker } from '../ports/worker.ts';
 import { createOutcomeLog } from '../proving/outcome-log.ts';
-import { createEvidence } from '../records/evidence.ts';
+import { createEvidence, withPatches } from '../records/evidence.ts';
 import { createRecords } from '../records/records.ts';
 import type { SequelRequest } from '../records/sequels.ts';
 import type { Settings } from '../records/settings.ts';
@@ -15,7 +15,7 @@ import { openDirections } from '../steering/directions.ts';
 import { dismissedReports } from '../steering/dismissed-reports.ts';
 import { takeEdit } from './editing.ts';
 import { setAside } from './giving-way.ts';
-import { requireGreenNewBase } from './new-base.ts';
+import { provenNewBase } from './new-base.ts';
 import { noticingChores } from './noticed-work.ts';
 import { createNotices } from './notices.ts';
 import { type Launch, openCampaign, storedCampaign } from './opening.ts';
@@ -62,7 +62,9 @@ export async function chooseCourse(definition: CampaignSource, preparation: Prep
   const start = await startingPoint(open(facts.root), facts, launch, stored);
   const opened = openCampaign(launch, stored, start, records);
   const isResumed = opened.snapshot !== undefined;
-  const { planned, remark } = definition.sequel
+  // Nothing is stored before the run starts, so one reading serves all of it.
+  const earlier = isResumed ? (owned.events() as Timed<CampaignEvent>[]) : [];
+  const { planned: asked, remark } = definition.sequel
     ? await openSequel(
         {
           records,
@@ -70,7 +72,7 @@ export async function chooseCourse(definition: CampaignSource, preparation: Prep
           extras: opened.extras,
           repository: open(opened.extras.settings.repo),
           vault: definition.openVault(opened.extras.settings.repo, state),
-          journal: owned.events() as Timed<CampaignEvent>[],
+          journal: earlier,
         },
         opened.snapshot,
         definition.sequel,
@@ -88,7 +90,7 @@ export async function chooseCourse(definition: CampaignSource, preparation: Prep
   });
   const editing = { ...preparation, records, evidence, openTools };
   const edit = opened.snapshot && (await takeEdit(editing, launch, { ...opened, snapshot: opened.snapshot }));
-  const snapshot = edit || planned ? undefined : opened.snapshot;
+  const snapshot = edit || asked ? undefined : opened.snapshot;
   const { extras } = edit ?? opened;
   const { settings } = extras;
   const { worker, vault, repository, outcomes } = edit?.tools ?? (await openTools(settings));
@@ -98,8 +100,9 @@ export async function chooseCourse(definition: CampaignSource, preparation: Prep
     if (stored) start.notes.push(...setAside(files, state, records, stored.extras.settings, settings));
     owned.forgetEvents();
   }
-  if (planned?.givesUp) for (const { name } of [STATE_FOLDER.phases, STATE_FOLDER.final]) await worker.endAll(name);
-  if (planned?.replay) await requireGreenNewBase({ worker, evidence, jobs, extras }, planned, preparation.signal);
+  if (asked?.givesUp) for (const { name } of [STATE_FOLDER.phases, STATE_FOLDER.final]) await worker.endAll(name);
+  const gating = { worker, vault: withPatches(vault, evidence), repository, evidence, jobs, extras };
+  const planned = asked?.replay ? await provenNewBase(gating, asked, effects.scopeOf(preparation.signal)) : asked;
   await repository.mark(settings.base);
   const stale = await staleHoldoutNotes(vault, records, snapshot?.context);
   tellOfJob = effects.announce;
@@ -109,5 +112,5 @@ export async function chooseCourse(definition: CampaignSource, preparation: Prep
     ...stale,
   ];
   const tools = { owned, worker, vault, repository, outcomes, evidence, records, directions, notice };
-  return { state, extras, snapshot, isResumed, edit, planned, notes, ...tools };
+  return { state, extras, snapshot, isResumed, edit, planned, notes, earlier, ...tools };
 }

@@ -2,8 +2,9 @@ import type { Head } from '../../machines/commander/context.ts';
 import type { Plan } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
-import { flakinessWarnings, lastOutput, requireGreenBase, sandboxWarnings } from '../commander/baselines.ts';
+import { flakinessWarnings, lastOutput, sandboxWarnings } from '../commander/baselines.ts';
 import { baseOf, runnerAt } from '../commander/head-runs.ts';
+import { withHeldSuite } from '../commander/held-suite.ts';
 import { requireSoundFinalGate, requireSoundFitness, requireSoundPaths } from '../commander/phase-problems.ts';
 import { freezePlan } from '../commander/planning.ts';
 import { rehearseSetup } from '../commander/sandbox-proofs.ts';
@@ -12,11 +13,9 @@ import type { CommanderTools } from '../commander/tools.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { fitnessCheck, heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
+import { type GatingTools, gateHead } from './unstored-checks.ts';
 
-export type CheckingTools = Pick<
-  CommanderTools,
-  'evidence' | 'vault' | 'checker' | 'outcomes' | 'repository' | 'settings' | 'withholdsCredentials'
->;
+export type CheckingTools = GatingTools & Pick<CommanderTools, 'withholdsCredentials'>;
 
 interface Edit {
   plan: Plan;
@@ -42,12 +41,11 @@ export async function checkEdit(
   };
   const ahead = { ...frozen, plan: rest.plan };
   const without = heldOutFolders(frozen);
-  const [atHead, atBase] = [runnerAt(tools, head, without, scope), runnerAt(tools, base, without, scope)];
+  const atBase = runnerAt(tools, base, without, scope);
   const survey = await surveyOf(tools, ahead, head.tree);
   await requireSoundPaths(survey);
-  const { warning } = await requireGreenBase(atHead, tools).catch((error) => {
-    throw committed > 0 && error instanceof CampaignError ? atCheckpoint(error, head) : error;
-  });
+  const place = committed > 0 ? `The base of the phases to come is the latest checkpoint, ${head.commit}.\n` : '';
+  const { atHead, warnings: ofGate } = await gateHead(tools, frozen, head, scope, (refusal) => place + refusal);
   for (const phase of done) {
     const { run } = await atHead.sample(fitnessCheck(frozen, phase));
     if (isGreen(run)) continue;
@@ -63,13 +61,12 @@ export async function checkEdit(
   const orAsFresh = (check: () => Promise<void>) => (error: unknown) => check().catch(() => Promise.reject(error));
   await requireSoundFinalGate(atHead, survey).catch(orAsFresh(() => requireSoundFinalGate(atBase, whole)));
   await requireSoundFitness(atHead, survey, ahead).catch(orAsFresh(() => requireSoundFitness(atBase, whole, frozen)));
+  const suite = await withHeldSuite(tools, frozen, scope);
   const warnings = [
-    ...(warning ? [warning] : []),
+    ...suite.notes,
+    ...ofGate,
     ...(await flakinessWarnings(atHead, ahead, tools.outcomes)),
     ...(tools.settings.choices.sandbox ? await sandboxWarnings(atHead, ahead) : []),
   ];
-  return { frozen, warnings };
+  return { frozen: suite.frozen, warnings };
 }
-
-const atCheckpoint = ({ code, message }: CampaignError, { commit }: Head): CampaignError =>
-  new CampaignError(code, `The base of the phases to come is the latest checkpoint, ${commit}.\n${message}`);

@@ -21,6 +21,7 @@ import { editOf } from './asked-edit.ts';
 import { type CheckingTools, checkEdit } from './edit-checks.ts';
 import { checkpointUnderWay, leftPhaseOf } from './left-phase.ts';
 import type { Launch, StoredCampaign } from './opening.ts';
+import { checkUnstored } from './unstored-checks.ts';
 
 type OpenedTools = Pick<CommanderTools, 'repository' | 'outcomes'> & { worker: Worker; vault: Vault };
 
@@ -53,8 +54,6 @@ export async function takeEdit(
   const tools = await openTools(settings);
   const { worker } = tools;
   tell({ type: 'campaign.noted', message: 'Checking the edited plan.' });
-  // A check that was killed may have left its test runs behind.
-  await worker.endAll(STATE_FOLDER.baseline.name);
   const events: CampaignEvent[] = [];
   const checking = {
     ...tools,
@@ -66,10 +65,11 @@ export async function takeEdit(
     withholdsCredentials: worker.withholdsCredentials?.() ?? false,
     announce: (event: CampaignEvent) => void events.push(event),
   };
-  const taken = await carryOver(checking, plan, stored.snapshot, effects.scopeOf(signal)).catch(async (error) => {
-    await worker.endAll(STATE_FOLDER.baseline.name);
-    return signal.aborted ? undefined : refuse(error);
-  });
+  const taken = await checkUnstored(
+    () => worker.endAll(STATE_FOLDER.baseline.name),
+    signal,
+    () => carryOver(checking, plan, stored.snapshot, effects.scopeOf(signal)),
+  ).catch(refuse);
   if (!taken) return undefined;
   const { announce } = effects;
   return {

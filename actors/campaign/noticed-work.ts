@@ -30,7 +30,7 @@ export function noticingChores(settings: { project: Project }, notice: Notice): 
     if (chore === 'workspace') return { kind: chore, subject: '' };
     if (chore === 'setup') return { kind: chore, subject: project.setup ?? '' };
     if (chore.isReproducer) return { kind: 'script', subject: '' };
-    const gate = [project.gate, project.finalGate].find(
+    const gate = [project.gate, project.suite, project.finalGate].find(
       (each) => each && commandFromTop(project, each) === chore.command,
     );
     return gate ? { kind: 'gate', subject: gate } : { kind: 'fitness', subject: chore.command };

@@ -2,7 +2,7 @@ import type { SnapshotFrom } from 'xstate';
 import { pendingPush, planOf, type Wait } from '../../machines/commander/context.ts';
 import type { CampaignEvent, CampaignStatus, MovedBase, NextStep } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
-import { isUngated, type Plan, UNGATED } from '../../machines/commander/plan.ts';
+import { type Plan, ungatedText } from '../../machines/commander/plan.ts';
 import type { CampaignError } from '../../machines/errors.ts';
 import { overviewOf } from '../../machines/overview/fold.ts';
 import { withFindings } from '../../machines/proving/findings.ts';
@@ -53,7 +53,8 @@ type Concluding = SetbackTools & { state: string; journal(): Timed<CampaignEvent
 
 export async function resultOf(tools: Concluding, halt: Halt, { status, context }: Commander): Promise<CampaignResult> {
   const { state, records, settings } = tools;
-  const plan = context.plan && records.get('plan', context.plan.ref).plan;
+  const frozen = context.plan && records.get('plan', context.plan.ref);
+  const plan = frozen?.plan ?? null;
   const { commit } = context.head;
   const checkpoint =
     plan && commit !== settings.base ? { branch: settings.branch ?? branchOf(plan.name), commit } : null;
@@ -73,7 +74,8 @@ export async function resultOf(tools: Concluding, halt: Halt, { status, context 
     const mayGiveUp = context.isSequel && SETBACKS.includes(wait.status);
     return { ...facts, ...endingOf(wait), message: withSetAside(paragraphs(message, mayGiveUp && GIVING_UP)) };
   }
-  const proof = plan && isUngated(plan) ? `its own tests pass there. ${UNGATED}` : 'the full gate is green there.';
+  const ungated = frozen && ungatedText(frozen);
+  const proof = ungated ? `its own tests pass there. ${ungated}` : 'the full gate is green there.';
   const message = `Complete. The branch ${checkpoint?.branch ?? settings.branch} is at ${commit}, and ${proof}`;
   return { ...facts, status: 'complete', message: withSetAside(message) };
 }

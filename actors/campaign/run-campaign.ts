@@ -48,6 +48,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
   let state: string | null = null;
   let owned: OwnedState | undefined;
   let current: CampaignExtras | undefined;
+  let earlier: Timed<CampaignEvent>[] = [];
   const steerer = createSteeringHandle(clock, () => run.result);
   const journal = () => owned?.events() as Timed<CampaignEvent>[];
 
@@ -64,6 +65,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const { extras, snapshot, edit, planned, worker, vault, repository, outcomes, evidence, records, directions } =
       course;
     const { settings } = extras;
+    earlier = course.earlier;
     current = extras;
     const choices = addGrants(settings, lateGrants);
     const meter = createMeter(extras, clock);
@@ -86,7 +88,6 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     declareFleet(settings.models, evidence, announce);
     for (const message of course.notes) announce({ type: 'campaign.noted', message });
     const carried = edit?.adopt(meter);
-    const earlier = journal();
     const steering = createSteering({ directions, records, effects, journal: earlier, send });
     steering.catchUp();
     const overview = (): CampaignOverview => (status().startedAt === null ? overviewOf(earlier) : status());
@@ -112,7 +113,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     // With no plan in force, the base has yet to be proved. An edit has just proved the head.
     if (!plan) extras.provenSandbox = sandboxOf(settings);
     const scorer = plan && head ? provingSandbox(worker, extras, head, records.get('plan', plan.ref)) : worker;
-    const accounts = keepAccounts(noticingAgents(scorer, course.notice), effects, settings.models, journal());
+    const accounts = keepAccounts(noticingAgents(scorer, course.notice), effects, settings.models, earlier);
     return {
       machine: createCommanderActor(effects, accounts.worker, stores, { repository, settings, meter }),
       snapshot,
@@ -122,7 +123,10 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
       extras: () => extras,
       async conclude(halt, commander, signal, need) {
         if (unbegun) return stoppedEarly(await resultOf(concluding, halt, commander), unbegun);
-        if (halt !== 'detached') (await accounts.close()).forEach(record);
+        for (const event of halt === 'detached' ? [] : await accounts.close()) {
+          meter.count(event);
+          record(event);
+        }
         if (need) return withMovedBase(concluding, { ...(await resultOf(concluding, halt, commander)), message: need });
         // A job that was adopted from another release holds its workspace under that release's key.
         if (commander.status === 'done')
@@ -148,7 +152,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     },
   });
   const cull = (lineage: string): void => send({ type: 'CULL', lineage, reason: 'The user culled it.' });
-  const status = keepOverview(run, journal);
+  const status = keepOverview(run, () => earlier);
   return {
     ...run,
     ...steerer.handle,

@@ -79,9 +79,9 @@ export function scopeIn(
 }
 
 function commandsOf(plan: Plan, phases: Phase[], { scripts }: Contents): string[] {
-  const { gate, finalGate, setup } = plan;
+  const { gate, suite, finalGate, setup } = plan;
   const tests = [
-    ...new Set([gate, finalGate, ...phases.map(({ fitness }) => fitness)].flatMap((command) => command ?? [])),
+    ...new Set([gate, suite, finalGate, ...phases.map(({ fitness }) => fitness)].flatMap((command) => command ?? [])),
   ];
   return [...tests, ...(setup ? [setup] : []), ...programsBehindScripts(tests, scripts)].map((command) =>
     commandFromTop(plan, command),

@@ -26,6 +26,7 @@ import { crownsAnything, flakinessWarnings, requireStillGreen } from './baseline
 import { briefingOf } from './briefing.ts';
 import { requireFreeRefs } from './free-refs.ts';
 import { baseOf, type HeadRunner, runnerAt } from './head-runs.ts';
+import { type HeldSuite, heldSuite } from './held-suite.ts';
 import type { Meter } from './meter.ts';
 import { requireSoundFitness } from './phase-problems.ts';
 import { scopeOf } from './phase-scope.ts';
@@ -53,8 +54,10 @@ export async function openPhase(
   }
 
   const atBase = runnerAt({ checker, outcomes }, baseOf(settings, frozen.base.tree), without, scope);
+  const suite = await heldSuite({ checker, vault, settings }, frozen, scope);
   const gate = [
     ...(await provenGate({ atHead, atBase }, head, frozen, index)),
+    ...suite.gate,
     ...lastingChecks(records, plan, proven, head.tree),
   ];
   const needsHarness = phase.harness.length > 0;
@@ -76,7 +79,7 @@ export async function openPhase(
     input: head.tree,
     reviewInput: isAlreadyMet ? frozen.base.tree : head.tree,
     without,
-    scope: { ...rules.scope, written: await writtenBy(atBase, frozen, baseline && (await atHead.run(fitness))) },
+    scope: { ...rules.scope, written: await writtenBy(atBase, frozen, baseline && (await atHead.run(fitness)), suite) },
     fitness: {
       ...fitness,
       expect: { ...expect, names: needsHarness || rules.freesTests ? undefined : await atHead.namesOf(fitness) },
@@ -89,7 +92,7 @@ export async function openPhase(
       : gate,
     dismissed,
     proven,
-    later: laterChecks(frozen, index),
+    later: [...laterChecks(frozen, index), ...suite.preferred],
     recentCommits: await repository.recentMessages(settings.base),
     ...(await briefingOf({ vault, records, atHead }, frozen, [phase], needsHarness ? gate : [...gate, fitness])),
   });
@@ -126,8 +129,10 @@ export async function openFinalization(
   const without = heldOutFolders(frozen);
   const atHead = runnerAt({ checker, outcomes }, head, without, scope);
   const atBase = runnerAt({ checker, outcomes }, baseOf(settings, base.tree), without, scope);
+  const suite = await heldSuite({ checker, vault, settings }, frozen, scope);
   const gate = [
     ...(await provenGate({ atHead, atBase }, head, frozen, index)),
+    ...suite.gate,
     ...lastingChecks(records, plan, proven, head.tree),
   ];
   const fitness = await finalFitness(atHead, frozen, gate);
@@ -138,7 +143,7 @@ export async function openFinalization(
     input: head.tree,
     reviewInput: base.tree,
     without,
-    scope: { ...rules.scope, written: await writtenBy(atBase, frozen, null) },
+    scope: { ...rules.scope, written: await writtenBy(atBase, frozen, null, suite) },
     fitness,
     gate,
     dismissed,
@@ -202,12 +207,14 @@ export function provenGate(
   );
 }
 
-/** What the project's gate, and a run of the fitness, leave in a workspace by themselves. */
+/** What the project's gate, its suite and a run of the fitness, leave in a workspace by themselves. */
 export const writtenBy = async (
   atBase: HeadRunner,
   { plan }: FrozenPlan,
   fitness: TrialResult | null,
-): Promise<string[]> => shapesOf([...((await atBase.run(gateCheck(plan))).written ?? []), ...(fitness?.written ?? [])]);
+  suite: HeldSuite,
+): Promise<string[]> =>
+  shapesOf([...suite.written, ...((await atBase.run(gateCheck(plan))).written ?? []), ...(fitness?.written ?? [])]);
 
 /** The run at the base binds too, or an earlier phase could cut this one's tests short. */
 export function expectationOf(

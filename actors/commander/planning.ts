@@ -17,6 +17,7 @@ import { flakinessWarnings, requireGreenBase, sandboxWarnings } from './baseline
 import { asFixRefusal, requireFixable } from './fix-preflight.ts';
 import { requireFreeRefs } from './free-refs.ts';
 import { baseOf, runnerAt } from './head-runs.ts';
+import { withHeldSuite } from './held-suite.ts';
 import { proposalProblems, requireSoundFinalGate, requireSoundFitness, requireSoundPaths } from './phase-problems.ts';
 import { adoptPlan, mayTry } from './plans.ts';
 import { rehearseSetup } from './sandbox-proofs.ts';
@@ -133,7 +134,9 @@ async function provePlan(tools: CommanderTools, { planRef, head }: PhaseInput, s
   if (tools.withholdsCredentials) await rehearseSetup(tools, head, heldOutFolders(frozen), scope);
   if (settings.isFix) await requireFixable(tools, atBase, survey, frozen);
   else if (settings.source.kind === 'plan') await requireSoundFitness(atBase, survey, frozen);
+  const held = await withHeldSuite(tools, frozen, scope);
   const warnings = [
+    ...held.notes,
     ...(warning ? [warning] : []),
     ...(mayTry(settings) || settings.source.kind === 'plan' ? await flakinessWarnings(atBase, frozen, outcomes) : []),
     ...(settings.choices.sandbox ? await sandboxWarnings(atBase, frozen) : []),
@@ -141,7 +144,7 @@ async function provePlan(tools: CommanderTools, { planRef, head }: PhaseInput, s
   for (const message of warnings) announce({ type: 'campaign.noted', message });
   await confirmUnits(scope);
   if (frozen.plan.gate !== NO_GATE) announce(gateEvent({ generation: 0 }, 'baseline', baseline));
-  return adoptPlan(tools, frozen);
+  return adoptPlan(tools, held.frozen);
 }
 
 export async function freezePlan(vault: Vault, plan: Plan, head: Head): Promise<FrozenPlan> {

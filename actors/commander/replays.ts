@@ -44,7 +44,7 @@ export async function openReplay(
   const later = steps.slice(replay.done + 1).flatMap(({ proves }) => proves);
   const proven = given.proven?.filter(({ id }) => !later.includes(id));
   const proof = input === head.tree ? head : proofOf(input);
-  const opening = { phase, isFinal: step.isFinal, input: proof };
+  const opening = { phase, isFinal: step.isFinal, isUsers: step.isUsers, input: proof };
   const contract = await sequelContract(tools, { ...given, index: step.index, proven }, opening, scope);
   const runners = { atHead: at(head), atInput: at(proof) };
   const fitness =

@@ -9,6 +9,7 @@ import { heldOutFolders, lastingChecks } from '../proving/checks.ts';
 import type { Contract } from '../records/records.ts';
 import { briefingOf } from './briefing.ts';
 import { baseOf, runnerAt } from './head-runs.ts';
+import { heldSuite, NO_SUITE } from './held-suite.ts';
 import { scopeOf } from './phase-scope.ts';
 import { finalFitness, provenGate, writtenBy } from './phases.ts';
 import type { CommanderTools } from './tools.ts';
@@ -27,7 +28,7 @@ export function widestScope({ phases }: Plan): Pick<Phase, 'owns' | 'protects'> 
 export async function sequelContract(
   { records, vault, repository, checker, outcomes, settings }: CommanderTools,
   { planRef, head, index, dismissed, proven = [] }: PhaseInput,
-  { phase, isFinal, input }: { phase: Phase | undefined; isFinal: boolean; input: Head },
+  { phase, isFinal, isUsers, input }: { phase: Phase | undefined; isFinal: boolean; isUsers?: boolean; input: Head },
   scope: EffectScope,
 ): Promise<Contract> {
   const frozen = records.get('plan', planRef);
@@ -35,8 +36,11 @@ export async function sequelContract(
   const without = heldOutFolders(frozen);
   const at = (proof: Head) => runnerAt({ checker, outcomes }, proof, without, scope);
   const [atHead, atBase] = [at(head), at(baseOf(settings, frozen.base.tree))];
+  // From the head, since a new base lacks the user's own commit. That commit is what turns tests red.
+  const suite = isUsers ? NO_SUITE : await heldSuite({ checker, vault, settings }, frozen, scope, head);
   const gate = [
     ...(await provenGate({ atHead, atBase }, head, frozen, index)),
+    ...suite.gate,
     ...lastingChecks(records, plan, proven, head.tree),
   ];
   const fitness = await finalFitness(atHead, isFinal ? frozen : null, gate);
@@ -48,7 +52,7 @@ export async function sequelContract(
     input: input.tree,
     reviewInput: head.tree,
     without,
-    scope: { ...rules.scope, written: await writtenBy(atBase, frozen, await at(input).run(fitness)) },
+    scope: { ...rules.scope, written: await writtenBy(atBase, frozen, await at(input).run(fitness), suite) },
     fitness,
     gate,
     dismissed,

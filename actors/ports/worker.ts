@@ -1,4 +1,5 @@
 import { CampaignError } from '../../machines/errors.ts';
+import type { HeldTests } from '../../machines/round/held-tests.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import type { Entry } from '../../machines/round/spec.ts';
 import type { Expectation, Verdict } from '../../machines/round/tally.ts';
@@ -75,6 +76,8 @@ export interface Check {
   holdouts: Holdout[];
   /** A gate has one: a proven tree, on which the command shows whether it is flaky by itself. */
   control?: string;
+  /** A suite that may be red has these, and the key for more runs of its control. A checker applies them, not a worker. */
+  held?: HeldTests & { controlKey: string };
   /** A finding's script: only its exit code counts. */
   isReproducer?: boolean;
   /** The finding whose script it is, once a repair has turned that green. */

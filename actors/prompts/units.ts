@@ -65,9 +65,10 @@ function gateText({ contract, enclosures }: Packet, checks: Check[]): string {
   const later = contract.gate.filter(
     (gate) => !gate.isReproducer && !checks.some(({ command }) => command === gate.command),
   );
-  const commands = later.map(({ command }) => {
+  const commands = later.map(({ command, held }) => {
     const ms = contract.tookMs?.[command];
-    return ms === undefined ? command : `# took ${roughly(ms)}\n${command}`;
+    const remarks = [ms !== undefined && `took ${roughly(ms)}`, held && 'only the tests that pass now have to pass'];
+    return [...remarks.flatMap((remark) => (remark ? `# ${remark}` : [])), command].join('\n');
   });
   return section(
     'What must stay green',

@@ -6,6 +6,7 @@ import { outputText, resultsText } from '../prompts/history.ts';
 import { fenced, section } from '../prompts/markdown.ts';
 import { type EvidenceFolder, readRanking } from '../records/evidence.ts';
 import { shortHash } from '../records/hash.ts';
+import { runHeld, unheld } from './held-runs.ts';
 
 /** Runs trials, and remembers the last red one of each key for a repair to be shown. */
 export interface Checker {
@@ -36,13 +37,16 @@ export function createChecker(worker: Pick<Worker, 'runChecks'>, evidence: Evide
   function remember(trial: Trial, { names: _, check, ...result }: TrialResult): void {
     const stored = {
       trial: { ...trial, checks: [], watched: undefined },
-      result: { ...result, check: { ...check, expect: {} } },
+      result: { ...result, check: unheld(check) },
     };
     evidence.write(failureKey(trial.key), JSON.stringify({ version: versionOf(FORMATS.failure), ...stored }));
   }
 
   async function run(trial: Trial, { signal }: EffectScope): Promise<TrialResult> {
-    const result = await worker.runChecks(trial, signal);
+    const runChecks = (each: Trial) => worker.runChecks(each, signal);
+    const [check] = trial.checks;
+    const held = trial.checks.length === 1 && check?.held;
+    const result = await (held ? runHeld(runChecks, trial, { ...check, held }) : runChecks(trial));
     if (result.status !== 'GREEN') remember(trial, result);
     return result;
   }

@@ -74,7 +74,8 @@ async function screen(
       scope,
     );
     const tally = ranking.find(({ candidate }) => candidate === tree)?.tally ?? null;
-    return { status: isGreen(run) ? 'GREEN' : 'RED', tally, reason: `The final gate is red on it. ${run.reason}` };
+    const name = plan.finalGate === undefined ? 'suite' : 'final gate';
+    return { status: isGreen(run) ? 'GREEN' : 'RED', tally, reason: `The ${name} is red on it. ${run.reason}` };
   }
   const strict = finalGate && (await screenCandidates(ranking, behaviours, bothGates));
   return strict?.some(isGreen) ? strict : screenCandidates(ranking, behaviours, task.gated ? null : gate);

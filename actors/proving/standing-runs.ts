@@ -5,6 +5,7 @@ import type { EffectScope } from '../host/effects.ts';
 import type { TrialResult } from '../ports/worker.ts';
 import { layoutOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
+import { namedPaths } from '../text/named-paths.ts';
 import { trialOf } from './checks.ts';
 import { judgeSkips } from './raised-skips.ts';
 import type { StandingTrees } from './standing-tests.ts';
@@ -76,6 +77,10 @@ export async function judgeAsTheyStood(
       check,
       reason: `It passes only with its own changes to the tests, and fails them as they stood. ${stood.reason}`,
     };
+
+  const before = new Set([...(stood.names?.passed ?? []), ...(stood.names?.excused ?? [])]);
+  const failing = own.names?.excused?.filter((name) => !before.has(name)) ?? [];
+  if (failing.length > 0) return { ...own, status: 'RED', reason: `Tests that it adds fail: ${namedPaths(failing)}.` };
 
   const [total = 0, ownTotal] = [stood.tally?.total, own.tally?.total];
   // The objective may be to write tests, and then `expect` counts them.

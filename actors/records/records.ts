@@ -21,6 +21,8 @@ export interface FrozenPlan {
   /** By phase id. */
   holdouts: Record<string, Holdout>;
   base: { tree: string; bytes: number };
+  /** What the plan's `suite` turned out to hold, in words for the user. */
+  suiteProof?: string;
 }
 
 /** What every squad of a phase is held to. It is frozen before the wave. */

@@ -12,8 +12,10 @@ const FILLERS = /^(cd|env|run|exec|npx|bunx|sh|bash|timeout|\d+)$/;
 
 /** What the user says about a fix, beside its command and its name. */
 export interface FixTerms {
-  /** A command that is green now and must stay green. With none, only the tests of `command` are held. */
+  /** A command that is green now and must stay green. */
   gate?: string;
+  /** A command that may be red now, whose passing tests must go on passing. With no `gate` it is the project's own, and `false` is none. */
+  suite?: string | false;
   /** A command that may be red now, and must be green at the end. */
   finalGate?: string;
   /** Prepares a workspace. Left out, it is proposed from the lockfiles, and `false` is none. */
@@ -28,13 +30,14 @@ export interface FixTerms {
 
 /** One phase of one lineage. `folder` is where the command starts, from the top of the checkout. */
 export function fixPlan(command: string, name: string, folder: string, terms: FixTerms): PlanInput {
-  const { gate = NO_GATE, finalGate, setup, include, owns, timeout = DEFAULT_TIMEOUT } = terms;
+  const { gate = NO_GATE, suite, finalGate, setup, include, owns, timeout = DEFAULT_TIMEOUT } = terms;
   const title = `Make \`${oneLine(command.replace(LEADING_VARIABLES, '') || command, LONGEST_TITLE)}\` pass.`;
   const id = `make-${slugOf(command)}-pass`;
   return {
     name,
     mission: title,
     gate,
+    suite: suite || undefined,
     finalGate,
     setup: setup === false ? undefined : setup,
     include,

@@ -47,9 +47,7 @@ export async function proposeSetup(files: ProjectFiles, folder: string, command:
       usedBy?.test(command) ??
       (!through || named.length === 0 || words.includes(program) || command.includes('.venv/'));
     if (!isUsed && named.length === 0) continue;
-    const beside = files.paths.flatMap((each) =>
-      !place || isWithin(each, place) ? posix.relative(`/${place}`, `/${each}`) : [],
-    );
+    const beside = pathsFrom(place, files.paths);
     if (!isUsed)
       notes.push(`Nothing is installed from ${path}, since the command would not use it. Put "${through}" before it.`);
     else if (!files.hasProgram(program))
@@ -66,8 +64,12 @@ export async function proposeSetup(files: ProjectFiles, folder: string, command:
   };
 }
 
+/** The paths in a folder, from there. */
+export const pathsFrom = (place: string, paths: string[]): string[] =>
+  paths.flatMap((path) => (!place || isWithin(path, place) ? posix.relative(`/${place}`, `/${path}`) : []));
+
 /** A folder and those above it, up to the top of the checkout. */
-function placesAbove(folder: string): string[] {
+export function placesAbove(folder: string): string[] {
   const parts = folder.split('/').filter((part) => part && part !== '.');
   return [...parts.map((_, index) => parts.slice(0, parts.length - index).join('/')), ''];
 }

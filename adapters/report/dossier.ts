@@ -5,7 +5,7 @@ import { createEvidence } from '../../actors/records/evidence.ts';
 import { createRecords } from '../../actors/records/records.ts';
 import { readFrontiers } from '../../actors/succession/frontier-files.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
-import { isUngated } from '../../machines/commander/plan.ts';
+import { ungatedText } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import { revisionsOf } from '../../machines/overview/revisions.ts';
@@ -27,8 +27,8 @@ export interface Dossier {
   frontiers: Frontier[];
   /** Why the frontiers could not be read. */
   frontierFault: string | null;
-  /** Nothing held the tests that no fitness runs. */
-  isUngated: boolean;
+  /** With no gate: what held the tests that no fitness runs, if anything. */
+  ungated?: string;
   /** The commit of the user's uncommitted work, if the branch starts with one. */
   ownWork: string | null;
 }
@@ -48,16 +48,16 @@ export function dossierOf(overview: CampaignOverview & { state: string }, events
       byImportance.map(({ patch }) => patch),
     ),
     ...withoutPaths(frontiersIn(state)),
-    ...(orUndefined(() => termsIn(state)) ?? { isUngated: false, ownWork: null }),
+    ...(orUndefined(() => termsIn(state)) ?? { ownWork: null }),
   };
 }
 
-function termsIn(state: string): Pick<Dossier, 'isUngated' | 'ownWork'> {
+function termsIn(state: string): Pick<Dossier, 'ungated' | 'ownWork'> {
   const { snapshot, extras } = storedCampaign(readSavedState(state) as SavedState, state);
   const { plan } = snapshot.context;
   const records = createRecords(createEvidence(diskFiles, state));
   return {
-    isUngated: plan !== null && isUngated(records.get('plan', plan.ref).plan),
+    ungated: plan ? ungatedText(records.get('plan', plan.ref)) : undefined,
     ownWork: extras.settings.changesOn ? extras.settings.base : null,
   };
 }

@@ -9,6 +9,7 @@ import { commandFromTop } from '../../machines/commander/folder.ts';
 import { allOpenings } from '../../machines/commander/openings.ts';
 import { withoutSeatKeys } from '../agents/command/keyless-jobs.ts';
 import { diskFiles } from '../disk/disk-files.ts';
+import { withOwnCode } from '../fix/active-environment.ts';
 import { createRepository } from '../git/user-repository.ts';
 import { createVault } from '../git/vault.ts';
 import { createRefClaims } from '../operations/ref-claims.ts';
@@ -46,7 +47,7 @@ export function launchCampaign(
     ports,
     sequel,
     openVault,
-    launch: launch ?? (() => launchOf(options, plansOnly)),
+    launch: launch ?? (() => withOwnCode(launchOf(options, plansOnly), options.env ?? process.env)),
     openRepository: (folder, state) => ({ ...createRepository({ folder, state }), ...createRefClaims(state, folder) }),
     async openWorker(settings, state, watch) {
       const { baseId: id = settings.id, choices, project, repo, gitFolder, hidden, base } = settings;

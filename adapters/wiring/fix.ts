@@ -12,6 +12,7 @@ import { placeFix } from '../fix/fix-place.ts';
 import { type FixTerms, fixPlan, slugOf } from '../fix/fix-plan.ts';
 import { readProjectFiles } from '../fix/project-files.ts';
 import { proposeSetup } from '../fix/propose-setup.ts';
+import { proposeSuite } from '../fix/propose-suite.ts';
 import { inspectRepository } from '../git/inspection.ts';
 import { requirePlan } from '../plans/plan-file.ts';
 import { createPrograms } from '../processes/programs.ts';
@@ -35,7 +36,7 @@ export interface PlannedFix {
 
 /** Makes a failing test command pass, with no planning call. The same call again resumes an unfinished fix. */
 export function startFix(options: FixOptions): CampaignRun {
-  const { command, name, gate, finalGate, setup, include, owns, timeout, ...rest } = options;
+  const { command, name, gate, suite, finalGate, setup, include, owns, timeout, ...rest } = options;
   async function launch(): Promise<Launch> {
     const { plan, state, notes } = await planFix(options);
     return { ...launchOf({ ...rest, plan, state }, false), isFix: true, notes };
@@ -55,24 +56,31 @@ export async function planFix(options: FixOptions): Promise<PlannedFix> {
   const { name, state, earlier } = await placeFix({ ...request, state: givenState && resolve(givenState) }, facts);
   // As at a resume, what is left out stays as it was.
   const terms: FixTerms = { ...(earlier && termsOf(earlier)), ...stated };
+  const files = await readProjectFiles(facts.root, withChanges, env);
   const { setup, notes }: { setup?: FixTerms['setup']; notes: string[] } =
-    terms.setup === undefined
-      ? await proposeSetup(await readProjectFiles(facts.root, withChanges, env), folder, command)
-      : { setup: terms.setup, notes: [] };
-  if (options.sandbox === false && setup === undefined) requireOwnCode(command, repo, facts.root, env);
+    terms.setup === undefined ? await proposeSetup(files, folder, command) : { setup: terms.setup, notes: [] };
+  if (options.sandbox === false && setup === undefined)
+    for (const each of [command, terms.gate, terms.suite, terms.finalGate])
+      if (each) requireOwnCode(each, { repo, root: facts.root, env, override: 'pass --no-setup' });
   const stray = terms.owns?.find((glob) => leavesRepository({ folder }, glob));
   if (stray) throw new CampaignError('BAD_INPUT', `--owns has "${stray}", which ${strayPathAdvice(stray)}.`);
-  const plan = requirePlan(fixPlan(command, name, folder, { ...terms, setup }), folder || undefined);
+  const isProposed = terms.suite === undefined && terms.gate === undefined;
+  const found = isProposed ? await proposeSuite(files, folder, command) : terms.suite;
+  const suite = found === terms.finalGate ? undefined : found;
+  const plan = requirePlan(fixPlan(command, name, folder, { ...terms, setup, suite }), folder || undefined);
   if (name !== wanted) notes.unshift(`The name ${wanted} is taken, so this fix is ${name}.`);
-  if (isUngated(plan))
+  if (isProposed && suite && suite !== command)
+    notes.push(`Suite, whose passing tests are held: ${suite} (--suite CMD replaces it, --no-suite drops it)`);
+  if (isUngated(plan) && !suite)
     notes.push(
-      'With no --gate, only the tests that this command runs are kept from breaking. --final-gate CMD holds the whole suite.',
+      `${isProposed ? 'No suite was found' : 'There is no suite'}, so only the tests that this command runs are held. Name one with --suite CMD.`,
     );
   return { plan, state, notes };
 }
 
-const termsOf = ({ gate, finalGate, setup, include, limits, phases }: Plan): FixTerms => ({
+const termsOf = ({ gate, suite, finalGate, setup, include, limits, phases }: Plan): FixTerms => ({
   gate,
+  suite: suite ?? false,
   finalGate,
   setup: setup ?? false,
   include,
@@ -86,16 +94,18 @@ function checked(options: FixOptions): Pick<FixOptions, 'command' | 'name'> & Fi
     command: text.refine((line) => !line.startsWith('-'), 'cannot start with "-", or come from standard input'),
     name: name.optional(),
     gate: text.optional(),
+    suite: text.optional(),
     finalGate: text.optional(),
     setup: text.optional(),
     include,
     owns: phases.element.shape.owns.optional(),
     timeout: limits.unwrap().shape.fitnessTimeout.unwrap().optional(),
   });
-  const hasNoSetup = options.setup === false || options.setup === '';
-  const { data, error } = schema.safeParse({ ...options, setup: hasNoSetup ? undefined : options.setup });
+  const dropped = (['setup', 'suite'] as const).filter((key) => options[key] === false || options[key] === '');
+  const droppedAs = (value?: false) => Object.fromEntries(dropped.map((key) => [key, value]));
+  const { data, error } = schema.safeParse({ ...options, ...droppedAs(undefined) });
   if (data) {
-    const stated = Object.entries({ ...data, ...(hasNoSetup && { setup: false }) });
+    const stated = Object.entries({ ...data, ...droppedAs(false) });
     return { ...Object.fromEntries(stated.filter(([, value]) => value !== undefined)), command: data.command };
   }
   const [{ path, message }] = error.issues as [z.core.$ZodIssue];

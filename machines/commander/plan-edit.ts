@@ -87,7 +87,7 @@ export function changesBetween(before: Plan, after: Plan): string[] {
 
 /** Whether a phase asks the same of its squads. Limits and other phases have no say in that. */
 export const isSameTask = (before: Plan, old: Phase | null, after: Plan, now: Phase | null): boolean =>
-  differingKeys(before, after).every((key) => !['gate', 'setup', 'include', 'sandbox'].includes(key)) &&
+  differingKeys(before, after).every((key) => !['gate', 'suite', 'setup', 'include', 'sandbox'].includes(key)) &&
   (old && now
     ? differingKeys(old, now).every((key) => ['needs', 'covers', 'advisors', 'lineages'].includes(key))
     : before.finalGate === after.finalGate);

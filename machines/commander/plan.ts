@@ -6,10 +6,13 @@ import { leavesRepository } from './folder.ts';
 /** The `gate` of a campaign that is held only to its fitness. */
 export const NO_GATE = ':';
 
-/** Whether nothing holds the tests that no fitness runs. */
+/** Whether at most a `suite` holds the tests that no fitness runs. */
 export const isUngated = ({ gate, finalGate }: Pick<Plan, 'gate' | 'finalGate'>): boolean =>
   gate === NO_GATE && !finalGate;
-export const UNGATED = 'There was no gate, so any other test may be broken.';
+
+/** What can be said of those tests, unless a gate ran them. */
+export const ungatedText = ({ plan, suiteProof }: { plan: Plan; suiteProof?: string }): string | undefined =>
+  isUngated(plan) ? (suiteProof ?? 'There was no gate, so any other test may be broken.') : undefined;
 
 export const INSIDE_REPOSITORY = 'must be a path inside the repository';
 
@@ -96,6 +99,7 @@ export const sandboxSchema = z.strictObject({
 export const projectSchema = z.strictObject({
   folder: text.refine((path) => !leavesRepository({}, path), INSIDE_REPOSITORY).optional(),
   gate: command,
+  suite: command.optional(),
   finalGate: command.optional(),
   setup: command.optional(),
   include: listOf(text).optional(),

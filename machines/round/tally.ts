@@ -16,6 +16,8 @@ export interface Tally {
 export interface TestNames {
   passed: string[];
   failed: string[];
+  /** Of a suite that may be red: all that failed, held or not. */
+  excused?: string[];
 }
 
 /** What a test command reported, before any rule is applied. */

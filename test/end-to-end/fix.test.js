@@ -1,9 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { planFix, readDiff } from '../../index.ts';
+import { planFix, readDiff, startCampaign } from '../../index.ts';
 import { jsonLines } from '../adapters/cli/operating.js';
-import { ARITHMETIC, solution } from '../support/arithmetic.js';
+import { ARITHMETIC, phaseOf, planOf, solution } from '../support/arithmetic.js';
 import { createArena, loggedCalls, runCommand, runScripted, startCommand, until } from '../support/campaigns.js';
 import { checkoutBytes } from '../support/rounds.js';
 import { git, writeFiles } from '../support/scratch.js';
@@ -153,6 +153,11 @@ test('with no sandbox, a command that would import the checkout is refused', asy
   await expect(plan()).rejects.toMatchObject({ isRefusal: true, message: expect.stringContaining('your checkout') });
   for (const rest of [{ sandbox: true }, { setup: false }, { command: 'PYTHONPATH=src pytest' }, { command }])
     expect((await plan(rest)).plan.phases).toHaveLength(1);
+  for (const source of [
+    { mission: 'Add.', gate: 'pytest' },
+    { plan: planOf([phaseOf('double', ['a'], { fitness: 'pytest' })]) },
+  ])
+    await expect(startCampaign({ repo, env, sandbox: false, ...source }).result).rejects.toThrow('your checkout');
 });
 
 test('words that are not in quotes are refused with the command to type', async () => {

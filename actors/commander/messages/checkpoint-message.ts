@@ -23,6 +23,10 @@ export async function checkpointMessage(
   const { plan, phase, contract } = packetOf(records, contractRef, place);
   // A revision is green from the start without being a refactoring, and its objective is the user's own text.
   const isRevision = phase && contract.demand && !contract.replay;
+  const holdsSuite = contract.gate.some(({ command }) => plan.suite !== undefined && command.includes(plan.suite));
+  const ownTests = holdsSuite
+    ? "The suite's passing tests still passed, and its own were green"
+    : 'Only its own tests ran, and were green';
   const facts: MessageFacts = {
     mission: isRevision ? `${plan.mission}\n\n${phase.objective}` : plan.mission,
     phase: isRevision ? { ...phase, refactor: false } : phase,
@@ -32,7 +36,7 @@ export async function checkpointMessage(
     setAside: findings
       .filter(({ state }) => state === 'set-aside')
       .map(({ id }) => headlineOf(records.get('finding', id))),
-    proof: `Campaign ${plan.name}. ${plan.gate === NO_GATE ? 'Only its own tests ran, and were green' : 'The gate was green'}${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`,
+    proof: `Campaign ${plan.name}. ${plan.gate === NO_GATE ? ownTests : 'The gate was green'}${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`,
   };
   const checks = contract.gate.filter(outcomes.lintsMessages).map((check) => ({ ...check, expect: {} }));
   const passes = async (message: string): Promise<boolean> => {
