@@ -2,11 +2,12 @@ import { type KeptCandidate, type KeptWork, type LeftPhase, squadsOf } from '../
 import type { KeepingInput, KeptPhases } from '../../machines/commander/protocol.ts';
 import { isReview } from '../../machines/overview/rounds.ts';
 import type { Candidate } from '../../machines/proving/work.ts';
-import { commanderFolder, STATE_FOLDER } from '../../machines/state-folder.ts';
+import { commanderFolder } from '../../machines/state-folder.ts';
 import type { SquadOutcome } from '../../machines/supervisor/progress.ts';
 import type { EffectScope } from '../host/effects.ts';
-import { type EvidenceFolder, rankingKey, readRanking } from '../records/evidence.ts';
+import { rankingKey, readRanking } from '../records/evidence.ts';
 import { packetOf } from '../records/packet.ts';
+import { stepsOf } from '../records/steps.ts';
 import { closeOpenRound } from './open-rounds.ts';
 import type { KeepingTools } from './tools.ts';
 
@@ -77,14 +78,4 @@ function workIn(
     harness: adopted ? { ...asKept(adopted), from: headTree } : (earlier?.harness ?? null),
     rounds: [...(earlier?.rounds ?? []), ...rounds.map(({ key }) => key)],
   };
-}
-
-/** The numbered evidence folders of a phase, or of finalization. */
-function stepsOf(evidence: EvidenceFolder, phase: string | null) {
-  const inside = (folder: string): string[] => evidence.list(folder).map((name) => `${folder}/${name}`);
-  const lineages = phase === null ? [] : inside(STATE_FOLDER.phases.key(phase, 'squads'));
-  return [commanderFolder(phase), ...lineages.flatMap(inside)].flatMap(inside).flatMap((key) => {
-    const [, lineage, serial, name = ''] = /(?:\/squads\/([^/]+)\/g\d+)?\/(\d+)-([a-z-]+)$/.exec(key) ?? [];
-    return serial ? { key, lineage, serial: Number(serial), name } : [];
-  });
 }

@@ -10,6 +10,7 @@ import { probesField } from '../prompts/probes.ts';
 import { type CodeBrief, codePrompt } from '../prompts/units.ts';
 import { enclosedIn, keepEnclosures } from '../records/enclosures.ts';
 import { layoutOf, packetOf, textOf } from '../records/packet.ts';
+import { contractKey } from '../records/steps.ts';
 import { type Contest, capturedIn } from '../round/contest.ts';
 import { CUT_START, isStartCut } from '../round/cut-start.ts';
 import { type Arms, frontierAt } from '../succession/succession-actor.ts';
@@ -52,6 +53,7 @@ export function createCodeContest(tools: ProvingTools, arms: Arms): Contest<Code
         ],
       });
       keepEnclosures(evidence, key, packet.enclosures);
+      evidence.write(contractKey(key), task.contractRef);
       return prompt;
     },
     setting({ key, kind, task }) {

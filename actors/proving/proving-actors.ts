@@ -6,6 +6,7 @@ import type { EffectScope, Effects } from '../host/effects.ts';
 import type { Worker } from '../ports/worker.ts';
 import { gateEvent, wholeGate } from './checks.ts';
 import { type ProofTools, prove } from './proof.ts';
+import { reconsiderTrees } from './reconsidering.ts';
 import { runReproducers } from './reproducing.ts';
 import { ruleOnFindings } from './rulings.ts';
 import { type ProvingTools, timedTasks } from './tools.ts';
@@ -24,6 +25,7 @@ export function createProvingActors(
     runGate: task(runGate),
     runReproducers: task(runReproducers),
     ruleOnFindings: task(ruleOnFindings),
+    reconsiderTrees: task(reconsiderTrees),
     withdrawWork: task((_, input: WithdrawalInput) => withdrawWork(tools, worker, input)),
   };
 }

@@ -5,6 +5,7 @@ import {
   greenStreak,
   isMixed,
   isRarelyRed,
+  MOST_REDS,
   type Outcomes,
 } from '../../machines/round/outcomes.ts';
 import type { EffectScope } from '../host/effects.ts';
@@ -16,7 +17,6 @@ export type SingleTrial = Omit<Trial, 'checks' | 'explains'> & { check: Check };
 
 export const FLAKY = 'It is flaky:';
 
-const MOST_REDS = 8;
 const CONTROL_RUNS = { most: 24, withoutGreen: 8 } as const;
 
 type Tools = Pick<ProvingTools, 'checker' | 'outcomes'>;
@@ -47,7 +47,8 @@ export async function runSteadily(
     if (!known.runs.some((each) => each.key === key && !each.isGreen)) return run;
     reds++;
     if (check.control ? reds === 1 : nth === 0 && isMixed(known)) continue;
-    if (reds < MOST_REDS && isRarelyRed(known) && (await failsByItself(tools, single, known, scope))) continue;
+    const isRare = reds < MOST_REDS && isRarelyRed(reds, nth + 1 - reds);
+    if (isRare && (await failsByItself(tools, single, known, scope))) continue;
     if (!isMixed(known)) return run;
     outcomes.markFlaky(check);
     return { ...run, reason: `${FLAKY} ${describeFlakiness(known, check.holdouts.length === 0)} ${run.reason}` };

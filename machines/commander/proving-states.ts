@@ -1,5 +1,7 @@
 import { and } from 'xstate';
 import { afterCodeRound } from '../proving/code-rounds.ts';
+import type { Reconsidered } from '../proving/setup.ts';
+import { afterStandIn, type StandIn } from '../proving/stand-ins.ts';
 import { codeTaskOf } from '../proving/task.ts';
 import { hasGreen } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
@@ -7,7 +9,7 @@ import type { Wait } from './context.ts';
 import { commanderSetup } from './setup.ts';
 import { recordBarrier, sharedStates, waitFor } from './transitions.ts';
 
-const { round, gate, refutation } = sharedStates('proving');
+const { record, round, gate, refutation, reconsidering } = sharedStates('proving');
 
 const notAchieved = (cause: string) =>
   waitFor(
@@ -20,6 +22,17 @@ const notAchieved = (cause: string) =>
     }),
   );
 
+/** The advisors must see a stand-in that no squad has refuted. What they said of other work does not count for a squad's. */
+const adopt = [
+  record<Reconsidered>(({ standIn }, work) => ({
+    ...afterStandIn(work, standIn as StandIn),
+    ...(standIn?.lineage && { refutation: null }),
+  })),
+  recordBarrier<Reconsidered>(({ standIn }, { phase }) => ({
+    phase: { ...phase, wantsAdvisors: phase.wantsAdvisors || !standIn?.isReviewed },
+  })),
+] as const;
+
 /** From a phase's winner, or the last checkpoint, to a green gate. Every change on the way is made by units. */
 export const provingStates = commanderSetup.createStateConfig({
   initial: 'deciding',
@@ -27,11 +40,11 @@ export const provingStates = commanderSetup.createStateConfig({
     deciding: {
       always: [
         { guard: 'wantsSynthesis', target: 'synthesizing' },
-        { guard: 'isBeyondRepair', actions: 'setFindingsAside' },
+        { guard: 'isBeyondRepair', target: 'reconsidering' },
         { guard: 'hasOpenFinding', target: 'ruling' },
-        { guard: 'isStalled', ...notAchieved('Two repair rounds in a row improved on nothing.') },
+        { guard: 'isStalled', target: 'reconsidering' },
         { guard: and(['isBroken', 'isUnderRepairCap']), target: 'repairing' },
-        { guard: 'isBroken', ...notAchieved('The repair rounds are spent.') },
+        { guard: 'isBroken', target: 'reconsidering' },
         { guard: 'hasOnlyMergedFindings', target: 'reproducing' },
         // The gate comes first, so that the advisors also see what it took to make it green.
         { guard: and(['isGateGreen', 'wantsAdvisors']), target: 'reviewing' },
@@ -54,6 +67,12 @@ export const provingStates = commanderSetup.createStateConfig({
       })),
     }),
     ...refutation('advise', notAchieved('Neither advisor gave a usable review, however often they were asked.')),
+    reconsidering: reconsidering(
+      adopt,
+      { guard: 'mayForgoRepair', target: 'deciding', actions: 'setFindingsAside' },
+      { guard: 'isStalled', ...notAchieved('Two repair rounds in a row improved on nothing.') },
+      notAchieved('The repair rounds are spent.'),
+    ),
     gating: gate(({ barrier }) => (barrier.phase.id === null ? 'final' : 'phase'), 'deciding'),
   },
 });

@@ -2,7 +2,7 @@ import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
 import { effect, reporter } from '../effects.ts';
 import { withUnsettledSetAside } from '../proving/findings.ts';
 import { provingEffects, provingGuards, type Recorded, settlementsOf } from '../proving/setup.ts';
-import { hasFinding, isBeyondRepair, isSound, type Work } from '../proving/work.ts';
+import { hasFinding, isBeyondRepair, isSound, mayForgoRepair, type Work } from '../proving/work.ts';
 import type { Place } from '../round/result.ts';
 import { commanderFolder } from '../state-folder.ts';
 import type { SettledRun } from '../succession/frontier.ts';
@@ -115,6 +115,7 @@ export const commanderSetup = setup({
     isBroken: ({ context: { barrier } }) => !isSound(barrier.work) || hasFinding(barrier.work, 'upheld'),
     isBeyondRepair: ({ context }) =>
       isBeyondRepair(context.barrier.work, context.barrier.work.repairs >= planOf(context).limits.repairs),
+    mayForgoRepair: ({ context }) => mayForgoRepair(context.barrier.work),
     isStalled: ({ context: { barrier } }) =>
       !isSound(barrier.work) && (barrier.work.idleRounds ?? 0) >= MOST_IDLE_ROUNDS,
     wantsAdvisors: ({ context: { barrier } }) => barrier.phase.wantsAdvisors && barrier.work.refutation === null,

@@ -1,9 +1,10 @@
 import { effect } from '../effects.ts';
 import { roundMachine } from '../round/machine.ts';
 import type { Place } from '../round/result.ts';
-import type { RoundOutcome } from '../round/spec.ts';
+import type { RoundOutcome, RoundSpec } from '../round/spec.ts';
 import { needsNoRepair } from './dismissals.ts';
 import { type Finding, type FindingOutcome, isUnsettled } from './findings.ts';
+import type { StandIn, Stock } from './stand-ins.ts';
 import { type GateResult, hasFinding, hasGreen, mayForgoRepair, type Work } from './work.ts';
 
 /** Names the evidence folder and the contract of one effect. */
@@ -29,6 +30,8 @@ export interface Recorded<Held> {
 export type GateInput = StepInput & { tree: string; purpose: 'local' | 'phase' | 'final' };
 export type ReproducersInput = StepInput & { round: string; tree: string; known?: Finding[] };
 export type RulingInput = StepInput & { work: Work };
+export type ReconsiderInput = RulingInput & Pick<RoundSpec, 'clock' | 'medianRule'> & { stocks: Stock[] };
+export type Reconsidered = { standIn: StandIn | null; at: number };
 export type WithdrawalInput = { keys: string[] };
 export type Rulings = Cost & { findings: Finding[]; guidanceRef: string };
 
@@ -60,6 +63,7 @@ export const provingEffects = {
   runGate: effect<GateInput, GateResult & { at: number }>(),
   runReproducers: effect<ReproducersInput, { findings: Finding[]; at: number }>(),
   ruleOnFindings: effect<RulingInput, Rulings>(),
+  reconsiderTrees: effect<ReconsiderInput, Reconsidered>(),
   withdrawWork: effect<WithdrawalInput, { at: number }>(),
 };
 
@@ -67,6 +71,7 @@ export const provingGuards = <Context>(workOf: (context: Context) => Work, capOf
   isOverBudget: (_: unknown, outcome: RoundOutcome) => outcome.refusedBy !== null,
   isForgone: ({ context }: { context: Context }, outcome: RoundOutcome) =>
     outcome.refusedBy === 'calls' && mayForgoRepair(workOf(context)),
+  hasStandIn: (_: unknown, { standIn }: Reconsidered) => standIn !== null,
   hasGreenReview: (_: unknown, outcome: RoundOutcome) => hasGreen(outcome),
   hasOpenFinding: ({ context }: { context: Context }) => hasFinding(workOf(context), 'open'),
   hasNothingToRule: ({ context }: { context: Context }) => !hasFinding(workOf(context), 'open'),

@@ -2,7 +2,17 @@ import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome, RoundSpec } from '../round/spec.ts';
 import { afterCodeRound } from './code-rounds.ts';
 import { type Finding, withFindings } from './findings.ts';
-import type { GateInput, ReproducersInput, RulingInput, Rulings, StepInput, WithdrawalInput } from './setup.ts';
+import type {
+  GateInput,
+  Reconsidered,
+  ReconsiderInput,
+  ReproducersInput,
+  RulingInput,
+  Rulings,
+  StepInput,
+  WithdrawalInput,
+} from './setup.ts';
+import type { Stock } from './stand-ins.ts';
 import { type CampaignTask, codeTaskOf, refuteTaskOf, type TaskOrder } from './task.ts';
 import { afterGate, championTree, type GateResult, type Work } from './work.ts';
 
@@ -11,6 +21,8 @@ interface Prover<Context, Held, BeforeRound, OverBudget> {
   workOf(context: Context): Held;
   inputOf(context: Context, name: string): StepInput;
   rulesOf(context: Context): Pick<RoundSpec, 'clock' | 'medianRule'>;
+  /** Where a tree may be found that was passed over. */
+  stocksOf(context: Context): Stock[];
   /** What is tried before any round is commissioned. */
   beforeRound: BeforeRound;
   /** Where a round that the budget refused leads. */
@@ -21,7 +33,7 @@ interface Prover<Context, Held, BeforeRound, OverBudget> {
 export const WITHDRAW_REPAIR = { guard: 'needsNoRepair', target: 'withdrawing' } as const;
 
 /** The steps that a dismissal can make needless, by the names of their evidence. */
-const WITHDRAWABLE = ['rulings', 'diagnosis', 'repair'];
+const WITHDRAWABLE = ['rulings', 'diagnosis', 'repair', 'reconsider'];
 
 export const outputOf = <Output>({ event }: { event: { output: Output } }): Output => event.output;
 
@@ -31,7 +43,7 @@ export function provingStatesOf<
   Held extends Work,
   const BeforeRound extends readonly object[],
   const OverBudget extends object,
->({ workOf, inputOf, rulesOf, beforeRound, overBudget }: Prover<Context, Held, BeforeRound, OverBudget>) {
+>({ workOf, inputOf, rulesOf, stocksOf, beforeRound, overBudget }: Prover<Context, Held, BeforeRound, OverBudget>) {
   type WithContext = { context: Context };
   type Change<Output> = (output: Output, work: Held) => Partial<Held> | Partial<Work>;
   type TaskOf = (work: Held, context: Context) => TaskOrder;
@@ -123,15 +135,31 @@ export function provingStatesOf<
     },
   } as const;
 
+  /** Nothing is given up before this state. `adopt` takes in a stand-in, and `otherwise` is how it gives up. */
+  const reconsidering = <const Adopt, const Otherwise extends object[]>(adopt: Adopt, ...otherwise: Otherwise) =>
+    ({
+      always: WITHDRAW_REPAIR,
+      invoke: {
+        id: 'reconsider',
+        src: 'reconsiderTrees',
+        input: ({ context }: WithContext): ReconsiderInput => ({
+          ...inputOf(context, 'reconsider'),
+          ...rulesOf(context),
+          work: workOf(context),
+          stocks: stocksOf(context),
+        }),
+        onDone: [
+          { guard: { type: 'hasStandIn', params: outputOf<Reconsidered> }, target: 'deciding', actions: adopt },
+          ...otherwise,
+        ],
+      },
+    }) as const;
+
   const repair = round('repair', (work) => codeTaskOf(work, true), {
     target: 'deciding',
     actions: record<RoundOutcome>((outcome, work) => afterCodeRound(work, outcome)),
   });
-  const forgone = {
-    guard: { type: 'isForgone', params: outputOf<RoundOutcome> },
-    target: 'deciding',
-    actions: 'setFindingsAside',
-  } as const;
+  const forgone = { guard: { type: 'isForgone', params: outputOf<RoundOutcome> }, target: 'reconsidering' } as const;
   const repairing = {
     always: [WITHDRAW_REPAIR, ...beforeRound],
     invoke: { ...repair.invoke, onDone: [forgone, ...repair.invoke.onDone] },
@@ -187,5 +215,5 @@ export function provingStatesOf<
       withdrawing,
     }) as const;
 
-  return { record, round, review, gate, refutation, withdrawing };
+  return { record, round, review, gate, refutation, reconsidering, withdrawing };
 }

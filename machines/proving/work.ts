@@ -47,6 +47,8 @@ export interface Work {
   idleRounds?: number;
   /** How a red run counted its tests. From then on, an exit code alone is not believed. */
   counted?: TallyFormat;
+  /** The trees that became champion when they were tested again. None does so twice. */
+  stoodIn?: string[];
 }
 
 export const NO_WORK: Work = {

@@ -3,6 +3,8 @@ import type { Verdict } from './tally.ts';
 
 /** What a tree needs once it has been both red and green under one command. */
 export const GREENS_IN_A_ROW = 5;
+/** Red runs that a gate which is flaky by itself is forgiven. */
+export const MOST_REDS = 8;
 const KEPT_FAILURES = 200;
 const NAMED_TESTS = 5;
 
@@ -44,9 +46,16 @@ export const greenStreak = ({ runs }: Outcomes): number =>
   runs.length - 1 - runs.findLastIndex(({ isGreen }) => !isGreen);
 
 /** A tree that fails more often than this has a fault of its own, whatever the gate does. */
-export function isRarelyRed({ runs }: Outcomes): boolean {
-  const greens = runs.filter(({ isGreen }) => isGreen).length;
-  return runs.length - greens <= 3 + greens / 4;
+export function isRarelyRed(reds: number, greens: number): boolean {
+  return reds <= 3 + greens / 4;
+}
+
+/** Whether bad luck could be all that is behind its red runs. Only a gate has a `control`, and its first try is two runs. */
+export function deservesAnotherTry(own: Outcomes, control?: Outcomes): boolean {
+  const reds = own.runs.filter(({ isGreen }) => !isGreen).length;
+  if (greenStreak(own) >= GREENS_IN_A_ROW) return true;
+  if (!control) return reds <= 1;
+  return reds <= 3 || (reds < MOST_REDS && explainsLastRun(control, own));
 }
 
 /** Whether a tree that passes now and then has also failed as the last of these runs did: in the same tests, or with the same last words. */

@@ -1,10 +1,12 @@
 import { afterCodeRound } from '../proving/code-rounds.ts';
+import type { Reconsidered } from '../proving/setup.ts';
+import { type StandIn, stockOf } from '../proving/stand-ins.ts';
 import { outputOf, provingStatesOf, WITHDRAW_REPAIR } from '../proving/states.ts';
 import { codeTaskOf } from '../proving/task.ts';
 import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { type SupervisorContext, stepInputOf } from './context.ts';
-import type { Progress } from './progress.ts';
+import { type Progress, withStandIn } from './progress.ts';
 import { type Diagnosis, type SquadInput, supervisorSetup } from './setup.ts';
 
 /** Where every early ending goes: the SL reports where it stands. */
@@ -22,10 +24,11 @@ export const blockedBecause = (reason: string) =>
 
 export const unreviewed = (kind: RoundKind) => blockedBecause(`No unit gave a usable review in the ${kind} round.`);
 
-export const { record, round, review, gate, refutation, withdrawing } = provingStatesOf({
+export const { record, round, review, gate, refutation, reconsidering, withdrawing } = provingStatesOf({
   workOf: ({ progress }: SupervisorContext) => progress,
   inputOf: stepInputOf,
   rulesOf: ({ limits, progress }) => ({ clock: limits.clock, medianRule: progress.medianRule }),
+  stocksOf: ({ progress, place }) => [stockOf(progress, place.lineage)],
   beforeRound: [{ guard: 'isSlSpent', target: REPORT, actions: 'handOver' }],
   overBudget: { target: REPORT, actions: { type: 'cut', params: outputOf<RoundOutcome> } },
 });
@@ -46,12 +49,22 @@ export const repairing = { ...repair, always: [WITHDRAW_REPAIR, ...repair.always
 const hasPassedFitness = ({ champion, best }: Progress): boolean =>
   champion !== null || (Boolean(best?.tally) && best?.tally?.passed === best?.tally?.total);
 
+const adopt = record<Reconsidered>(({ standIn }, progress) => withStandIn(progress, standIn as StandIn));
+
+export const beforeBlocking = reconsidering([adopt, 'unblock'], { target: REPORT });
+export const beforeSettingAside = reconsidering(adopt, {
+  target: 'deciding',
+  actions: 'setFindingsAside',
+});
+
+const givingUp = (reason: string) => ({ ...blockedBecause(reason), target: 'reconsidering' }) as const;
+
 /** What a red squad does next: it repairs while that leads somewhere. */
 export const repairOrBlock = (trouble: string) =>
   [
-    { guard: 'isStalled', ...blockedBecause(`${trouble}, and the last round improved on nothing.`) },
+    { guard: 'isStalled', ...givingUp(`${trouble}, and the last round improved on nothing.`) },
     { guard: 'isUnderRepairCap', target: 'diagnosing' },
-    blockedBecause(`${trouble}, and the repair rounds are spent.`),
+    givingUp(`${trouble}, and the repair rounds are spent.`),
   ] as const;
 
 const recordDiagnosis = record<Diagnosis>(({ guidanceRef, ruledOutRefs }, progress) => ({
@@ -70,7 +83,7 @@ export const diagnosis = supervisorSetup.createStateConfig({
     onDone: [
       {
         guard: { type: 'givesUp', params: ({ event }) => event.output.givesUp },
-        target: REPORT,
+        target: 'reconsidering',
         actions: [recordDiagnosis, { type: 'block', params: ({ event }) => `The SL gave up: ${event.output.givesUp}` }],
       },
       { target: 'repairing', actions: recordDiagnosis },

@@ -4,6 +4,8 @@ import { codeTaskOf } from '../proving/task.ts';
 import { type Candidate, crown, hasGreen } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import {
+  beforeBlocking,
+  beforeSettingAside,
   blockedBecause,
   codeRound,
   diagnosis,
@@ -120,6 +122,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
         },
         diagnosing: diagnosis,
         repairing,
+        reconsidering: beforeBlocking,
         withdrawing,
       },
     },
@@ -202,6 +205,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
         running: gate(() => 'local', 'deciding'),
         diagnosing: diagnosis,
         repairing,
+        reconsidering: beforeBlocking,
         withdrawing,
       },
     },
@@ -227,7 +231,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
         deciding: {
           always: [
             { guard: 'isUnrefuted', target: 'reviewing' },
-            { guard: 'isBeyondRepair', actions: 'setFindingsAside' },
+            { guard: 'isBeyondRepair', target: 'reconsidering' },
             { guard: 'hasOpenFinding', target: 'ruling' },
             { guard: 'hasOnlyMergedFindings', target: 'reproducing' },
             { guard: 'hasNoUpheldFinding', target: '#supervisor.report' },
@@ -236,6 +240,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
           ],
         },
         ...refutation('refute', unreviewed('refute')),
+        reconsidering: beforeSettingAside,
       },
     },
 

@@ -1,4 +1,5 @@
 import { type Finding, isUnsettled } from '../proving/findings.ts';
+import { afterStandIn, type StandIn } from '../proving/stand-ins.ts';
 import { type Candidate, championTree, crown, hasGreen, NO_WORK, type Work } from '../proving/work.ts';
 import type { Place, RoundKind } from '../round/result.ts';
 import type { RoundOutcome, SpentBudget } from '../round/spec.ts';
@@ -71,14 +72,22 @@ export function recordOf(outcome: RoundOutcome, { generation }: Place): RoundRec
 export const rivalsOf = (progress: Progress): Candidate[] =>
   progress.finalists.filter(({ tree }) => tree !== championTree(progress));
 
+const RUNNER_UP = { compared: false, override: false, wantsIntegration: false, isRunnerUp: true } as const;
+
 /** The next finalist takes the place of a champion whose gate is red. */
 export function withRunnerUp(progress: Progress): Progress {
   const finalists = rivalsOf(progress);
-  const selection = { compared: false, override: false, wantsIntegration: false, isRunnerUp: true } as const;
   // One that repaired the same findings comes from the refuted work. Any other has to be refuted itself.
   const refutation = progress.findings.some(({ state }) => state === 'repaired') ? progress.refutation : null;
-  return { ...progress, ...crown(finalists[0] as Candidate), finalists, selection, refutation };
+  return { ...progress, ...crown(finalists[0] as Candidate), finalists, selection: RUNNER_UP, refutation };
 }
+
+/** Where a winner had been chosen, a stand-in that is no repair of it counts as its runner-up. */
+export const withStandIn = (progress: Progress, standIn: StandIn): Partial<Progress> => ({
+  ...afterStandIn(progress, standIn),
+  selection: progress.selection && !standIn.isReviewed ? RUNNER_UP : progress.selection,
+  isDiagnosed: false,
+});
 
 /** What the law requires of a complete squad, and this one lacks. */
 export function missingProof(progress: Progress): string[] {

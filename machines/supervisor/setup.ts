@@ -112,6 +112,7 @@ export const supervisorSetup = setup({
       }),
     }),
     block: assign({ ending: (_, reason: string): Ending => ({ status: 'blocked', reason, cutBy: null }) }),
+    unblock: assign({ ending: null }),
     complete: assign({ ending: { status: 'complete', reason: 'Refuted, and green at its local gate.', cutBy: null } }),
   },
 });

@@ -14,6 +14,7 @@ export function checkLaw(trace) {
     keptWork,
     repairCap,
     idleness,
+    secondLook,
     dismissals,
     checkpoints,
     sequels,
@@ -160,13 +161,31 @@ function idleness(history) {
   for (const entry of history) {
     const { started, ended, input, output, event, emitted } = entry;
     if (ended) isRefused = Boolean(output.refusedBy);
-    if (isGreenRound(entry) || ended === 'createCheckpoint' || (event?.type === 'RESUME' && !isRefused)) failed = 0;
+    if (
+      isGreenRound(entry) ||
+      output?.standIn ||
+      ended === 'createCheckpoint' ||
+      (event?.type === 'RESUME' && !isRefused)
+    )
+      failed = 0;
     if (started === 'round' && input.kind === 'repair') assert(failed < 2, 'It repairs on, though nothing moves.');
     if (ended === 'round' && input.kind === 'repair' && !isRefused && !isGreenRound(entry)) {
       failed += 1;
       for (const { id } of input.task.findings) tried.add(id);
     }
     if (emitted?.outcome === 'set-aside') assert(tried.has(emitted.finding), 'No repair tried it.');
+  }
+}
+
+/** No finding is set aside, and no repairs are given up, until the trees that were paid for have been tested again. */
+function secondLook(history) {
+  let last;
+  for (const entry of history) {
+    if (entry.ended) last = entry;
+    const isRed = last?.ended === 'runGate' || (last?.input?.kind === 'repair' && !last.output.refusedBy);
+    assert(!(entry.state === 'waiting' && isRed && !last.output.green), 'It gave up without a second look.');
+    if (entry.emitted?.outcome === 'set-aside')
+      assert.deepEqual([last.ended, last.output.standIn], ['reconsiderTrees', null], 'It was set aside too soon.');
   }
 }
 
@@ -211,6 +230,8 @@ function checkpoints(history, { snapshot, input: { sequel } }) {
     if (ended === 'supervisor') for (const { id } of provenIn(output)) unchecked.add(id);
     if (ended === 'crossCheckFinalists') for (const { id } of input.proven) unchecked.delete(id);
     if (ended === 'rescoreWork') [champion, gate] = [output.barrier.work.champion?.tree, null];
+    if (output?.standIn)
+      [champion, gate, owesAdvice] = [output.standIn.candidate.tree, null, owesAdvice || !output.standIn.isReviewed];
     if (ended === 'chooseWinner') [champion, owesAdvice] = [output.winner.champion.tree, output.wantsAdvisors];
     for (const { id, state } of output?.findings ?? output?.salvage?.findings ?? []) {
       unchecked.delete(id);

@@ -71,6 +71,7 @@ export const smooth = {
     chooseWinner: ({ finalists }) => [{ winner: finalists[0], synthesisRef: null, wantsAdvisors: false }],
     round: rounds(() => false),
     runReproducers: [{ findings: [] }],
+    reconsiderTrees: [{ standIn: null }],
     runGate: gates(() => false),
     createCheckpoint: ({ gate }) => [{ head: headOf(gate), pending: null }],
     revisePlan: (_, { context }) => [context.plan],
@@ -200,6 +201,20 @@ export const parts = [
       ruleOnFindings: (input) => rulings(input).slice(1),
       runGate: (input, { context }) =>
         gates(() => input.purpose === 'final' && context.barrier.work.refutation === null)(input),
+    },
+  },
+  {
+    name: 'stand-ins',
+    effects: {
+      round: rounds(({ kind }) => kind === 'repair'),
+      runGate: gates(({ purpose }) => purpose === 'phase'),
+      reconsiderTrees: ({ work, stocks }) => [
+        { standIn: null },
+        ...(work.stoodIn ? [] : [true, false]).map((isReviewed) => {
+          const { lineage, champion, findings } = stocks.at(-1);
+          return { standIn: { lineage, candidate: { ...champion, tree: 'stand-in' }, findings, isReviewed } };
+        }),
+      ],
     },
   },
   {

@@ -28,6 +28,11 @@ export const dismissalParts = [
     },
   },
   {
+    name: 'a finding that is dismissed just before it would be set aside',
+    isLastGeneration: true,
+    effects: { round: rounds({ repair: [[RED]] }), runReproducers: reproductions(['open']) },
+  },
+  {
     name: 'a dismissed reproducer in the gate',
     effects: {
       round: rounds({ repair: [[RED]] }),

@@ -44,16 +44,16 @@ function* generateAndScore(squad) {
   yield* squad.enter('generate');
   let round = yield* squad.commissionCode('generate');
   yield* squad.enter('score');
-  while (round && !hasGreen(round)) round = yield* repair(squad, 'No candidate was green');
+  while (round && !round.standIn && !hasGreen(round)) round = yield* repair(squad, 'No candidate was green');
   return Boolean(round);
 }
 
-/** The SL diagnoses, and units repair. Gives the round, or nothing if the squad was blocked instead. */
+/** The SL diagnoses, and units repair. Gives the round or a stand-in, or nothing if the squad was blocked instead. */
 function* repair(squad, trouble) {
-  if (squad.progress.idleRounds > 0) return yield* squad.block(`${trouble}, and the last round improved on nothing.`);
-  if (!squad.mayRepair) return yield* squad.block(`${trouble}, and the repair rounds are spent.`);
+  if (squad.progress.idleRounds > 0) return yield* squad.giveUp(`${trouble}, and the last round improved on nothing.`);
+  if (!squad.mayRepair) return yield* squad.giveUp(`${trouble}, and the repair rounds are spent.`);
   const { givesUp } = yield* squad.consult('diagnose', 'diagnosis');
-  if (givesUp !== null) return yield* squad.block(`The SL gave up: ${givesUp}`);
+  if (givesUp !== null) return yield* squad.giveUp(`The SL gave up: ${givesUp}`);
   return yield* squad.commissionCode('repair');
 }
 

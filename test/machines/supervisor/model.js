@@ -82,6 +82,16 @@ export const rulings = (...samples) =>
     })),
   );
 
+/** None, or once a tree that meets every finding. Only one that repairs a finding counts as reviewed. */
+const standIns = answers(({ key, work: { stoodIn, findings } }) => {
+  const standIn = {
+    candidate: { tree: `${key}/tree`, round: 'an earlier round', unit: '01', ...GREEN },
+    findings: findings.map((finding) => ({ ...finding, state: 'repaired' })),
+    isReviewed: findings.length > 0,
+  };
+  return [{ standIn: null }, ...(stoodIn ? [] : [{ standIn }])];
+});
+
 /** A squad for which everything goes well. */
 export const smooth = {
   checkPreflight: answers([{}]),
@@ -93,6 +103,7 @@ export const smooth = {
   runGate: gates(true),
   runReproducers: reproductions([]),
   ruleOnFindings: rulings(['upheld']),
+  reconsiderTrees: answers([{ standIn: null }]),
   withdrawWork: answers([{}]),
   writeReport: answers(({ key }) => [{ reportRef: `report of ${key}` }]),
 };
@@ -219,6 +230,25 @@ export const parts = [
       round: rounds({ generate: [[GREEN, GREEN, GREEN]], repair: [[GREEN, GREEN]] }),
       runGate: gates(true, false),
       runReproducers: reproductions([], ['not-reproduced'], ['open', 'not-reproduced']),
+    },
+  },
+  {
+    name: 'stand-ins for red work',
+    repairs: 1,
+    effects: {
+      round: rounds({ generate: EITHER, repair: [[RED]] }),
+      diagnose: diagnoses({}, { givesUp: 'It cannot be done.' }),
+      runGate: gates(true, false),
+      reconsiderTrees: standIns,
+    },
+  },
+  {
+    name: 'stand-ins that fix a finding',
+    repairs: 2,
+    effects: {
+      round: rounds({ repair: [[RED], { refusedBy: 'calls' }] }),
+      runReproducers: reproductions(['open']),
+      reconsiderTrees: standIns,
     },
   },
   {

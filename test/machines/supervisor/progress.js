@@ -11,16 +11,19 @@ const isBlock = named('blocked', 'started over');
 const isGreenCode = (entry) => named('generate', 'repair', 'integrate')(entry) && hasGreen(entry);
 const isFailedAttempt = (entry) => isAttempt(entry) && !hasGreen(entry);
 const isUnusableReview = (entry) => named('judge', 'refute')(entry) && !hasGreen(entry);
+const isUnreviewed = (entry) => (entry.name === 'runner-up' && !entry.isRepair) || entry.standIn?.isReviewed === false;
 const isUnsettled = ({ state }) => state === 'open' || state === 'upheld';
 
-/** The SL's choice, a runner-up, a partial repair, or the best of a green round of code. */
-const crownedBy = (entry) => (isGreenCode(entry) ? finalistsOf(entry)[0] : entry.champion);
+/** The SL's choice, a runner-up, a stand-in, a partial repair, or the best of a green round of code. */
+const crownedBy = (entry) =>
+  isGreenCode(entry) ? finalistsOf(entry)[0] : (entry.standIn?.candidate ?? entry.champion);
 
 /** Where a squad stands. The machine keeps this up as it goes; the law reads it off the lineage's whole history. */
 export function progressOf(history, repairCap) {
   const sinceStart = after(history, named('started over'));
   const sinceBlock = after(history, isBlock);
-  const contest = history.findLast((entry) => entry.ranked || isAttempt(entry));
+  const contest = history.findLast((entry) => entry.ranked || entry.standIn || isAttempt(entry));
+  const stoodIn = history.flatMap(({ standIn }) => standIn?.candidate.tree ?? []);
   const crowning = history.findLast(crownedBy);
   return {
     step: history.findLast(named('step')).step,
@@ -30,17 +33,21 @@ export function progressOf(history, repairCap) {
     guidanceRef: guidanceOf(sinceStart),
     medianRule: sinceStart.find(named('fitness'))?.medianRule ?? true,
     counted: countedBy(history.filter(isFailedAttempt)),
-    finalists: contest?.ranked ?? (contest ? finalistsOf(contest) : []),
-    selection: selectionOf(history.findLast(named('selection', 'uncontested', 'runner-up'))),
+    finalists: contest?.standIn
+      ? [contest.standIn.candidate]
+      : (contest?.ranked ?? (contest ? finalistsOf(contest) : [])),
+    selection: selectionOf(
+      history.findLast(
+        (it) => named('selection', 'uncontested', 'runner-up')(it) || (it.step === 'gate' && isUnreviewed(it)),
+      ),
+    ),
+    stoodIn: stoodIn.length > 0 ? stoodIn : undefined,
     champion: crowning ? crownedBy(crowning) : null,
     ...leadOf(history),
-    refutation:
-      after(history, (entry) => entry.name === 'runner-up' && !entry.isRepair).find(
-        (entry) => entry.name === 'refute' && hasGreen(entry),
-      )?.key ?? null,
+    refutation: after(history, isUnreviewed).find((entry) => entry.name === 'refute' && hasGreen(entry))?.key ?? null,
     findings: findingsOf(history),
     repairs: Math.min(repairCap, sinceBlock.filter((it) => it.name === 'repair' || isUnusableReview(it)).length),
-    isDiagnosed: after(sinceBlock, named('repair')).some(named('diagnosis')),
+    isDiagnosed: after(sinceBlock, (it) => it.name === 'repair' || it.standIn).some(named('diagnosis')),
     ruledOutRefs: sinceBlock.filter(named('diagnosis')).flatMap(({ ruledOutRefs }) => ruledOutRefs),
   };
 }
@@ -81,7 +88,7 @@ const countedBy = (rounds) =>
 function selectionOf(choice) {
   if (!choice) return null;
   const { name, override = false, integrationRef } = choice;
-  const isRunnerUp = name === 'runner-up' || undefined;
+  const isRunnerUp = name === 'runner-up' || name === 'reconsider' || undefined;
   return { compared: name === 'selection', override, wantsIntegration: Boolean(integrationRef), isRunnerUp };
 }
 
@@ -133,7 +140,7 @@ function findingsOf(history) {
   for (const entry of history) {
     if (entry.name === 'reproducers')
       for (const { id, state } of findings.values()) if (state === 'merged') findings.delete(id);
-    for (const finding of entry.findings ?? []) {
+    for (const finding of (entry.standIn ?? entry).findings ?? []) {
       findings.delete(finding.id);
       findings.set(finding.id, finding);
     }

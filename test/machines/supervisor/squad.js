@@ -99,15 +99,41 @@ export class Squad {
     if (!round) return yield* this.setAside(upheld);
     if (!hasGreen(round)) Object.assign(this.history.at(-1), partialRepairOf(round, before));
     this.#progress = undefined;
-    for (const { id, state, reproduced } of this.progress.findings) {
-      if (state !== 'repaired' || findings.find((old) => old.id === id).state === 'repaired') continue;
-      const proof = reproduced ? 'on which its reproducer exits 0' : 'that a judge found to fix it';
-      yield this.#settled(id, state, `${round.key} gave a candidate ${proof}.`);
-    }
+    yield* this.#announceRepairs(findings, round.key);
     return round;
   }
 
+  *#announceRepairs(findings, round) {
+    for (const { id, state, reproduced } of this.progress.findings) {
+      if (state !== 'repaired' || findings.find((old) => old.id === id).state === 'repaired') continue;
+      const proof = reproduced ? 'on which its reproducer exits 0' : 'that a judge found to fix it';
+      yield this.#settled(id, state, `${round} gave a candidate ${proof}.`);
+    }
+  }
+
+  /** Nothing is given up until the lineage's trees have been tested again. Gives the answer if one of them passes. */
+  *#reconsider() {
+    const work = this.progress;
+    const answer = yield* call('reconsiderTrees', {
+      ...this.#folder('reconsider'),
+      contractRef: this.contractRef,
+      work,
+      stocks: [{ lineage: this.place.lineage, champion: work.champion, findings: work.findings }],
+      clock: this.limits.clock,
+      medianRule: work.medianRule,
+    });
+    if (!answer.standIn) return;
+    this.#hear('reconsider', answer);
+    yield* this.#announceRepairs(work.findings, answer.standIn.candidate.round);
+    return answer;
+  }
+
+  *giveUp(reason) {
+    return (yield* this.#reconsider()) ?? (yield* this.block(reason));
+  }
+
   *setAside(findings) {
+    if (yield* this.#reconsider()) return;
     this.note('set aside');
     for (const { id, tries } of findings) {
       const rounds = tries === 1 ? 'One repair round' : `${tries} repair rounds`;

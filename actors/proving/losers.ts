@@ -1,0 +1,70 @@
+import { isUnsettled } from '../../machines/proving/findings.ts';
+import type { ReconsiderInput } from '../../machines/proving/setup.ts';
+import type { Stock } from '../../machines/proving/stand-ins.ts';
+import { isSound } from '../../machines/proving/work.ts';
+import { deservesAnotherTry } from '../../machines/round/outcomes.ts';
+import type { UnitResult } from '../../machines/round/result.ts';
+import { readRanking } from '../records/evidence.ts';
+import { contractKey, stepsOf } from '../records/steps.ts';
+import { checksKey, readFailure } from './checker.ts';
+import { wholeGate } from './checks.ts';
+import { passesTests } from './confirming.ts';
+import type { ProvingTools } from './tools.ts';
+
+type Tools = Pick<ProvingTools, 'records' | 'evidence' | 'outcomes'>;
+
+export interface PaidRound {
+  key: string;
+  ranking: UnitResult[];
+  /** The trees in it that are worth testing again. */
+  losers: string[];
+}
+
+/** The rounds of a stock, the latest first. Each tree is a loser of one at most. */
+export function roundsWithLosers(tools: Tools, input: ReconsiderInput, stock: Stock): PaidRound[] {
+  const { work } = input;
+  const seen = new Set([stock.champion?.tree]);
+  // No run shows whether a tree meets a finding that has no reproducer.
+  const isUntested = work.findings.some((finding) => isUnsettled(finding) && !finding.reproduced);
+  return roundsOf(tools, input, stock).flatMap((key) => {
+    const ranking = readRanking(tools.evidence, key);
+    const losers = ranking.flatMap((result) => {
+      const { candidate: tree, wasCut, status, isNearMiss } = result;
+      if (!tree || wasCut || status === 'TIMEOUT' || seen.has(tree)) return [];
+      const lostToRun = !passesTests(result) && readFailure(tools.evidence, checksKey(key, tree)) !== undefined;
+      const mayHelp = isSound(work) ? lostToRun && (isNearMiss || isUntested) : lostToRun || passesTests(result);
+      if (!mayHelp || !isWorthTesting(tools, input, tree)) return [];
+      seen.add(tree);
+      return tree;
+    });
+    return losers.length > 0 ? { key, ranking, losers } : [];
+  });
+}
+
+/** A tree stands in once, and no command may have shown that it is at fault. */
+export function isWorthTesting(
+  { records, outcomes }: Tools,
+  { contractRef, work }: ReconsiderInput,
+  tree: string,
+): boolean {
+  return (
+    !work.stoodIn?.includes(tree) &&
+    wholeGate(records.get('contract', contractRef)).every((check) =>
+      deservesAnotherTry(outcomes.of(tree, check), check.control ? outcomes.of(check.control, check) : undefined),
+    )
+  );
+}
+
+/** Work from before an edit was written for another contract, and work from before a fix lacks it. */
+function roundsOf({ evidence }: Tools, { contractRef, place, work }: ReconsiderInput, stock: Stock): string[] {
+  const steps = stepsOf(evidence, place.phase ?? null)
+    .filter(({ key, lineage }) => lineage === stock.lineage && evidence.read(contractKey(key)) === contractRef)
+    .toSorted((a, b) => b.serial - a.serial);
+  const since = steps.find(({ key }) => key === stock.champion?.round)?.serial ?? 0;
+  const needsRepair = isSound(work) || hasRepairs(stock);
+  return steps
+    .filter(({ name, serial }) => !needsRepair || (name === 'repair' && serial >= since))
+    .map(({ key }) => key);
+}
+
+export const hasRepairs = ({ findings }: Stock): boolean => findings.some(({ state }) => state === 'repaired');

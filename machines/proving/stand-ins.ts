@@ -1,0 +1,51 @@
+import { afterRepair, type Finding, isProven, isUnsettled, withFindings } from './findings.ts';
+import { type Candidate, crown, isSound, type Work } from './work.ts';
+
+/** The trees of one lineage, or with none of the commander, and what is known of that work. */
+export interface Stock {
+  lineage?: string;
+  champion: Candidate | null;
+  findings: Finding[];
+}
+
+/** A tree that had lost, and has now passed every test. */
+export interface StandIn extends Pick<Stock, 'lineage'> {
+  candidate: Candidate;
+  /** As they stand on this tree. */
+  findings: Finding[];
+  /** It is the champion of its stock, or a repair of what reviewers found in that. */
+  isReviewed: boolean;
+}
+
+export const stockOf = ({ champion, findings }: Work, lineage?: string): Stock => ({ lineage, champion, findings });
+
+/** What was found in other work may be in a finalist's too, so that has to be shown again. */
+export function withFindingsOfOthers(stock: Stock, others: Finding[]): Stock {
+  const isOwn = ({ id }: Finding): boolean => stock.findings.some((own) => own.id === id && own.state === 'repaired');
+  const foreign = others.filter((finding) => !isOwn(finding)).map(reopened);
+  return { ...stock, findings: withFindings(stock.findings, foreign) };
+}
+
+/** What a tree other than the champion owes. Where only a judge saw a fix, it saw that in the champion. */
+export const owedByRivals = (findings: Finding[]): Finding[] =>
+  findings.map((finding) => (isProven(finding) ? finding : reopened(finding)));
+
+const reopened = (finding: Finding): Finding =>
+  finding.state === 'repaired' ? { ...finding, state: 'open' } : finding;
+
+export const findingsLeft = (owed: Finding[], unmet: string[] = []): Finding[] =>
+  afterRepair(owed, (id) => unmet.includes(id), null);
+
+/** A sound champion gives way only to a tree that fixes more, and loses none of its fixes. */
+export function isGain(work: Work, unmet: string[] = []): boolean {
+  const standing = work.findings.filter(isUnsettled).map(({ id }) => id);
+  return !isSound(work) || (unmet.length < standing.length && unmet.every((id) => standing.includes(id)));
+}
+
+export const afterStandIn = (work: Work, { candidate, findings, isReviewed }: StandIn): Partial<Work> => ({
+  ...crown(candidate),
+  finalists: [candidate],
+  findings: withFindings(work.findings, findings),
+  refutation: isReviewed ? work.refutation : null,
+  stoodIn: [...(work.stoodIn ?? []), candidate.tree],
+});
