@@ -1,7 +1,7 @@
 import { isUnsettled } from '../../machines/proving/findings.ts';
 import type { ReconsiderInput } from '../../machines/proving/setup.ts';
 import type { Stock } from '../../machines/proving/stand-ins.ts';
-import { isSound } from '../../machines/proving/work.ts';
+import { type Candidate, isSound } from '../../machines/proving/work.ts';
 import { deservesAnotherTry } from '../../machines/round/outcomes.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import { readRanking } from '../records/evidence.ts';
@@ -41,12 +41,17 @@ export function roundsWithLosers(tools: Tools, input: ReconsiderInput, stock: St
   });
 }
 
+/** A champion of before an edit was chosen under another contract. */
+export function mayReturn(tools: Tools, input: ReconsiderInput, { tree, round }: Candidate): boolean {
+  const { contractRef, work } = input;
+  const isCurrent =
+    [work.champion?.tree, tools.records.get('contract', contractRef).input].includes(tree) ||
+    tools.evidence.read(contractKey(round)) === contractRef;
+  return isCurrent && isWorthTesting(tools, input, tree);
+}
+
 /** A tree stands in once, and no command may have shown that it is at fault. */
-export function isWorthTesting(
-  { records, outcomes }: Tools,
-  { contractRef, work }: ReconsiderInput,
-  tree: string,
-): boolean {
+function isWorthTesting({ records, outcomes }: Tools, { contractRef, work }: ReconsiderInput, tree: string): boolean {
   return (
     !work.stoodIn?.includes(tree) &&
     wholeGate(records.get('contract', contractRef)).every((check) =>

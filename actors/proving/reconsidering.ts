@@ -11,7 +11,7 @@ import { scoreCode } from './code-scoring.ts';
 import { confirmRepairs, passesTests } from './confirming.ts';
 import { confirmDemand } from './demands.ts';
 import { lateFixesFirst } from './late-fixes.ts';
-import { hasRepairs, isWorthTesting, type PaidRound, roundsWithLosers } from './losers.ts';
+import { hasRepairs, mayReturn, type PaidRound, roundsWithLosers } from './losers.ts';
 import type { ProvingTools } from './tools.ts';
 
 /**
@@ -38,7 +38,8 @@ export async function reconsiderTrees(
 }
 
 async function* standIns(tools: ProvingTools, given: ReconsiderInput, scope: EffectScope): AsyncGenerator<StandIn> {
-  for (const [index, stock] of given.stocks.entries()) {
+  // A sound champion is not given up, so only its own repairs can do better.
+  for (const [index, stock] of given.stocks.slice(0, isSound(given.work) ? 1 : undefined).entries()) {
     const input = { ...given, key: `${given.key}/${index + 1}` };
     yield* retestChampion(tools, input, stock, scope);
     yield* retestLosers(tools, input, stock, scope);
@@ -52,7 +53,7 @@ async function* retestChampion(
   scope: EffectScope,
 ): AsyncGenerator<StandIn> {
   const { champion } = stock;
-  if (!champion || isSound(input.work) || !isWorthTesting(tools, input, champion.tree)) return;
+  if (!champion || isSound(input.work) || !mayReturn(tools, input, champion)) return;
   const spec = specOf(tools, input, stock, 'champion');
   const score = await scoreCode(tools, spec, champion.tree, scope);
   if (!passesTests(score) || score.trimmed) return;

@@ -1,7 +1,6 @@
 import { isDismissedForGood, isProven, withFindings } from '../proving/findings.ts';
-import { type Stock, stockOf, withFindingsOfOthers } from '../proving/stand-ins.ts';
+import { type Stock, stocksIn, withFindingsOfOthers } from '../proving/stand-ins.ts';
 import { provingStatesOf } from '../proving/states.ts';
-import { isSound } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import {
   type Barrier,
@@ -41,13 +40,13 @@ export const recordBarrier = <Output>(change: (output: Output, barrier: Barrier)
 export const waitFor = <Args extends { context: CommanderContext }>(wait: (args: Args) => Wait) =>
   ({ target: '#commander.waiting', actions: { type: 'wait', params: wait } }) as const;
 
-/** The commander's own repairs, and when it has no champion left, the work of every squad that had a finalist. */
+/** The commander's own work, and then that of every squad that had a finalist. */
 function stocksOf({ work, wave }: Barrier): Stock[] {
   const others = withFindings(wave.proven, work.findings);
-  const squads = wave.finalists.map(({ lineage, champion, findings }) =>
-    withFindingsOfOthers({ lineage, champion, findings }, others),
+  const squads = wave.finalists.flatMap((finalist) =>
+    stocksIn(withFindingsOfOthers(finalist, others), finalist.lineage),
   );
-  return [stockOf(work), ...(isSound(work) ? [] : squads)];
+  return [...stocksIn(work), ...squads];
 }
 
 /** The proving states, for the part of the barrier that a spent budget is resumed at. */

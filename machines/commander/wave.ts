@@ -1,5 +1,5 @@
 import { type Finding, isProven } from '../proving/findings.ts';
-import type { Candidate } from '../proving/work.ts';
+import type { Candidate, Former } from '../proving/work.ts';
 import type { SpentBudget } from '../round/spec.ts';
 import type { SuccessionOutput } from '../succession/decision.ts';
 import { FRESH_PROGRESS, type Progress, progressAfter, type SquadOutcome } from '../supervisor/progress.ts';
@@ -16,6 +16,7 @@ export interface Finalist {
   lineage: string;
   champion: Candidate;
   findings: Finding[];
+  formers?: Former[];
   reportRef: string | null;
 }
 
@@ -64,7 +65,7 @@ export function afterSquad(wave: Wave, outcome: SquadOutcome): Wave {
   if (status === 'handed-over') return { ...rest, queue: [squadAfter(outcome), ...wave.queue] };
   const finalist =
     status === 'complete' && progress.champion
-      ? [{ lineage, champion: progress.champion, findings: progress.findings, reportRef }]
+      ? [{ lineage, champion: progress.champion, findings: progress.findings, formers: progress.formers, reportRef }]
       : [];
   // A spent total outranks a spent window, since resuming does not renew it.
   const cutBy = wave.cutBy === 'window' ? (outcome.cutBy ?? 'window') : (wave.cutBy ?? outcome.cutBy);

@@ -2,20 +2,30 @@ import { compareFitness, countedFormat } from '../round/ranking.ts';
 import type { UnitResult } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import { afterRepair, isUnsettled } from './findings.ts';
-import { type Candidate, candidateOf, candidatesOf, crown, finalistsOf, isSound, type Work } from './work.ts';
+import {
+  type Candidate,
+  candidateOf,
+  candidatesOf,
+  crown,
+  finalistsOf,
+  isSound,
+  keepingChampion,
+  type Work,
+} from './work.ts';
 
 /** Every unsettled finding was in the round's prompt and fitness, so a green candidate has repaired them. */
 export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work> {
   const finalists = finalistsOf(outcome);
   const [champion] = finalists;
   const repairs = work.repairs + Number(outcome.kind === 'repair');
+  const kept = outcome.kind === 'repair' ? keepingChampion(work) : {};
   if (champion)
-    return { ...crown(champion), finalists, repairs, findings: afterRepair(work.findings, () => false, null) };
+    return { ...kept, ...crown(champion), finalists, repairs, findings: afterRepair(work.findings, () => false, null) };
   const partial = partialRepairIn(outcome, work);
   const unmet = (id: string): boolean => partial?.unmet?.includes(id) ?? true;
   const afterFailure = isSound(work) ? afterFailedRepair : afterFailedRound;
   return {
-    ...(partial ? afterPartialRepair(candidateOf(outcome.key, partial)) : afterFailure(work, outcome)),
+    ...(partial ? { ...kept, ...afterPartialRepair(candidateOf(outcome.key, partial)) } : afterFailure(work, outcome)),
     finalists,
     repairs,
     counted: work.counted ?? countedFormat(outcome.ranking),

@@ -1,5 +1,5 @@
 import { afterRepair, type Finding, isProven, isUnsettled, withFindings } from './findings.ts';
-import { type Candidate, crown, isSound, type Work } from './work.ts';
+import { type Candidate, crown, isSound, keepingChampion, type Work } from './work.ts';
 
 /** The trees of one lineage, or with none of the commander, and what is known of that work. */
 export interface Stock {
@@ -17,10 +17,17 @@ export interface StandIn extends Pick<Stock, 'lineage'> {
   isReviewed: boolean;
 }
 
-export const stockOf = ({ champion, findings }: Work, lineage?: string): Stock => ({ lineage, champion, findings });
+/** The work as it is, and as it was before each repair. On a former champion, that repair counts as a try that failed. */
+export function stocksIn(
+  { champion, findings, formers = [] }: Pick<Work, 'champion' | 'findings' | 'formers'>,
+  lineage?: string,
+): Stock[] {
+  const tried = findings.map((it) => (it.state === 'repaired' ? { ...it, tries: (it.tries ?? 0) + 1 } : it));
+  return [{ lineage, champion, findings }, ...formers.map((it) => withFindingsOfOthers({ lineage, ...it }, tried))];
+}
 
-/** What was found in other work may be in a finalist's too, so that has to be shown again. */
-export function withFindingsOfOthers(stock: Stock, others: Finding[]): Stock {
+/** What was found in other work may be in this too, so that has to be shown again. */
+export function withFindingsOfOthers<Held extends Stock>(stock: Held, others: Finding[]): Held {
   const isOwn = ({ id }: Finding): boolean => stock.findings.some((own) => own.id === id && own.state === 'repaired');
   const foreign = others.filter((finding) => !isOwn(finding)).map(reopened);
   return { ...stock, findings: withFindings(stock.findings, foreign) };
@@ -43,6 +50,7 @@ export function isGain(work: Work, unmet: string[] = []): boolean {
 }
 
 export const afterStandIn = (work: Work, { candidate, findings, isReviewed }: StandIn): Partial<Work> => ({
+  ...keepingChampion(work),
   ...crown(candidate),
   finalists: [candidate],
   findings: withFindings(work.findings, findings),

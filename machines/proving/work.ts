@@ -25,6 +25,8 @@ export interface GateResult extends Pick<UnitResult, 'gatePassed' | 'barredBy'> 
 /** A failed run, whose output the next repair is shown. */
 export type Failure = { gate: string } | { round: string; tree: string | null };
 
+export type Former = Pick<Work, 'champion' | 'findings'>;
+
 /** A candidate on its way to being proven. A supervisor has one, and so has the commander after the wave. */
 export interface Work {
   /** Green in its round, but for the findings that are still unsettled. */
@@ -47,6 +49,8 @@ export interface Work {
   idleRounds?: number;
   /** How a red run counted its tests. From then on, an exit code alone is not believed. */
   counted?: TallyFormat;
+  /** The sound champions that repairs replaced, the latest first, in case a repair was only lucky. */
+  formers?: Former[];
   /** The trees that became champion when they were tested again. None does so twice. */
   stoodIn?: string[];
 }
@@ -87,6 +91,9 @@ export const crown = (champion: Candidate): Pick<Work, 'champion' | 'best' | 'fa
 
 /** It has a champion that only findings stand against. */
 export const isSound = ({ champion, gate }: Work): boolean => champion !== null && gate?.green !== false;
+
+export const keepingChampion = (work: Work): Pick<Work, 'formers'> =>
+  isSound(work) ? { formers: [{ champion: work.champion, findings: work.findings }, ...(work.formers ?? [])] } : {};
 
 /** Only findings stand against the champion, and repairs have tried each. It need not wait for a round that cannot be had. */
 export function mayForgoRepair(work: Work): boolean {

@@ -1,6 +1,6 @@
 import { afterCodeRound } from '../proving/code-rounds.ts';
 import type { Reconsidered } from '../proving/setup.ts';
-import { type StandIn, stockOf } from '../proving/stand-ins.ts';
+import { type StandIn, stocksIn } from '../proving/stand-ins.ts';
 import { outputOf, provingStatesOf, WITHDRAW_REPAIR } from '../proving/states.ts';
 import { codeTaskOf } from '../proving/task.ts';
 import type { RoundKind } from '../round/result.ts';
@@ -28,7 +28,7 @@ export const { record, round, review, gate, refutation, reconsidering, withdrawi
   workOf: ({ progress }: SupervisorContext) => progress,
   inputOf: stepInputOf,
   rulesOf: ({ limits, progress }) => ({ clock: limits.clock, medianRule: progress.medianRule }),
-  stocksOf: ({ progress, place }) => [stockOf(progress, place.lineage)],
+  stocksOf: ({ progress, place }) => stocksIn(progress, place.lineage),
   beforeRound: [{ guard: 'isSlSpent', target: REPORT, actions: 'handOver' }],
   overBudget: { target: REPORT, actions: { type: 'cut', params: outputOf<RoundOutcome> } },
 });

@@ -3,8 +3,8 @@ import { simulate } from './campaign.js';
 import { storyOf } from './story.js';
 import { GATE, times, worldOf } from './world/world.js';
 
-// In the last, a repair of the gate also fixes a defect that was set aside.
-const SEEDS = [...times(40, (index) => index + 1), 2349];
+// In 2349, a repair of the gate also fixes a defect that was set aside. The others need a tree to be tested again.
+const SEEDS = [...times(40, (index) => index + 1), 2349, 1147, 2207, 2262, 10202, 11456];
 
 describe('campaigns in worlds that fail at random', () => {
   const campaigns = [];

@@ -23,6 +23,7 @@ export function progressOf(history, repairCap) {
   const sinceStart = after(history, named('started over'));
   const sinceBlock = after(history, isBlock);
   const contest = history.findLast((entry) => entry.ranked || entry.standIn || isAttempt(entry));
+  const formers = history.flatMap(({ former }) => former ?? []).reverse();
   const stoodIn = history.flatMap(({ standIn }) => standIn?.candidate.tree ?? []);
   const crowning = history.findLast(crownedBy);
   return {
@@ -41,6 +42,7 @@ export function progressOf(history, repairCap) {
         (it) => named('selection', 'uncontested', 'runner-up')(it) || (it.step === 'gate' && isUnreviewed(it)),
       ),
     ),
+    formers: formers.length > 0 ? formers : undefined,
     stoodIn: stoodIn.length > 0 ? stoodIn : undefined,
     champion: crowning ? crownedBy(crowning) : null,
     ...leadOf(history),
@@ -50,6 +52,17 @@ export function progressOf(history, repairCap) {
     isDiagnosed: after(sinceBlock, (it) => it.name === 'repair' || it.standIn).some(named('diagnosis')),
     ruledOutRefs: sinceBlock.filter(named('diagnosis')).flatMap(({ ruledOutRefs }) => ruledOutRefs),
   };
+}
+
+/** The champion, and each former one. That owes again what was repaired since, with one more try behind it. */
+export function stocksOf({ champion, findings, formers = [] }) {
+  const asOwed = (it) => (it.state === 'repaired' ? { ...it, state: 'open', tries: (it.tries ?? 0) + 1 } : it);
+  const earlier = formers.map((former) => {
+    const since = findings.filter(({ id }) => former.findings.find((it) => it.id === id)?.state !== 'repaired');
+    const own = former.findings.filter(({ id }) => !since.some((it) => it.id === id));
+    return { champion: former.champion, findings: [...own, ...since.map(asOwed)] };
+  });
+  return [{ champion, findings }, ...earlier];
 }
 
 /** What a squad that ends here has to admit in its report. */

@@ -1,6 +1,6 @@
 import { call, emit } from '../../support/law.js';
 import { hasGreen, partialRepairOf } from './candidates.js';
-import { progressOf } from './progress.js';
+import { progressOf, stocksOf } from './progress.js';
 
 /** What the law lets a squad do at any step, and the history that this leaves. */
 export class Squad {
@@ -98,9 +98,15 @@ export class Squad {
     });
     if (!round) return yield* this.setAside(upheld);
     if (!hasGreen(round)) Object.assign(this.history.at(-1), partialRepairOf(round, before));
+    if (hasGreen(round) || this.history.at(-1).champion) this.#keepChampion(before);
     this.#progress = undefined;
     yield* this.#announceRepairs(findings, round.key);
     return round;
+  }
+
+  /** One that is replaced for its findings is kept, with them. */
+  #keepChampion({ champion, findings }) {
+    if (this.step === 'refute') this.history.at(-1).former = { champion, findings };
   }
 
   *#announceRepairs(findings, round) {
@@ -118,12 +124,13 @@ export class Squad {
       ...this.#folder('reconsider'),
       contractRef: this.contractRef,
       work,
-      stocks: [{ lineage: this.place.lineage, champion: work.champion, findings: work.findings }],
+      stocks: stocksOf(work).map((stock) => ({ lineage: this.place.lineage, ...stock })),
       clock: this.limits.clock,
       medianRule: work.medianRule,
     });
     if (!answer.standIn) return;
     this.#hear('reconsider', answer);
+    this.#keepChampion(work);
     yield* this.#announceRepairs(work.findings, answer.standIn.candidate.round);
     return answer;
   }
