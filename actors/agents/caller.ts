@@ -181,5 +181,5 @@ async function call(
   }
 }
 
-const draftOf = (frozen: Frozen | undefined): string | undefined =>
+export const draftOf = (frozen: Frozen | undefined): string | undefined =>
   frozen && 'candidate' in frozen.entry ? frozen.entry.candidate : frozen?.draft;

@@ -35,6 +35,9 @@ export type AgentOutcome =
   | { status: 'failed'; message: string; wasKilled?: boolean; trouble?: Trouble }
   | { status: 'timeout' };
 
+/** It is not the model's fault, so the call is made again. */
+export const SPOILED = { status: 'failed', message: 'A full disk spoiled its work.', wasKilled: true } as const;
+
 export type AgentResult = AgentOutcome & {
   finishedAt: number;
   /** All input and output tokens, less cache reads. */
@@ -42,6 +45,8 @@ export type AgentResult = AgentOutcome & {
   /** The size of the conversation at its largest. */
   contextTokens: number;
   usage?: Usage;
+  /** Its output had to wait for room on the disk. */
+  wasHeld?: boolean;
   stderrPath?: string;
 };
 

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import type { AgentOutcome, AgentResult } from '../../actors/ports/agents.ts';
+import { type AgentOutcome, type AgentResult, SPOILED } from '../../actors/ports/agents.ts';
 import type { JobResult } from '../../actors/ports/jobs.ts';
 import { saysDiskIsFull } from '../../machines/errors.ts';
 import { complaintIn } from '../sandbox/login/keeping/duty.ts';
@@ -14,8 +14,6 @@ const KILLED_EXITS = new Set<number | null>([129, 137, 143]);
 const LIKE_CODE = /[;{}=]/;
 /** A job does not say which of its streams was capped, but one this short was not. */
 const SURELY_WHOLE = 2 ** 20;
-
-const SPOILED: AgentOutcome = { status: 'failed', message: 'A full disk spoiled its work.', wasKilled: true };
 
 interface Output {
   stdout: string;
@@ -43,6 +41,7 @@ export async function readCall(
     tokens: transcript?.tokens ?? 0,
     contextTokens: transcript?.contextTokens ?? 0,
     ...(transcript?.usage && { usage: transcript.usage }),
+    ...(job.heldMs !== undefined && { wasHeld: true }),
     stderrPath: job.stderrPath,
   };
 }

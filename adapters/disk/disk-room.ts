@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { type CampaignError, saysDiskIsFull, toCampaignError } from '../../machines/errors.ts';
 
 const TRIAL_BYTES = 65_536;
+/** A build that fails for want of room often frees what it took. */
+const AMPLE_BYTES = 2 ** 30;
 
 /** Found by a write, since a quota does not show in the free space. */
 export function isDiskFull(folder: string): boolean {
@@ -17,9 +19,9 @@ export function isDiskFull(folder: string): boolean {
   }
 }
 
-export function freeBytes(folder: string): number {
+export function isShortOfRoom(folder: string): boolean {
   const { bavail, bsize } = statfsSync(folder);
-  return bavail * bsize;
+  return bavail * bsize < AMPLE_BYTES;
 }
 
 export const fullDisk = (what: string): CampaignError => toCampaignError(new Error(`No space left for ${what}`));

@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
+import { draftOf } from '../../actors/agents/caller.ts';
 import { withReturn } from '../../actors/agents/returns.ts';
-import type { Agents, RunningAgent } from '../../actors/ports/agents.ts';
+import { type Agents, type RunningAgent, SPOILED } from '../../actors/ports/agents.ts';
 import type { Vault } from '../../actors/ports/vault.ts';
 import {
   type AgentOrder,
@@ -16,6 +17,7 @@ import { diskFiles } from '../disk/disk-files.ts';
 import { parseJson } from '../text/json.ts';
 import type { Lease, Workspace } from '../workspaces/workspaces.ts';
 import { captureCandidate } from './capture.ts';
+import { hasCutFile, shortageOf } from './cut-files.ts';
 import type { Routes } from './routes.ts';
 import type { Workplace } from './workplace.ts';
 
@@ -23,6 +25,7 @@ import type { Workplace } from './workplace.ts';
 interface Handover {
   root?: string;
   frozen?: Frozen;
+  isSpoiled?: true;
 }
 
 /** Runs agents in blind workspaces, each held from the start of an attempt until its work is frozen. */
@@ -60,14 +63,17 @@ export function createAgentRunner(
     return diskFiles.readBytes(join(state, patch)) ?? '';
   }
 
-  async function handOver(order: PlacedOrder): Promise<Handover> {
+  async function handOver(order: PlacedOrder, call = { wasHeld: false, wasWatched: true }): Promise<Handover> {
     const stored = parseJson(diskFiles.read(handoverPath(order)) ?? '') as Handover | undefined;
     if (stored) return stored;
     const { layout, capture } = order;
     const root = workspaces.find(leaseOf(order))?.path;
+    const shortage = capture ? shortageOf(join(state, order.key), call) : 'none';
     const frozen =
       layout && capture && (await captureCandidate({ workspaces, vault }, leaseOf(order), layout.input, capture));
-    const handover = { root, frozen: frozen ?? undefined };
+    const tree = draftOf(frozen ?? undefined);
+    const isSpoiled = layout && tree && (await hasCutFile(vault, layout.tree, tree, shortage));
+    const handover: Handover = isSpoiled ? { isSpoiled } : { root, frozen: frozen ?? undefined };
     await diskFiles.writeDurablyAside(handoverPath(order), Buffer.from(JSON.stringify(handover)));
     return handover;
   }
@@ -76,8 +82,11 @@ export function createAgentRunner(
     withReturn(diskFiles, running, async (result) => {
       if (order.probe) return { routedAt: routes?.learn(order, join(state, order.key), result.finishedAt)?.foundAt };
       if (!order.layout) return {};
-      const { root, frozen } = result.status === 'answered' || order.capture ? await handOver(order) : {};
+      const call = { wasHeld: result.wasHeld === true, wasWatched: !running.hasFinished };
+      const { root, frozen, isSpoiled } =
+        result.status === 'answered' || order.capture ? await handOver(order, call) : {};
       workspaces.release(leaseOf(order));
+      if (isSpoiled && result.status === 'answered') return SPOILED;
       return result.status === 'answered' ? { frozen, structured: fromRoot(root, result.structured) } : { frozen };
     });
 

@@ -2,11 +2,9 @@ import { join } from 'node:path';
 import type { TestRun } from '../../actors/scoring/fair-runs.ts';
 import { saysDiskIsFull } from '../../machines/errors.ts';
 import { diskFiles } from '../disk/disk-files.ts';
-import { freeBytes, isDiskFull } from '../disk/disk-room.ts';
+import { isDiskFull, isShortOfRoom } from '../disk/disk-room.ts';
 import { endOfLog } from './check-job.ts';
 
-/** A build that fails for want of room often frees what it took. */
-const AMPLE_BYTES = 2 ** 30;
 /** A candidate may fill the disk by itself, and must not stop the campaign for ever. */
 const MOST_EXCUSES = 3;
 
@@ -17,7 +15,7 @@ const MOST_EXCUSES = 3;
 export function forgetIfStarved(folder: string, { job }: TestRun, wasWatched: boolean): boolean {
   const complains = [job.stdoutPath, job.stderrPath].some((path) => path && saysDiskIsFull(endOfLog(path)));
   diskFiles.makeFolder(folder);
-  if (!(complains && (!wasWatched || freeBytes(folder) < AMPLE_BYTES)) && !isDiskFull(folder)) return false;
+  if (!(complains && (!wasWatched || isShortOfRoom(folder))) && !isDiskFull(folder)) return false;
   const names = diskFiles.list(folder);
   const excuses = names.filter((name) => name.startsWith('starved-'));
   if (excuses.length >= MOST_EXCUSES) return false;
