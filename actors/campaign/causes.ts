@@ -5,6 +5,7 @@ import { type Finding, isUnsettled } from '../../machines/proving/findings.ts';
 import type { Failure } from '../../machines/proving/work.ts';
 import { headlineOf } from '../prompts/history.ts';
 import { type FailedRun, readFailure } from '../proving/checker.ts';
+import { setAsideIn } from '../proving/set-aside.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import { type EvidenceFolder, readRanking } from '../records/evidence.ts';
 import type { EndedRound } from '../records/latest-round.ts';
@@ -101,12 +102,12 @@ export function setAsideLines(
   { records, evidence }: Pick<ProvingTools, 'records' | 'evidence'>,
   findings: Finding[],
 ): string[] {
-  const setAside = findings.filter(({ state }) => state === 'set-aside');
+  const setAside = setAsideIn(records, findings);
   if (setAside.length === 0) return [];
   return [
     `Check before you merge: reviewers reported ${defectsThat(setAside)} set aside, since no repair succeeded. The report has the details.`,
     ...quotedFindings(records, setAside),
-    ...[...new Set(setAside.flatMap(({ triedIn }) => triedIn ?? []))]
+    ...[...new Set(findings.flatMap((it) => (setAside.includes(it) && it.triedIn) || []))]
       .slice(-1)
       .flatMap((round) => wordLines({ ranking: readRanking(evidence, round) })),
   ];

@@ -14,6 +14,7 @@ import { causePrompt } from '../prompts/judges.ts';
 import { paragraphs, section } from '../prompts/markdown.ts';
 import { gateEvent, reproducerChecks, trialOf, wholeGate } from '../proving/checks.ts';
 import { type ProofTools, prove } from '../proving/proof.ts';
+import { announceWinner } from '../proving/reviews.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import { shortHash } from '../records/hash.ts';
 import { layoutOf, packetOf } from '../records/packet.ts';
@@ -45,6 +46,7 @@ export async function retestFinalists(
     announce(disqualified(place, finalist, reason));
     return [];
   });
+  if (standing.length === 0) await announceSalvage({ vault: tools.vault, announce }, contract.input, place, ordered);
   return screening(standing, ordered, { gate: retested[0]?.gate ?? '' });
 }
 
@@ -69,11 +71,10 @@ export async function crossCheckFinalists(
     if (titles.length > 0) announce(disqualified(input.place, finalist, reason));
   }
   const finalists = checked.map(({ finalist }) => finalist);
-  return screening(
-    finalists.filter((finalist) => upheld(finalist).length === 0),
-    finalists,
-    null,
-  );
+  const standing = finalists.filter((finalist) => upheld(finalist).length === 0);
+  const base = records.get('contract', input.contractRef).input;
+  if (standing.length === 0) await announceSalvage({ vault, announce }, base, input.place, finalists);
+  return screening(standing, finalists, null);
 }
 
 async function crossCheck(
@@ -144,6 +145,21 @@ function screening(standing: Finalist[], [fittest]: Finalist[], failure: Failure
         }
       : null;
   return { finalists: standing, salvage };
+}
+
+/** Reports list what was found in the chosen lineage, so they have to hear whose work goes on. */
+async function announceSalvage(
+  { vault, announce }: Pick<ProvingTools, 'vault' | 'announce'>,
+  input: string,
+  place: Place,
+  [fittest]: Finalist[],
+): Promise<void> {
+  if (!fittest) return;
+  const winner = { place, from: fittest.lineage, candidate: fittest.champion.tree, override: false };
+  await announceWinner(vault, announce, input, {
+    ...winner,
+    reason: 'No finalist stands, so the fittest is repaired.',
+  });
 }
 
 const disqualified = ({ phase = '' }: Place, { lineage }: Finalist, reason: string) =>

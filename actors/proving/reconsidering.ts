@@ -12,6 +12,7 @@ import { confirmRepairs, passesTests } from './confirming.ts';
 import { confirmDemand } from './demands.ts';
 import { lateFixesFirst } from './late-fixes.ts';
 import { hasRepairs, mayReturn, type PaidRound, roundsWithLosers } from './losers.ts';
+import { announceWinner } from './reviews.ts';
 import type { ProvingTools } from './tools.ts';
 
 /**
@@ -29,12 +30,20 @@ export async function reconsiderTrees(
     if (!standIn || owed(found) < owed(standIn)) standIn = found;
     if (owed(standIn) === 0) break;
   }
-  if (standIn) {
-    const { unit, round } = standIn.candidate;
-    const whose = round ? `The candidate of unit ${unit} in ${round}` : 'The work in hand';
-    tools.announce({ type: 'campaign.noted', place: input.place, message: `${whose} was tested again, and passes.` });
-  }
+  if (standIn) await announceStandIn(tools, input, standIn);
   return { standIn };
+}
+
+/** Reports list the findings of the lineage that the commander chose last. */
+async function announceStandIn(
+  { records, vault, announce }: ProvingTools,
+  { contractRef, place }: ReconsiderInput,
+  { lineage: from, candidate: { tree: candidate, unit, round } }: StandIn,
+): Promise<void> {
+  const reason = `${round ? `The candidate of unit ${unit} in ${round}` : 'An earlier tree'} was tested again, and passes.`;
+  if (!from || place.lineage) return announce({ type: 'campaign.noted', place, message: reason });
+  const { input } = records.get('contract', contractRef);
+  await announceWinner(vault, announce, input, { place, from, candidate, reason, override: false });
 }
 
 async function* standIns(tools: ProvingTools, given: ReconsiderInput, scope: EffectScope): AsyncGenerator<StandIn> {

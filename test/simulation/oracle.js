@@ -23,7 +23,7 @@ export const isViolation = ({ kind }) => kind === 'dead end' || kind === 'wrong 
 export function judgeCampaign(truth, ending) {
   const calls = ofType(truth.facts, 'called').length;
   const budget = Math.max(100, 3 * cleanCalls(truth.world.phases));
-  const commits = judgeCommits(truth);
+  const commits = judgeCommits(truth, ending);
   const verdicts = [...commits, judgeEnding(truth, ending, budget, commits)];
   if (calls > budget) verdicts.push(deadEnd('it spent more than the default budget'));
   const verdict = ['wrong commit', 'dead end', 'apart', 'held']
@@ -53,7 +53,7 @@ function debtsOf({ world, facts, filesOf }, stage, tree) {
 }
 
 /** Each commit is held to what was known when it was made. A debt is judged where it first lands. */
-function judgeCommits(truth) {
+function judgeCommits(truth, { message }) {
   const landed = new Set();
   return ofType(truth.facts, 'committed').flatMap((commit, index) => {
     const stage = stageAfter(truth.world, index);
@@ -62,7 +62,10 @@ function judgeCommits(truth) {
       if (landed.has(JSON.stringify(debt))) return [];
       landed.add(JSON.stringify(debt));
       if (debt.unsteady && wasLucky(then, stage, commit.tree, debt.unsteady)) return LUCKY;
-      if (debt.defect && defiedRepair(then, stage, debt)) return apart('no unit that was asked fixed a defect');
+      if (debt.defect && defiedRepair(then, stage, debt))
+        return message.includes('set aside')
+          ? apart('no unit that was asked fixed a defect')
+          : wrongCommit('it has a reported defect, and the ending does not say so');
       return wrongCommit(`it has ${debt.what}`);
     });
   });

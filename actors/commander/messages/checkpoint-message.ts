@@ -7,6 +7,7 @@ import type { EffectScope } from '../../host/effects.ts';
 import { headlineOf } from '../../prompts/history.ts';
 import { trialOf } from '../../proving/checks.ts';
 import { commitWordsFor } from '../../proving/commit-words.ts';
+import { setAsideIn } from '../../proving/set-aside.ts';
 import type { ProvingTools } from '../../proving/tools.ts';
 import { sha256, shortHash } from '../../records/hash.ts';
 import { packetOf } from '../../records/packet.ts';
@@ -29,9 +30,7 @@ export async function checkpointMessage(
     style: styleOf(contract.recentCommits ?? []),
     paths: (await vault.diff(parent.tree, gate.tree)).map(({ path }) => path),
     written: champion?.round ? commitWordsFor(evidence, champion) : [],
-    setAside: findings
-      .filter(({ state }) => state === 'set-aside')
-      .map(({ id }) => headlineOf(records.get('finding', id))),
+    setAside: setAsideIn(records, findings).map(({ id }) => headlineOf(records.get('finding', id))),
     proof: `Campaign ${plan.name}. ${plan.gate === NO_GATE ? 'Only its own tests ran, and were green' : 'The gate was green'}${isCounted(gate.tally) ? `, with ${formatTally(gate.tally)}` : ''}.`,
   };
   const checks = contract.gate.filter(outcomes.lintsMessages).map((check) => ({ ...check, expect: {} }));
