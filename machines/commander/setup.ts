@@ -25,7 +25,7 @@ import {
 import { commandWithout } from './dismissals.ts';
 import type { CampaignEvent } from './events.ts';
 import type * as Protocol from './protocol.ts';
-import { afterSquad, hasFreeSlot, type Squad, type Wave } from './wave.ts';
+import { afterSquad, hasFreeSlot, isOwedTurn, type Squad, type Wave } from './wave.ts';
 
 /** The commander has no successor to try again, so it is given one round more than a squad. */
 const MOST_IDLE_ROUNDS = 2;
@@ -105,8 +105,7 @@ export const commanderSetup = setup({
     isWinnerAwaitingQueue: ({ context: { barrier } }) => barrier.wave.finalists.length > 0 && hasFreeSlot(barrier.wave),
     hasUngradedRun: ({ context }) => context.barrier.wave.ungraded.length > 0,
     hasFinalist: ({ context }) => context.barrier.wave.finalists.length > 0,
-    hasReprievedSquad: ({ context: { barrier } }) =>
-      hasFreeSlot(barrier.wave) && barrier.wave.queue.some(({ progress }) => progress.isReprieved),
+    isSquadOwedTurn: ({ context: { barrier } }) => hasFreeSlot(barrier.wave) && barrier.wave.queue.some(isOwedTurn),
     isStopGuardTripped: ({ context }) => context.barrier.wave.held.some(({ isPaused }) => isPaused),
     isCutByBudget: ({ context }) => context.barrier.wave.cutBy !== null,
     hasDeferredRun: ({ context }) => context.barrier.wave.deferred.length > 0,

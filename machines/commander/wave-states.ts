@@ -44,7 +44,7 @@ export const waveStates = commanderSetup.createStateConfig({
         { guard: 'isWinnerAwaitingQueue', target: 'running' },
         { guard: 'hasUngradedRun', target: 'describing' },
         { guard: 'hasFinalist', target: '#commander.consolidating', actions: 'cullQueuedSquads' },
-        { guard: 'hasReprievedSquad', target: 'running' },
+        { guard: 'isSquadOwedTurn', target: 'running' },
         {
           guard: 'isStopGuardTripped',
           ...waitFor((args) => ({

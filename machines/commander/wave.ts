@@ -57,6 +57,9 @@ export const firstWave = (lineages: string[]): Wave => ({
 export const hasFreeSlot = ({ queue, active, cutBy }: Wave): boolean =>
   queue.length > 0 && cutBy === null && active.length < MOST_ACTIVE_SUPERVISORS;
 
+/** Another lineage's pause does not hold up one that the user has reprieved, or whose champion only findings stand against. */
+export const isOwedTurn = ({ progress }: Squad): boolean => progress.isReprieved === true || progress.step === 'refute';
+
 export function afterSquad(wave: Wave, outcome: SquadOutcome): Wave {
   const { status, progress, reportRef } = outcome;
   const lineage = outcome.place.lineage ?? '';

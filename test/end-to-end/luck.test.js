@@ -30,6 +30,8 @@ test('a repair by the commander has three green runs of its fitness and two of i
   const tree = git(arena.repo, 'rev-parse', 'GOLD/double^{tree}');
 
   expect([run.status, arena.show('src/double.sh')]).toEqual(['complete', 'echo $(($1 * 2)) # mended']);
+  // Or the report would leave out what was found in that lineage.
+  expect(run.eventsOf('winner.chosen').at(-1).from).toBe('direct');
   expect(fitness.lines().filter((line) => line === tree).length).toBeGreaterThanOrEqual(3);
   expect(gate.lines().filter((line) => line === tree).length).toBeGreaterThanOrEqual(2);
 });

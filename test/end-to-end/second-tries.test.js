@@ -79,4 +79,8 @@ test("a winner that fails at the commander gives way to another lineage's finali
   const run = await runScripted(arena, script, { plan: planOf([phaseOf('double', ['first', 'second'])], { gate }) });
 
   expect([run.status, arena.show('src/double.sh')]).toEqual(['complete', 'echo $(($1 * 2)) # second']);
+  expect(run.eventsOf('winner.chosen').at(-1)).toMatchObject({
+    from: 'second',
+    reason: expect.stringContaining('tested again'),
+  });
 });

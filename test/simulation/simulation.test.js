@@ -3,8 +3,13 @@ import { simulate } from './campaign.js';
 import { storyOf } from './story.js';
 import { GATE, times, worldOf } from './world/world.js';
 
-// In 2349, a repair of the gate also fixes a defect that was set aside. The others need a tree to be tested again.
-const SEEDS = [...times(40, (index) => index + 1), 2349, 1147, 2207, 2262, 10202, 11456];
+const RARE = {
+  'a repair of the gate also fixes a defect that was set aside': [2349],
+  "the gate's own flakiness fails the only right tree": [1147, 2207, 10202],
+  'a repair turns out flaky, and an earlier tree is right': [2262, 11456],
+  'one lineage pauses while another has a champion': [10911],
+};
+const SEEDS = [...times(40, (index) => index + 1), ...Object.values(RARE).flat()];
 
 describe('campaigns in worlds that fail at random', () => {
   const campaigns = [];
