@@ -15,6 +15,8 @@ type Tools = Pick<ProvingTools, 'records' | 'evidence' | 'outcomes'>;
 
 export interface PaidRound {
   key: string;
+  /** It repaired work that had been refuted. */
+  isReviewed: boolean;
   ranking: UnitResult[];
   /** The trees in it that are worth testing again. */
   losers: string[];
@@ -26,7 +28,7 @@ export function roundsWithLosers(tools: Tools, input: ReconsiderInput, stock: St
   const seen = new Set([stock.champion?.tree]);
   // No run shows whether a tree meets a finding that has no reproducer.
   const isUntested = work.findings.some((finding) => isUnsettled(finding) && !finding.reproduced);
-  return roundsOf(tools, input, stock).flatMap((key) => {
+  return roundsOf(tools, input, stock).flatMap(({ key, isReviewed }) => {
     const ranking = readRanking(tools.evidence, key);
     const losers = ranking.flatMap((result) => {
       const { candidate: tree, wasCut, status, isNearMiss } = result;
@@ -37,7 +39,7 @@ export function roundsWithLosers(tools: Tools, input: ReconsiderInput, stock: St
       seen.add(tree);
       return tree;
     });
-    return losers.length > 0 ? { key, ranking, losers } : [];
+    return losers.length > 0 ? { key, isReviewed, ranking, losers } : [];
   });
 }
 
@@ -61,15 +63,21 @@ function isWorthTesting({ records, outcomes }: Tools, { contractRef, work }: Rec
 }
 
 /** Work from before an edit was written for another contract, and work from before a fix lacks it. */
-function roundsOf({ evidence }: Tools, { contractRef, place, work }: ReconsiderInput, stock: Stock): string[] {
+function roundsOf(
+  { evidence }: Tools,
+  { contractRef, place, work }: ReconsiderInput,
+  { lineage, champion, findings }: Stock,
+): Pick<PaidRound, 'key' | 'isReviewed'>[] {
   const steps = stepsOf(evidence, place.phase ?? null)
-    .filter(({ key, lineage }) => lineage === stock.lineage && evidence.read(contractKey(key)) === contractRef)
+    .filter((step) => step.lineage === lineage)
     .toSorted((a, b) => b.serial - a.serial);
-  const since = steps.find(({ key }) => key === stock.champion?.round)?.serial ?? 0;
-  const needsRepair = isSound(work) || hasRepairs(stock);
-  return steps
-    .filter(({ name, serial }) => !needsRepair || (name === 'repair' && serial >= since))
-    .map(({ key }) => key);
+  const crownedAt = steps.find(({ key }) => key === champion?.round)?.serial ?? 0;
+  // The commander's repairs start from what a squad has refuted.
+  const refutedAt = lineage ? (steps.find(({ name }) => name === 'refute')?.serial ?? Number.POSITIVE_INFINITY) : 0;
+  const needsRepair = isSound(work) || findings.some(({ state }) => state === 'repaired' || state === 'merged');
+  return steps.flatMap(({ key, name, serial }) => {
+    const isReviewed = name === 'repair' && serial > refutedAt;
+    const isOfUse = !needsRepair || (isReviewed && serial >= crownedAt);
+    return isOfUse && evidence.read(contractKey(key)) === contractRef ? { key, isReviewed } : [];
+  });
 }
-
-export const hasRepairs = ({ findings }: Stock): boolean => findings.some(({ state }) => state === 'repaired');

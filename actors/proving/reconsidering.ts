@@ -11,7 +11,7 @@ import { scoreCode } from './code-scoring.ts';
 import { confirmRepairs, passesTests } from './confirming.ts';
 import { confirmDemand } from './demands.ts';
 import { lateFixesFirst } from './late-fixes.ts';
-import { hasRepairs, mayReturn, type PaidRound, roundsWithLosers } from './losers.ts';
+import { mayReturn, type PaidRound, roundsWithLosers } from './losers.ts';
 import { announceWinner } from './reviews.ts';
 import type { ProvingTools } from './tools.ts';
 
@@ -91,7 +91,7 @@ async function* retestLosers(
       lineage: stock.lineage,
       candidate: candidateOf(round.key, { ...best, status: 'GREEN' }),
       findings: findingsLeft(spec.task.findings, best.unmet),
-      isReviewed: isSound(input.work) || hasRepairs(stock),
+      isReviewed: round.isReviewed,
     };
   }
 }

@@ -13,7 +13,7 @@ export interface StandIn extends Pick<Stock, 'lineage'> {
   candidate: Candidate;
   /** As they stand on this tree. */
   findings: Finding[];
-  /** It is the champion of its stock, or a repair of what reviewers found in that. */
+  /** It is the champion of its stock, or a repair of work that had been refuted. */
   isReviewed: boolean;
 }
 
