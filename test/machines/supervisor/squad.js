@@ -1,6 +1,6 @@
 import { call, emit } from '../../support/law.js';
 import { hasGreen, partialRepairOf } from './candidates.js';
-import { progressOf } from './progress.js';
+import { progressOf, stocksOf } from './progress.js';
 
 /** What the law lets a squad do at any step, and the history that this leaves. */
 export class Squad {
@@ -98,16 +98,49 @@ export class Squad {
     });
     if (!round) return yield* this.setAside(upheld);
     if (!hasGreen(round)) Object.assign(this.history.at(-1), partialRepairOf(round, before));
+    if (hasGreen(round) || this.history.at(-1).champion) this.#keepChampion(before);
     this.#progress = undefined;
-    for (const { id, state, reproduced } of this.progress.findings) {
-      if (state !== 'repaired' || findings.find((old) => old.id === id).state === 'repaired') continue;
-      const proof = reproduced ? 'on which its reproducer exits 0' : 'that a judge found to fix it';
-      yield this.#settled(id, state, `${round.key} gave a candidate ${proof}.`);
-    }
+    yield* this.#announceRepairs(findings, round.key);
     return round;
   }
 
+  /** One that is replaced for its findings is kept, with them. */
+  #keepChampion({ champion, findings }) {
+    if (this.step === 'refute') this.history.at(-1).former = { champion, findings };
+  }
+
+  *#announceRepairs(findings, round) {
+    for (const { id, state, reproduced } of this.progress.findings) {
+      if (state !== 'repaired' || findings.find((old) => old.id === id).state === 'repaired') continue;
+      const proof = reproduced ? 'on which its reproducer exits 0' : 'that a judge found to fix it';
+      yield this.#settled(id, state, `${round} gave a candidate ${proof}.`);
+    }
+  }
+
+  /** Nothing is given up until the lineage's trees have been tested again. Gives the answer if one of them passes. */
+  *#reconsider() {
+    const work = this.progress;
+    const answer = yield* call('reconsiderTrees', {
+      ...this.#folder('reconsider'),
+      contractRef: this.contractRef,
+      work,
+      stocks: stocksOf(work).map((stock) => ({ lineage: this.place.lineage, ...stock })),
+      clock: this.limits.clock,
+      medianRule: work.medianRule,
+    });
+    if (!answer.standIn) return;
+    this.#hear('reconsider', answer);
+    this.#keepChampion(work);
+    yield* this.#announceRepairs(work.findings, answer.standIn.candidate.round);
+    return answer;
+  }
+
+  *giveUp(reason) {
+    return (yield* this.#reconsider()) ?? (yield* this.block(reason));
+  }
+
   *setAside(findings) {
+    if (yield* this.#reconsider()) return;
     this.note('set aside');
     for (const { id, tries } of findings) {
       const rounds = tries === 1 ? 'One repair round' : `${tries} repair rounds`;
