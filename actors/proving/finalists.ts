@@ -63,7 +63,7 @@ export async function gateFinalists(
       trialOf(contract, `${checksKey(key, tree)}/final`, tree, [finalGate as Check]),
       scope,
     );
-    const reason = `The final gate is red on it. ${run.reason}`;
+    const reason = `The ${plan.finalGate === undefined ? 'suite' : 'final gate'} is red on it. ${run.reason}`;
     return isGreen(run) ? undefined : { status: 'RED', tally: scoreOf(tree)?.tally ?? null, reason };
   }
 

@@ -2,7 +2,7 @@ import { greenStreak, type Outcomes, withRun } from '../../machines/round/outcom
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import { type Check, SETUP_FAILED, type TrialResult } from '../ports/worker.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
-import { checkName, sha256, shortHash } from '../records/hash.ts';
+import { checkName, digest, sha256, shortHash } from '../records/hash.ts';
 import { createGreenRuns, type GreenRuns } from './green-runs.ts';
 
 /** How each tree has fared under each command, in whichever squad or step it ran. */
@@ -56,7 +56,9 @@ export function createOutcomeLog(
       if (outcomes !== known) write(keyOf(tree, check), JSON.stringify(outcomes));
       return outcomes;
     },
-    greenRuns: (tree, check) => greenRuns(`${greens}/${nameOf(tree, check)}`, check),
+    // A run of a suite that may be red is green only for the tests that it held.
+    greenRuns: (tree, check) =>
+      greenRuns(`${greens}/${nameOf(tree, check)}${check.held ? `-${shortHash(digest(check.held))}` : ''}`, check),
     markFlaky: (check) => evidence.write(markOf(check), check.command),
     wasFlaky: (check) => evidence.size(markOf(check)) !== undefined,
     markLinting: (check) => evidence.writeDurably(lintMarkOf(check), check.command),

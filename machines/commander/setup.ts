@@ -2,7 +2,7 @@ import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
 import { effect, reporter } from '../effects.ts';
 import { withUnsettledSetAside } from '../proving/findings.ts';
 import { provingEffects, provingGuards, type Recorded, settlementsOf } from '../proving/setup.ts';
-import { hasFinding, isBeyondRepair, isSound, type Work } from '../proving/work.ts';
+import { hasFinding, isBeyondRepair, isSound, mayForgoRepair, type Work } from '../proving/work.ts';
 import type { Place } from '../round/result.ts';
 import { commanderFolder } from '../state-folder.ts';
 import type { SettledRun } from '../succession/frontier.ts';
@@ -25,7 +25,7 @@ import {
 import { commandWithout } from './dismissals.ts';
 import type { CampaignEvent } from './events.ts';
 import type * as Protocol from './protocol.ts';
-import { afterSquad, hasFreeSlot, type Squad, type Wave } from './wave.ts';
+import { afterSquad, hasFreeSlot, isOwedTurn, type Squad, type Wave } from './wave.ts';
 
 /** The commander has no successor to try again, so it is given one round more than a squad. */
 const MOST_IDLE_ROUNDS = 2;
@@ -84,7 +84,7 @@ export const commanderSetup = setup({
 }).extend({
   guards: {
     hasPlan: ({ context }) => context.planRef !== null,
-    isEdited: ({ context }) => context.plan !== null,
+    isEdited: ({ context }) => context.plan !== null && !context.isSequel,
     hasKeptWork: ({ context }, phase: string | null) => context.kept?.[commanderFolder(phase)] !== undefined,
     goesOnAt: (_, { next, at }: Record<'next' | 'at', Protocol.Rescored['next']>) => next === at,
     isApproved: ({ context }) => !context.needsApproval || context.choices.approve !== undefined,
@@ -105,8 +105,7 @@ export const commanderSetup = setup({
     isWinnerAwaitingQueue: ({ context: { barrier } }) => barrier.wave.finalists.length > 0 && hasFreeSlot(barrier.wave),
     hasUngradedRun: ({ context }) => context.barrier.wave.ungraded.length > 0,
     hasFinalist: ({ context }) => context.barrier.wave.finalists.length > 0,
-    hasReprievedSquad: ({ context: { barrier } }) =>
-      hasFreeSlot(barrier.wave) && barrier.wave.queue.some(({ progress }) => progress.isReprieved),
+    isSquadOwedTurn: ({ context: { barrier } }) => hasFreeSlot(barrier.wave) && barrier.wave.queue.some(isOwedTurn),
     isStopGuardTripped: ({ context }) => context.barrier.wave.held.some(({ isPaused }) => isPaused),
     isCutByBudget: ({ context }) => context.barrier.wave.cutBy !== null,
     hasDeferredRun: ({ context }) => context.barrier.wave.deferred.length > 0,
@@ -115,6 +114,7 @@ export const commanderSetup = setup({
     isBroken: ({ context: { barrier } }) => !isSound(barrier.work) || hasFinding(barrier.work, 'upheld'),
     isBeyondRepair: ({ context }) =>
       isBeyondRepair(context.barrier.work, context.barrier.work.repairs >= planOf(context).limits.repairs),
+    mayForgoRepair: ({ context }) => mayForgoRepair(context.barrier.work),
     isStalled: ({ context: { barrier } }) =>
       !isSound(barrier.work) && (barrier.work.idleRounds ?? 0) >= MOST_IDLE_ROUNDS,
     wantsAdvisors: ({ context: { barrier } }) => barrier.phase.wantsAdvisors && barrier.work.refutation === null,

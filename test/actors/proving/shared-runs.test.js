@@ -62,6 +62,7 @@ test.each([
   ['another tree', { tree: 'other' }],
   ['another command', { check: { command: 'make check' } }],
   ['held-out tests', { check: { holdouts: [{ path: 'held', overlay: 'tests' }] } }],
+  ['other tests to hold', { check: { held: { passing: ['adds'] } } }],
   ['a hidden folder', { without: ['held'] }],
   ['another timeout', { check: { timeoutMs: 500 } }],
   ["the input's build", { check: { ownBuild: false } }],
