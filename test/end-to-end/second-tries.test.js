@@ -52,7 +52,7 @@ test.each([
 
 test('a repair that was only lucky gives way to the champion before it, and its finding is reported as set aside', async () => {
   const arena = createArena();
-  const { gate } = gateRedWhen(arena, 'FIX', '$n -gt 1');
+  const { gate } = gateRedWhen(arena, 'FIX', '$n -gt 2');
   let repairs = 0;
   function script({ round, unit }) {
     if (round === 'generate') return marked();
@@ -74,9 +74,10 @@ test("a winner that fails at the commander gives way to another lineage's finali
     if (question === 'choice') writeFileSync(chosen, '');
     return round === 'generate' ? marked(lineage) : undefined;
   }
-  const gate = `! [ -e ${chosen} ] || ! grep -q first src/double.sh`;
+  // After the choice, only a quick fitness runs again.
+  const fitness = `sh test/check.sh double; ! [ -e ${chosen} ] || ! grep -q first src/double.sh`;
 
-  const run = await runScripted(arena, script, { plan: planOf([phaseOf('double', ['first', 'second'])], { gate }) });
+  const run = await runScripted(arena, script, { plan: planOf([phaseOf('double', ['first', 'second'], { fitness })]) });
 
   expect([run.status, arena.show('src/double.sh')]).toEqual(['complete', 'echo $(($1 * 2)) # second']);
   expect(run.eventsOf('winner.chosen').at(-1)).toMatchObject({
