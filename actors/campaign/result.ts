@@ -2,7 +2,7 @@ import type { SnapshotFrom } from 'xstate';
 import { pendingPush, planOf, type Wait } from '../../machines/commander/context.ts';
 import type { CampaignEvent, CampaignStatus, MovedBase, NextStep } from '../../machines/commander/events.ts';
 import type { commanderMachine } from '../../machines/commander/machine.ts';
-import { type Plan, ungatedText } from '../../machines/commander/plan.ts';
+import { isUngated, type Plan } from '../../machines/commander/plan.ts';
 import type { CampaignError } from '../../machines/errors.ts';
 import { overviewOf } from '../../machines/overview/fold.ts';
 import { withFindings } from '../../machines/proving/findings.ts';
@@ -10,6 +10,7 @@ import type { Spending } from '../../machines/round/spend.ts';
 import type { Timed } from '../../machines/time.ts';
 import { pushCheckpoints } from '../commander/checkpoints.ts';
 import { branchOf } from '../commander/plans.ts';
+import { otherTestsText } from '../commander/suite-outcome.ts';
 import type { CommanderTools } from '../commander/tools.ts';
 import type { Halt } from '../host/host.ts';
 import { endedBy } from '../host/run.ts';
@@ -74,8 +75,8 @@ export async function resultOf(tools: Concluding, halt: Halt, { status, context 
     const mayGiveUp = context.isSequel && SETBACKS.includes(wait.status);
     return { ...facts, ...endingOf(wait), message: withSetAside(paragraphs(message, mayGiveUp && GIVING_UP)) };
   }
-  const ungated = frozen && ungatedText(frozen);
-  const proof = ungated ? `its own tests pass there. ${ungated}` : 'the full gate is green there.';
+  const others = frozen && otherTestsText(tools.evidence, frozen, context.head);
+  const proof = `${plan && isUngated(plan) ? 'its own tests pass' : 'the full gate is green'} there.${others ? ` ${others}` : ''}`;
   const message = `Complete. The branch ${checkpoint?.branch ?? settings.branch} is at ${commit}, and ${proof}`;
   return { ...facts, status: 'complete', message: withSetAside(message) };
 }

@@ -7,6 +7,7 @@ import type { NamingTools } from './free-refs.ts';
 import { checkpointMessage, type MessageTools } from './messages/checkpoint-message.ts';
 import { branchOf } from './plans.ts';
 import { commitReplay } from './replays.ts';
+import { keepSuiteOutcome } from './suite-outcome.ts';
 import { checkpointWithTag } from './tagged-checkpoint.ts';
 import { tagRef, tagsOf } from './tags.ts';
 import type { CommanderTools } from './tools.ts';
@@ -24,6 +25,7 @@ export async function createCheckpoint(
   const branch = tools.settings.branch ?? branchOf(plan.name);
   const tagging = { plan, id: phase?.id ?? plan.name, mayTag: grants.includes('tag') };
   const patch = await vault.keepPatch(parent.tree, gate.tree);
+  await keepSuiteOutcome(tools, input, scope);
   const tree = (!phase || replay) && gate.tree === parent.tree ? null : gate.tree;
   const message = tree ? replay?.message || (await checkpointMessage(tools, input, scope)) : '';
   const request = { branch, parent: parent.commit, tree, message };

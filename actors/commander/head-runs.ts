@@ -12,6 +12,9 @@ import type { Settings } from '../records/settings.ts';
 /** A command runs at least twice at the base, and more often while that takes no time. */
 const SAMPLES = { least: 2, most: 4, withinMs: 10_000 } as const;
 
+export const samplesOf = ({ ms }: TrialResult): number =>
+  Math.max(SAMPLES.least, Math.min(Math.floor(SAMPLES.withinMs / ms), SAMPLES.most));
+
 /** So many red runs in a row on a commit, between two green ones without it, are not put down to chance. */
 const REDS_ON_A_COMMIT = 3;
 
@@ -85,8 +88,7 @@ export function runnerAt(
       const onCommit = triesCommit && first.status === 'GREEN' ? await redOnCommit(check) : undefined;
       if (onCommit) return { run: first, onCommit };
       const isHopeless = first.status === 'TIMEOUT' || first.reason === SETUP_FAILED || first.exitCode === 127;
-      const affordable = Math.min(Math.floor(SAMPLES.withinMs / first.ms), SAMPLES.most);
-      for (let nth = 1; !isHopeless && nth < Math.max(SAMPLES.least, affordable); nth++) await again(nth, check);
+      for (let nth = 1; !isHopeless && nth < samplesOf(first); nth++) await again(nth, check);
       const settled = isMixed(outcomes.of(tree, check))
         ? await runSteadily(
             { checker, outcomes },

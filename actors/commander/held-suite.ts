@@ -1,18 +1,22 @@
-import { countOf, type HeldTests, heldIn } from '../../machines/round/held-tests.ts';
+import type { Head } from '../../machines/commander/context.ts';
+import { countOf, failuresIn, type HeldTests, heldIn, withoutFiles } from '../../machines/round/held-tests.ts';
 import { expectationFrom } from '../../machines/round/tally.ts';
 import type { EffectScope } from '../host/effects.ts';
+import type { Vault } from '../ports/vault.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
 import { fitnessCheck, gateCheck, heldOutFolders } from '../proving/checks.ts';
 import type { FrozenPlan } from '../records/records.ts';
-import { type Detour, detourRound } from './blocked-tests.ts';
-import { baseOf } from './head-runs.ts';
+import { type Detour, detoursOf, uncompiledIn } from './blocked-tests.ts';
+import { baseOf, samplesOf } from './head-runs.ts';
 import { type SuiteWords, suiteWords } from './suite-words.ts';
 import type { CommanderTools } from './tools.ts';
 
-const SAMPLES = { least: 2, most: 4, withinMs: 10_000 } as const;
 const NOT_FOUND = 127;
+const MOST_COMPILES = 5;
 
 type Tools = Pick<CommanderTools, 'checker' | 'vault' | 'settings'>;
+type Runs = [TrialResult, ...TrialResult[]];
+type Sample = (detour: Detour, key: string, isWorthMore: (run: TrialResult) => unknown) => Promise<Runs>;
 
 export interface HeldSuite extends Partial<SuiteWords> {
   /** What joins every gate. */
@@ -32,61 +36,99 @@ export async function heldSuite(
   base = baseOf(tools.settings, frozen.base.tree),
 ): Promise<HeldSuite> {
   const { plan } = frozen;
-  if (plan.suite === undefined) return NO_SUITE;
-  if (plan.phases[0]?.fitness === plan.suite) return { ...NO_SUITE, ...suiteWords.same(plan.suite) };
+  const { suite } = plan;
+  if (suite === undefined) return NO_SUITE;
+  if (plan.phases[0]?.fitness === suite) return { ...NO_SUITE, ...suiteWords.same(suite) };
 
   const { gateKey } = base;
   const without = heldOutFolders(frozen);
   const runOn = (tree: string, key: string, check: Check): Promise<TrialResult> =>
     tools.checker.run({ key, input: base.tree, tree, without, checks: [check], watched: [] }, scope);
   const { fitnessTimeout, gateTimeout } = plan.limits;
-  const first = { ...gateCheck(plan, plan.suite), timeoutMs: fitnessTimeout * 1000 };
+  const first = { ...gateCheck(plan, suite), timeoutMs: fitnessTimeout * 1000 };
   // A suite that only just ends in time at the base must not fail a candidate by the clock.
   const check = { ...first, timeoutMs: Math.max(gateTimeout, 2 * fitnessTimeout) * 1000 };
-  async function sample(
-    { tree, command }: Detour,
-    key: string,
-    isTelling: (run: TrialResult) => unknown,
-  ): Promise<[TrialResult, ...TrialResult[]]> {
-    const run = await runOn(tree, key, { ...first, command });
-    const runs: [TrialResult, ...TrialResult[]] = [run];
-    const affordable = Math.min(Math.floor(SAMPLES.withinMs / run.ms), SAMPLES.most);
-    const wanted = isTelling(run) ? Math.max(SAMPLES.least, affordable) : 1;
+  const sample: Sample = async ({ tree, command }, key, isWorthMore) => {
+    const runs: Runs = [await runOn(tree, key, { ...first, command })];
+    const wanted = isWorthMore(runs[0]) ? samplesOf(runs[0]) : 1;
     while (runs.length < wanted) runs.push(await runOn(tree, `${key}/again-${runs.length}`, { ...check, command }));
     return runs;
-  }
+  };
 
   const asItIs = { tree: base.tree, command: check.command };
   const ofBase = await sample(asItIs, gateKey, (run) => run.status === 'GREEN' || countOf(run));
   const [run] = ofBase;
-  if (run.status === 'TIMEOUT' || run.exitCode === NOT_FOUND)
-    return { ...NO_SUITE, ...suiteWords.nothing(plan.suite, run) };
+  if (run.status === 'TIMEOUT' || run.exitCode === NOT_FOUND) return { ...NO_SUITE, ...suiteWords.nothing(suite, run) };
   const written = run.written ?? [];
-  const isGreen = ofBase.every(({ status }) => status === 'GREEN');
-  if (isGreen && !run.names)
-    return { ...NO_SUITE, written, gate: [bound(check, run, base.tree)], ...suiteWords.whole(plan.suite) };
+  const keptGreen = ({ tally }: TrialResult, control: string, words: SuiteWords): HeldSuite => ({
+    ...NO_SUITE,
+    ...words,
+    written,
+    gate: [{ ...check, control, expect: expectationFrom(tally) }],
+  });
+  if (areGreen(ofBase) && !run.names) return keptGreen(run, base.tree, suiteWords.whole(suite));
 
-  const [phase] = isGreen ? [] : plan.phases.slice(0, 1).filter(({ harness }) => harness.length === 0);
+  const [phase] = areGreen(ofBase) ? [] : plan.phases.slice(0, 1).filter(({ harness }) => harness.length === 0);
   const fitness = phase && (await runOn(base.tree, gateKey, fitnessCheck(frozen, phase)));
-  const detour = fitness && (await detourRound(tools, base, run, fitness));
-  const seen = new Set(run.names?.passed);
-  const showsMore = ({ names }: TrialResult) => names?.passed.some((name) => !seen.has(name));
-  const tests = heldIn(ofBase, detour ? await sample(detour, `${gateKey}/detour`, showsMore) : [], fitness);
-  if (!tests) return { ...NO_SUITE, written, preferred: [check], ...suiteWords.nothing(plan.suite, run) };
+  const detours = fitness ? await detoursOf(tools, base, run, fitness) : [];
+  const beyond = await runsBeyond(tools.vault, sample, detours, base, run);
+  // Then nothing turns the suite red but the failing test's file, or a candidate.
+  const cleared = beyond && areGreen(beyond.runs) ? beyond : undefined;
+  const isNamed = Boolean(run.names ?? beyond?.runs[0].names);
+  if (cleared && fitness && !isNamed && !cleared.uncompiled.length && failuresIn(run) <= failuresIn(fitness))
+    return keptGreen(cleared.runs[0], cleared.tree, suiteWords.cleared(suite));
+  const found = heldIn(ofBase, beyond?.runs ?? [], fitness);
+  if (!found) return { ...NO_SUITE, written, preferred: [check], ...suiteWords.nothing(suite, run) };
 
+  const barsUnnamed = areGreen(ofBase) || (isNamed && cleared !== undefined);
+  const tests = {
+    ...found,
+    barsUnnamed,
+    barsUnknown: barsUnnamed && !cleared?.hasOldTests,
+    uncompiled: beyond?.uncompiled,
+  };
   const holding = (held: HeldTests): Check => ({
     ...check,
     control: base.tree,
     held: { ...held, controlKey: `${gateKey}/control` },
     expect: { atLeast: held.count, names: held.passing },
   });
-  const strict = holding({ ...tests, isStrict: true });
+  const isWhole = tests.barsUnknown && !tests.uncompiled?.length;
   return {
     written,
-    gate: [isGreen ? strict : holding(tests)],
-    preferred: isGreen ? [] : [strict],
-    ...suiteWords.some(plan.suite, tests, ofBase),
+    gate: [holding(tests)],
+    preferred: isWhole ? [] : [holding({ ...found, barsUnnamed: true, barsUnknown: true })],
+    ...suiteWords.some(suite, tests, ofBase),
   };
+}
+
+const areGreen = (runs: TrialResult[]): boolean => runs.every(({ status }) => status === 'GREEN');
+
+/** The runs of the first detour that gets further than the base did. */
+async function runsBeyond(vault: Vault, sample: Sample, detours: Detour[], base: Head, atBase: TrialResult) {
+  const seen = new Set(atBase.names?.passed);
+  const showsMore = ({ names, status }: TrialResult) =>
+    names ? names.passed.some((name) => !seen.has(name)) : status === 'GREEN';
+  for (const [index, detour] of detours.entries()) {
+    const { tree, command } = detour;
+    const uncompiled: string[] = [];
+    for (let nth = 0; nth < MOST_COMPILES; nth++) {
+      const runs = await sample(
+        { tree, command: withoutFiles(uncompiled, command) },
+        `${base.gateKey}/detour-${index}`,
+        showsMore,
+      );
+      if (showsMore(runs[0]) || areGreen(runs)) {
+        // A candidate has another version of these.
+        const changed = new Set((await vault.diff(base.tree, tree)).map(({ path }) => path));
+        return { ...detour, runs, uncompiled: uncompiled.filter((path) => !changed.has(path)) };
+      }
+      const more = countOf(atBase) ? [] : await uncompiledIn(vault, tree, runs[0]);
+      if (more.length === 0) break;
+      uncompiled.push(...more);
+    }
+  }
+  return undefined;
 }
 
 /** Measures the suite before any call. The plan then says what it holds, for the endings and the reports. */
@@ -94,9 +136,3 @@ export async function withHeldSuite(tools: Tools, frozen: FrozenPlan, scope: Eff
   const { note, proof } = await heldSuite(tools, frozen, scope);
   return { frozen: { ...frozen, suiteProof: proof }, notes: note ? [note] : [] };
 }
-
-const bound = (check: Check, { tally }: TrialResult, control: string): Check => ({
-  ...check,
-  control,
-  expect: expectationFrom(tally),
-});

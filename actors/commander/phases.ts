@@ -148,6 +148,7 @@ export async function openFinalization(
     gate,
     dismissed,
     proven,
+    later: suite.preferred,
     recentCommits: await repository.recentMessages(settings.base),
     ...(await briefingOf({ vault, records, atHead }, frozen, plan.phases, [...gate, fitness])),
   };

@@ -55,6 +55,7 @@ export async function sequelContract(
     scope: { ...rules.scope, written: await writtenBy(atBase, frozen, await at(input).run(fitness), suite) },
     fitness,
     gate,
+    later: suite.preferred,
     dismissed,
     proven,
     demand: true,

@@ -14,6 +14,21 @@ export interface SuiteWords {
 const LONGEST_QUOTE = 300;
 const PREFERRED = 'A candidate that turns it green is preferred.';
 
+const lastLines = ({ output }: TrialResult): string =>
+  oneLine(
+    (output.stderr.trim() || output.stdout.trim()).split('\n').slice(-3).join('\n').slice(-LONGEST_QUOTE),
+    LONGEST_QUOTE,
+  );
+
+/** Nothing for a green run. */
+export function stillFailing(run: TrialResult): string {
+  if (run.status === 'GREEN') return '';
+  const failed = run.names?.failed ?? [];
+  if (failed.length > 0) return `${namedPaths(failed)}${hasUnnamedFailures(run) ? ', and others with no name' : ''}.`;
+  const last = lastLines(run);
+  return last ? `${run.reason} Its output ends: ${last}` : run.reason;
+}
+
 export const suiteWords = {
   same: (suite: string): SuiteWords => ({
     note: 'The command is the whole suite, so all of its tests are held.',
@@ -25,11 +40,13 @@ export const suiteWords = {
     proof: `The suite (${suite}) was green at the base, and is held green.`,
   }),
 
+  cleared: (suite: string): SuiteWords => ({
+    note: `The suite (${suite}) is green at the base but for the failing test, so it has to turn green.`,
+    proof: `The suite (${suite}) is held green.`,
+  }),
+
   nothing(suite: string, run: TrialResult): SuiteWords {
-    const last = oneLine(
-      (run.output.stderr.trim() || run.output.stdout.trim()).split('\n').at(-1) ?? '',
-      LONGEST_QUOTE,
-    );
+    const last = lastLines(run);
     const cause =
       run.status === 'TIMEOUT'
         ? 'did not end in time at the base (--timeout, or "fitnessTimeout")'
@@ -42,12 +59,12 @@ export const suiteWords = {
     ];
     return {
       note: lines.filter(Boolean).join(' ').replace('\n ', '\n'),
-      proof: `There was no gate, and the suite (${suite}) ${cause.replace(/ \(.*/, '')}, so any other test may be broken.`,
+      proof: `The suite (${suite}) ${cause.replace(/ \(.*/, '')}, so any other test may be broken.`,
     };
   },
 
   some(suite: string, tested: HeldTests, runs: TrialResult[]): SuiteWords {
-    const { passing, blocked, failing } = tested;
+    const { passing, blocked, failing, uncompiled = [], barsUnnamed } = tested;
     const count = passing.length + blocked.length || tested.count;
     const tests = count === 1 ? '1 test' : `${count} tests`;
     if (!isNamed(tested)) {
@@ -60,12 +77,14 @@ export const suiteWords = {
     const flaky = failing.filter((name) => runs.some(({ names }) => names?.passed.includes(name)));
     const red = failing.filter((name) => !flaky.includes(name));
     const isCut = runs.some((run) => run.status !== 'GREEN' && hasUnnamedFailures(run));
+    const unreached = isCut
+      ? 'other tests that do not load or compile there'
+      : red.length > 0 && 'anything that those failures keep from running';
     const notHeld = [
       red.length > 0 && `what fails there (${namedPaths(red)})`,
       flaky.length > 0 && `what is flaky there (${namedPaths(flaky)})`,
-      isCut
-        ? 'other tests that do not load or compile there'
-        : red.length > 0 && 'anything that those failures keep from running',
+      uncompiled.length > 0 && `what does not compile there (${namedPaths(uncompiled)})`,
+      !barsUnnamed && unreached,
     ].filter(Boolean);
     const held = `the ${tests} that ${count === 1 ? 'passes' : 'pass'} at the base${blocked.length > 0 ? ', once the failing test is out of the way' : ''}`;
     return {

@@ -1,4 +1,4 @@
-import { brokenIn, heldReading } from '../../machines/round/held-tests.ts';
+import { brokenIn, heldReading, withoutFiles } from '../../machines/round/held-tests.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import type { Check, Trial, TrialResult } from '../ports/worker.ts';
 import { namedPaths } from '../text/named-paths.ts';
@@ -14,7 +14,8 @@ export const unheld = ({ held: _, ...check }: Check): Check => ({ ...check, expe
 
 /** Runs a suite that may be red, and gives the result of the tests that it holds. */
 export async function runHeld(runChecks: RunChecks, trial: Trial, check: HeldCheck): Promise<TrialResult> {
-  const whole = { ...trial, checks: [unheld(check)] };
+  const command = withoutFiles(check.held.uncompiled ?? [], check.command);
+  const whole = { ...trial, checks: [{ ...unheld(check), command }] };
   const run = await runChecks(whole);
   const reading = heldReading(check.held, run, await flakyAmong(runChecks, whole, check, brokenIn(check.held, run)));
   if (!reading) return { ...run, check };

@@ -14,7 +14,7 @@ const FILLERS = /^(cd|env|run|exec|npx|bunx|sh|bash|timeout|\d+)$/;
 export interface FixTerms {
   /** A command that is green now and must stay green. */
   gate?: string;
-  /** A command that may be red now, whose passing tests must go on passing. With no `gate` it is the project's own, and `false` is none. */
+  /** A command that may be red now, whose passing tests must go on passing. Left out, it is the project's own, and `false` is none. */
   suite?: string | false;
   /** A command that may be red now, and must be green at the end. */
   finalGate?: string;

@@ -6,7 +6,7 @@ import { MAKE_SUITE, type Site, SUITES, type Suite } from './suites.ts';
 
 /** What a suite's line has beyond the way that people type it. A command that only lacks these runs the same tests. */
 const ADDITIONS =
-  / (?:--continue-on-collection-errors|--maxfail=0|--no-fail-fast|--continue|-k(?= (?:tests?|check)$)|-[qv]+)(?!\S)/g;
+  / (?:--continue-on-collection-errors|--maxfail=0|--no-fail-fast|--continue|-k(?= (?:tests?|check)$)|(?:-- )?--reporter=verbose|-[qv]+)(?!\S)/g;
 
 /** The project's own command for all of its tests, as it would be typed in `folder`. */
 export async function proposeSuite(files: ProjectFiles, folder: string, command: string): Promise<string | undefined> {
@@ -27,7 +27,7 @@ export async function proposeSuite(files: ProjectFiles, folder: string, command:
       if (!line) continue;
       const way = posix.relative(`/${folder}`, `/${site.place}`);
       const whole = way ? `${shellCommand('cd', way)} && ${fromFolder(line, start, site.place)}` : line;
-      return plainly(whole) === plainly(command) ? command : whole;
+      return runsSuite(command, whole) ? command : whole;
     }
   }
   return undefined;
@@ -47,5 +47,12 @@ const fromFolder = (line: string, start: string, place: string): string =>
     /(?<=^| )[\w.][\w./-]*\/bin\/(?=\w)/,
     (path) => `${posix.relative(`/${place}`, `/${posix.join(start, path)}`)}/`,
   );
+
+/** Whether a command is the suite, or has it among the steps that all have to pass. */
+export function runsSuite(command: string, suite: string): boolean {
+  const stepsOf = (line: string): string => ` && ${line.split(' && ').map(plainly).join(' && ')} && `;
+  const [before, after] = stepsOf(command).split(stepsOf(suite));
+  return after !== undefined && !before?.includes(' cd ') && !/\|\||;/.test(`${before}${after}`);
+}
 
 const plainly = (command: string): string => command.replace(ADDITIONS, '').replace(/ (?:run test|t)$/, ' test');

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { storedCampaign } from '../../actors/campaign/opening.ts';
+import { otherTestsText } from '../../actors/commander/suite-outcome.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { createRecords } from '../../actors/records/records.ts';
 import { readFrontiers } from '../../actors/succession/frontier-files.ts';
 import type { CampaignEvent } from '../../machines/commander/events.ts';
-import { ungatedText } from '../../machines/commander/plan.ts';
+import { isUngated } from '../../machines/commander/plan.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { CampaignOverview } from '../../machines/overview/overview.ts';
 import { revisionsOf } from '../../machines/overview/revisions.ts';
@@ -27,8 +28,9 @@ export interface Dossier {
   frontiers: Frontier[];
   /** Why the frontiers could not be read. */
   frontierFault: string | null;
-  /** With no gate: what held the tests that no fitness runs, if anything. */
-  ungated?: string;
+  isUngated?: boolean;
+  /** What can be said of the tests that no fitness or gate runs. */
+  otherTests?: string;
   /** The commit of the user's uncommitted work, if the branch starts with one. */
   ownWork: string | null;
 }
@@ -48,16 +50,18 @@ export function dossierOf(overview: CampaignOverview & { state: string }, events
       byImportance.map(({ patch }) => patch),
     ),
     ...withoutPaths(frontiersIn(state)),
-    ...(orUndefined(() => termsIn(state)) ?? { ownWork: null }),
+    ...withoutPaths(orUndefined(() => termsIn(state)) ?? { ownWork: null }),
   };
 }
 
-function termsIn(state: string): Pick<Dossier, 'ungated' | 'ownWork'> {
+function termsIn(state: string): Pick<Dossier, 'isUngated' | 'otherTests' | 'ownWork'> {
   const { snapshot, extras } = storedCampaign(readSavedState(state) as SavedState, state);
-  const { plan } = snapshot.context;
-  const records = createRecords(createEvidence(diskFiles, state));
+  const { plan, head } = snapshot.context;
+  const evidence = createEvidence(diskFiles, state);
+  const frozen = plan ? createRecords(evidence).get('plan', plan.ref) : undefined;
   return {
-    ungated: plan ? ungatedText(records.get('plan', plan.ref)) : undefined,
+    isUngated: frozen && isUngated(frozen.plan),
+    otherTests: frozen && otherTestsText(evidence, frozen, head),
     ownWork: extras.settings.changesOn ? extras.settings.base : null,
   };
 }

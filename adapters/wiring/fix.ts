@@ -12,7 +12,7 @@ import { placeFix } from '../fix/fix-place.ts';
 import { type FixTerms, fixPlan, slugOf } from '../fix/fix-plan.ts';
 import { readProjectFiles } from '../fix/project-files.ts';
 import { proposeSetup } from '../fix/propose-setup.ts';
-import { proposeSuite } from '../fix/propose-suite.ts';
+import { proposeSuite, runsSuite } from '../fix/propose-suite.ts';
 import { inspectRepository } from '../git/inspection.ts';
 import { requirePlan } from '../plans/plan-file.ts';
 import { createPrograms } from '../processes/programs.ts';
@@ -64,9 +64,10 @@ export async function planFix(options: FixOptions): Promise<PlannedFix> {
       if (each) requireOwnCode(each, { repo, root: facts.root, env, override: 'pass --no-setup' });
   const stray = terms.owns?.find((glob) => leavesRepository({ folder }, glob));
   if (stray) throw new CampaignError('BAD_INPUT', `--owns has "${stray}", which ${strayPathAdvice(stray)}.`);
-  const isProposed = terms.suite === undefined && terms.gate === undefined;
+  const isProposed = terms.suite === undefined;
   const found = isProposed ? await proposeSuite(files, folder, command) : terms.suite;
-  const suite = found === terms.finalGate ? undefined : found;
+  const suite =
+    found && [terms.gate, terms.finalGate].some((gate) => gate && runsSuite(gate, found)) ? undefined : found;
   const plan = requirePlan(fixPlan(command, name, folder, { ...terms, setup, suite }), folder || undefined);
   if (name !== wanted) notes.unshift(`The name ${wanted} is taken, so this fix is ${name}.`);
   if (isProposed && suite && suite !== command)

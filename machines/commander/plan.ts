@@ -10,10 +10,6 @@ export const NO_GATE = ':';
 export const isUngated = ({ gate, finalGate }: Pick<Plan, 'gate' | 'finalGate'>): boolean =>
   gate === NO_GATE && !finalGate;
 
-/** What can be said of those tests, unless a gate ran them. */
-export const ungatedText = ({ plan, suiteProof }: { plan: Plan; suiteProof?: string }): string | undefined =>
-  isUngated(plan) ? (suiteProof ?? 'There was no gate, so any other test may be broken.') : undefined;
-
 export const INSIDE_REPOSITORY = 'must be a path inside the repository';
 
 const duration = z

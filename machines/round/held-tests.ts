@@ -1,3 +1,4 @@
+import { shellCommand } from '../shell-command.ts';
 import type { Reading, Tally, Verdict } from './tally.ts';
 
 /** What the base showed of a suite that may be red. A run of it is judged as if it had only the tests that passed there. */
@@ -10,8 +11,12 @@ export interface HeldTests {
   failing: string[];
   /** How many have to pass. */
   count: number;
-  /** Nothing may go wrong but those of `failing`. */
-  isStrict?: boolean;
+  /** A file that does not load, or a later step that fails, is a broken test too. */
+  barsUnnamed?: boolean;
+  /** So is any failing test that is not among `failing`. */
+  barsUnknown?: boolean;
+  /** Test files that do not compile whatever the failing test does, and would keep all others from running. */
+  uncompiled?: string[];
 }
 
 export type SuiteRun = Verdict & { exitCode: number | null };
@@ -19,11 +24,17 @@ export type SuiteRun = Verdict & { exitCode: number | null };
 export const countOf = ({ tally, reached }: Verdict): Tally | undefined =>
   [tally ?? reached].find((count) => count?.format !== 'exit');
 
-/** Such as a file that does not load, whose tests then have no result. */
-export const hasUnnamedFailures = (run: Verdict): boolean => {
+/** Of a red run. A bare exit code counts as one. */
+export function failuresIn(run: Verdict): number {
   const count = countOf(run);
-  return !count || count.total - count.passed > (run.names?.failed.length ?? 0);
-};
+  return count ? count.total - count.passed : 1;
+}
+
+/** Such as a file that does not load, whose tests then have no result. */
+export const hasUnnamedFailures = (run: Verdict): boolean => failuresIn(run) > (run.names?.failed.length ?? 0);
+
+export const withoutFiles = (paths: string[], command: string): string =>
+  paths.length > 0 ? `${shellCommand('rm', '-f', '--', ...paths)}\n${command}` : command;
 
 export const isNamed = ({ passing, blocked }: HeldTests): boolean => passing.length + blocked.length > 0;
 
@@ -50,18 +61,31 @@ function alwaysPassed(runs: Verdict[]): string[] {
 const titlesOf = ({ failures = [] }: Verdict): string[] => failures.map((text) => text.replace(/\n.*|\d+/gs, ''));
 
 /** The tests that failed by name, and may not. */
-export function brokenIn({ passing, blocked, failing, isStrict }: HeldTests, { names }: Verdict): string[] {
-  const listed = new Set(isStrict ? failing : [...passing, ...blocked]);
-  return (names?.failed ?? []).filter((name) => listed.has(name) !== Boolean(isStrict));
+export function brokenIn({ passing, blocked, failing, barsUnknown }: HeldTests, { names }: Verdict): string[] {
+  const listed = new Set(barsUnknown ? failing : [...passing, ...blocked]);
+  return (names?.failed ?? []).filter((name) => listed.has(name) !== Boolean(barsUnknown));
+}
+
+/** A case of a table is named by its values, which a fix may change. Each new case that passes stands for one that is gone. */
+function renamedIn({ passing, blocked, failing }: HeldTests, ran: string[], red: string[]): string[] {
+  const [known, reported] = [new Set([...passing, ...blocked, ...failing]), new Set([...ran, ...red])];
+  const tableOf = (name: string): string => name.replace(/\[.*\]$|(?<= > )(?:(?! > ).)*$/s, '').replace(/\d+/g, '');
+  const arrived = ran.filter((name) => !known.has(name)).map(tableOf);
+  return passing.filter((name) => {
+    const index = reported.has(name) ? -1 : arrived.indexOf(tableOf(name));
+    return index >= 0 && arrived.splice(index, 1);
+  });
 }
 
 /** The run with only the held tests in it, or nothing where it failed as a whole. `flaky` ones count as passed. */
 export function heldReading(held: HeldTests, run: SuiteRun, flaky: string[] = []): Reading | undefined {
   const count = countOf(run);
-  if (!count || (held.isStrict && run.status !== 'GREEN' && count.passed === count.total)) return undefined;
-  if (held.isStrict && hasUnnamedFailures(run)) return undefined;
+  if (!count) return undefined;
+  const failsAfterTests = run.status !== 'GREEN' && count.passed === count.total;
+  if (held.barsUnnamed && (failsAfterTests || hasUnnamedFailures(run))) return undefined;
   const { passed: ran = [], failed: red = [] } = run.names ?? {};
-  const [reported, notHeld] = [new Set([...ran, ...red]), new Set(held.failing)];
+  const renamed = renamedIn(held, ran, red);
+  const [reported, notHeld] = [new Set([...ran, ...red, ...renamed]), new Set(held.failing)];
   const unreached = hasUnnamedFailures(run) ? held.passing.filter((name) => !reported.has(name)) : [];
   const failed = [...brokenIn(held, run).filter((name) => !flaky.includes(name)), ...unreached];
   // Capped, so that tests which are not held move no count.
@@ -71,7 +95,11 @@ export function heldReading(held: HeldTests, run: SuiteRun, flaky: string[] = []
   return {
     exitCode: lost > 0 ? run.exitCode || 1 : 0,
     tally: { passed, total: passed + lost, metric: null, format: count.format },
-    names: run.names && { passed: [...ran.filter((name) => !notHeld.has(name)), ...flaky], failed, excused: red },
+    names: run.names && {
+      passed: [...ran.filter((name) => !notHeld.has(name)), ...flaky, ...renamed],
+      failed,
+      excused: red,
+    },
     failures: own?.length ? own : run.failures,
   };
 }

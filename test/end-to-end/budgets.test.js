@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { createScriptedAgents } from '../../index.ts';
 import { phaseOf, planOf, solution } from '../support/arithmetic.js';
 import { solving } from '../support/campaigns.js';
-import { createHistory, HOUR } from '../support/recovery.js';
+import { createHistory, HOUR, MINUTE, never } from '../support/recovery.js';
 
 const settlements = (history, arm = 'double/direct') =>
   history
@@ -84,6 +85,28 @@ test('totals of calls and tokens never renew, and asking again costs no call and
 
   expect((await history.run({ budgets: { tokens: 100_000 } })).status).toBe('complete');
   expect(settlements(history)).toEqual(['0 advanced minted', '1 closed closed']);
+});
+
+test("a culled call's tokens count against the limit", async () => {
+  const history = createHistory();
+  let slow;
+  const scripted = createScriptedAgents((turn) => (turn.unit === '10' ? never() : solving(turn)), history.clock);
+  const agents = {
+    ...scripted,
+    start(call) {
+      if (call.env.CAMPAIGN_UNIT === '10') slow = call.folder;
+      return scripted.start(call);
+    },
+    spentBy: async ({ folder }) =>
+      folder === slow ? { status: 'failed', message: '', wasKilled: true, tokens: 50_000, startedAt: 1 } : undefined,
+  };
+  const run = history.start({ budgets: { tokens: 40_000 }, ports: { agents } });
+  await history.untilEvents('unit.returned', 9);
+  await history.untilEvents('round.armed');
+  history.clock.advance(6 * MINUTE);
+
+  expect(await run.result).toMatchObject({ status: 'not-achieved', message: expect.stringContaining('--tokens') });
+  expect([history.statusesOf(0)[10], rounds(history)]).toEqual(['CULLED', ['generate direct 0']]);
 });
 
 test('three successors that move nothing pause the campaign, and only unpause dispatches a fourth', async () => {

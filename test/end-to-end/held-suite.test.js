@@ -39,7 +39,7 @@ const notesOf = (run) =>
 const unitCalls = ({ turns }) => turns.filter(({ round }) => round).length;
 const changed = ({ repo }, run) => git(repo, 'diff', '--name-only', 'main', run.checkpoint.branch);
 
-test("the project's own suite is held though it is red, so a fix that breaks another test is repaired", async () => {
+test("the project's own suite is held though it is red, and beside a gate, so a fix that breaks another test is repaired", async () => {
   const arena = createArena({ ...SUITE, 'package.json': JSON.stringify({ scripts: { test: suite } }), Makefile: '' });
   const mended = { 'src/keep.sh': 'echo $1\n' };
   const run = await runScripted(
@@ -48,7 +48,7 @@ test("the project's own suite is held though it is red, so a fix that breaks ano
       () => BREAKING,
       () => mended,
     ),
-    { command },
+    { command, gate: 'test -d src' },
   );
 
   expect([run.status, changed(arena, run)]).toEqual(['complete', 'src/double.sh']);
@@ -59,7 +59,7 @@ test("the project's own suite is held though it is red, so a fix that breaks ano
     'It breaks other tests of the suite: unit.T.keep.',
   );
   for (const { message } of [run, await readDiff(arena)])
-    expect(message).toContain('(npm test) holds the tests that passed');
+    expect(message).toMatch(/\(npm test\) holds the tests that passed.*It is still red: unit.T.triple\./);
 });
 
 test('candidates that break a test or add a failing one lose to one that does neither, at no further call, and on a new base too', async () => {
@@ -117,4 +117,31 @@ test('where the suite gives only an exit code, a candidate that turns it green i
   );
 
   expect(changed(arena, run)).toBe('src/double.sh');
+  expect(run.message).toContain('is green on the result');
+});
+
+test('the ending says so when such a suite is still red', async () => {
+  const options = { command, suite: `${command} >/dev/null && echo the linter is unhappy && false` };
+  const run = await runScripted(
+    createArena(),
+    writing(() => RIGHT),
+    options,
+  );
+
+  expect(run.message).toMatch(/any other test may be broken. It is still red: .*the linter is unhappy/);
+});
+
+const SCRIPTS = { ...SUITE, 'test/unit/triple.sh': 'true' };
+test.each([
+  ['gives only an exit code', '(sh test/unit/double.sh && sh test/unit/keep.sh) >/dev/null'],
+  ['has a step behind its named tests', `${suite} && grep -qv 'echo 0' src/keep.sh`, { 'test/unit/keep.sh': 'true' }],
+])('a suite that %s, and is red by the failing test alone, has to turn green', async (_, suite, files) => {
+  const arena = createArena({ ...SCRIPTS, ...files });
+  const script = writing(
+    () => BREAKING,
+    () => ({ 'src/keep.sh': 'echo $1\n' }),
+  );
+  const run = await runScripted(arena, script, { command: 'sh test/unit/double.sh', suite });
+
+  expect([run.status, changed(arena, run)]).toEqual(['complete', 'src/double.sh']);
 });

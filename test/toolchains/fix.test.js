@@ -43,6 +43,17 @@ const inlineRust = {
   files: { 'tests/b.rs': rust('').files['tests/b.rs'] },
   committed: rust('').code(0, 2),
 };
+const staleRust = { ...inlineRust, files: { ...inlineRust.files, 'tests/c.rs': rustTest('c', 'sums::old(), 3') } };
+staleRust.committed += 'pub fn old() -> i32 { 3 }\n';
+const cTest = (name, value) =>
+  `#include <assert.h>\nint ${name}(void);\nint main(void) { assert(${name}() == ${value}); return 0; }\n`;
+const c = (rest) => ({
+  path: 'sums.c',
+  code: (a, b) => `int a(void) { return ${a}; }\nint b(void) { return ${b}; }\n`,
+  files: { 'tests/test_a.c': cTest('a', 1), 'tests/test_b.c': cTest('b', 2) },
+  rest,
+});
+const MAKEFILE = 'test: test_a test_b\n\t./test_a\n\t./test_b\ntest_%: tests/test_%.c sums.c\n\tcc -o $@ $^\n';
 const goTest = (name, fails) =>
   `package sums\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) {\n\tif ${fails} {\n\t\tt.Fatal("wrong")\n\t}\n}\n`;
 const go = (wrong) => ({
@@ -65,8 +76,10 @@ test.each([
   ['cargo, whose new test does not compile', 'cargo test --test a', rust('')],
   ['go, whose failing test panics before the others', 'go test -run TestA', go('panic("no")')],
   ['cargo, whose uncommitted inline test does not compile', 'cargo test --lib', inlineRust],
+  ['cargo, whose uncommitted work also stops another test from compiling', 'cargo test --lib', staleRust],
+  ['make, which stops at the failing test', 'make test_a && ./test_a', c({ Makefile: MAKEFILE })],
 ])('a fix keeps the other tests of %s passing', async (_, command, { path, code, files, rest, committed }, setup) => {
-  const ignored = { '.gitignore': 'target\nCargo.lock\nnode_modules\n__pycache__\n' };
+  const ignored = { '.gitignore': 'target\nCargo.lock\nnode_modules\n__pycache__\n/test_?\n' };
   const arena = createArena({ ...files, ...rest, ...ignored, [path]: committed ?? code(0, 2) });
   writeFiles(arena.repo, { [path]: code(0, 2) });
   const written = { generate: code(1, 1), repair: code(1, 2) };

@@ -23,7 +23,7 @@ export function main(args: string[]): Promise<number> {
     .showHelpAfterError('The test command goes in quotes, with its own options: campaign fix "pytest -k csv"')
     .option('--name <name>', 'names the branch campaign/NAME (default: made from the command)')
     .option('--gate <cmd>', 'a command that is green now and must stay green')
-    .option('--suite <cmd>', "its passing tests must go on passing (default with no gate: the project's)")
+    .option('--suite <cmd>', "its passing tests must go on passing (default: the project's)")
     .option('--no-suite', 'hold no other tests')
     .option('--final-gate <cmd>', 'a command that may be red now, and must be green at the end')
     .option('--setup <cmd>', 'prepares a workspace (default: from the lockfile)')

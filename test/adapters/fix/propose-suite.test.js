@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { proposeSuite } from '../../../adapters/fix/propose-suite.ts';
+import { proposeSuite, runsSuite } from '../../../adapters/fix/propose-suite.ts';
 
 const scripts = (test, rest) => JSON.stringify({ scripts: { test }, ...rest });
 const PYTHON = { 'pyproject.toml': '', 'tests/test_a.py': '' };
@@ -53,4 +53,16 @@ test.each([
 ])('%j and `%s` in "%s" give %s', async (files, command, folder, suite) => {
   const project = { paths: Object.keys(files), read: async (path) => files[path] };
   expect(await proposeSuite(project, folder, command)).toBe(suite);
+});
+
+test.each([
+  ['npm run lint', 'npm test', false],
+  ['npm run lint && npm run test', 'npm test -- --reporter=verbose', true],
+  ['cd web && npm test', 'npm test', false],
+  ['cd web && npm test && npm run lint', 'cd web && npm test', true],
+  ['npm test && npm run lint || true', 'npm test', false],
+  ['pytest -q', `pytest${ALL}`, true],
+  ['pytest tests/unit', `pytest${ALL}`, false],
+])('whether the gate `%s` runs the suite `%s` is %s', (gate, suite, runs) => {
+  expect(runsSuite(gate, suite)).toBe(runs);
 });
