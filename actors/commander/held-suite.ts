@@ -72,6 +72,8 @@ export async function heldSuite(
   const fitness = phase && (await runOn(base.tree, gateKey, fitnessCheck(frozen, phase)));
   const detours = fitness ? await detoursOf(tools, base, run, fitness) : [];
   const beyond = await runsBeyond(tools.vault, sample, detours, base, run);
+  // Every right candidate would reach the step that does not end.
+  if (beyond?.runs[0].status === 'TIMEOUT') return { ...NO_SUITE, ...suiteWords.nothing(suite, beyond.runs[0]) };
   // Then nothing turns the suite red but the failing test's file, or a candidate.
   const cleared = beyond && areGreen(beyond.runs) ? beyond : undefined;
   const isNamed = Boolean(run.names ?? beyond?.runs[0].names);
@@ -118,7 +120,7 @@ async function runsBeyond(vault: Vault, sample: Sample, detours: Detour[], base:
         `${base.gateKey}/detour-${index}`,
         showsMore,
       );
-      if (showsMore(runs[0]) || areGreen(runs)) {
+      if (showsMore(runs[0]) || ['GREEN', 'TIMEOUT'].includes(runs[0].status)) {
         // A candidate has another version of these.
         const changed = new Set((await vault.diff(base.tree, tree)).map(({ path }) => path));
         return { ...detour, runs, uncompiled: uncompiled.filter((path) => !changed.has(path)) };

@@ -1,4 +1,4 @@
-import { brokenIn, heldReading, withoutFiles } from '../../machines/round/held-tests.ts';
+import { brokenIn, heldReading, renamedIn, withoutFiles } from '../../machines/round/held-tests.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import type { Check, Trial, TrialResult } from '../ports/worker.ts';
 import { namedPaths } from '../text/named-paths.ts';
@@ -20,7 +20,9 @@ export async function runHeld(runChecks: RunChecks, trial: Trial, check: HeldChe
   const reading = heldReading(check.held, run, await flakyAmong(runChecks, whole, check, brokenIn(check.held, run)));
   if (!reading) return { ...run, check };
   const { outcome, output, log, ms, written, undone } = run;
-  const verdict = judgeReading(reading, check.expect);
+  const renamed = renamedIn(check.held, run);
+  const names = check.expect.names?.filter((name) => !renamed.includes(name));
+  const verdict = judgeReading(reading, { ...check.expect, names });
   const broken = reading.names?.failed ?? [];
   const reason = broken.length > 0 ? `It breaks other tests of the suite: ${namedPaths(broken)}.` : verdict.reason;
   return { ...verdict, reason, check, exitCode: reading.exitCode, outcome, output, log, ms, written, undone };

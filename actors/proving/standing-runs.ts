@@ -1,3 +1,4 @@
+import { failingAdditions } from '../../machines/round/held-tests.ts';
 import type { Tally } from '../../machines/round/tally.ts';
 import { isTestFile } from '../../machines/round/test-conventions.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
@@ -78,8 +79,7 @@ export async function judgeAsTheyStood(
       reason: `It passes only with its own changes to the tests, and fails them as they stood. ${stood.reason}`,
     };
 
-  const before = new Set([...(stood.names?.passed ?? []), ...(stood.names?.excused ?? [])]);
-  const failing = own.names?.excused?.filter((name) => !before.has(name)) ?? [];
+  const failing = check.held ? failingAdditions(check.held, own, stood) : [];
   if (failing.length > 0) return { ...own, status: 'RED', reason: `Tests that it adds fail: ${namedPaths(failing)}.` };
 
   const [total = 0, ownTotal] = [stood.tally?.total, own.tally?.total];

@@ -67,7 +67,8 @@ export function brokenIn({ passing, blocked, failing, barsUnknown }: HeldTests, 
 }
 
 /** A case of a table is named by its values, which a fix may change. Each new case that passes stands for one that is gone. */
-function renamedIn({ passing, blocked, failing }: HeldTests, ran: string[], red: string[]): string[] {
+export function renamedIn({ passing, blocked, failing }: HeldTests, { names }: Verdict): string[] {
+  const { passed: ran = [], failed: red = [] } = names ?? {};
   const [known, reported] = [new Set([...passing, ...blocked, ...failing]), new Set([...ran, ...red])];
   const tableOf = (name: string): string => name.replace(/\[.*\]$|(?<= > )(?:(?! > ).)*$/s, '').replace(/\d+/g, '');
   const arrived = ran.filter((name) => !known.has(name)).map(tableOf);
@@ -84,8 +85,7 @@ export function heldReading(held: HeldTests, run: SuiteRun, flaky: string[] = []
   const failsAfterTests = run.status !== 'GREEN' && count.passed === count.total;
   if (held.barsUnnamed && (failsAfterTests || hasUnnamedFailures(run))) return undefined;
   const { passed: ran = [], failed: red = [] } = run.names ?? {};
-  const renamed = renamedIn(held, ran, red);
-  const [reported, notHeld] = [new Set([...ran, ...red, ...renamed]), new Set(held.failing)];
+  const [reported, notHeld] = [new Set([...ran, ...red, ...renamedIn(held, run)]), new Set(held.failing)];
   const unreached = hasUnnamedFailures(run) ? held.passing.filter((name) => !reported.has(name)) : [];
   const failed = [...brokenIn(held, run).filter((name) => !flaky.includes(name)), ...unreached];
   // Capped, so that tests which are not held move no count.
@@ -96,10 +96,20 @@ export function heldReading(held: HeldTests, run: SuiteRun, flaky: string[] = []
     exitCode: lost > 0 ? run.exitCode || 1 : 0,
     tally: { passed, total: passed + lost, metric: null, format: count.format },
     names: run.names && {
-      passed: [...ran.filter((name) => !notHeld.has(name)), ...flaky, ...renamed],
+      passed: [...ran.filter((name) => !notHeld.has(name)), ...flaky],
       failed,
       excused: red,
     },
     failures: own?.length ? own : run.failures,
   };
+}
+
+/** Takes held readings with and without the tests that a candidate adds. A failing test with a random name is new to both. */
+export function failingAdditions({ failing }: HeldTests, own: Verdict, stood: Verdict): string[] {
+  const onlyIn = (run: Verdict, { names }: Verdict): string[] => {
+    const known = new Set([...failing, ...(names?.passed ?? []), ...(names?.excused ?? [])]);
+    return run.names?.excused?.filter((name) => !known.has(name)) ?? [];
+  };
+  const added = onlyIn(own, stood);
+  return added.length > onlyIn(stood, own).length ? added : [];
 }

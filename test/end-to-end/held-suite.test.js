@@ -96,9 +96,14 @@ test('a flaky test is not held, whether or not the first runs of the base show i
 test.each([
   ['cannot run', { suite: 'no-such-runner' }, /no other test is held.*no-such-runner/s],
   ['does not end', { suite: 'sleep 600', timeout: 3 }, /did not end in time/],
+  [
+    'does not end once the failing test passes',
+    { command: 'sh test/unit/double.sh', suite: 'sh test/unit/double.sh && sleep 600', timeout: 3 },
+    /did not end in time/,
+  ],
 ])('a suite that %s holds nothing, and the user is told', async (_, options, note) => {
   const run = await runScripted(
-    createArena(),
+    createArena(SUITE),
     writing(() => RIGHT),
     { command, ...options },
   );
