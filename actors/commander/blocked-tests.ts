@@ -14,8 +14,8 @@ type Tools = Pick<CommanderTools, 'vault' | 'settings'>;
 export interface Detour {
   tree: string;
   command: string;
-  /** It lacks no committed test, so one that it does not show has never passed. */
-  hasOldTests?: boolean;
+  /** What it lacks of the base. The first two are uncommitted. */
+  lacks?: 'new tests' | 'new code' | 'failing tests';
 }
 
 const printedBy = ({ output, failures = [] }: TrialResult): string =>
@@ -23,7 +23,7 @@ const printedBy = ({ output, failures = [] }: TrialResult): string =>
 
 /** A failing test can keep others from running. These are the ways to take it out of their way, the gentlest first. */
 export async function detoursOf(tools: Tools, base: Head, suite: TrialResult, fitness: TrialResult): Promise<Detour[]> {
-  const { vault, settings } = tools;
+  const { vault } = tools;
   const { tree } = base;
   const { command } = suite.check;
   const panicking = (fitness.names?.failed ?? []).flatMap((name) => / > (\w+)$/.exec(name)?.[1] ?? []);
@@ -36,16 +36,18 @@ export async function detoursOf(tools: Tools, base: Head, suite: TrialResult, fi
   const places = new Set(printedBy(fitness).match(/[\w.-]+(?=:\[?\d)/g));
   const named = testNamedBy(fitness.check.command, paths);
   const blamed = paths.filter((path) => path === named || places.has(posix.basename(path)));
-  const isUncommitted = settings.changesOn && base.commit === settings.base;
-  const committed = isUncommitted ? await asCommitted(tools, tree, blamed) : [];
-  const trees = [
-    ...committed,
-    await vault.amend(tree, Object.fromEntries(blamed.filter(isTestFile).map((path) => [path, null]))),
+  const committed = await committedTree(tools, base);
+  const ways: [Detour['lacks'], string | undefined][] = [
+    ['new tests', committed && (await withTestsOf(vault, committed, tree, blamed))],
+    ['new code', committed && (await vault.graft(tree, committed, blamed))],
+    ['failing tests', await withTestsOf(vault, await vault.amend(null, {}), tree, blamed)],
     // For a suite that lists its files.
-    named ? await vault.amend(tree, { [named]: { bytes: Buffer.from(emptyTest(named)), executable: true } }) : tree,
+    ['failing tests', named && (await vault.amend(tree, { [named]: emptyTest(named) }))],
   ];
-  const others = [...new Set(trees)].filter((other) => other !== tree);
-  return others.map((other) => ({ tree: other, command, hasOldTests: committed.includes(other) }));
+  const seen = new Set([tree]);
+  return ways.flatMap(([lacks, other]) =>
+    other && !seen.has(other) && seen.add(other) ? { tree: other, command, lacks } : [],
+  );
 }
 
 /** The test file that ends a command, or that its last word is built from. With a variable, it may be a whole suite's driver. */
@@ -58,24 +60,30 @@ function testNamedBy(command: string, paths: string[]): string | undefined {
 }
 
 const isC = (path: string): boolean => /\.(?:c|cc|cpp)$/.test(path);
-const emptyTest = (path: string): string => (isC(path) ? 'int main(void) { return 0; }\n' : '');
+const emptyTest = (path: string) => ({
+  bytes: Buffer.from(isC(path) ? 'int main(void) { return 0; }\n' : ''),
+  executable: true,
+});
 
-/** The tree with the tests in these files as they are committed, and then with their code as well. */
-async function asCommitted({ vault, settings }: Tools, tree: string, paths: string[]): Promise<string[]> {
-  const committed = (await vault.importCommit(settings.changesOn as string)).tree;
+/** What the user's uncommitted work was made on, if that is the base. */
+async function committedTree({ vault, settings }: Tools, base: Head): Promise<string | undefined> {
+  if (!settings.changesOn || base.commit !== settings.base) return undefined;
+  const { tree } = await vault.importCommit(settings.changesOn);
   // Workspaces get the submodules of the commit that was imported last.
   await vault.importCommit(settings.base);
-  const textOf = async (from: string, path: string) => Buffer.from((await vault.read(from, path)) ?? []).toString();
+  return tree;
+}
+
+/** `tree`, whose code stays, with the tests in these files as `from` has them, or lacks them. */
+async function withTestsOf(vault: Vault, from: string, tree: string, paths: string[]): Promise<string> {
+  const textIn = async (it: string, path: string) => Buffer.from((await vault.read(it, path)) ?? []).toString();
   const sources = paths
     .filter((path) => !isTestFile(path))
-    .map(async (path) => ({ path, before: await textOf(committed, path), after: await textOf(tree, path) }));
+    .map(async (path) => ({ path, before: await textIn(from, path), after: await textIn(tree, path) }));
   const inline = [...reviewInlineTests(await Promise.all(sources)).asTheyStood].map(
     ([path, text]) => [path, { bytes: Buffer.from(text), executable: false }] as const,
   );
-  return [
-    await vault.amend(await vault.graft(tree, committed, paths.filter(isTestFile)), Object.fromEntries(inline)),
-    await vault.graft(tree, committed, paths),
-  ];
+  return vault.amend(await vault.graft(tree, from, paths.filter(isTestFile)), Object.fromEntries(inline));
 }
 
 /** Cargo runs no test at all while one file of them does not compile. */

@@ -75,7 +75,7 @@ export async function heldSuite(
   // Every right candidate would reach the step that does not end.
   if (beyond?.runs[0].status === 'TIMEOUT') return { ...NO_SUITE, ...suiteWords.nothing(suite, beyond.runs[0]) };
   // Then nothing turns the suite red but the failing test's file, or a candidate.
-  const cleared = beyond && areGreen(beyond.runs) ? beyond : undefined;
+  const cleared = beyond && beyond.lacks !== 'new code' && areGreen(beyond.runs) ? beyond : undefined;
   const isNamed = Boolean(run.names ?? beyond?.runs[0].names);
   if (cleared && fitness && !isNamed && !cleared.uncompiled.length && failuresIn(run) <= failuresIn(fitness))
     return keptGreen(cleared.runs[0], cleared.tree, suiteWords.cleared(suite));
@@ -83,10 +83,11 @@ export async function heldSuite(
   if (!found) return { ...NO_SUITE, written, preferred: [check], ...suiteWords.nothing(suite, run) };
 
   const barsUnnamed = areGreen(ofBase) || (isNamed && cleared !== undefined);
+  // A test that the user has not committed never passed, so it is not owed.
   const tests = {
     ...found,
     barsUnnamed,
-    barsUnknown: barsUnnamed && !cleared?.hasOldTests,
+    barsUnknown: barsUnnamed && cleared?.lacks !== 'new tests',
     uncompiled: beyond?.uncompiled,
   };
   const holding = (held: HeldTests): Check => ({

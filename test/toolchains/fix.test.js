@@ -45,6 +45,9 @@ const inlineRust = {
 };
 const staleRust = { ...inlineRust, files: { ...inlineRust.files, 'tests/c.rs': rustTest('c', 'sums::old(), 3') } };
 staleRust.committed += 'pub fn old() -> i32 { 3 }\n';
+const stalePython = python({ 'tests/test_c.py': 'from sums import old\n' });
+stalePython.code = (a, b) => python().code(a || '1 // 0', b);
+stalePython.committed = `${python().code(1, 2)}old = 3\n`;
 const cTest = (name, value) =>
   `#include <assert.h>\nint ${name}(void);\nint main(void) { assert(${name}() == ${value}); return 0; }\n`;
 const c = (rest) => ({
@@ -69,6 +72,7 @@ const go = (wrong) => ({
 
 test.each([
   ['pytest that stops at a failure', 'pytest tests/test_a.py', python({ 'pytest.ini': '[pytest]\naddopts = -x\n' })],
+  ['pytest, whose uncommitted code stops another test from loading', 'pytest tests/test_a.py', stalePython],
   ['unittest', 'python3 -m unittest tests.test_a', python()],
   ['jest', 'npm test -- a.test.js', javascript('jest', ''), `ln -s '${RUNNERS}' node_modules`],
   ['node --test', 'node --test a.test.js', javascript('node --test', "const { test } = require('node:test');\n")],
@@ -76,6 +80,7 @@ test.each([
   ['cargo, whose new test does not compile', 'cargo test --test a', rust('')],
   ['go, whose failing test panics before the others', 'go test -run TestA', go('panic("no")')],
   ['cargo, whose uncommitted inline test does not compile', 'cargo test --lib', inlineRust],
+  ['cargo, whose committed inline test does not compile', 'cargo test --lib', { ...inlineRust, committed: undefined }],
   ['cargo, whose uncommitted work also stops another test from compiling', 'cargo test --lib', staleRust],
   ['make, which stops at the failing test', 'make test_a && ./test_a', c({ Makefile: MAKEFILE })],
 ])('a fix keeps the other tests of %s passing', async (_, command, { path, code, files, rest, committed }, setup) => {
