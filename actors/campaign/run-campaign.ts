@@ -130,6 +130,7 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
         const result = await (pushesLate
           ? pushLate(concluding, commander, signal)
           : resultOf(concluding, halt, commander));
+        if (result.status === 'complete') await worker.freeDisk?.();
         return withMovedBase(concluding, result);
       },
     };

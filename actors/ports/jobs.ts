@@ -35,6 +35,11 @@ export interface Confinement {
   login?: 'claude' | 'claudex' | 'codex' | CommandLogin;
   /** Its working folder is mounted read-only, although it is among `writable`. */
   sealsFolder?: boolean;
+  /**
+   * Its working folder exists only for the job. There it finds `folder`, which is among `writable`, over `layers`,
+   * which it cannot change. An earlier layer wins.
+   */
+  workspace?: { folder: string; layers: string[] };
   /** Where a probe found the agent's backend, as `host:port`. */
   backend?: string[];
   /** The registries that the user's own tree names, as `host:port`, for the purposes that reach registries. */

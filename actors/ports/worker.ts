@@ -146,6 +146,8 @@ export interface Worker extends AgentWorker {
   endAll(key: string): Promise<void>;
   /** Frees the workspaces that are still held under a key, once nothing runs there. */
   release(key: string): void;
+  /** Deletes the workspaces that nothing holds, and what they shared. */
+  freeDisk?(): Promise<void>;
 }
 
 export interface AgentWorker {

@@ -38,6 +38,8 @@ function existingPath(path: string): string {
 
 /** What the sandbox needs to know of a job. */
 export function subjectOf(job: Job, confinement: Confinement, inherited: NodeJS.ProcessEnv): Subject {
-  const command = commandOf(job, inherited);
-  return { folder: job.folder, command, confinement, inherited, home: command.env.HOME || accountHome() || '/' };
+  const { workspace } = confinement;
+  const command = commandOf({ ...job, cwd: workspace?.folder ?? job.cwd }, inherited);
+  const home = command.env.HOME || accountHome() || '/';
+  return { folder: job.folder, command, confinement, inherited, home, shownAt: workspace && job.cwd };
 }

@@ -37,7 +37,7 @@ export function confine(subject: Subject, own: Record<string, string> = {}): Pro
       ...(isServed ? ['--sync-fd', `${RUNNING_FD}`] : []),
       ...files.mounts,
       '--chdir',
-      cwd,
+      subject.shownAt ?? cwd,
       '--',
       '/bin/sh',
       '-c',

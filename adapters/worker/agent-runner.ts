@@ -17,6 +17,7 @@ import { parseJson } from '../text/json.ts';
 import type { Lease, Workspace } from '../workspaces/workspaces.ts';
 import { captureCandidate } from './capture.ts';
 import type { Routes } from './routes.ts';
+import { siteOf } from './site.ts';
 import type { Workplace } from './workplace.ts';
 
 /** What is kept of a workspace once its agent has ended. */
@@ -64,7 +65,8 @@ export function createAgentRunner(
     const stored = parseJson(diskFiles.read(handoverPath(order)) ?? '') as Handover | undefined;
     if (stored) return stored;
     const { layout, capture } = order;
-    const root = workspaces.find(leaseOf(order))?.path;
+    const workspace = workspaces.find(leaseOf(order));
+    const root = workspace && siteOf(workspace).cwd;
     const frozen =
       layout && capture && (await captureCandidate({ workspaces, vault }, leaseOf(order), layout.input, capture));
     const handover = { root, frozen: frozen ?? undefined };
@@ -91,7 +93,8 @@ export function createAgentRunner(
     needsProbe: (backend) => routes !== undefined && !routes.of(backend),
     async runAgent(order, signal) {
       const { key, prompt, layout, exhibits, capture, warning, ...call } = order;
-      const { path: cwd, readable, supplies } = await seat(order, signal);
+      const workspace = await seat(order, signal);
+      const { cwd, provided } = siteOf(workspace);
       const [folder, promptPath] = [join(state, key), join(state, key, 'prompt.md')];
       const warnings = warning ? [dirname(join(state, warning))] : [];
       // Nothing in .git is part of a candidate, or is left for the next occupant.
@@ -104,7 +107,8 @@ export function createAgentRunner(
       warnings.forEach(diskFiles.makeFolder);
       diskFiles.remove(handoverPath(order));
       diskFiles.write(promptPath, prompt);
-      const bounds = confine(call.probe ? 'probe' : call.role, [cwd], [...readable, ...warnings], supplies);
+      const readable = [...workspace.readable, ...warnings];
+      const bounds = confine(call.probe ? 'probe' : call.role, [workspace.path], readable, provided);
       const confinement = bounds && { ...bounds, backend: routes?.of(call)?.backend };
       const env = { ...call.env, ...unitPaths };
       return watch(order, await agents.start({ ...call, folder, promptPath, cwd, confinement, env }));

@@ -9,29 +9,33 @@ import { prepareReportFolder, reportingStep } from '../fitness/reporting-step.ts
 import { withoutWorkspacePaths } from '../fitness/workspace-paths.ts';
 import { untilFree } from '../sandbox/network/services.ts';
 import type { Workspace } from '../workspaces/workspaces.ts';
+import { siteOf } from './site.ts';
 import type { Workplace } from './workplace.ts';
 
 const OUTPUT_BYTES = 16_000;
 
 export const junitPathIn = (folder: string): string => join(folder, 'reports/junit.xml');
 
-export const checkJob = (
+export function checkJob(
   { confine }: Workplace,
   purpose: Purpose,
   { command, timeoutMs, isReproducer }: Check,
   folder: string,
   workspace: Workspace,
-): Job => ({
-  folder,
-  // In a model's script, a step that fails on the way reproduces nothing.
-  ...(isReproducer
-    ? { argv: ['sh', '-c', command], env: { CAMPAIGN_JUNIT_PATH: junitPathIn(folder) } }
-    : reportingStep(command, workspace.path, junitPathIn(folder))),
-  cwd: workspace.path,
-  credentials: false,
-  timeoutMs,
-  confinement: confine(purpose, [workspace.path, dirname(junitPathIn(folder))], workspace.readable, workspace.supplies),
-});
+): Job {
+  const { cwd, provided } = siteOf(workspace);
+  return {
+    folder,
+    // In a model's script, a step that fails on the way reproduces nothing.
+    ...(isReproducer
+      ? { argv: ['sh', '-c', command], env: { CAMPAIGN_JUNIT_PATH: junitPathIn(folder) } }
+      : reportingStep(command, cwd, junitPathIn(folder))),
+    cwd,
+    credentials: false,
+    timeoutMs,
+    confinement: confine(purpose, [workspace.path, dirname(junitPathIn(folder))], workspace.readable, provided),
+  };
+}
 
 /** Waits for shared services here, where that does not count against the job's time. */
 export async function startInTurn(jobs: Jobs, job: Job, signal: AbortSignal): Promise<RunningJob> {

@@ -7,11 +7,13 @@ import type { FairRuns, TestRun } from '../../actors/scoring/fair-runs.ts';
 import { isCounted } from '../../machines/overview/standing.ts';
 import { formatTally, type Reading } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
+import { diskFiles } from '../disk/disk-files.ts';
 import { fullDisk } from '../disk/disk-room.ts';
 import { readFitness } from '../fitness/read-fitness.ts';
 import type { Lease } from '../workspaces/workspaces.ts';
 import { checkJob, endOfLog, junitPathIn, readable, startInTurn } from './check-job.ts';
 import { diagnose } from './diagnosis.ts';
+import { blamesOverlay, needsCopy, noteOverlay } from './overlay-runs.ts';
 import { forgetIfStarved } from './starved-runs.ts';
 import type { Workplace } from './workplace.ts';
 import { watchWrites } from './writes.ts';
@@ -49,6 +51,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
     if (!running) {
       const workspace = await lease();
       if ('setupFailed' in workspace) return setupFailure(workspace.setupFailed.logPath);
+      noteOverlay(folder, workspace);
       running = await startInTurn(jobs, checkJob(workplace, 'test', check, folder, workspace), signal);
     }
     const job = await watch(relative(state, folder), check, running.wait(signal));
@@ -61,6 +64,12 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
         : await readFitness({ job, junitPath: junitPathIn(folder), command: check.command }),
       check.expect,
     );
+    if (verdict.status !== 'GREEN' && (await blamesOverlay(folder, job))) {
+      // Units run the same tests.
+      workspaces.avoidOverlays();
+      diskFiles.remove(folder);
+      return runCheck(check, folder, lease, signal, mayRepeat);
+    }
     // A reason can quote a failing test, and reasons reach prompts.
     const isSecret = check.holdouts.length > 0 && verdict.status !== 'GREEN';
     return {
@@ -76,6 +85,16 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
   async function runChecks(trial: Trial, folder: string, leaseKey: string, signal: AbortSignal): Promise<CheckRun> {
     const { input, tree, without, emptyCommit, message } = trial;
     const ownBuild = trial.checks.some((check) => check.ownBuild);
+    const layout = {
+      input,
+      tree,
+      without,
+      ownBuild,
+      isCommitted: true,
+      emptyCommit,
+      message,
+      isCopy: needsCopy(trial),
+    };
     const passed: CheckRun[] = [];
     try {
       for (const check of trial.checks) {
@@ -84,11 +103,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
         const jobFolder = join(folder, checkName(check));
         const writes = trial.watched && watchWrites(workspaces, leaseKey, jobFolder, trial.watched);
         const lease = async (): Promise<Lease> => {
-          const leased = await workspaces.lease(
-            leaseKey,
-            { input, tree, without, overlays: check.holdouts, ownBuild, isCommitted: true, emptyCommit, message },
-            signal,
-          );
+          const leased = await workspaces.lease(leaseKey, { ...layout, overlays: check.holdouts }, signal);
           if ('path' in leased) writes?.begin(leased);
           return leased;
         };

@@ -60,12 +60,14 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
   });
   const withheld = setup && confinement && env && describeCredentials(subjectOf(ANY_JOB, confinement, env));
   const watch: WatchChore = options.watch ?? ((_key, _chore, work) => work);
-  const pool = { state, origin, setup: () => setup && { ...setup, confinement, withheld } };
+  // An embedder's agents work outside the sandbox, where there is neither the common path nor an overlay.
+  const sandbox = sandboxedEnv && routesAgents ? { env: sandboxedEnv } : undefined;
+  const pool = { state, origin, sandbox, setup: () => setup && { ...setup, confinement, withheld } };
   const workspaces = watchedPool((watched) => createWorkspaces({ ...pool, jobs: watched }), jobs, watch);
-  const confine: Workplace['confine'] = (purpose, writable, readable, supplies) =>
+  const confine: Workplace['confine'] = (purpose, writable, readable, provided) =>
     confinement && {
       ...confinement,
-      ...supplies,
+      ...provided,
       purpose,
       writable: [...confinement.writable, ...writable],
       readable: [...confinement.readable, ...readable],
@@ -77,6 +79,7 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
     hasQueue: slots.hasQueue,
     withholdsCredentials: () => Boolean(withheld),
     release: workspaces.release,
+    freeDisk: workspaces.shrink,
     async endAll(key) {
       await jobs.endAll(join(state, key));
       workspaces.release(key);

@@ -1,6 +1,7 @@
 import type { Confinement, Purpose } from '../../actors/ports/jobs.ts';
 import type { WatchChore } from '../../actors/ports/worker.ts';
-import type { Supplies, Workspaces } from '../workspaces/workspaces.ts';
+import type { Workspaces } from '../workspaces/workspaces.ts';
+import type { Provided } from './site.ts';
 
 /** What the two operations of the local worker share. Keys are paths in `state`. */
 export interface Workplace {
@@ -11,5 +12,5 @@ export interface Workplace {
   setupCommand?: string;
   watch: WatchChore;
   /** The confinement of a job that needs these paths too. */
-  confine(purpose: Purpose, writable: string[], readable: string[], supplies?: Supplies): Confinement | undefined;
+  confine(purpose: Purpose, writable: string[], readable: string[], provided?: Provided): Confinement | undefined;
 }

@@ -1,4 +1,5 @@
 import { lstatSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { editsFromDisk, fileFinder } from '../git/disk-edits.ts';
 import type { Origin } from '../git/origin/origin.ts';
 import { forEachPaced, mapPaced } from '../git/pace.ts';
@@ -9,9 +10,12 @@ import type { Programs } from '../processes/programs.ts';
 import type { Contents } from './preparation.ts';
 import { removeTrees } from './removal.ts';
 import { below } from './scrub.ts';
-import { inSlot, type LeaseRecord, type Slot, type Tools } from './slot.ts';
+import { inSlot, type LeaseRecord, type Slot, slotAt, type Tools } from './slot.ts';
+import { shadowedPaths, type View, viewOf, writeWhiteouts } from './stack-view.ts';
 
 const MOST_PRUNED_ROOTS = 20;
+// Git compares each with every tracked path.
+const MOST_PATHSPECS = 200;
 const REPLACEMENT_CHARACTER = '\uFFFD';
 
 export interface Occupied {
@@ -27,13 +31,13 @@ export async function changedPaths(tools: Tools, occupied: Occupied): Promise<{ 
   return mapPaced(paths, (path) => ({ path: toText(path), bytes: look(path)?.size ?? 0 }));
 }
 
-export async function ignoredPaths(
-  { vault }: Tools,
-  { slot, contents }: Occupied,
-  folders: string[],
-): Promise<string[]> {
+export async function ignoredPaths(tools: Tools, occupied: Occupied, folders: string[]): Promise<string[]> {
+  const {
+    tools: { vault },
+    slot,
+  } = wholeOf(tools, occupied);
   const flags = ['--others', '--ignored', '--exclude-standard', `--exclude-from=${slot.excludes}`];
-  const isOutput = collidesWith(contents.output?.roots ?? []);
+  const isOutput = collidesWith(occupied.contents.output?.roots ?? []);
   const records = splitRecords(await vault.git(['ls-files', '-z', ...flags, '--', ...folders], inSlot(slot)));
   return records.filter((path) => !isOutput(path)).map(toText);
 }
@@ -48,7 +52,8 @@ export async function freeze(tools: Tools, occupied: Occupied, names: string[]):
   const isFixed = collidesWith([...lease.fixed, ...includedPaths(origin)]);
   const storable = paths.filter((path) => isStorable(path) && !isFixed(path));
   const store = async () => {
-    const edits = (await editsFromDisk(slot.work, storable)).filter(canBeCheckedOut);
+    const { holds } = await ownPartOf(tools, occupied);
+    const edits = (await editsFromDisk(slot.work, storable.filter(holds))).filter(canBeCheckedOut);
     return origin ? origin.conversions.toStored(lease.tree, edits) : editTree(tools.vault, lease.tree, edits);
   };
   return store().catch(async (error: NodeJS.ErrnoException) => {
@@ -63,13 +68,51 @@ const includedPaths = (origin: Origin | undefined): RawPath[] => origin?.include
 const canBeCheckedOut = (edit: TreeEdit): boolean =>
   !('mode' in edit && edit.mode === MODES.link && /(^|\/)\.gitmodules(\/|$)/i.test(edit.path));
 
-async function listChanges(tools: Tools, { slot, contents, origin }: Occupied): Promise<RawPath[]> {
+/** Shows all tracked files. Those of a stack are known to the index of its top layer. */
+function wholeOf(tools: Tools, { slot, contents: { stack, layers = [] } }: Occupied): View {
+  if (!stack) return { tools, slot };
+  const { index, excludes } = slotAt(dirname(layers[0] ?? ''));
+  return viewOf(tools, { ...slot, index, excludes }, layers);
+}
+
+/** The part of a workspace for which the slot's own folder has the truth. The rest is as it was leased. */
+async function ownPartOf(
+  tools: Tools,
+  occupied: Occupied,
+): Promise<{ tops?: RawPath[]; holds(path: RawPath): boolean }> {
+  const { stack, layers = [] } = occupied.contents;
+  if (!stack) return { holds: () => true };
+  const tops = await shadowedPaths(wholeOf(tools, occupied), occupied.slot.work, layers);
+  return { tops, holds: collidesWith(tops) };
+}
+
+/** None stands for all. An argument has to be text. */
+function pathspecsFor(tops: RawPath[] = []): string[] {
+  const names = tops.map(toText);
+  return names.length > MOST_PATHSPECS || names.some((name) => name.includes(REPLACEMENT_CHARACTER)) ? [] : names;
+}
+
+async function listChanges(tools: Tools, occupied: Occupied): Promise<RawPath[]> {
+  const { slot, contents, origin } = occupied;
   if (!lstatSync(slot.work, { throwIfNoEntry: false })?.isDirectory()) return [];
   const roots = contents.output?.roots ?? [];
-  await clearObstacles(tools.programs, slot, roots);
+  const cleared = await clearObstacles(tools.programs, slot, roots);
+  // What they had replaced must not show again.
+  if (contents.stack) await writeWhiteouts(tools.programs, slot.work, cleared);
+  const { tops, holds } = await ownPartOf(tools, occupied);
+  if (tops?.length === 0) return [];
+  const whole = wholeOf(tools, occupied);
   const list = async (...args: string[]) =>
-    splitRecords(await tools.vault.git(['ls-files', '-z', ...args], inSlot(slot)));
-  const records = await list('-t', '--modified', '--others', '--exclude-standard', `--exclude-from=${slot.excludes}`);
+    splitRecords(
+      await whole.tools.vault.git(['ls-files', '-z', ...args, '--', ...pathspecsFor(tops)], inSlot(whole.slot)),
+    );
+  const records = await list(
+    '-t',
+    '--modified',
+    '--others',
+    '--exclude-standard',
+    `--exclude-from=${whole.slot.excludes}`,
+  );
 
   const outputRoots = new Set(roots);
   const look = fileFinder(slot.work);
@@ -87,11 +130,11 @@ async function listChanges(tools: Tools, { slot, contents, origin }: Occupied): 
     await forEachPaced(await list(), (path) => lineOf(path).some((folder) => links.has(folder)) && paths.add(path));
   }
   for (const path of includedPaths(origin)) paths.delete(path);
-  return [...paths].sort();
+  return [...paths].filter(holds).sort();
 }
 
 /** Git would skip the files of a nested repository, and would wait for ever on a pipe named `.gitignore`. */
-async function clearObstacles(programs: Programs, slot: Slot, roots: RawPath[]): Promise<void> {
+async function clearObstacles(programs: Programs, slot: Slot, roots: RawPath[]): Promise<RawPath[]> {
   const pattern = (path: RawPath) => `${slot.work}/${toText(path)}`.replace(/[\\*?[]/g, '\\$&');
   const skipped = ['.git', ...roots.slice(0, MOST_PRUNED_ROOTS)].flatMap((path) => [
     '-path',
@@ -106,7 +149,9 @@ async function clearObstacles(programs: Programs, slot: Slot, roots: RawPath[]):
     await makeReadable(programs, slot);
     found = await find();
   }
-  await removeTrees(programs, slot.work, below(slot, found.stdout));
+  const obstacles = below(slot, found.stdout);
+  await removeTrees(programs, slot.work, obstacles);
+  return obstacles;
 }
 
 const makeReadable = (programs: Programs, slot: Slot) => programs.attempt(['chmod', '-R', 'u+rwX', slot.work]);

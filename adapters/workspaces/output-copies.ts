@@ -33,6 +33,8 @@ export interface SetupOutput {
   undone?: string[];
   /** The folder with a pristine copy of them. */
   copy: string;
+  /** The disk that it takes. */
+  bytes?: number;
   /** The folders with what it downloaded in the sandbox, and with what it was given of the user's own `setup`. */
   downloads?: string[];
   /** The key of that one's output, which has to stay as long as this one does. */

@@ -14,6 +14,7 @@ import { ownCommits } from './own-commits.ts';
 import { removePath } from './removal.ts';
 import { replayFilter } from './replay-filter.ts';
 import { inSlot, type Slot, type Tools, trustIndex } from './slot.ts';
+import type { View } from './stack-view.ts';
 
 const CONFIG = '[core]\nbare = false\nlogAllRefUpdates = true\n[commit]\ngpgSign = false\n[tag]\ngpgSign = false\n';
 
@@ -28,13 +29,17 @@ export interface OwnRepository {
   message?: string;
   /** Nothing that is made there reaches an agent, so branches stand at their true tips. */
   isScoring?: boolean;
+  /** Where its occupant finds the workspace, if not where it is. */
+  shownAt?: string;
+  /** Shows the files, if the slot has only some of them. */
+  view?: View;
 }
 
-const viewOf = ({ head, isScoring }: OwnRepository): HistoryView | undefined =>
+const historyOf = ({ head, isScoring }: OwnRepository): HistoryView | undefined =>
   head.clone?.history[isScoring ? 'forScoring' : 'forAgents'];
 
 /** The folders of objects that it borrows from. */
-export const borrowedBy = (own: OwnRepository): string[] => [own.head.objects, ...(viewOf(own)?.objects ?? [])];
+export const borrowedBy = (own: OwnRepository): string[] => [own.head.objects, ...(historyOf(own)?.objects ?? [])];
 
 /** Gives a workspace a new `.git`. */
 export async function writeOwnRepository(
@@ -43,11 +48,11 @@ export async function writeOwnRepository(
   own: OwnRepository,
   signal: AbortSignal,
 ): Promise<void> {
-  const { head, files, committed } = own;
+  const { head, files, committed, shownAt = slot.work, view } = own;
   const folder = join(slot.work, '.git');
   const { commits, head: commit } = ownCommits(head.clone?.history.base, head.tree, committed?.tree, own);
   const branch = `refs/heads/${head.clone ? OWN_BRANCH : 'main'}`;
-  const conversions = conversionsOf(folder, own);
+  const conversions = conversionsOf(join(shownAt, '.git'), own);
   await removePath(programs, slot.work, '.git');
   writeGitFolder(folder, {
     sampleId: commit,
@@ -74,11 +79,23 @@ export async function writeOwnRepository(
     await vault.git(['read-tree', '--reset', `--index-output=${index}`, tree], inSlot(slot, signal));
   }
   // Converted files are the exception, and `git diff-index` would take them for changed.
-  if (isConverted)
-    await vault.git(['update-index', '-q', '--refresh'], { cwd: slot.work, env: { GIT_DIR: folder }, signal });
+  if (isConverted) {
+    const env = { GIT_DIR: folder, ...asVariables(conversionsOf(folder, own).config) };
+    await (view?.tools.vault ?? vault).git(['update-index', '-q', '--refresh'], { cwd: slot.work, env, signal });
+  }
   // From here on files can change again, so Git must reread those of this same second.
   utimesSync(slot.index, new Date(), new Date());
 }
+
+/** These outrank the `config` file, whose paths may be those of the sandbox. */
+const asVariables = (config: GitConfig): Record<string, string> =>
+  Object.fromEntries([
+    ['GIT_CONFIG_COUNT', `${config.length}`],
+    ...config.flatMap(([key, value], index) => [
+      [`GIT_CONFIG_KEY_${index}`, toText(key)],
+      [`GIT_CONFIG_VALUE_${index}`, toText(value ?? 'true')],
+    ]),
+  ]);
 
 function conversionsOf(
   folder: string,
@@ -94,7 +111,7 @@ function conversionsOf(
 }
 
 function cloneFiles(own: OwnRepository): [string, RawPath][] {
-  const view = viewOf(own);
+  const view = historyOf(own);
   if (!own.head.clone || !view) return [];
   const { shallow } = own.head.clone.history;
   return Object.entries({

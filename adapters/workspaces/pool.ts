@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { customAlphabet } from 'nanoid';
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import type { Jobs } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { isWithin } from '../../machines/paths.ts';
@@ -11,32 +11,26 @@ import { openOrigin } from '../git/origin/origin.ts';
 import { openVaultStore } from '../git/private-store.ts';
 import { createPrograms } from '../processes/programs.ts';
 import { changedPaths, freeze, ignoredPaths, type Occupied } from './capture.ts';
-import { createLayoutTrees, type LayoutTrees } from './layout-trees.ts';
-import { type Contents, prepare } from './preparation.ts';
+import { createFirstRuns } from './first-runs.ts';
+import { createLayerStore } from './layer-store.ts';
+import { createLayering, type Form } from './layering.ts';
+import { createLayoutTrees } from './layout-trees.ts';
+import { bestSlot, claimsOf, free, heldBy, type PooledSlot, workspaceOf } from './pooled-slots.ts';
+import { type Contents, prepare, type SlotPreparation } from './preparation.ts';
 import { createRecent } from './recent.ts';
 import { readRecord, writeRecord } from './records.ts';
-import { removeTrees } from './removal.ts';
+import { discardTrees, removeTrees } from './removal.ts';
 import { createSetupOutputs } from './setup-outputs.ts';
-import { createRecipes, type Recipe, type Setup } from './setup-recipes.ts';
+import { createRecipes, type Setup } from './setup-recipes.ts';
 import { type LeaseRecord, type Slot, slotAt } from './slot.ts';
-import type { Layout, Lease, Workspace, Workspaces } from './workspaces.ts';
+import { prepareStack } from './stacks.ts';
+import type { Layout, Lease, Workspaces } from './workspaces.ts';
 
 /** Never used twice, so that a killed coordinator's children cannot write into a new slot; and rare enough to search for. */
 const newSlotName = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 12);
 
 /** A champion is gated several times, with a round in between that takes every slot. Four squads run at once. */
 const KEPT_OWN_BUILDS = 4;
-
-interface PooledSlot {
-  slot: Slot;
-  /** All work on a slot goes through this, one piece at a time. */
-  inTurn: LimitFunction;
-  /** Set from the moment that the slot is chosen, whereas `lease` is set once it is ready. */
-  holder?: string;
-  lease?: LeaseRecord;
-  contents?: Contents;
-  recipe?: Recipe;
-}
 
 interface PoolOptions {
   state: string;
@@ -45,18 +39,26 @@ interface PoolOptions {
   setup?: () => Setup | undefined;
   /** With none, a workspace has one commit, and its bytes are stored as they are. */
   origin?: OriginOptions;
+  /** Given when every occupant is a job in this package's sandbox, which can show a workspace anywhere, and over layers. */
+  sandbox?: { env: NodeJS.ProcessEnv; layeredFromBytes?: number };
 }
 
-export function createWorkspaces({ state, jobs, setup, origin }: PoolOptions): Workspaces {
+export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOptions): Workspaces {
   const folder = resolve(state, 'workspaces');
+  // Shaped like any slot's path, so that what recognises those recognises this.
+  const shownAt = sandbox && slotAt(join(folder, 'slots/current')).work;
+  const env = sandbox?.env ?? process.env;
   const programs = createPrograms();
   const vault = openVaultStore(state, programs);
   const origins = createRecent<Origin>();
   const originOf = async () => origin && origins([], () => openOrigin(vault, programs, origin));
   const treesOf = createLayoutTrees(vault, programs, originOf);
-  const outputs = createSetupOutputs({ vault, programs }, jobs, folder);
+  const outputs = createSetupOutputs({ vault, programs, env }, jobs, folder);
   const { recipeFor, spoils } = createRecipes(vault, outputs.storedUnder, treesOf);
-  const tools = { vault, programs, outputs, spoils };
+  const layers = createLayerStore(folder);
+  const tools = { vault, programs, env, outputs, spoils, layers };
+  const layering = createLayering(tools, folder, sandbox?.layeredFromBytes);
+  const afterFirst = createFirstRuns();
   const inFlight = new Map<string, AbortController>();
   const abandoned: Slot[] = [];
   let ownBuilds: string[] = [];
@@ -67,7 +69,8 @@ export function createWorkspaces({ state, jobs, setup, origin }: PoolOptions): W
       const slot = slotAt(join(folder, 'slots', name));
       const contents = readRecord<Contents>(slot.contentsRecord);
       const lease = readRecord<LeaseRecord>(slot.leaseRecord);
-      if (contents) return [{ slot, inTurn: pLimit(1), contents, lease, holder: lease?.key }];
+      if (contents)
+        return [{ slot, inTurn: pLimit(1), contents, lease, holder: lease?.key, claims: claimsOf(contents) }];
       abandoned.push(slot);
       return [];
     });
@@ -95,52 +98,77 @@ export function createWorkspaces({ state, jobs, setup, origin }: PoolOptions): W
     const trees = await treesOf(layout);
     const wanted = setup?.();
     const use = layout.ownBuild ? 'proof' : layout.isCommitted ? 'test' : 'agent';
-    const recipe =
-      wanted && (await recipeFor(wanted, layout.inputSetup ? { ...trees, files: trees.head.files } : trees, use));
+    const built = layout.inputSetup ? { ...trees, files: trees.head.files } : trees;
+    const recipe = wanted && (await recipeFor({ ...wanted, shownAt }, built, use));
     if (recipe && layout.ownBuild) ownBuilds = [...new Set([recipe.key, ...ownBuilds])].slice(0, KEPT_OWN_BUILDS);
-    signal.throwIfAborted();
-    const pooled = pool().find(heldBy(key)) ?? bestFree(pool(), trees, recipe) ?? grow();
-    free(pooled);
-    Object.assign(pooled, { holder: key, recipe });
-    const leased = await pooled.inTurn(async (): Promise<Lease> => {
-      await collectGarbage();
-      signal.throwIfAborted();
-      const { slot, contents: before } = pooled;
-      pooled.contents = undefined;
-      rmSync(slot.contentsRecord, { force: true });
-      const contents = await prepare(tools, { slot, before, trees, recipe, signal });
-      if ('setupFailed' in contents) return contents;
-      writeRecord(slot.contentsRecord, contents);
-      pooled.contents = contents;
-      signal.throwIfAborted();
-      pooled.lease = { key, tree: layout.tree, fixed: trees.fixed };
-      writeRecord(slot.leaseRecord, pooled.lease);
-      const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries };
-      return { ...workspaceOf(slot, contents), ...(wanted?.confinement && { supplies }) };
-    });
+    const outputOf = () => recipe && outputs.shared(recipe.key);
+    const run = async (): Promise<Lease> => {
+      const cheapest = shownAt && !layout.isCopy ? await layering.formFor(trees, outputOf()) : 'copy';
+      // Nothing is awaited from here until a slot has the recipe, so the output cannot be evicted. `setup` runs in a copy.
+      const output = cheapest === 'copy' ? undefined : outputOf();
+      const form = recipe && !output ? 'copy' : cheapest;
+      return occupy({ key, tree: layout.tree, form }, { trees, recipe, lent: output, shownAt, signal });
+    };
+    // Or ten leases would each make a copy while they wait for the output.
+    const leased = await (recipe && shownAt
+      ? afterFirst({ key: recipe.key, signal, isFirst: () => !outputOf(), run })
+      : run());
     const isUnsure = recipe?.isTentative && recipe.tree !== trees.files && 'path' in leased;
     return isUnsure && mayAskAgain ? fill(key, layout, signal, false) : leased;
   }
 
+  function occupy(
+    { key, tree, form }: { key: string; tree: string; form: Form },
+    wanted: Omit<SlotPreparation, 'slot' | 'before'>,
+  ): Promise<Lease> {
+    const { trees, recipe, signal } = wanted;
+    signal.throwIfAborted();
+    const pooled = bestSlot(pool(), { key, form, trees, recipe }) ?? grow();
+    pool().filter(heldBy(key)).forEach(free);
+    Object.assign(pooled, { holder: key, recipe });
+    return pooled.inTurn(async (): Promise<Lease> => {
+      // A killed coordinator's children may still be writing there. What is left goes at the next start.
+      await removeTrees(programs, folder, await takeGarbage()).catch(() => {});
+      signal.throwIfAborted();
+      const { slot, contents: before } = pooled;
+      pooled.contents = undefined;
+      rmSync(slot.contentsRecord, { force: true });
+      const preparation = { ...wanted, slot, before };
+      const contents = await (form === 'stack'
+        ? prepareStack(tools, preparation, (layer) => pooled.claims.push(layer))
+        : prepare(tools, preparation));
+      if ('setupFailed' in contents) return contents;
+      writeRecord(slot.contentsRecord, contents);
+      Object.assign(pooled, { contents, claims: claimsOf(contents) });
+      signal.throwIfAborted();
+      pooled.lease = { key, tree, fixed: trees.fixed };
+      writeRecord(slot.leaseRecord, pooled.lease);
+      const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries };
+      return { ...workspaceOf(slot, contents), ...(recipe?.setup.confinement && { supplies }) };
+    });
+  }
+
   function grow(): PooledSlot {
-    const pooled = { slot: slotAt(join(folder, 'slots', newSlotName())), inTurn: pLimit(1) };
+    const pooled = { slot: slotAt(join(folder, 'slots', newSlotName())), inTurn: pLimit(1), claims: [] };
     pool().push(pooled);
     return pooled;
   }
 
-  /** Deletes slots that a crash left half prepared, and outputs of `setup` that no slot has a use for. */
-  async function collectGarbage(): Promise<void> {
+  /** Slots that a crash left half prepared, and the layers and outputs of `setup` that no slot has a use for. */
+  async function takeGarbage(): Promise<string[]> {
     const wanted = pool().flatMap(({ contents, recipe }) => [
       ...[contents?.output?.key, contents?.output?.ownKey],
       ...[recipe?.key, recipe?.inputKey, recipe?.own?.key],
     ]);
-    const garbage = outputs.evict(new Set([...wanted, ...ownBuilds]));
+    const garbage = [
+      ...outputs.evict(new Set([...wanted, ...ownBuilds])),
+      ...layers.evict(new Set(pool().flatMap(({ claims }) => claims))),
+    ];
     for (const slot of abandoned.splice(0)) {
       await outputs.endStray(slot);
       garbage.push(`slots/${slot.name}`);
     }
-    // A killed coordinator's children may still be writing there. What is left goes at the next start.
-    await removeTrees(programs, folder, garbage).catch(() => {});
+    return garbage;
   }
 
   async function whileOccupied<Result>(key: string, use: (occupied: Occupied) => Promise<Result>): Promise<Result> {
@@ -166,32 +194,17 @@ export function createWorkspaces({ state, jobs, setup, origin }: PoolOptions): W
       }
       for (const pooled of pool()) if (pooled.holder !== undefined && isWithin(pooled.holder, prefix)) free(pooled);
     },
+    avoidOverlays: layering.stop,
+    async shrink() {
+      const idle = pool().filter(({ holder, inTurn }) => holder === undefined && inTurn.activeCount === 0);
+      loaded = pool().filter((pooled) => !idle.includes(pooled));
+      // Without this record, a slot that is half removed is never handed out.
+      for (const { slot } of idle) rmSync(slot.contentsRecord, { force: true });
+      abandoned.push(...idle.map(({ slot }) => slot));
+      ownBuilds = [];
+      await discardTrees(folder, await takeGarbage());
+    },
   };
 }
 
 const leaseFailure = (message: string): CampaignError => new CampaignError('INFRASTRUCTURE_FAILED', message);
-
-const heldBy = (key: string) => (pooled: PooledSlot) => pooled.holder === key;
-
-const workspaceOf = (slot: Slot, { borrowed = [], output }: Contents): Workspace => ({
-  path: slot.work,
-  readable: borrowed,
-  ...(output?.undone && { undone: output.undone }),
-});
-
-function free(pooled: PooledSlot): void {
-  rmSync(pooled.slot.leaseRecord, { force: true });
-  pooled.holder = undefined;
-  pooled.lease = undefined;
-}
-
-/** The free slot that needs the least work. */
-function bestFree(pool: PooledSlot[], trees: LayoutTrees, recipe: Recipe | undefined): PooledSlot | undefined {
-  const readiness = ({ contents }: PooledSlot): number =>
-    contents
-      ? 4 * Number(contents.output?.key === recipe?.key) +
-        2 * Number(contents.files === trees.files) +
-        Number(contents.head.tree === trees.head.files)
-      : -1;
-  return pool.filter(({ holder }) => holder === undefined).sort((a, b) => readiness(b) - readiness(a))[0];
-}

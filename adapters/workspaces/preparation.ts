@@ -1,13 +1,15 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import type { Programs } from '../processes/programs.ts';
 import { writeExcludes } from './excludes.ts';
+import type { SetupFailure } from './first-runs.ts';
+import type { Form } from './layering.ts';
 import type { LayoutTrees } from './layout-trees.ts';
 import { restoreOutput, type SetupOutput } from './output-copies.ts';
-import { borrowedBy, writeOwnRepository } from './own-repository.ts';
+import { borrowedBy, type OwnRepository, writeOwnRepository } from './own-repository.ts';
 import { bootTime, isThisBoot, nameFor } from './records.ts';
 import { removeTrees } from './removal.ts';
 import { scrub, stamp, writeFolderList } from './scrub.ts';
-import type { SetupFailure, SetupOutputs } from './setup-outputs.ts';
+import type { SetupOutputs } from './setup-outputs.ts';
 import type { Recipe } from './setup-recipes.ts';
 import { layOut, type Slot, type Tools, trustIndex } from './slot.ts';
 
@@ -24,14 +26,24 @@ export interface Contents {
   output?: SetupOutput;
   /** The files were laid over some of the output, so it cannot be used again. */
   spoiled: boolean;
+  shownAt?: string;
+  /** The folders under its own. */
+  layers?: string[];
+  /** The names of the layers that have its files, if it has none itself. */
+  stack?: { top: string; base: string };
 }
 
-interface SlotPreparation {
+export const formOf = ({ stack, layers }: Contents): Form => (stack ? 'stack' : layers ? 'lent' : 'copy');
+
+export interface SlotPreparation {
   slot: Slot;
   /** What the slot was last handed over with, if that is known. */
   before: Contents | undefined;
   trees: LayoutTrees;
   recipe: Recipe | undefined;
+  /** The recipe's output, if it is to be a layer and not a copy. */
+  lent: SetupOutput | undefined;
+  shownAt: string | undefined;
   signal: AbortSignal;
 }
 
@@ -42,39 +54,48 @@ interface PreparationTools extends Tools {
 
 /** Brings a slot from any state to a layout, with as little work as its last occupant allows. */
 export async function prepare(tools: PreparationTools, preparation: SlotPreparation): Promise<Contents | SetupFailure> {
-  const { slot, before, trees, recipe, signal } = preparation;
-  const { head, files, committed, emptyCommit, message } = trees;
-  const own = { head, files, committed, emptyCommit, message, isScoring: committed !== undefined };
-  const borrowed = borrowedBy(own);
-  const repository = nameFor([borrowed, head.tree, committed?.tree, ...(emptyCommit ? ['empty', message] : [])]);
-  const scrubbed =
-    before && isThisBoot(before) && !before.spoiled ? await scrub(tools.programs, slot, signal) : undefined;
+  const { slot, before, trees, recipe, lent, signal } = preparation;
+  const { head, files } = trees;
+  const { own, contents } = describeContents(preparation);
+  const layers = lent && [lent.copy];
+  // An overlay leaves marks on the slot's folders, which hold only for the layers that it had.
+  const isReusable = before && isThisBoot(before) && !before.spoiled && `${before.layers}` === `${layers}`;
+  const scrubbed = isReusable ? await scrub(tools.programs, slot, signal) : undefined;
   const kept = scrubbed && before;
   const sameOutput = kept && kept.output?.key === recipe?.key && (!kept.output || existsSync(kept.output.copy));
   const sameHead = kept?.head.tree === head.files;
-  if (sameOutput && kept.repository === repository && kept.files === files && !scrubbed.touched) return kept;
+  if (sameOutput && kept.repository === contents.repository && kept.files === files && !scrubbed.touched) return kept;
 
   if (!kept) await empty(tools.programs, slot);
   trustIndex(slot);
-  let output = kept?.output;
-  if (!sameOutput) {
+  let output = lent ?? kept?.output;
+  if (!lent && !sameOutput) {
     await removeTrees(tools.programs, slot.work, output?.roots ?? []);
     writeExcludes(slot, head, []);
     const installed = recipe && (await tools.outputs.install({ slot, recipe, head, signal }));
     if (installed && 'setupFailed' in installed) return installed;
     output = installed;
     trustIndex(slot);
-  } else if (output && scrubbed.touched) {
+  } else if (!lent && output && scrubbed?.touched) {
     await restoreOutput(tools.programs, slot, { output, thinned: scrubbed.thinned }, signal);
   }
   // After the output, so that a build tool finds each file that differs from what was built newer than it.
-  if (sameOutput || output?.builtFrom !== files) await layOut(tools.vault, slot, files, signal);
+  if (lent || sameOutput || output?.builtFrom !== files) await layOut(tools.vault, slot, files, signal);
   writeExcludes(slot, head, output?.roots ?? []);
   await writeOwnRepository(tools, slot, own, signal);
   if (!sameOutput || !sameHead || scrubbed.lostFolder) await writeFolderList(tools.programs, slot, signal);
-  const spoiled = output !== undefined && (await tools.spoils(files, output));
+  const spoiled = !lent && output !== undefined && (await tools.spoils(files, output));
   await stamp(slot);
-  return { boot: bootTime(), head: { tree: head.files }, repository, borrowed, files, output, spoiled };
+  return { ...contents, output, spoiled, layers };
+}
+
+/** What is the same in every form of workspace. */
+export function describeContents({ trees, shownAt }: SlotPreparation) {
+  const { head, files, committed, emptyCommit, message } = trees;
+  const own: OwnRepository = { head, files, committed, emptyCommit, message, shownAt, isScoring: Boolean(committed) };
+  const borrowed = borrowedBy(own);
+  const repository = nameFor([borrowed, head.tree, committed?.tree, emptyCommit, message, shownAt]);
+  return { own, contents: { boot: bootTime(), head: { tree: head.files }, repository, borrowed, files, shownAt } };
 }
 
 async function empty(programs: Programs, slot: Slot): Promise<void> {

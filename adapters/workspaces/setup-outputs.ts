@@ -3,13 +3,14 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
 import pLimit from 'p-limit';
-import { abortable, defer } from '../../actors/host/deferred.ts';
+import { abortable } from '../../actors/host/deferred.ts';
 import type { Jobs } from '../../actors/ports/jobs.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { type RawPath, splitRecords } from '../git/raw-path.ts';
 import { stepArgv } from '../processes/step-shell.ts';
 import { openDownloads } from './downloads.ts';
+import { createFirstRuns, type SetupFailure } from './first-runs.ts';
 import type { Input } from './layout-trees.ts';
 import { copyOutput, copyPaths, findMovableMentions, type SetupOutput } from './output-copies.ts';
 import type { OwnRepository } from './own-repository.ts';
@@ -22,10 +23,6 @@ import { watchRewrites } from './setup-rewrites.ts';
 import { inSlot, layOut, type Slot, type Tools } from './slot.ts';
 
 const SHARED = 'shared';
-
-export interface SetupFailure {
-  setupFailed: { logPath: string };
-}
 
 interface Installation {
   slot: Slot;
@@ -48,7 +45,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
   const { vault, programs } = tools;
   const outputs = join(pool, 'outputs');
   const evicted = `evicted-${nanoid(8)}-`;
-  const firstRuns = new Map<string, Promise<SetupFailure | undefined>>();
+  const afterFirst = createFirstRuns();
   const inTurn = pLimit(Math.max(2, availableParallelism()));
   const jobsOf = (slot: Slot): string => join(pool, 'jobs', slot.name);
   const stored = (key: string, owner: string): SetupOutput | undefined => {
@@ -61,31 +58,17 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       .flatMap((name) => (name.endsWith('.json') && stored(key, name.slice(0, -5))) || []);
 
   /** Puts the output into a slot that has none, and leaves the slot at the tree that it was built from. */
-  async function install(installation: Installation): Promise<SetupOutput | SetupFailure> {
+  function install(installation: Installation): Promise<SetupOutput | SetupFailure> {
     const { slot, recipe, signal } = installation;
-    for (let first = firstRuns.get(recipe.key); first; first = firstRuns.get(recipe.key)) {
-      const failure = await abortable(first, signal);
-      if (failure) return failure;
-    }
-    const output = stored(recipe.key, SHARED) ?? stored(recipe.key, slot.name);
-    if (!output) return storedUnder(recipe.key).length > 0 ? build(installation) : buildFirst(installation);
-    await layOut(vault, slot, output.builtFrom, signal);
-    await copyOutput(programs, slot, { output, paths: output.roots }, signal);
-    return output;
-  }
-
-  /** The others wait for this one, to learn whether its output can be copied. */
-  async function buildFirst(installation: Installation): Promise<SetupOutput | SetupFailure> {
-    const done = defer<SetupFailure | undefined>();
-    firstRuns.set(installation.recipe.key, done.promise);
-    let result: SetupOutput | SetupFailure | undefined;
-    try {
-      result = await build(installation);
-      return result;
-    } finally {
-      firstRuns.delete(installation.recipe.key);
-      done.resolve(result && 'setupFailed' in result ? result : undefined);
-    }
+    const run = async (): Promise<SetupOutput | SetupFailure> => {
+      const output = stored(recipe.key, SHARED) ?? stored(recipe.key, slot.name);
+      if (!output) return build(installation);
+      await layOut(vault, slot, output.builtFrom, signal);
+      await copyOutput(programs, slot, { output, paths: output.roots }, signal);
+      return output;
+    };
+    // The others wait for the first, to learn whether its output can be copied.
+    return afterFirst({ key: recipe.key, signal, isFirst: () => storedUnder(recipe.key).length === 0, run });
   }
 
   async function build(installation: Installation): Promise<SetupOutput | SetupFailure> {
@@ -143,12 +126,12 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
   async function runCommand(build: Build): Promise<SetupFailure | undefined> {
     const { slot, recipe, signal, isOwn, downloads, given } = build;
     signal.throwIfAborted();
-    const { command, timeoutMs, confinement } = recipe.setup;
+    const { command, timeoutMs, confinement, shownAt } = recipe.setup;
     const folder = join(jobsOf(slot), nanoid(8));
     const job = await jobs.start({
       folder,
       argv: stepArgv(`exec 2>&1; ${command}`),
-      cwd: slot.work,
+      cwd: shownAt ?? slot.work,
       credentials: false,
       timeoutMs,
       confinement: confinement && {
@@ -157,6 +140,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
         registries: recipe.own?.registries,
         keepsDownloadsIn: downloads,
         downloads: given,
+        ...(shownAt && { workspace: { folder: slot.work, layers: [] } }),
         writable: [...confinement.writable, slot.work],
         readable: [...confinement.readable, ...borrowedBy(repositoryOf(build))],
       },
@@ -190,9 +174,11 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     const downloaded = openDownloads(programs, downloads, signal);
     const [hasDownloads, heldCredentials] = await Promise.all([downloaded.tidy(), downloaded.strikeCredentials(copy)]);
     downloaded.forgetCredentials();
-    const isPinned = hasDownloads && (await downloaded.pointsAt(slot));
-    const [namedIn, hardLinked] = await Promise.all([
-      isPinned ? undefined : findMovableMentions(programs, copy, slot, signal),
+    const findMentions = async () =>
+      hasDownloads && (await downloaded.pointsAt(slot)) ? undefined : findMovableMentions(programs, copy, slot, signal);
+    const [namedIn, usage, hardLinked] = await Promise.all([
+      recipe.setup.shownAt ? [] : findMentions(),
+      programs.attempt(['du', '-sk', copy], { signal }),
       programs.attempt(['find', slot.work, '-type', 'f', '-links', '+1'], { signal }),
     ]);
     // pnpm and uv link to a cache of the user's, which an occupant must not be able to write through.
@@ -210,6 +196,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       reads,
       undone: undone?.length ? undone : undefined,
       copy,
+      bytes: (Number.parseInt(usage.stdout.toString(), 10) || 0) * 1024,
       origin,
       ...supplies,
     };
@@ -220,6 +207,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
   return {
     install,
     storedUnder,
+    shared: (key: string): SetupOutput | undefined => stored(key, SHARED),
     /** Ends a `setup` that a killed coordinator left running in this slot. */
     async endStray(slot: Slot): Promise<void> {
       if (existsSync(jobsOf(slot))) await jobs.endAll(jobsOf(slot));
@@ -241,6 +229,7 @@ const repositoryOf = ({ head, recipe }: Installation): OwnRepository => ({
   head,
   files: recipe.tree,
   committed: head.clone && recipe.candidate,
+  shownAt: recipe.setup.shownAt,
 });
 
 export type SetupOutputs = ReturnType<typeof createSetupOutputs>;

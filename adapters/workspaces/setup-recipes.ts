@@ -18,6 +18,8 @@ export interface Setup {
   command: string;
   timeoutMs: number;
   confinement?: Confinement;
+  /** Where the sandbox shows every workspace. Output that was built there serves nowhere else. */
+  shownAt?: string;
   /** The user's own tree, with no model's work in it. Only there may `setup` have their registry credentials. */
   ownTree?(): Promise<string | undefined>;
   /** Ends the log when it fails on any other tree. */
@@ -78,13 +80,13 @@ export function createRecipes(
       };
     });
 
-  const keyOf = ({ command }: Setup, { files, clone }: Input, hidden: RawPath[]): Promise<string> =>
+  const keyOf = ({ command, shownAt }: Setup, { files, clone }: Input, hidden: RawPath[]): Promise<string> =>
     inputKeys([command, files, hidden], async () => {
       const decides = decidesSetup(toRaw(command));
       const manifests: TreeEntry[] = [];
       await forEachPaced(await listTree(vault, files), (entry) => decides(entry.path) && manifests.push(entry));
       const included = clone?.origin.includedTree;
-      return nameFor([command, manifests, hidden, ...(included ? [included] : [])]);
+      return nameFor([command, manifests, hidden, ...[included, shownAt].filter(Boolean)]);
     });
 
   const ownInputOf = (setup: Setup, hidden: RawPath[]): Promise<OwnInput | undefined> =>
@@ -106,7 +108,7 @@ export function createRecipes(
       const source = own?.key === inputKey ? own.head.files : head.files;
       const builtOn = (candidate: Checkout): Recipe => ({
         setup,
-        key: nameFor([setup.command, candidate.files]),
+        key: nameFor([setup.command, candidate.files, setup.shownAt].filter(Boolean)),
         inputKey,
         tree: candidate.files,
         candidate,

@@ -9,6 +9,8 @@ const AHEAD_S = 60;
 export interface Tools {
   vault: PrivateStore;
   programs: Programs;
+  /** Where bubblewrap is looked up. */
+  env: NodeJS.ProcessEnv;
 }
 
 export interface LeaseRecord {
@@ -24,6 +26,8 @@ export const slotAt = (folder: string) => ({
   name: basename(folder),
   folder,
   work: join(folder, 'work'),
+  /** Where the runtime's own programs find `work` over its layers. */
+  view: join(folder, 'view'),
   index: join(folder, 'index'),
   /** Older than all that the occupant changed, and than nothing else. */
   stamp: join(folder, 'stamp'),

@@ -15,13 +15,20 @@ export interface Layout extends TreeLayout {
   ownBuild?: boolean;
   /** Uses the input's `setup` whatever the files are, so that a candidate that breaks it can be repaired. */
   inputSetup?: boolean;
+  /** A plain copy, even where an overlay would be cheaper. */
+  isCopy?: boolean;
 }
 
 /** Where a confined occupant finds packages. */
 export type Supplies = Pick<Confinement, 'downloads' | 'registries'>;
 
 export interface Workspace {
+  /** The folder that takes what the occupant writes. Without `layers` it has all the files. */
   path: string;
+  /** Where the sandbox shows it, which is the same for every workspace. */
+  shownAt?: string;
+  /** The shared folders that the sandbox lays under it. An earlier one wins. */
+  layers?: string[];
   /** What a confined occupant has to read beside `path`. */
   readable: string[];
   supplies?: Supplies;
@@ -47,4 +54,8 @@ export interface Workspaces {
   freeze(key: string, paths: string[]): Promise<string>;
   /** Frees this key, and every key that starts with it and a slash. */
   release(key: string): void;
+  /** Every later lease is a plain copy, also after a restart. */
+  avoidOverlays(): void;
+  /** Deletes all that no lease needs. A later one lays it out again. */
+  shrink(): Promise<void>;
 }

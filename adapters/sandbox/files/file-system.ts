@@ -10,6 +10,7 @@ import { copyOf } from './settings/user-settings.ts';
 import { createThrowaway, type Throwaway } from './throwaway.ts';
 import { ECOSYSTEMS } from './toolchains.ts';
 import { secretsInVariables } from './variables.ts';
+import { workspaceMount } from './workspace-mount.ts';
 
 export { discardThrowaways } from './throwaway.ts';
 
@@ -41,11 +42,14 @@ export function fileSystemOf(subject: Subject, provisions: Provision[]): FileSys
     .flatMap((part) => Object.values(part.env ?? {}))
     .filter((value) => isWithin(value, THROWAWAY_ROOT));
   const seeds = [...own, ...provisions].flatMap((part) => part.seeds ?? []);
+  const moved = subject.shownAt
+    ? { [traceAhead(subject.command.cwd).path]: workspaceMount(subject, throwaway.makeScratch) }
+    : {};
   return {
     mounts: [
       ...['--bind', throwaway.root, '/', '--dev', '/dev', '--proc', '/proc'],
       ...Object.entries(IN_MEMORY).flatMap(([path, share]) => inMemory(path, share)),
-      ...view.mounts(throwaway.makeFolder, () => throwaway.write(EMPTY_PATH, '')),
+      ...view.mounts(throwaway.makeFolder, () => throwaway.write(EMPTY_PATH, ''), moved),
       ...[THROWAWAY_ROOT, ...folders].flatMap((folder) => ['--dir', folder]),
       ...seeds.flatMap(({ from, to, isWritable }) => [isWritable ? '--bind-try' : '--ro-bind-try', from, to]),
       // It is in memory too, and takes no size.
@@ -112,7 +116,7 @@ function stamped(subject: Subject, { settings }: Layout, throwaway: Throwaway): 
 }
 
 function variablesFor(
-  { command, confinement }: Subject,
+  { command, confinement, shownAt }: Subject,
   { view, places, projectFiles }: Layout,
 ): Record<string, string> {
   const { env, cwd } = command;
@@ -129,7 +133,7 @@ function variablesFor(
   const usesPnpm = mayUsePnpm || projectFiles('pnpm-lock.yaml').length > 0;
   return Object.assign(
     // mise trusts a file by its path, and every workspace has a new one.
-    { TMPDIR: temporary, XDG_RUNTIME_DIR: THROWAWAY_ROOT, MISE_TRUSTED_CONFIG_PATHS: cwd },
+    { TMPDIR: temporary, XDG_RUNTIME_DIR: THROWAWAY_ROOT, MISE_TRUSTED_CONFIG_PATHS: shownAt ?? cwd },
     usesPnpm && { npm_config_store_dir: store, pnpm_config_store_dir: store },
     // A private registry answers no job without credentials, so what is already here has to serve.
     purpose === 'setup' && downloads.length > 0 && { npm_config_prefer_offline: 'true' },

@@ -72,7 +72,7 @@ export function layoutOf(subject: Subject, provisions: Provision[]): Layout {
   const { wrappers, withCredentials } = scriptsKeptFrom(subject, programs);
   const scripts = [...wrappers, ...withCredentials];
   const installations = createInstallations(view, home, [...homes, ...places(...CROWDED).map(real)], scripts);
-  const projectFiles = projectFilesOf(command);
+  const projectFiles = projectFilesOf(subject);
   const loans = loansOf({ subject, view, places, projectFiles, installations });
   for (const path of [cwd, '/etc/resolv.conf', ...places(...INSTALLED)]) installations.show(path);
   for (const path of places('$HOME/.local/lib')) installations.addCodeFolder(path);

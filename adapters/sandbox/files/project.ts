@@ -3,6 +3,7 @@ import { isWithin } from '../../../machines/paths.ts';
 import { changesOfFolder } from '../../../machines/shell-folders.ts';
 import type { ProcessSpec } from '../../processes/process-spec.ts';
 import { entriesIn, smallText, trace } from '../parts/paths.ts';
+import type { Subject } from '../parts/provision.ts';
 
 const LARGEST_PROMPT_BYTES = 2 ** 22;
 const MOST_PACKAGES = 20;
@@ -10,14 +11,14 @@ const MOST_PACKAGES = 20;
 /** The regular files with any of these names, in one of a project's folders or one folder down. */
 export type ProjectFiles = (...names: string[]) => string[];
 
-export function projectFilesOf(command: ProcessSpec): ProjectFiles {
+export function projectFilesOf(subject: Subject): ProjectFiles {
   const below = (folder: string): string[] =>
     entriesIn(folder).flatMap((entry) =>
       entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name) ? join(folder, entry.name) : [],
     );
-  const tops = projectFoldersOf(command);
+  const [roots, tops] = [rootsOf(subject), projectFoldersOf(subject)];
   // A folder on the way to a package may hold thousands of others.
-  const ends = tops.filter((top) => top === command.cwd || !tops.some((other) => dirname(other) === top));
+  const ends = tops.filter((top) => roots.includes(top) || !tops.some((other) => dirname(other) === top));
   const folders = [...new Set([...tops, ...ends.flatMap(below)])].map((folder) => ({
     folder,
     files: new Set(entriesIn(folder).flatMap((entry) => (entry.isFile() ? entry.name : []))),
@@ -32,15 +33,28 @@ const found = new WeakMap<ProcessSpec, string[]>();
  * The top of the workspace, and the way down to each folder that a `cd` names in the command, or in the prompt that
  * quotes it to an agent. Searching a monorepo for its packages would delay every job.
  */
-export function projectFoldersOf(command: ProcessSpec): string[] {
-  const folders = found.get(command) ?? [...new Set([command.cwd, ...packagesOf(command)])];
+export function projectFoldersOf(subject: Subject): string[] {
+  const { command } = subject;
+  const folders = found.get(command) ?? [...new Set([...rootsOf(subject), ...packagesOf(subject)])];
   found.set(command, folders);
   return folders;
 }
 
-function packagesOf({ argv, cwd, stdinPath }: ProcessSpec): string[] {
+/** The folders that have the workspace's files. */
+const rootsOf = ({ command, confinement }: Subject): string[] => [
+  command.cwd,
+  ...(confinement.workspace?.layers ?? []),
+];
+
+function packagesOf(subject: Subject): string[] {
+  const { argv, stdinPath } = subject.command;
   const text = [...argv, stdinPath && smallText(stdinPath, LARGEST_PROMPT_BYTES)].join('\n');
-  const named = new Set(changesOfFolder(text).map(({ folder }) => resolve(cwd, folder)));
+  const entered = changesOfFolder(text).map(({ folder }) => folder);
+  return rootsOf(subject).flatMap((root) => waysIn(root, entered));
+}
+
+function waysIn(cwd: string, entered: string[]): string[] {
+  const named = new Set(entered.map((folder) => resolve(cwd, folder)));
   // A candidate may have put a link there.
   const isInside = (path: string): boolean => {
     const { path: real = '/', isFolder = false } = { ...trace(path) };

@@ -31,6 +31,8 @@ export function createThrowaway({ folder, confinement: { keepsDownloadsIn, purpo
   return {
     root,
     makeFolder,
+    /** An empty folder that the job cannot see. */
+    makeScratch: (): string => mkdtempSync(join(holder, 'scratch-')),
     write(path: string, text: string): string {
       makeFolder(dirname(path));
       writeFileSync(join(root, path), text);

@@ -92,12 +92,12 @@ interface Referred {
 }
 
 function referredTo(subject: Subject): Referred {
-  const { command, confinement } = subject;
+  const { confinement } = subject;
   const settings = settingsOf(subject).flatMap((file) => file.settings);
   const open = settings.flatMap(({ value, isCredential }) => (isCredential ? [] : withoutCredentials(value)));
   const plain = new Set(open.flatMap(variablesIn));
   const secret = settings.flatMap(({ value }) => variablesIn(value)).filter((name) => !plain.has(name));
-  const lines = projectFoldersOf(command)
+  const lines = projectFoldersOf(subject)
     .flatMap((folder) => PROJECT_SETTINGS.flatMap((name) => smallText(join(folder, name))?.split('\n') ?? []))
     .filter((line) => !/^\s*[#;]/.test(line));
   const inProject = lines.flatMap(variablesIn);

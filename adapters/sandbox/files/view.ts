@@ -36,8 +36,11 @@ export interface SandboxView {
   makePrivate(path: string): string | undefined;
   /** Lets the job follow the links in this path, and returns where they lead. */
   follow(path: string): string;
-  /** bubblewrap's arguments, to follow the root's. `own` makes the folder that stands in for a path, and `empty` such a file. */
-  mounts(own: (path: string) => string, empty?: () => string): string[];
+  /**
+   * bubblewrap's arguments, to follow the root's. `own` makes the folder that stands in for a path, and `empty` such a
+   * file. `instead` has the arguments for real paths that are mounted in another way.
+   */
+  mounts(own: (path: string) => string, empty?: () => string, instead?: Record<string, string[]>): string[];
 }
 
 /** `system` is readable unless any rule says otherwise. */
@@ -87,7 +90,11 @@ export function createSandboxView(system: string[], rules: Rules): SandboxView {
     return rule ? rule.kind === 'readable' : isShownUnasked(dirname(path));
   }
 
-  function mounts(own: (path: string) => string, empty = () => '/dev/null'): string[] {
+  function mounts(
+    own: (path: string) => string,
+    empty = () => '/dev/null',
+    instead: Record<string, string[]> = {},
+  ): string[] {
     const making: string[] = [];
     const sealing: string[] = [];
     const owned: string[] = [];
@@ -97,8 +104,9 @@ export function createSandboxView(system: string[], rules: Rules): SandboxView {
       // These are mounted over the job's root, and are small.
       const isInMemory = /^\/(run|dev\/shm)\/./.test(path) && !owned.some((folder) => isWithin(path, folder));
       const isSealed = path === rules.sealed;
-      if (kind === around && !isSealed && !(kind === 'private' && isInMemory)) continue;
-      if (kind === 'readable' || isSealed) making.push('--ro-bind-try', path, path);
+      if (kind === around && !isSealed && !instead[path] && !(kind === 'private' && isInMemory)) continue;
+      if (instead[path]) making.push(...instead[path]);
+      else if (kind === 'readable' || isSealed) making.push('--ro-bind-try', path, path);
       else if (kind === 'writable') making.push('--bind-try', path, path);
       // /dev/null cannot be opened there, and a tool may stop at a file that it cannot read.
       else if (!isFolder)

@@ -10,6 +10,8 @@ export interface Subject {
   folder: string;
   /** With the environment that it would have without the sandbox. */
   command: ProcessSpec;
+  /** Where the job finds its working folder, if not where that is. */
+  shownAt?: string;
   confinement: Confinement;
   /** The coordinator's whole environment. */
   inherited: NodeJS.ProcessEnv;

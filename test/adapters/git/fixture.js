@@ -25,7 +25,7 @@ export function scratchRepository(files = { 'a.txt': 'a\n' }) {
 }
 
 /** All three adapters, with HEAD imported. */
-export async function openCampaign({ repo, state }, { setup, origin, ...timeouts } = {}) {
+export async function openCampaign({ repo, state }, { setup, origin, pool, ...timeouts } = {}) {
   const repository = openRepository({ folder: repo, state, ...timeouts });
   const vault = createVault({ repo, state, converts: origin !== undefined });
   const head = git(repo, 'rev-parse', 'HEAD');
@@ -35,6 +35,7 @@ export async function openCampaign({ repo, state }, { setup, origin, ...timeouts
     jobs: createProcessJobs(),
     setup: () => setup && { command: setup, timeoutMs: 120_000 },
     origin: origin && { id: 'first', repo, base: head, folder: '', include: [], holdouts: [], ...origin },
+    ...pool,
   });
   const lease = (key, layout, signal = new AbortController().signal) =>
     workspaces.lease(key, { input: base, tree: base, without: [], overlays: [], ...layout }, signal);
