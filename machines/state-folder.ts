@@ -34,7 +34,7 @@ export const STATE_FOLDER = {
   replaced: area('replaced', ID, /^(phases|final|arms|steering)$/),
   tags: area('tags', /^[\w-]{10}\.json(\.draft)?$/),
   steering: area('steering', /^\d+\.json(\.[\w-]{21})?$/),
-  workspaces: area('workspaces', /^(slots|outputs|layers|jobs|copies-only|trial-\w{6})$/),
+  workspaces: area('workspaces', /^(slots|outputs|layers|caches|jobs|copies-only|trial-\w{6})$/),
 };
 
 export const squadFolder = (phase = '', lineage = ''): string => STATE_FOLDER.phases.key(phase, 'squads', lineage);

@@ -79,7 +79,10 @@ export async function takeEdit(
       events.forEach(announce);
       announce({ type: 'campaign.noted', message: `The plan was edited: ${changes.join('; ')}.`, edit: changes });
       for (const message of taken.warnings) announce({ type: 'campaign.noted', message });
-      return { ...taken.carried, plan: adoptPlan({ records, settings, meter, announce }, taken.frozen) };
+      return {
+        ...taken.carried,
+        plan: adoptPlan({ records, settings, meter, announce, diskUse: worker.diskUse }, taken.frozen),
+      };
     },
   };
 }

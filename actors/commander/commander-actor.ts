@@ -74,7 +74,8 @@ export function createCommanderActor(
   const proving = createProvingActors(shared, effects, round, worker);
 
   const withholdsCredentials = worker.withholdsCredentials?.() ?? false;
-  const tools: CommanderTools = { ...shared, repository, settings, meter, confirmUnits, withholdsCredentials };
+  const { diskUse } = worker;
+  const tools: CommanderTools = { ...shared, repository, settings, meter, confirmUnits, withholdsCredentials, diskUse };
   const task = <Input, Output>(
     work: (tools: CommanderTools, input: Input, scope: EffectScope) => Output | Promise<Output>,
   ): PromiseActorLogic<Output, Input> => effects.task(async (input: Input, scope) => work(tools, input, scope));

@@ -1,4 +1,10 @@
-import { defaultCallsOf, type SolPassClock, squadLimitsOf, worstCaseOf } from '../../machines/commander/budget.ts';
+import {
+  copiesOf,
+  defaultCallsOf,
+  type SolPassClock,
+  squadLimitsOf,
+  worstCaseOf,
+} from '../../machines/commander/budget.ts';
 import type { PlanFacts } from '../../machines/commander/context.ts';
 import { NO_GATE, type Phase, type Plan } from '../../machines/commander/plan.ts';
 import type { FrozenPlan, Records } from '../records/records.ts';
@@ -11,16 +17,19 @@ export const branchRef = (name: string): string => `refs/heads/${branchOf(name)}
 /** `name` is null for a campaign that already has its branch. */
 export type Proposal = { name: string | null; phases: Phase[] };
 
+type Adopting = 'records' | 'settings' | 'meter' | 'announce' | 'diskUse';
+
 /** Stores a plan as the one in force, and shows it. */
 export function adoptPlan(
-  { records, settings, meter, announce }: Pick<CommanderTools, 'records' | 'settings' | 'meter' | 'announce'>,
+  { records, settings, meter, announce, diskUse }: Pick<CommanderTools, Adopting>,
   frozen: FrozenPlan,
 ): PlanFacts {
   const { plan } = frozen;
   const { name, mission, phases } = plan;
   const facts = factsOf(records, frozen, settings.solPassClock);
   meter.boundCalls(defaultCallsOf(plan));
-  const worstCase = worstCaseOf({ ...plan, limits: meter.limits() }, facts.limits, frozen.base.bytes);
+  const disk = diskUse?.() ?? copiesOf(frozen.base.bytes);
+  const worstCase = worstCaseOf({ ...plan, limits: meter.limits() }, facts.limits, disk);
   announce({
     type: 'campaign.planned',
     name,

@@ -1,5 +1,6 @@
 import type { EffectScope } from '../host/effects.ts';
 import type { Repository } from '../ports/repository.ts';
+import type { Worker } from '../ports/worker.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import type { Settings } from '../records/settings.ts';
 import type { Meter } from './meter.ts';
@@ -9,6 +10,7 @@ export interface CommanderTools extends ProvingTools {
   settings: Settings;
   repository: Repository;
   meter: Meter;
+  diskUse?: Worker['diskUse'];
   /** Proves that the units' backend answers. */
   withholdsCredentials: boolean;
   confirmUnits(scope: EffectScope): Promise<void>;

@@ -40,6 +40,8 @@ export interface Confinement {
    * which it cannot change. An earlier layer wins.
    */
   workspace?: { folder: string; layers: string[] };
+  /** Folders that it finds laid under its build cache, and cannot change. What it adds goes to `keptIn`, or is lost. */
+  buildCache?: { layers: string[]; keptIn?: string };
   /** Where a probe found the agent's backend, as `host:port`. */
   backend?: string[];
   /** The registries that the user's own tree names, as `host:port`, for the purposes that reach registries. */

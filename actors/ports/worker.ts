@@ -1,3 +1,4 @@
+import type { DiskUse } from '../../machines/commander/budget.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import type { Scope } from '../../machines/round/scope.ts';
 import type { Entry } from '../../machines/round/spec.ts';
@@ -17,6 +18,8 @@ export interface TreeLayout {
 }
 
 /** Which of a unit's changes become its candidate. */
+export type { DiskUse };
+
 export interface Capture {
   scope: Scope;
   /** A tree that does not count as a result, beside the input. */
@@ -146,6 +149,8 @@ export interface Worker extends AgentWorker {
   endAll(key: string): Promise<void>;
   /** Frees the workspaces that are still held under a key, once nothing runs there. */
   release(key: string): void;
+  /** Measured, once something has run. */
+  diskUse?: () => DiskUse | undefined;
   /** Deletes the workspaces that nothing holds, and what they shared. */
   freeDisk?(): Promise<void>;
 }

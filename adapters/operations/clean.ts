@@ -58,7 +58,7 @@ async function freeWorkspaces(state: string, programs: Programs): Promise<CleanR
     keptWorkspaces > 0
       ? free.map((slot) => relative(state, slot.folder))
       : campaignFiles(state).paths.filter((path) =>
-          ['slots', 'outputs', 'layers'].some((name) => path === STATE_FOLDER.workspaces.key(name)),
+          ['slots', 'outputs', 'layers', 'caches'].some((name) => path === STATE_FOLDER.workspaces.key(name)),
         );
   return { state, freedBytes: await remove(state, paths, programs), keptWorkspaces, left: [] };
 }

@@ -103,11 +103,17 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
         const jobFolder = join(folder, checkName(check));
         const writes = trial.watched && watchWrites(workspaces, leaseKey, jobFolder, trial.watched);
         const lease = async (): Promise<Lease> => {
-          const leased = await workspaces.lease(leaseKey, { ...layout, overlays: check.holdouts }, signal);
+          const leased = await workspaces.lease(
+            leaseKey,
+            { ...layout, overlays: check.holdouts, mayWarm: !check.isReproducer },
+            signal,
+          );
           if ('path' in leased) writes?.begin(leased);
           return leased;
         };
         const run = await runWithRoom(check, jobFolder, lease, signal);
+        // After a restart, the workspace may already be that of a later check.
+        if (trial.checks.length === 1) await workspaces.keepCache(leaseKey);
         const result = { ...run, check, written: await writes?.written(), undone: writes?.undone() };
         if (run.status !== 'GREEN') return { ...result, tally: (passed[0] ?? run).tally };
         passed.push(result);

@@ -51,7 +51,8 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
   const sandboxedEnv = confinement && env;
   const routes = confinement && routesAgents && !network.includes(OPEN) ? createRoutes(state) : undefined;
   const processor = systemProcessor();
-  const slots = createScoringSlots(confinement && sharesService(confinement) ? 1 : (scoring ?? processor.cores));
+  const mostGates = confinement && sharesService(confinement) ? 1 : (scoring ?? processor.cores);
+  const slots = createScoringSlots(mostGates);
   const fairRuns = createFairRuns<CheckRun>({
     slots,
     processor,
@@ -79,6 +80,10 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
     hasQueue: slots.hasQueue,
     withholdsCredentials: () => Boolean(withheld),
     release: workspaces.release,
+    diskUse() {
+      const use = workspaces.diskUse();
+      return use && { ...use, mostGates };
+    },
     freeDisk: workspaces.shrink,
     async endAll(key) {
       await jobs.endAll(join(state, key));

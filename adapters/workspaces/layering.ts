@@ -1,42 +1,46 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { diskFiles } from '../disk/disk-files.ts';
-import { listTree } from '../git/tree-entries.ts';
 import { hasOverlays } from '../sandbox/overlays.ts';
+import { diskUseOf, sizeOfTree, type TreeSize } from './footprint.ts';
 import type { LayoutTrees } from './layout-trees.ts';
 import type { SetupOutput } from './output-copies.ts';
 import { createRecent } from './recent.ts';
 import { removeTrees } from './removal.ts';
-import type { Tools } from './slot.ts';
-
-const BLOCK_BYTES = 4096;
+import type { Form, Tools } from './slot.ts';
 
 /** Below this a copy is cheap, and its folders can be renamed, which those of a layer cannot. */
-export const LAYERED_FROM_BYTES = 32 * 2 ** 20;
+const LAYERED_FROM_BYTES = 32 * 2 ** 20;
 
-/** A `copy` has all its files. With `lent`, the output of `setup` is a layer under them. A `stack` has only what changed. */
-export type Form = 'copy' | 'lent' | 'stack';
+/** Given when every occupant is a job in this package's sandbox, which can show a workspace anywhere, and over layers. */
+export interface PoolSandbox {
+  env: NodeJS.ProcessEnv;
+  layeredFromBytes?: number;
+}
 
 /** Decides which parts of a workspace are layers. */
-export function createLayering({ vault, programs, env }: Tools, pool: string, fromBytes = LAYERED_FROM_BYTES) {
+export function createLayering(tools: Tools, pool: string, sandbox: PoolSandbox | undefined) {
+  const { programs, env } = tools;
+  const { layeredFromBytes = LAYERED_FROM_BYTES } = { ...sandbox };
   const mark = join(pool, 'copies-only');
-  const sizes = createRecent<number>();
+  const sizes = createRecent<TreeSize>();
   const trials = createRecent<boolean>();
   const works = () => trials([], () => hasOverlays(programs, env, pool, (name) => removeTrees(programs, pool, [name])));
-  const bytesOf = ({ head, hidden }: LayoutTrees): Promise<number> =>
-    sizes([hidden], async () =>
-      (await listTree(vault, head.files, '-l')).reduce(
-        (sum, { bytes }) => sum + Math.ceil(bytes / BLOCK_BYTES) * BLOCK_BYTES,
-        0,
-      ),
-    );
+  // Later inputs are taken to be as large as the first.
+  const sizeOf = ({ head, hidden }: LayoutTrees) => sizes([hidden], () => sizeOfTree(tools, head.files));
+
+  async function formFor(trees: LayoutTrees, output: SetupOutput | undefined): Promise<Form> {
+    if (!sandbox || existsSync(mark)) return 'copy';
+    const isLarge = (await sizeOf(trees)).files >= layeredFromBytes;
+    const form = isLarge ? 'stack' : (output?.bytes ?? -1) >= layeredFromBytes ? 'lent' : 'copy';
+    return form === 'copy' || (await works()) ? form : 'copy';
+  }
+
   return {
-    async formFor(trees: LayoutTrees, output: SetupOutput | undefined): Promise<Form> {
-      if (existsSync(mark)) return 'copy';
-      const isLarge = (await bytesOf(trees)) >= fromBytes;
-      const form = isLarge ? 'stack' : (output?.bytes ?? -1) >= fromBytes ? 'lent' : 'copy';
-      return form === 'copy' || (await works()) ? form : 'copy';
-    },
+    formFor,
+    works,
+    diskUse: async (trees: LayoutTrees, output: SetupOutput | undefined) =>
+      diskUseOf(await formFor(trees, output), await sizeOf(trees), output),
     stop: (): void => diskFiles.write(mark, ''),
   };
 }

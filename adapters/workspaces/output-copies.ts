@@ -33,8 +33,9 @@ export interface SetupOutput {
   undone?: string[];
   /** The folder with a pristine copy of them. */
   copy: string;
-  /** The disk that it takes. */
+  /** The disk that it takes, and that its downloads do. */
   bytes?: number;
+  downloadedBytes?: number;
   /** The folders with what it downloaded in the sandbox, and with what it was given of the user's own `setup`. */
   downloads?: string[];
   /** The key of that one's output, which has to stay as long as this one does. */

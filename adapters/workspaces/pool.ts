@@ -10,19 +10,20 @@ import type { Origin, OriginOptions } from '../git/origin/origin.ts';
 import { openOrigin } from '../git/origin/origin.ts';
 import { openVaultStore } from '../git/private-store.ts';
 import { createPrograms } from '../processes/programs.ts';
+import { createBuildCaches } from './build-caches.ts';
 import { changedPaths, freeze, ignoredPaths, type Occupied } from './capture.ts';
 import { createFirstRuns } from './first-runs.ts';
 import { createLayerStore } from './layer-store.ts';
-import { createLayering, type Form } from './layering.ts';
+import { createLayering, type PoolSandbox } from './layering.ts';
 import { createLayoutTrees } from './layout-trees.ts';
-import { bestSlot, claimsOf, free, heldBy, type PooledSlot, workspaceOf } from './pooled-slots.ts';
-import { type Contents, prepare, type SlotPreparation } from './preparation.ts';
+import { bestSlot, claimsOf, contentsOf, free, heldBy, type PooledSlot, workspaceOf } from './pooled-slots.ts';
+import { prepare, type SlotPreparation } from './preparation.ts';
 import { createRecent } from './recent.ts';
-import { readRecord, writeRecord } from './records.ts';
+import { nameFor, readRecord, writeRecord } from './records.ts';
 import { discardTrees, removeTrees } from './removal.ts';
 import { createSetupOutputs } from './setup-outputs.ts';
 import { createRecipes, type Setup } from './setup-recipes.ts';
-import { type LeaseRecord, type Slot, slotAt } from './slot.ts';
+import { type Form, type LeaseRecord, type Slot, slotAt } from './slot.ts';
 import { prepareStack } from './stacks.ts';
 import type { Layout, Lease, Workspaces } from './workspaces.ts';
 
@@ -39,8 +40,7 @@ interface PoolOptions {
   setup?: () => Setup | undefined;
   /** With none, a workspace has one commit, and its bytes are stored as they are. */
   origin?: OriginOptions;
-  /** Given when every occupant is a job in this package's sandbox, which can show a workspace anywhere, and over layers. */
-  sandbox?: { env: NodeJS.ProcessEnv; layeredFromBytes?: number };
+  sandbox?: PoolSandbox;
 }
 
 export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOptions): Workspaces {
@@ -57,17 +57,19 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
   const { recipeFor, spoils } = createRecipes(vault, outputs.storedUnder, treesOf);
   const layers = createLayerStore(folder);
   const tools = { vault, programs, env, outputs, spoils, layers };
-  const layering = createLayering(tools, folder, sandbox?.layeredFromBytes);
+  const layering = createLayering(tools, folder, sandbox);
+  const caches = createBuildCaches(tools, folder, layering.works);
   const afterFirst = createFirstRuns();
   const inFlight = new Map<string, AbortController>();
   const abandoned: Slot[] = [];
   let ownBuilds: string[] = [];
+  let diskUse: ReturnType<Workspaces['diskUse']>;
   let loaded: PooledSlot[] | undefined;
 
   function pool(): PooledSlot[] {
     loaded ??= diskFiles.list(join(folder, 'slots')).flatMap((name) => {
       const slot = slotAt(join(folder, 'slots', name));
-      const contents = readRecord<Contents>(slot.contentsRecord);
+      const contents = contentsOf(slot, folder);
       const lease = readRecord<LeaseRecord>(slot.leaseRecord);
       if (contents)
         return [{ slot, inTurn: pLimit(1), contents, lease, holder: lease?.key, claims: claimsOf(contents) }];
@@ -103,11 +105,11 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
     if (recipe && layout.ownBuild) ownBuilds = [...new Set([recipe.key, ...ownBuilds])].slice(0, KEPT_OWN_BUILDS);
     const outputOf = () => recipe && outputs.shared(recipe.key);
     const run = async (): Promise<Lease> => {
-      const cheapest = shownAt && !layout.isCopy ? await layering.formFor(trees, outputOf()) : 'copy';
+      const cheapest = layout.isCopy ? 'copy' : await layering.formFor(trees, outputOf());
       // Nothing is awaited from here until a slot has the recipe, so the output cannot be evicted. `setup` runs in a copy.
       const output = cheapest === 'copy' ? undefined : outputOf();
       const form = recipe && !output ? 'copy' : cheapest;
-      return occupy({ key, tree: layout.tree, form }, { trees, recipe, lent: output, shownAt, signal });
+      return occupy({ key, layout, form }, { trees, recipe, lent: output, shownAt, signal });
     };
     // Or ten leases would each make a copy while they wait for the output.
     const leased = await (recipe && shownAt
@@ -118,7 +120,7 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
   }
 
   function occupy(
-    { key, tree, form }: { key: string; tree: string; form: Form },
+    { key, layout, form }: { key: string; layout: Layout; form: Form },
     wanted: Omit<SlotPreparation, 'slot' | 'before'>,
   ): Promise<Lease> {
     const { trees, recipe, signal } = wanted;
@@ -140,11 +142,16 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
       if ('setupFailed' in contents) return contents;
       writeRecord(slot.contentsRecord, contents);
       Object.assign(pooled, { contents, claims: claimsOf(contents) });
+      diskUse = await layering.diskUse(trees, contents.output);
+      const scope = nameFor(layout.without.toSorted());
+      const isOwn = [layout.input, layout.tree].every((tree) => tree === trees.head.clone?.origin.tree);
+      const isTrusted = Boolean(layout.mayWarm) && isOwn && layout.overlays.length === 0;
+      const buildCache = sandbox && (await caches.lendTo(slot, scope, isTrusted));
       signal.throwIfAborted();
-      pooled.lease = { key, tree, fixed: trees.fixed };
+      pooled.lease = { key, tree: layout.tree, fixed: trees.fixed, warms: buildCache?.keptIn && scope };
       writeRecord(slot.leaseRecord, pooled.lease);
-      const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries };
-      return { ...workspaceOf(slot, contents), ...(recipe?.setup.confinement && { supplies }) };
+      const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries, buildCache };
+      return { ...workspaceOf(slot, contents), ...((recipe?.setup.confinement || buildCache) && { supplies }) };
     });
   }
 
@@ -194,6 +201,12 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
       }
       for (const pooled of pool()) if (pooled.holder !== undefined && isWithin(pooled.holder, prefix)) free(pooled);
     },
+    async keepCache(key) {
+      const pooled = pool().find(heldBy(key));
+      const scope = pooled?.lease?.warms;
+      if (scope) await pooled.inTurn(() => caches.keep(pooled.slot, scope));
+    },
+    diskUse: () => diskUse,
     avoidOverlays: layering.stop,
     async shrink() {
       const idle = pool().filter(({ holder, inTurn }) => holder === undefined && inTurn.activeCount === 0);
@@ -202,7 +215,8 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
       for (const { slot } of idle) rmSync(slot.contentsRecord, { force: true });
       abandoned.push(...idle.map(({ slot }) => slot));
       ownBuilds = [];
-      await discardTrees(folder, await takeGarbage());
+      const unusedCaches = pool().length === 0 ? caches.evict() : [];
+      await discardTrees(folder, [...unusedCaches, ...(await takeGarbage())]);
     },
   };
 }

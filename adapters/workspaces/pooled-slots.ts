@@ -1,10 +1,11 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { LimitFunction } from 'p-limit';
-import type { Form } from './layering.ts';
 import type { LayoutTrees } from './layout-trees.ts';
 import { type Contents, formOf } from './preparation.ts';
+import { readRecord } from './records.ts';
 import type { Recipe } from './setup-recipes.ts';
-import type { LeaseRecord, Slot } from './slot.ts';
+import type { Form, LeaseRecord, Slot } from './slot.ts';
 import type { Workspace } from './workspaces.ts';
 
 export interface PooledSlot {
@@ -21,6 +22,12 @@ export interface PooledSlot {
 }
 
 export const heldBy = (key: string) => (pooled: PooledSlot) => pooled.holder === key;
+
+/** The state folder may have moved since, with work in it that is not yet frozen. Each layer lies three deep in the pool. */
+export function contentsOf(slot: Slot, pool: string): Contents | undefined {
+  const contents = readRecord<Contents>(slot.contentsRecord);
+  return contents && { ...contents, layers: contents.layers?.map((path) => join(pool, ...path.split('/').slice(-3))) };
+}
 
 export const claimsOf = ({ stack }: Contents): string[] => (stack ? [stack.top, stack.base] : []);
 

@@ -2,7 +2,6 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import type { Programs } from '../processes/programs.ts';
 import { writeExcludes } from './excludes.ts';
 import type { SetupFailure } from './first-runs.ts';
-import type { Form } from './layering.ts';
 import type { LayoutTrees } from './layout-trees.ts';
 import { restoreOutput, type SetupOutput } from './output-copies.ts';
 import { borrowedBy, type OwnRepository, writeOwnRepository } from './own-repository.ts';
@@ -11,7 +10,7 @@ import { removeTrees } from './removal.ts';
 import { scrub, stamp, writeFolderList } from './scrub.ts';
 import type { SetupOutputs } from './setup-outputs.ts';
 import type { Recipe } from './setup-recipes.ts';
-import { layOut, type Slot, type Tools, trustIndex } from './slot.ts';
+import { type Form, layOut, type Slot, type Tools, trustIndex } from './slot.ts';
 
 /** What a slot held when it was handed over. It is on disk only while that is true. */
 export interface Contents {

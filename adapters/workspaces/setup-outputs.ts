@@ -11,6 +11,7 @@ import { type RawPath, splitRecords } from '../git/raw-path.ts';
 import { stepArgv } from '../processes/step-shell.ts';
 import { openDownloads } from './downloads.ts';
 import { createFirstRuns, type SetupFailure } from './first-runs.ts';
+import { diskOf } from './footprint.ts';
 import type { Input } from './layout-trees.ts';
 import { copyOutput, copyPaths, findMovableMentions, type SetupOutput } from './output-copies.ts';
 import type { OwnRepository } from './own-repository.ts';
@@ -176,9 +177,10 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     downloaded.forgetCredentials();
     const findMentions = async () =>
       hasDownloads && (await downloaded.pointsAt(slot)) ? undefined : findMovableMentions(programs, copy, slot, signal);
-    const [namedIn, usage, hardLinked] = await Promise.all([
+    const [namedIn, bytes, downloadedBytes, hardLinked] = await Promise.all([
       recipe.setup.shownAt ? [] : findMentions(),
-      programs.attempt(['du', '-sk', copy], { signal }),
+      diskOf(programs, copy),
+      hasDownloads ? diskOf(programs, downloads) : 0,
       programs.attempt(['find', slot.work, '-type', 'f', '-links', '+1'], { signal }),
     ]);
     // pnpm and uv link to a cache of the user's, which an occupant must not be able to write through.
@@ -196,7 +198,8 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       reads,
       undone: undone?.length ? undone : undefined,
       copy,
-      bytes: (Number.parseInt(usage.stdout.toString(), 10) || 0) * 1024,
+      bytes,
+      downloadedBytes,
       origin,
       ...supplies,
     };

@@ -17,7 +17,12 @@ export interface LeaseRecord {
   key: string;
   tree: string;
   fixed: RawPath[];
+  /** The scope of the build caches that its occupant may add to. */
+  warms?: string;
 }
+
+/** A `copy` has all its files. With `lent`, the output of `setup` is a layer under them. A `stack` has only what changed. */
+export type Form = 'copy' | 'lent' | 'stack';
 
 export type Slot = ReturnType<typeof slotAt>;
 
@@ -28,6 +33,8 @@ export const slotAt = (folder: string) => ({
   work: join(folder, 'work'),
   /** Where the runtime's own programs find `work` over its layers. */
   view: join(folder, 'view'),
+  /** Takes the build cache of a trusted occupant. */
+  cache: join(folder, 'cache'),
   index: join(folder, 'index'),
   /** Older than all that the occupant changed, and than nothing else. */
   stamp: join(folder, 'stamp'),

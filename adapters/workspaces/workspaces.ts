@@ -1,6 +1,6 @@
 import type { Confinement } from '../../actors/ports/jobs.ts';
 import type { Holdout } from '../../actors/ports/vault.ts';
-import type { TreeLayout } from '../../actors/ports/worker.ts';
+import type { DiskUse, TreeLayout } from '../../actors/ports/worker.ts';
 
 export interface Layout extends TreeLayout {
   /** Held-out tests to lay over the files, for scoring. */
@@ -17,10 +17,12 @@ export interface Layout extends TreeLayout {
   inputSetup?: boolean;
   /** A plain copy, even where an overlay would be cheaper. */
   isCopy?: boolean;
+  /** Its occupant is a command of the plan. On the user's own commit, its build cache may then serve others. */
+  mayWarm?: boolean;
 }
 
-/** Where a confined occupant finds packages. */
-export type Supplies = Pick<Confinement, 'downloads' | 'registries'>;
+/** Where a confined occupant finds packages, and what has been built already. */
+export type Supplies = Pick<Confinement, 'downloads' | 'registries' | 'buildCache'>;
 
 export interface Workspace {
   /** The folder that takes what the occupant writes. Without `layers` it has all the files. */
@@ -54,6 +56,10 @@ export interface Workspaces {
   freeze(key: string, paths: string[]): Promise<string>;
   /** Frees this key, and every key that starts with it and a slash. */
   release(key: string): void;
+  /** Shares the build cache of an occupant that has ended, if it was trusted. */
+  keepCache(key: string): Promise<void>;
+  /** Known once there has been a lease. */
+  diskUse(): Omit<DiskUse, 'mostGates'> | undefined;
   /** Every later lease is a plain copy, also after a restart. */
   avoidOverlays(): void;
   /** Deletes all that no lease needs. A later one lays it out again. */

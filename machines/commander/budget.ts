@@ -12,7 +12,7 @@ const FLEET = ROSTERS.fleet.length;
 const ADVISORS = ROSTERS.advisors.length;
 const HOUR_MS = 3_600_000;
 const EVIDENCE_BYTES_PER_CALL = 200_000;
-const SCORING_WORKSPACES = 4;
+const FINALISTS = 4;
 
 export type SolPassClock = Pick<RoundClock, 'warnAfterMs' | 'cullAfterMs'>;
 
@@ -69,7 +69,19 @@ export const longestCleanPhaseMs = (phase: Phase, limits: SquadLimits): number =
   2 * limits.gateTimeoutMs;
 
 /** With every generation and repair that the total of calls allows, and every round run to its deadline. */
-export function worstCaseOf(plan: Plan, limits: SquadLimits, treeBytes: number): WorstCase {
+/** In bytes: what all workspaces share, and what each one adds. */
+export interface DiskUse {
+  shared: number;
+  unit: number;
+  gate: number;
+  /** How many can run at once. */
+  mostGates: number;
+}
+
+/** For a worker that has measured nothing. */
+export const copiesOf = (bytes: number): DiskUse => ({ shared: bytes, unit: bytes, gate: bytes, mostGates: FINALISTS });
+
+export function worstCaseOf(plan: Plan, limits: SquadLimits, disk: DiskUse): WorstCase {
   const { repairs, generations, calls: total = Number.POSITIVE_INFINITY } = plan.limits;
   const sum = (measure: (phase: Phase) => number): number =>
     plan.phases.reduce((all, phase) => all + measure(phase), 0);
@@ -93,6 +105,10 @@ export function worstCaseOf(plan: Plan, limits: SquadLimits, treeBytes: number):
     calls,
     cleanCalls: cleanCallsOf(plan),
     hours: Math.ceil(ms / HOUR_MS),
-    diskBytes: (widest * FLEET + SCORING_WORKSPACES) * treeBytes + calls * EVIDENCE_BYTES_PER_CALL,
+    diskBytes:
+      disk.shared +
+      widest * FLEET * disk.unit +
+      Math.min(disk.mostGates, widest * FINALISTS) * disk.gate +
+      calls * EVIDENCE_BYTES_PER_CALL,
   };
 }

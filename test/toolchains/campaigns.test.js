@@ -124,7 +124,7 @@ describe('a campaign passes in the sandbox with no sandbox key', () => {
       project: {
         '.gitignore': 'n.go\n',
         'go.mod': 'module app\n\ngo 1.19\n',
-        // A library with nothing of the standard one, which every job would compile anew.
+        // A library with nothing of the standard one, which takes long to compile.
         'app.go': 'package app\n\nimport answer "example.com/Answer"\n\ntype Sized [answer.Value]int\n',
       },
     });

@@ -4,6 +4,7 @@ import { isWithin } from '../../../machines/paths.ts';
 import { findProgram } from '../../processes/find-program.ts';
 import { traceAhead } from '../parts/paths.ts';
 import { type Provision, type Seed, type Subject, THROWAWAY_ROOT } from '../parts/provision.ts';
+import { buildCacheMount } from './build-cache.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import { registriesOf } from './registries.ts';
 import { copyOf } from './settings/user-settings.ts';
@@ -42,6 +43,7 @@ export function fileSystemOf(subject: Subject, provisions: Provision[]): FileSys
     .flatMap((part) => Object.values(part.env ?? {}))
     .filter((value) => isWithin(value, THROWAWAY_ROOT));
   const seeds = [...own, ...provisions].flatMap((part) => part.seeds ?? []);
+  const buildCache = buildCacheMount(subject, layout, throwaway.makeScratch);
   const moved = subject.shownAt
     ? { [traceAhead(subject.command.cwd).path]: workspaceMount(subject, throwaway.makeScratch) }
     : {};
@@ -50,6 +52,7 @@ export function fileSystemOf(subject: Subject, provisions: Provision[]): FileSys
       ...['--bind', throwaway.root, '/', '--dev', '/dev', '--proc', '/proc'],
       ...Object.entries(IN_MEMORY).flatMap(([path, share]) => inMemory(path, share)),
       ...view.mounts(throwaway.makeFolder, () => throwaway.write(EMPTY_PATH, ''), moved),
+      ...buildCache,
       ...[THROWAWAY_ROOT, ...folders].flatMap((folder) => ['--dir', folder]),
       ...seeds.flatMap(({ from, to, isWritable }) => [isWritable ? '--bind-try' : '--ro-bind-try', from, to]),
       // It is in memory too, and takes no size.

@@ -80,6 +80,8 @@ test('a crash is told from a stop, and clean keeps the work of units that nobody
   expect((await inState(arena)('resume')).code).toBe(0);
   expect(generating(arena)).toHaveLength(10);
 
+  // Completing has freed the workspaces. This one stands for what a removal that was cut short leaves.
+  writeFiles(arena.state, { 'workspaces/slots/left/work/file': 'left' });
   expect(await cleanCampaign(arena)).toMatchObject({ keptWorkspaces: 0, freedBytes: expect.toSatisfy((n) => n > 0) });
   expect(existsSync(join(arena.state, 'workspaces/slots'))).toBe(false);
   expect((await inState(arena)('report')).code).toBe(0);

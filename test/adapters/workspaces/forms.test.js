@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -156,7 +156,7 @@ describe.skipIf(!hasOverlays)('overlays', () => {
       const scored = await run(await lease('score', { tree, isCommitted: true }), DESCRIBE);
       return { changed, tree, ignored, verbatim, scored };
     }
-    const property = fc.asyncProperty(fc.shuffledSubarray(DEEDS, { maxLength: 4 }), async (deeds) => {
+    const property = fc.asyncProperty(fc.shuffledSubarray(DEEDS, { minLength: 2, maxLength: 4 }), async (deeds) => {
       const [copy, ...others] = await Promise.all(campaigns.map((campaign) => outcomeOf(campaign, deeds)));
       for (const other of others) expect(other).toEqual(copy);
     });
@@ -184,11 +184,43 @@ describe.skipIf(!hasOverlays)('overlays', () => {
     expect([workspace.layers.length, await run(workspace, 'ls one; cat one/f.txt')]).toEqual([3, 'f.txt\nbuilt\n']);
   });
 
+  test('work is captured after the state folder has moved', async () => {
+    const { lease, run, place } = await open('stack');
+    await run(await lease('kept'), 'echo work >one/f.txt');
+    const state = join(place.folder, 'moved');
+    renameSync(place.state, state);
+    expect(await (await openCampaign({ ...place, state })).changed('kept')).toEqual(['one/f.txt']);
+  });
+
   test('ten leases that wait for setup make one copy, and share their layers', async () => {
     const { lease, amend, inPool } = await open('stack');
     const input = await amend({ 'package.json': '{}' });
     const leases = await Promise.all([...'0123456789'].map((key) => lease(key, { input, tree: input })));
     expect([leases.filter(({ layers }) => !layers).length, inPool('layers').length]).toEqual([1, 2]);
+  });
+
+  test('a build cache serves others only if a command of the plan filled it, on the base with nothing held out in view', async () => {
+    const { lease, run, amend, workspaces, vault, repo, base } = await open('copy', {
+      place: scratchRepository({ ...FILES, 'go.mod': '' }),
+    });
+    const overlays = [await vault.importHoldout(join(repo, 'held'), base)];
+    const layouts = {
+      gate: { mayWarm: true },
+      candidate: { mayWarm: true, tree: await amend({ 'a.txt': 'b' }) },
+      reproducer: {},
+      holdout: { mayWarm: true, overlays },
+      unblinded: { mayWarm: true, without: [] },
+      fitness: { mayWarm: true },
+    };
+    for (const [name, layout] of Object.entries(layouts)) {
+      const poison = name === 'fitness' ? '' : `[ ! -e gate ] || echo ${name} >gate;`;
+      await run(
+        await lease('k', layout),
+        `mkdir -p ~/.cache/go-build; cd ~/.cache/go-build; ${poison} echo ${name} >${name}`,
+      );
+      await workspaces.keepCache('k');
+    }
+    expect(await run(await lease('unit'), 'cat ~/.cache/go-build/*')).toBe('fitness\ngate\n');
   });
 
   test("the sandbox finds a project's manifests in its layers", async () => {

@@ -1,0 +1,43 @@
+import { dirname } from 'node:path';
+import type { DiskUse } from '../../actors/ports/worker.ts';
+import { parentOf } from '../git/raw-path.ts';
+import { listTree } from '../git/tree-entries.ts';
+import type { Programs } from '../processes/programs.ts';
+import type { SetupOutput } from './output-copies.ts';
+import type { Form, Tools } from './slot.ts';
+
+const BLOCK_BYTES = 4096;
+const INDEX_ENTRY_BYTES = 90;
+
+/** The disk that a checkout takes. */
+export interface TreeSize {
+  files: number;
+  /** Its two indexes, the occupant's and the runtime's. */
+  indexes: number;
+  /** The campaign's repositories, which all checkouts share. */
+  stores: number;
+}
+
+export async function sizeOfTree({ vault, programs }: Tools, tree: string): Promise<TreeSize> {
+  const [entries, stores] = await Promise.all([listTree(vault, tree, '-l'), diskOf(programs, dirname(vault.folder))]);
+  const folders = new Set(entries.map(({ path }) => parentOf(path))).size;
+  const blocks = entries.reduce((sum, { bytes }) => sum + Math.ceil(bytes / BLOCK_BYTES), folders);
+  return { files: blocks * BLOCK_BYTES, indexes: 2 * entries.length * INDEX_ENTRY_BYTES, stores };
+}
+
+/** What cannot be read is left out. */
+export async function diskOf(programs: Programs, folder: string): Promise<number> {
+  const { stdout } = await programs.attempt(['du', '-sk', folder]);
+  return (Number.parseInt(stdout.toString(), 10) || 0) * 1024;
+}
+
+export function diskUseOf(
+  form: Form,
+  { files, indexes, stores }: TreeSize,
+  output?: SetupOutput,
+): Omit<DiskUse, 'mostGates'> {
+  const { bytes = 0, downloadedBytes = 0 } = { ...output };
+  const gate = files + indexes + bytes;
+  const shared = stores + bytes + downloadedBytes + (form === 'stack' ? files + indexes : 0);
+  return { shared, gate, unit: { copy: gate, lent: files + indexes, stack: indexes / 2 }[form] };
+}
