@@ -99,7 +99,7 @@ export function startCommand(args, env, { cwd, onEvent = () => {} } = {}) {
   return { child, events, ended, eventsOf: (type) => events.filter((event) => event.type === type) };
 }
 
-export function startPlan(plan, repo, env, { flags = [], onEvent } = {}) {
+export function startPlan(plan, repo, env, { flags = [], grants = ['commit'], onEvent } = {}) {
   const folder = newFolder();
   const state = join(folder, 'state');
   writeFileSync(join(folder, 'plan.json'), JSON.stringify({ ...plan, sandbox: { env: ['STAND_IN_*'] } }));
@@ -111,8 +111,7 @@ export function startPlan(plan, repo, env, { flags = [], onEvent } = {}) {
     repo,
     '--state',
     state,
-    '--allow',
-    'commit',
+    ...grants.flatMap((grant) => ['--allow', grant]),
     ...flags,
   ];
   return { state, ...startCommand(args, env, { onEvent }) };

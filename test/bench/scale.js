@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { mean, median } from 'simple-statistics';
 import { startCampaign } from '../../dist/index.js';
@@ -42,11 +42,12 @@ async function timeSmallCampaign() {
 export default async function benchScale() {
   await timeSmallCampaign();
   const snapshots = Array.from({ length: PHASES }, () => []);
-  let [phase, megabytes] = [-1, 0];
+  let [phase, megabytes, workspaces] = [-1, 0, 0];
   const campaign = startPlan(planOf(PHASES, 4), createCheckout(10), env, {
     onEvent({ type }) {
       if (type === 'phase.started') phase++;
       if (type === 'round.armed') snapshots[phase].push(statSync(join(campaign.state, 'snapshot.json')).size);
+      if (type === 'campaign.finalizing') workspaces = readdirSync(join(campaign.state, 'workspaces/slots')).length;
       if (type === 'campaign.finalizing') megabytes = peakMegabytes(campaign.child.pid);
     },
   });
@@ -88,11 +89,7 @@ export default async function benchScale() {
     ),
   );
   report('  coordinator, peak memory', `${megabytes.toFixed(0)} MB`);
-  report(
-    '  disk',
-    `pool ${size('workspaces')} MB in ${shell(campaign.state, 'ls workspaces/slots | wc -l').trim()} workspaces`,
-    `all ${size('.')} MB`,
-  );
+  report('  disk', `${workspaces} workspaces before the end`, `${size('.')} MB after it`);
 
   const ask = (name) => () => node(bin, name, '--state', campaign.state);
   const [bare, ...times] = await race(

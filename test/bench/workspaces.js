@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { median } from 'simple-statistics';
 import {
@@ -15,6 +14,7 @@ import {
   WRITE_ONE_WAY,
 } from './rig.js';
 
+const MODES = { 'no sandbox': ['--no-sandbox'], sandbox: [] };
 const rival = join(root, 'test/bench/rival');
 
 /** From each generation round's start until its tenth candidate is frozen. The one scoring run falls inside it. */
@@ -31,6 +31,7 @@ async function timeRounds(repo, phases, flags) {
 
 export default async function benchWorkspaces() {
   shell(rival, 'npm ci --ignore-scripts', { ...process.env });
+  const onFewFiles = new Map();
   for (const files of [100, 10_000]) {
     const repo = createCheckout(files);
     // Sandcastle writes the global Git configuration, so it gets a home of its own.
@@ -43,29 +44,37 @@ export default async function benchWorkspaces() {
       ms(baseline),
       `${theirs.map(({ arrived }) => arrived).join(', ')} of 10 arrived`,
     );
-    for (const flags of [['--no-sandbox'], []]) {
+    for (const [mode, flags] of Object.entries(MODES)) {
       const [first, later] = await timeRounds(createCheckout(files), 4, flags);
-      const setting = `${files} files, ${flags.length > 0 ? 'no sandbox' : 'sandbox'}`;
+      const setting = `${files} files, ${mode}`;
+      if (files === 100) onFewFiles.set(mode, later);
       report(`Ten candidates on ${setting}, first round`, ms(first), ratio(first, baseline, 'Sandcastle'));
       report(`Ten candidates on ${setting}, later rounds`, ms(later), ratio(later, baseline, 'Sandcastle'));
     }
   }
-  const [first, later] = await timeRounds(createCheckout(100_000), 2, ['--no-sandbox']);
-  report('Ten candidates on 100000 files, no sandbox', `first ${ms(first)}`, `later ${ms(later)}`);
+  const large = createCheckout(100_000);
+  for (const [mode, flags] of Object.entries(MODES)) {
+    const [first, later] = await timeRounds(large, 2, flags);
+    const figures = [`first ${ms(first)}`, `later ${ms(later)}`, ratio(later, onFewFiles.get(mode), '100 files')];
+    report(`Ten candidates on 100000 files, ${mode}`, ...figures);
+  }
 
   const setups = {
     installs: 'mkdir node_modules; pwd >node_modules/shim',
     'installs a binary that holds its path': `mkdir node_modules; printf '\\0%s' "$PWD" >node_modules/addon`,
     builds: 'mkdir build; git ls-files | xargs cat >build/file',
   };
-  for (const [kind, work] of Object.entries(setups)) {
-    const log = join(newFolder(), 'setups');
-    const plan = planOf(3, 1, { setup: `echo ran >>'${log}'; ${work}` });
-    const campaign = startPlan(plan, createCheckout(10), { STAND_IN_WORK: WRITE_ONE_WAY }, { flags: ['--no-sandbox'] });
-    await succeed(campaign);
-    report(
-      `Runs of a setup that ${kind}`,
-      `${readFileSync(log, 'utf8').split('\n').length - 1} for ${campaign.eventsOf('unit.started').length} units`,
-    );
+  for (const [kind, setup] of Object.entries(setups)) {
+    for (const [mode, flags] of Object.entries(MODES)) {
+      const campaign = startPlan(
+        planOf(3, 1, { setup }),
+        createCheckout(10),
+        { STAND_IN_WORK: WRITE_ONE_WAY },
+        { flags },
+      );
+      await succeed(campaign);
+      const runs = shell(campaign.state, 'ls -d workspaces/jobs/*/* | wc -l').trim();
+      report(`Runs of a setup that ${kind}, ${mode}`, `${runs} for ${campaign.eventsOf('unit.started').length} units`);
+    }
   }
 }
