@@ -16,6 +16,7 @@ import { diskFiles } from '../disk/disk-files.ts';
 import { parseJson } from '../text/json.ts';
 import type { Lease, Workspace } from '../workspaces/workspaces.ts';
 import { captureCandidate } from './capture.ts';
+import { tellsOfRefusedRename } from './refused-renames.ts';
 import type { Routes } from './routes.ts';
 import { siteOf } from './site.ts';
 import type { Workplace } from './workplace.ts';
@@ -67,6 +68,7 @@ export function createAgentRunner(
     const { layout, capture } = order;
     const workspace = workspaces.find(leaseOf(order));
     const root = workspace && siteOf(workspace).cwd;
+    if (workspace?.layers && (await tellsOfRefusedRename(join(state, order.key)))) workspaces.avoidOverlays();
     const frozen =
       layout && capture && (await captureCandidate({ workspaces, vault }, leaseOf(order), layout.input, capture));
     const handover = { root, frozen: frozen ?? undefined };

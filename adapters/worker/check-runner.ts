@@ -7,13 +7,11 @@ import type { FairRuns, TestRun } from '../../actors/scoring/fair-runs.ts';
 import { isCounted } from '../../machines/overview/standing.ts';
 import { formatTally, type Reading } from '../../machines/round/tally.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
-import { diskFiles } from '../disk/disk-files.ts';
 import { fullDisk } from '../disk/disk-room.ts';
 import { readFitness } from '../fitness/read-fitness.ts';
 import type { Lease } from '../workspaces/workspaces.ts';
 import { checkJob, endOfLog, junitPathIn, readable, startInTurn } from './check-job.ts';
 import { diagnose } from './diagnosis.ts';
-import { blamesOverlay, needsCopy, noteOverlay } from './overlay-runs.ts';
 import { forgetIfStarved } from './starved-runs.ts';
 import type { Workplace } from './workplace.ts';
 import { watchWrites } from './writes.ts';
@@ -51,7 +49,6 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
     if (!running) {
       const workspace = await lease();
       if ('setupFailed' in workspace) return setupFailure(workspace.setupFailed.logPath);
-      noteOverlay(folder, workspace);
       running = await startInTurn(jobs, checkJob(workplace, 'test', check, folder, workspace), signal);
     }
     const job = await watch(relative(state, folder), check, running.wait(signal));
@@ -64,12 +61,6 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
         : await readFitness({ job, junitPath: junitPathIn(folder), command: check.command }),
       check.expect,
     );
-    if (verdict.status !== 'GREEN' && (await blamesOverlay(folder, job))) {
-      // Units run the same tests.
-      workspaces.avoidOverlays();
-      diskFiles.remove(folder);
-      return runCheck(check, folder, lease, signal, mayRepeat);
-    }
     // A reason can quote a failing test, and reasons reach prompts.
     const isSecret = check.holdouts.length > 0 && verdict.status !== 'GREEN';
     return {
@@ -85,16 +76,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
   async function runChecks(trial: Trial, folder: string, leaseKey: string, signal: AbortSignal): Promise<CheckRun> {
     const { input, tree, without, emptyCommit, message } = trial;
     const ownBuild = trial.checks.some((check) => check.ownBuild);
-    const layout = {
-      input,
-      tree,
-      without,
-      ownBuild,
-      isCommitted: true,
-      emptyCommit,
-      message,
-      isCopy: needsCopy(trial),
-    };
+    const layout = { input, tree, without, ownBuild, isCommitted: true, emptyCommit, message };
     const passed: CheckRun[] = [];
     try {
       for (const check of trial.checks) {
@@ -103,11 +85,8 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
         const jobFolder = join(folder, checkName(check));
         const writes = trial.watched && watchWrites(workspaces, leaseKey, jobFolder, trial.watched);
         const lease = async (): Promise<Lease> => {
-          const leased = await workspaces.lease(
-            leaseKey,
-            { ...layout, overlays: check.holdouts, mayWarm: !check.isReproducer },
-            signal,
-          );
+          const own = { overlays: check.holdouts, mayWarm: !check.isReproducer };
+          const leased = await workspaces.lease(leaseKey, { ...layout, ...own }, signal);
           if ('path' in leased) writes?.begin(leased);
           return leased;
         };

@@ -42,7 +42,7 @@ export async function diagnose(
   try {
     const lease = await workspaces.lease(
       ownKey,
-      { input, tree, without, overlays: check.holdouts, isCommitted: true, isCopy: true },
+      { input, tree, without, overlays: check.holdouts, isCommitted: true },
       signal,
     );
     if ('setupFailed' in lease) return undefined;

@@ -51,8 +51,8 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
   const sandboxedEnv = confinement && env;
   const routes = confinement && routesAgents && !network.includes(OPEN) ? createRoutes(state) : undefined;
   const processor = systemProcessor();
-  const mostGates = confinement && sharesService(confinement) ? 1 : (scoring ?? processor.cores);
-  const slots = createScoringSlots(mostGates);
+  const mostChecks = confinement && sharesService(confinement) ? 1 : (scoring ?? processor.cores);
+  const slots = createScoringSlots(mostChecks);
   const fairRuns = createFairRuns<CheckRun>({
     slots,
     processor,
@@ -82,7 +82,7 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
     release: workspaces.release,
     diskUse() {
       const use = workspaces.diskUse();
-      return use && { ...use, mostGates };
+      return use && { ...use, mostChecks };
     },
     freeDisk: workspaces.shrink,
     async endAll(key) {

@@ -35,9 +35,14 @@ export function diskUseOf(
   form: Form,
   { files, indexes, stores }: TreeSize,
   output?: SetupOutput,
-): Omit<DiskUse, 'mostGates'> {
+): Omit<DiskUse, 'mostChecks'> {
   const { bytes = 0, downloadedBytes = 0 } = { ...output };
-  const gate = files + indexes + bytes;
-  const shared = stores + bytes + downloadedBytes + (form === 'stack' ? files + indexes : 0);
-  return { shared, gate, unit: { copy: gate, lent: files + indexes, stack: indexes / 2 }[form] };
+  const [checkout, shared] = [files + indexes, stores + bytes + downloadedBytes];
+  const copy = checkout + bytes;
+  return {
+    // Tests mostly run in the copies that units have left.
+    copy: { shared: shared + copy, unit: copy, check: 0 },
+    lent: { shared, unit: checkout, check: copy },
+    stack: { shared: shared + checkout, unit: indexes / 2, check: copy },
+  }[form];
 }

@@ -105,7 +105,7 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
     if (recipe && layout.ownBuild) ownBuilds = [...new Set([recipe.key, ...ownBuilds])].slice(0, KEPT_OWN_BUILDS);
     const outputOf = () => recipe && outputs.shared(recipe.key);
     const run = async (): Promise<Lease> => {
-      const cheapest = layout.isCopy ? 'copy' : await layering.formFor(trees, outputOf());
+      const cheapest = layout.isCommitted ? 'copy' : await layering.formFor(trees, outputOf());
       // Nothing is awaited from here until a slot has the recipe, so the output cannot be evicted. `setup` runs in a copy.
       const output = cheapest === 'copy' ? undefined : outputOf();
       const form = recipe && !output ? 'copy' : cheapest;

@@ -5,7 +5,10 @@ import type { DiskUse, TreeLayout } from '../../actors/ports/worker.ts';
 export interface Layout extends TreeLayout {
   /** Held-out tests to lay over the files, for scoring. */
   overlays: Holdout[];
-  /** The files are a commit, as in a fresh clone, and not uncommitted changes. If `setup` builds from them, it has. */
+  /**
+   * The files are a commit, as in a fresh clone, and not uncommitted changes. If `setup` builds from them, it has. They
+   * are never on an overlay, where a test that renames a folder could fail and not say why.
+   */
   isCommitted?: boolean;
   /** That commit is made even if it changes nothing. */
   emptyCommit?: boolean;
@@ -15,8 +18,6 @@ export interface Layout extends TreeLayout {
   ownBuild?: boolean;
   /** Uses the input's `setup` whatever the files are, so that a candidate that breaks it can be repaired. */
   inputSetup?: boolean;
-  /** A plain copy, even where an overlay would be cheaper. */
-  isCopy?: boolean;
   /** Its occupant is a command of the plan. On the user's own commit, its build cache may then serve others. */
   mayWarm?: boolean;
 }
@@ -59,7 +60,7 @@ export interface Workspaces {
   /** Shares the build cache of an occupant that has ended, if it was trusted. */
   keepCache(key: string): Promise<void>;
   /** Known once there has been a lease. */
-  diskUse(): Omit<DiskUse, 'mostGates'> | undefined;
+  diskUse(): Omit<DiskUse, 'mostChecks'> | undefined;
   /** Every later lease is a plain copy, also after a restart. */
   avoidOverlays(): void;
   /** Deletes all that no lease needs. A later one lays it out again. */

@@ -12,7 +12,7 @@ const FLEET = ROSTERS.fleet.length;
 const ADVISORS = ROSTERS.advisors.length;
 const HOUR_MS = 3_600_000;
 const EVIDENCE_BYTES_PER_CALL = 200_000;
-const FINALISTS = 4;
+const SCORING_WORKSPACES = 4;
 
 export type SolPassClock = Pick<RoundClock, 'warnAfterMs' | 'cullAfterMs'>;
 
@@ -73,13 +73,18 @@ export const longestCleanPhaseMs = (phase: Phase, limits: SquadLimits): number =
 export interface DiskUse {
   shared: number;
   unit: number;
-  gate: number;
+  check: number;
   /** How many can run at once. */
-  mostGates: number;
+  mostChecks: number;
 }
 
 /** For a worker that has measured nothing. */
-export const copiesOf = (bytes: number): DiskUse => ({ shared: bytes, unit: bytes, gate: bytes, mostGates: FINALISTS });
+export const copiesOf = (bytes: number): DiskUse => ({
+  shared: bytes,
+  unit: bytes,
+  check: bytes,
+  mostChecks: SCORING_WORKSPACES,
+});
 
 export function worstCaseOf(plan: Plan, limits: SquadLimits, disk: DiskUse): WorstCase {
   const { repairs, generations, calls: total = Number.POSITIVE_INFINITY } = plan.limits;
@@ -108,7 +113,7 @@ export function worstCaseOf(plan: Plan, limits: SquadLimits, disk: DiskUse): Wor
     diskBytes:
       disk.shared +
       widest * FLEET * disk.unit +
-      Math.min(disk.mostGates, widest * FINALISTS) * disk.gate +
+      Math.min(disk.mostChecks, widest * FLEET) * disk.check +
       calls * EVIDENCE_BYTES_PER_CALL,
   };
 }

@@ -10,14 +10,14 @@ import { hasOverlays } from '../support/overlays.js';
 const LARGE = { 'data/large': '0'.repeat(33 * 2 ** 20) };
 const RENAME = `node -e 'fs.renameSync("data", "moved")'`;
 
-async function runLarge(fitness) {
+async function runLarge(fitness, alsoDoes = '') {
   const arena = createArena(LARGE);
   const { root, repo, state } = arena;
   const plan = planOf([phaseOf('double', ['direct'], { fitness })], {
     setup: 'mkdir deps; ln -s "$PWD/test/check.sh" deps/check',
     sandbox: { env: ['STAND_IN_*'] },
   });
-  const work = `${SOLVE}\necho "$ask on $(stat -f -c %T "\${CAMPAIGN_CANDIDATE_PATH:-.}")" >&2`;
+  const work = `${SOLVE}\n${alsoDoes}\necho "$ask on $(stat -f -c %T "\${CAMPAIGN_CANDIDATE_PATH:-.}")" >&2`;
   const env = { PATH: process.env.PATH, HOME: root, CLAUDEX: standIn, CLAUDE: standIn, STAND_IN_WORK: work };
   const run = startCampaign({ repo, state, plan, env, allow: ['commit'] });
   const events = [];
@@ -48,9 +48,13 @@ test.skipIf(!hasOverlays)(
 );
 
 test.skipIf(!hasOverlays)(
-  'tests that rename a committed folder cost no candidate, and get copies from then on',
+  'a test may rename a committed folder, and once a unit could not, agents get copies',
   async () => {
-    const { status, rounds, sights } = await runLarge(`${RENAME} && sh deps/check double`);
+    const quietly = `${RENAME} 2>/dev/null && sh deps/check double`;
+    const { status, rounds, sights } = await runLarge(
+      quietly,
+      '[ $ask/$CAMPAIGN_UNIT != generate/02 ] || git mv data moved',
+    );
     expect([status, rounds.includes('repair')]).toEqual(['complete', false]);
     expect(sights.filter((sight) => sight.endsWith('overlayfs'))).toEqual(['generate on overlayfs']);
   },

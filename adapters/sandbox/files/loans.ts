@@ -24,7 +24,7 @@ const LARGEST_GO_SUM_BYTES = 2 ** 23;
 /**
  * Arguments: the folder that holds the source, the one to fill, the source's name, then a test for `find`. What passes
  * is copied, and the rest gets a link for each file, so a tool can add files beside them and can change none. An
- * overlay would do this better, but needs bubblewrap 0.10.
+ * overlay would do this better, but needs bubblewrap 0.11.
  */
 const BORROW = `borrow() (
 PATH=/usr/bin:/bin:$PATH _from=$1 _to=$2 _name=$3; shift 3

@@ -58,6 +58,7 @@ describe.skipIf(!hasOverlays).each(Object.keys(FROM_BYTES))('a workspace in the 
     await run(rival, 'echo SECRET | tee a.txt deps/p/i new; git add -A; git commit -qm SECRET');
     const overlays = [await vault.importHoldout(join(repo, 'held'), base)];
     const scoring = await lease('score', { tree: await capture('rival'), overlays, isCommitted: true });
+    expect(scoring.layers).toBeUndefined();
     expect(await run(scoring, 'cat held/test deps/link deps/p/i; git status --short')).toBe('SECRET\nSECRET\np\n');
 
     const search = `grep -rs SECRET "$STATE" /proc/[0-9]*/fd/*/; git cat-file --batch-all-objects --batch | grep -a SECRET`;
@@ -113,10 +114,12 @@ describe.skipIf(!hasOverlays).each(Object.keys(FROM_BYTES))('a workspace in the 
     );
     const { lease, run, capture } = await open(form, { place });
     await run(await lease('unit'), String.raw`printf 'n\r\n' >n.txt; echo new >vault/new`);
-    const scoring = await lease('score', { tree: await capture('unit'), isCommitted: true });
+    const tree = await capture('unit');
     const script = `git diff-index --name-only HEAD; touch a.txt vault/*; git status --short
       cat a.txt n.txt vault/*; git cat-file blob HEAD:vault/new`;
-    expect(await run(scoring, script)).toBe('aaaa\r\nn\r\nnew\nmade-up\nbmV3Cg==\n');
+    expect(await run(await lease('later', { input: tree, tree }), script)).toBe(
+      'aaaa\r\nn\r\nnew\nmade-up\nbmV3Cg==\n',
+    );
   });
 });
 
@@ -141,7 +144,7 @@ describe.skipIf(!hasOverlays)('overlays', () => {
     'for n in $(seq 210); do echo $n >one/$n; done; rm one/deep/h.txt',
   ];
 
-  test('whatever an occupant does, they give the candidate and the scored files of a copy, and keep nothing', async () => {
+  test('whatever an occupant does, they give the candidate and the reviewed files of a copy, and keep nothing', async () => {
     const campaigns = [];
     const { repo } = scratchRepository(FILES);
     for (const form of Object.keys(FROM_BYTES))
@@ -153,8 +156,8 @@ describe.skipIf(!hasOverlays)('overlays', () => {
       const [changed, tree] = [await workspaces.changedPaths('k'), await capture('k')];
       const ignored = await workspaces.ignoredPaths('k', ['one']);
       const verbatim = await workspaces.freeze('k', ['a.txt', 'one/deep/h.txt', 'two/f.txt']);
-      const scored = await run(await lease('score', { tree, isCommitted: true }), DESCRIBE);
-      return { changed, tree, ignored, verbatim, scored };
+      const reviewed = await run(await lease('review', { tree }), DESCRIBE);
+      return { changed, tree, ignored, verbatim, reviewed };
     }
     const property = fc.asyncProperty(fc.shuffledSubarray(DEEDS, { minLength: 2, maxLength: 4 }), async (deeds) => {
       const [copy, ...others] = await Promise.all(campaigns.map((campaign) => outcomeOf(campaign, deeds)));
