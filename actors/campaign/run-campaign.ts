@@ -130,7 +130,8 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
         const result = await (pushesLate
           ? pushLate(concluding, commander, signal)
           : resultOf(concluding, halt, commander));
-        if (result.status === 'complete') await worker.freeDisk?.();
+        // What a failure leaves is for `clean`, and takes nothing from the result.
+        if (result.status === 'complete') await worker.freeDisk?.().catch(() => {});
         return withMovedBase(concluding, result);
       },
     };
