@@ -3,7 +3,8 @@ import type { DiskUse } from '../../actors/ports/worker.ts';
 import { parentOf } from '../git/raw-path.ts';
 import { listTree } from '../git/tree-entries.ts';
 import type { Programs } from '../processes/programs.ts';
-import type { SetupOutput } from './output-copies.ts';
+import { isInstalled } from './manifests.ts';
+import { KEPT_OWN_BUILDS, type SetupOutput } from './output-copies.ts';
 import type { Form, Tools } from './slot.ts';
 
 const BLOCK_BYTES = 4096;
@@ -36,8 +37,10 @@ export function diskUseOf(
   { files, indexes, stores }: TreeSize,
   output?: SetupOutput,
 ): Omit<DiskUse, 'mostChecks'> {
-  const { bytes = 0, downloadedBytes = 0 } = { ...output };
-  const [checkout, shared] = [files + indexes, stores + bytes + downloadedBytes];
+  const { bytes = 0, downloadedBytes = 0, roots = [] } = { ...output };
+  // A `setup` that builds runs again for candidates.
+  const outputs = roots.every(isInstalled) ? 1 : 1 + KEPT_OWN_BUILDS;
+  const [checkout, shared] = [files + indexes, stores + outputs * (bytes + downloadedBytes)];
   const copy = checkout + bytes;
   return {
     // Tests mostly run in the copies that units have left.

@@ -15,6 +15,9 @@ import type { Programs } from '../processes/programs.ts';
 import type { SetupReads } from './setup-reads.ts';
 import type { Slot } from './slot.ts';
 
+/** A champion is gated several times, with a round in between that takes every slot. Four squads run at once. */
+export const KEPT_OWN_BUILDS = 4;
+
 const LARGEST_REWRITTEN_BYTES = 16 * 2 ** 20;
 
 /** Keeps times, modes and the text of symbolic links, and makes no hard link. */

@@ -16,6 +16,7 @@ import { createFirstRuns } from './first-runs.ts';
 import { createLayerStore } from './layer-store.ts';
 import { createLayering, type PoolSandbox } from './layering.ts';
 import { createLayoutTrees } from './layout-trees.ts';
+import { KEPT_OWN_BUILDS } from './output-copies.ts';
 import { bestSlot, claimsOf, contentsOf, free, heldBy, type PooledSlot, workspaceOf } from './pooled-slots.ts';
 import { prepare, type SlotPreparation } from './preparation.ts';
 import { createRecent } from './recent.ts';
@@ -29,9 +30,6 @@ import type { Layout, Lease, Workspaces } from './workspaces.ts';
 
 /** Never used twice, so that a killed coordinator's children cannot write into a new slot; and rare enough to search for. */
 const newSlotName = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 12);
-
-/** A champion is gated several times, with a round in between that takes every slot. Four squads run at once. */
-const KEPT_OWN_BUILDS = 4;
 
 interface PoolOptions {
   state: string;

@@ -24,6 +24,8 @@ const PROJECTS = {
 /** One phase in the sandbox, with ten distinct candidates. */
 async function largePhase(name, tracked, setup) {
   const [repo, plan] = [createCheckout(tracked), planOf(1, 1, { setup })];
+  // For a candidate that adds a file, a `setup` that reads code would run again.
+  shell(repo, 'touch p0.txt; git add p0.txt; git commit -qm Empty');
   const one = newFolder();
   shell(one, `git -C '${repo}' archive HEAD | tar x; ${setup}`);
   const [copy] = await race([() => shell(one, `cp -a . '${newFolder()}'`)], 1);
@@ -55,7 +57,11 @@ async function laterTests(program, { command, lay }) {
 }
 
 export default async function benchOverlays() {
-  await largePhase('20,000 files and 10,000 installed ones', 20_000, 'mkdir node_modules; cp -r ? ?? node_modules');
+  await largePhase(
+    '20,000 files and 10,000 installed ones',
+    20_000,
+    'mkdir node_modules; cp -r $(seq 0 99) node_modules',
+  );
   const install = 'mkdir node_modules; for n in $(seq 100); do mkdir node_modules/$n; cp 0/* node_modules/$n; done';
   await largePhase('200 files and 10,000 installed ones', 200, install);
   for (const [program, project] of Object.entries(PROJECTS)) await laterTests(program, project);
