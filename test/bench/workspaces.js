@@ -61,7 +61,7 @@ export default async function benchWorkspaces() {
 
   const setups = {
     installs: 'mkdir node_modules; pwd >node_modules/shim',
-    'installs a binary that holds its path': `mkdir node_modules; printf '\\0%s' "$PWD" >node_modules/addon`,
+    'puts its path in a binary': `mkdir node_modules; printf '\\0%s' "$PWD" >node_modules/addon`,
     builds: 'mkdir build; git ls-files | xargs cat >build/file',
   };
   for (const [kind, setup] of Object.entries(setups)) {

@@ -166,7 +166,7 @@ describe.skipIf(!hasOverlays)('overlays', () => {
     const examples = DEEDS.map((deed) => [[deed]]);
     await fc.assert(property, {
       seed: 1,
-      numRuns: DEEDS.length + Number(process.env.MORE ?? 3),
+      numRuns: DEEDS.length + 3,
       examples,
       endOnFailure: true,
     });
