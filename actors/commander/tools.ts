@@ -1,6 +1,7 @@
 import type { EffectScope } from '../host/effects.ts';
 import type { Clock } from '../ports/clock.ts';
 import type { Repository } from '../ports/repository.ts';
+import type { Worker } from '../ports/worker.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import type { Settings } from '../records/settings.ts';
 import type { Meter } from './meter.ts';
@@ -11,6 +12,7 @@ export interface CommanderTools extends ProvingTools {
   repository: Repository;
   meter: Meter;
   clock: Clock;
+  diskUse?: Worker['diskUse'];
   /** Proves that the units' backend answers. */
   withholdsCredentials: boolean;
   confirmUnits(scope: EffectScope): Promise<void>;

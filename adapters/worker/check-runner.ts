@@ -76,6 +76,7 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
   async function runChecks(trial: Trial, folder: string, leaseKey: string, signal: AbortSignal): Promise<CheckRun> {
     const { input, tree, without, emptyCommit, message } = trial;
     const ownBuild = trial.checks.some((check) => check.ownBuild);
+    const layout = { input, tree, without, ownBuild, isCommitted: true, emptyCommit, message };
     const passed: CheckRun[] = [];
     try {
       for (const check of trial.checks) {
@@ -84,15 +85,14 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
         const jobFolder = join(folder, checkName(check));
         const writes = trial.watched && watchWrites(workspaces, leaseKey, jobFolder, trial.watched);
         const lease = async (): Promise<Lease> => {
-          const leased = await workspaces.lease(
-            leaseKey,
-            { input, tree, without, overlays: check.holdouts, ownBuild, isCommitted: true, emptyCommit, message },
-            signal,
-          );
+          const own = { overlays: check.holdouts, mayWarm: !check.isReproducer };
+          const leased = await workspaces.lease(leaseKey, { ...layout, ...own }, signal);
           if ('path' in leased) writes?.begin(leased);
           return leased;
         };
         const run = await runWithRoom(check, jobFolder, lease, signal);
+        // After a restart, the workspace may already be that of a later check.
+        if (trial.checks.length === 1) await workspaces.keepCache(leaseKey);
         const result = { ...run, check, written: await writes?.written(), undone: writes?.undone() };
         if (run.status !== 'GREEN') return { ...result, tally: (passed[0] ?? run).tally };
         passed.push(result);

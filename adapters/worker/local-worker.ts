@@ -52,7 +52,8 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
   const routes = confinement && routesAgents && !network.includes(OPEN) ? createRoutes(state) : undefined;
   const processor = systemProcessor();
   const limit = confinement && sharesService(confinement) ? 1 : scoring;
-  const slots = limit === undefined ? createScoringSlots(processor.cores, 1) : createScoringSlots(limit);
+  const mostChecks = limit ?? processor.cores;
+  const slots = createScoringSlots(mostChecks, limit === undefined ? 1 : 0);
   const fairRuns = createFairRuns<CheckRun>({
     slots,
     processor,
@@ -61,12 +62,14 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
   });
   const withheld = setup && confinement && env && describeCredentials(subjectOf(ANY_JOB, confinement, env));
   const watch: WatchChore = options.watch ?? ((_key, _chore, work) => work);
-  const pool = { state, origin, setup: () => setup && { ...setup, confinement, withheld } };
+  // An embedder's agents work outside the sandbox, where there is neither the common path nor an overlay.
+  const sandbox = sandboxedEnv && routesAgents ? { env: sandboxedEnv } : undefined;
+  const pool = { state, origin, sandbox, setup: () => setup && { ...setup, confinement, withheld } };
   const workspaces = watchedPool((watched) => createWorkspaces({ ...pool, jobs: watched }), jobs, watch);
-  const confine: Workplace['confine'] = (purpose, writable, readable, supplies) =>
+  const confine: Workplace['confine'] = (purpose, writable, readable, provided) =>
     confinement && {
       ...confinement,
-      ...supplies,
+      ...provided,
       purpose,
       writable: [...confinement.writable, ...writable],
       readable: [...confinement.readable, ...readable],
@@ -78,6 +81,11 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
     hasQueue: slots.hasQueue,
     withholdsCredentials: () => Boolean(withheld),
     release: workspaces.release,
+    diskUse() {
+      const use = workspaces.diskUse();
+      return use && { ...use, mostChecks };
+    },
+    freeDisk: workspaces.shrink,
     async endAll(key) {
       await jobs.endAll(join(state, key));
       workspaces.release(key);

@@ -9,13 +9,20 @@ const AHEAD_S = 60;
 export interface Tools {
   vault: PrivateStore;
   programs: Programs;
+  /** Where bubblewrap is looked up. */
+  env: NodeJS.ProcessEnv;
 }
 
 export interface LeaseRecord {
   key: string;
   tree: string;
   fixed: RawPath[];
+  /** The scope of the build caches that its occupant may add to. */
+  warms?: string;
 }
+
+/** A `copy` has all its files. With `lent`, the output of `setup` is a layer under them. A `stack` has only what changed. */
+export type Form = 'copy' | 'lent' | 'stack';
 
 export type Slot = ReturnType<typeof slotAt>;
 
@@ -24,6 +31,10 @@ export const slotAt = (folder: string) => ({
   name: basename(folder),
   folder,
   work: join(folder, 'work'),
+  /** Where the runtime's own programs find `work` over its layers. */
+  view: join(folder, 'view'),
+  /** Takes the build cache of a trusted occupant. */
+  cache: join(folder, 'cache'),
   index: join(folder, 'index'),
   /** Older than all that the occupant changed, and than nothing else. */
   stamp: join(folder, 'stamp'),

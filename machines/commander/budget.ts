@@ -69,7 +69,24 @@ export const longestCleanPhaseMs = (phase: Phase, limits: SquadLimits): number =
   2 * limits.gateTimeoutMs;
 
 /** With every generation and repair that the total of calls allows, and every round run to its deadline. */
-export function worstCaseOf(plan: Plan, limits: SquadLimits, treeBytes: number): WorstCase {
+/** In bytes: what all workspaces share, and what each one adds. */
+export interface DiskUse {
+  shared: number;
+  unit: number;
+  check: number;
+  /** How many can run at once. */
+  mostChecks: number;
+}
+
+/** For a worker that has measured nothing. */
+export const copiesOf = (bytes: number): DiskUse => ({
+  shared: bytes,
+  unit: bytes,
+  check: bytes,
+  mostChecks: SCORING_WORKSPACES,
+});
+
+export function worstCaseOf(plan: Plan, limits: SquadLimits, disk: DiskUse): WorstCase {
   const { repairs, generations, calls: total = Number.POSITIVE_INFINITY } = plan.limits;
   const sum = (measure: (phase: Phase) => number): number =>
     plan.phases.reduce((all, phase) => all + measure(phase), 0);
@@ -93,6 +110,10 @@ export function worstCaseOf(plan: Plan, limits: SquadLimits, treeBytes: number):
     calls,
     cleanCalls: cleanCallsOf(plan),
     hours: Math.ceil(ms / HOUR_MS),
-    diskBytes: (widest * FLEET + SCORING_WORKSPACES) * treeBytes + calls * EVIDENCE_BYTES_PER_CALL,
+    diskBytes:
+      disk.shared +
+      widest * FLEET * disk.unit +
+      Math.min(disk.mostChecks, widest * FLEET) * disk.check +
+      calls * EVIDENCE_BYTES_PER_CALL,
   };
 }
