@@ -24,7 +24,8 @@ const GREENS = {
   checkpoint: { fitness: 3, gate: 2 },
 } as const;
 
-const QUICK_FITNESS_MS = 2000;
+/** A fitness that is quicker runs again at every step. */
+export const QUICK_FITNESS_MS = 2000;
 
 /** The worker bounds how many really run. This bounds how many are started in vain beside one that fails. */
 const SIDE_BY_SIDE = 8;

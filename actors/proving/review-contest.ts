@@ -97,8 +97,9 @@ export function createReviewContest(tools: ProofTools & Pick<ProvingTools, 'evid
       evidence.writeDurably(reviewKey(key, unit), text);
       return { entry: { candidate: sha256(text), lines: 0 } };
     },
-    async meanwhile(spec, scope) {
-      if (spec.kind === 'refute' && spec.task.type === 'refute') await retestEarly(tools, spec, spec.task, scope);
+    async meanwhile({ task, ...spec }, isAwaited, scope) {
+      if (spec.kind === 'refute' && task.type === 'refute')
+        await retestEarly(tools, { ...spec, task }, isAwaited, scope);
     },
     async check({ key, task }, unit) {
       const review: { facts?: Citation[]; findings?: Citation[] } = JSON.parse(

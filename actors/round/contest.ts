@@ -30,7 +30,7 @@ export interface Contest<Task> {
   entryOf(spec: RoundSpec<Task>, unit: string, answer: Answer): Promise<Frozen>;
   check(spec: RoundSpec<Task>, unit: string, candidate: string, scope: EffectScope): Promise<Score>;
   /** Work that needs no answer, for while a squad's reviewers think. The round does not close before it ends. */
-  meanwhile?(spec: RoundSpec<Task>, scope: EffectScope): Promise<void>;
+  meanwhile?(spec: RoundSpec<Task>, isAwaited: () => boolean, scope: EffectScope): Promise<void>;
   /** The last word on the ranking. No unit is running by then. */
   close?(spec: RoundSpec<Task>, ranking: UnitResult[], scope: EffectScope): Promise<UnitResult[]>;
 }

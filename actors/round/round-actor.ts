@@ -14,7 +14,7 @@ import { asCut } from '../../machines/round/result.ts';
 import { isStandard, type Models, ROSTERS } from '../../machines/round/roster.ts';
 import type { RoundSpec, SpentBudget } from '../../machines/round/spec.ts';
 import type { Caller } from '../agents/caller.ts';
-import type { EffectScope, Effects } from '../host/effects.ts';
+import type { Effects } from '../host/effects.ts';
 import type { Worker } from '../ports/worker.ts';
 import { keepDropped, shortlist } from '../records/dropped.ts';
 import type { EvidenceFolder } from '../records/evidence.ts';
@@ -41,14 +41,10 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
   const { effects, evidence, caller, worker, models } = tools;
   const { clock } = effects;
   const unitsAtWork = new Map<string, Promise<void>>();
+  const sideWork = new Map<string, Promise<void> | undefined>();
 
   // The machine carries the task without looking at it.
   const open = (spec: RoundSpec) => ({ spec: spec as RoundSpec<Task>, contest: tools.contestOf(spec.task as Task) });
-
-  async function workMeanwhile(input: RoundSpec, scope: EffectScope): Promise<void> {
-    const { spec, contest } = open(input);
-    await contest.meanwhile?.(spec, scope);
-  }
 
   async function signalUnits(signals: SignalInput): Promise<void> {
     const { key, roster, clock } = signals.spec;
@@ -114,7 +110,12 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
         report({ type: 'UNIT_SCORED', result, at: clock.now() });
       }),
 
-      workMeanwhile: effects.reporter<RoundSpec, never>((input, _, scope) => workMeanwhile(input, scope)),
+      workMeanwhile: effects.reporter<RoundSpec, never>(async (input, _, scope) => {
+        const { spec, contest } = open(input);
+        const work = contest.meanwhile?.(spec, () => !sideWork.has(spec.key), scope);
+        sideWork.set(spec.key, work);
+        await work;
+      }),
 
       signalUnits: effects.task(signalUnits),
 
@@ -122,8 +123,11 @@ export function createRoundActor<Task>(tools: RoundTools<Task>): typeof roundMac
         const { spec, contest } = open(input.spec);
         // First, so that what `close` announces is stored with the round's end or not at all.
         await Promise.all([signalUnits(input), worker.endAll?.(`${spec.key}/units`)]);
-        // It adopts what is under way, so no job outlives the round unheard.
-        await workMeanwhile(input.spec, scope);
+        const underWay = sideWork.get(spec.key);
+        sideWork.delete(spec.key);
+        await underWay?.catch(() => {});
+        // After a restart this adopts what had begun, so no job outlives the round unheard.
+        await contest.meanwhile?.(spec, () => true, scope);
         const ranking = (await contest.close?.(spec, input.ranking, scope)) ?? input.ranking;
         keepRanking(evidence, spec.key, ranking);
         return { ranking, at: clock.now() };

@@ -61,6 +61,23 @@ test("the commander's run is made while reviewers think, and none is made again 
   expect([first.status, second.status, marks()]).toEqual(['pending-checkpoint', 'complete', ['only', 'only']]);
 });
 
+test("reviewers' time goes on more runs of a slow fitness, and a red one among them is not passed over", async () => {
+  const arena = createArena();
+  const { log, marks } = marksIn(arena);
+  // The third run is the commander's.
+  const whileReviewed = 'case $n in 3) sleep 2;; 5) exit 1;; esac';
+  const phase = phaseOf('double', ['direct'], { fitness: `${log}; ${whileReviewed}; sh test/check.sh double` });
+  async function script({ round }) {
+    if (round === 'refute') await until(() => marks().length >= 5 + 5);
+    return round === 'generate' ? { files: solution('double', 'only') } : undefined;
+  }
+
+  const { status } = await runScripted(arena, script, { plan: planOf([phase]) });
+
+  expect(status).toBe('complete');
+  expect(marks().length).toBeGreaterThanOrEqual(5 + 5);
+});
+
 test('a run that counts too few tests while reviewers think is not passed over', async () => {
   const arena = createArena();
   const { log, marks } = marksIn(arena);
