@@ -18,7 +18,7 @@ import { reproducerCheck, trialOf } from './checks.ts';
 import { CANNOT_RUN } from './reproducing.ts';
 import type { ProvingTools } from './tools.ts';
 
-export const untestedIn = ({ findings }: CodeTask) =>
+export const untestedIn = ({ findings }: Pick<CodeTask, 'findings'>) =>
   findings.filter((finding) => isUnsettled(finding) && !finding.reproduced);
 
 /** It passes every test, and at most some findings stand against it. */

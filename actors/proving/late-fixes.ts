@@ -1,3 +1,4 @@
+import { mayBeFixedLate } from '../../machines/proving/findings.ts';
 import type { CodeTask } from '../../machines/proving/task.ts';
 import { isGreen } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
@@ -6,18 +7,19 @@ import type { EffectScope } from '../host/effects.ts';
 import { packetOf } from '../records/packet.ts';
 import { checksKey } from './checker.ts';
 import { reproducerCheck, trialOf } from './checks.ts';
+import { passesTests } from './confirming.ts';
 import type { ProvingTools } from './tools.ts';
 
-/** A finding that was set aside blocks nothing, but a green candidate that fixes it after all goes before one that does not. */
+/** A finding that was set aside blocks nothing, but a candidate that fixes it after all gets the credit, and goes first if it is green. */
 export async function lateFixesFirst(
   { records, checker }: Pick<ProvingTools, 'records' | 'checker'>,
   { key, place, task }: RoundSpec<CodeTask>,
   ranking: UnitResult[],
   scope: EffectScope,
 ): Promise<UnitResult[]> {
-  const setAside = task.findings.filter(({ state, reproduced }) => state === 'set-aside' && reproduced);
-  const trees = [...new Set(ranking.filter(isGreen).flatMap(({ candidate }) => candidate ?? []))];
-  if (setAside.length === 0 || trees.length < 2) return ranking;
+  const setAside = task.findings.filter(mayBeFixedLate);
+  const trees = [...new Set(ranking.filter(passesTests).flatMap(({ candidate }) => candidate ?? []))];
+  if (setAside.length === 0) return ranking;
   const { contract, plan } = packetOf(records, task.contractRef, place);
   async function countFixes(tree: string): Promise<[string, number]> {
     let fixes = 0;
@@ -28,6 +30,8 @@ export async function lateFixesFirst(
     return [tree, fixes];
   }
   const counts = new Map(await Promise.all(trees.map(countFixes)));
-  const fixesOf = (result: UnitResult): number => (isGreen(result) && counts.get(result.candidate ?? '')) || 0;
-  return ranking.toSorted((a, b) => fixesOf(b) - fixesOf(a));
+  const leadOf = (result: UnitResult): number => (isGreen(result) && result.lateFixes) || 0;
+  return ranking
+    .map((result) => ({ ...result, lateFixes: counts.get(result.candidate ?? '') }))
+    .sort((a, b) => leadOf(b) - leadOf(a));
 }

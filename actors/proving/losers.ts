@@ -1,4 +1,4 @@
-import { isUnsettled } from '../../machines/proving/findings.ts';
+import { mayBeFixedLate } from '../../machines/proving/findings.ts';
 import type { ReconsiderInput } from '../../machines/proving/setup.ts';
 import type { Stock } from '../../machines/proving/stand-ins.ts';
 import { type Candidate, isSound } from '../../machines/proving/work.ts';
@@ -8,7 +8,7 @@ import { readRanking } from '../records/evidence.ts';
 import { contractKey, stepsOf } from '../records/steps.ts';
 import { checksKey, readFailure } from './checker.ts';
 import { wholeGate } from './checks.ts';
-import { passesTests } from './confirming.ts';
+import { passesTests, untestedIn } from './confirming.ts';
 import type { ProvingTools } from './tools.ts';
 
 type Tools = Pick<ProvingTools, 'records' | 'evidence' | 'outcomes'>;
@@ -26,15 +26,15 @@ export interface PaidRound {
 export function roundsWithLosers(tools: Tools, input: ReconsiderInput, stock: Stock): PaidRound[] {
   const { work } = input;
   const seen = new Set([stock.champion?.tree]);
-  // No run shows whether a tree meets a finding that has no reproducer.
-  const isUntested = work.findings.some((finding) => isUnsettled(finding) && !finding.reproduced);
+  // A red tree has not been tried on a finding that has no reproducer, or that was set aside.
+  const mayHideFix = untestedIn(work).length > 0 || work.findings.some(mayBeFixedLate);
   return roundsOf(tools, input, stock).flatMap(({ key, isReviewed }) => {
     const ranking = readRanking(tools.evidence, key);
     const losers = ranking.flatMap((result) => {
       const { candidate: tree, wasCut, status, isNearMiss } = result;
       if (!tree || wasCut || status === 'TIMEOUT' || seen.has(tree)) return [];
       const lostToRun = !passesTests(result) && readFailure(tools.evidence, checksKey(key, tree)) !== undefined;
-      const mayHelp = isSound(work) ? lostToRun && (isNearMiss || isUntested) : lostToRun || passesTests(result);
+      const mayHelp = isSound(work) ? lostToRun && (isNearMiss || mayHideFix) : lostToRun || passesTests(result);
       if (!mayHelp || !isWorthTesting(tools, input, tree)) return [];
       seen.add(tree);
       return tree;

@@ -1,6 +1,7 @@
+import { greatestGain } from '../../machines/proving/code-rounds.ts';
 import { isUnsettled } from '../../machines/proving/findings.ts';
 import type { ReconsiderInput } from '../../machines/proving/setup.ts';
-import { findingsLeft, isGain, owedByRivals, type StandIn, type Stock } from '../../machines/proving/stand-ins.ts';
+import { findingsLeft, owedByRivals, type StandIn, type Stock } from '../../machines/proving/stand-ins.ts';
 import { type CodeTask, codeTaskOf } from '../../machines/proving/task.ts';
 import { candidateOf, isSound } from '../../machines/proving/work.ts';
 import { isGreen, rankResults } from '../../machines/round/ranking.ts';
@@ -8,7 +9,7 @@ import type { UnitResult } from '../../machines/round/result.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { scoreCode } from './code-scoring.ts';
-import { confirmRepairs, passesTests } from './confirming.ts';
+import { confirmRepairs, passesTests, untestedIn } from './confirming.ts';
 import { confirmDemand } from './demands.ts';
 import { lateFixesFirst } from './late-fixes.ts';
 import { mayReturn, type PaidRound, roundsWithLosers } from './losers.ts';
@@ -67,7 +68,7 @@ async function* retestChampion(
   const score = await scoreCode(tools, spec, champion.tree, scope);
   if (!passesTests(score) || score.trimmed) return;
   // Its champion is as it was, so a finding that no run can show stands as it stood.
-  const untested = spec.task.findings.filter(({ reproduced }) => !reproduced).map(({ id }) => id);
+  const untested = untestedIn(spec.task).map(({ id }) => id);
   const findings = findingsLeft(spec.task.findings, [...(score.unmet ?? []), ...untested]);
   yield { lineage: stock.lineage, candidate: champion, findings, isReviewed: true };
 }
@@ -83,9 +84,7 @@ async function* retestLosers(
     const spec = specOf(tools, input, owing, `losers-${index + 1}`);
     const passing = await passingAgain(tools, spec, round, scope);
     const judged = await confirmDemand(tools, spec, await confirmRepairs(tools, spec, passing, scope), scope);
-    const [best] = (await lateFixesFirst(tools, spec, judged, scope))
-      .filter((result) => passesTests(result) && isGain(input.work, result.unmet))
-      .toSorted((a, b) => (a.unmet?.length ?? 0) - (b.unmet?.length ?? 0));
+    const best = greatestGain(input.work, await lateFixesFirst(tools, spec, judged.filter(passesTests), scope));
     if (!best) continue;
     yield {
       lineage: stock.lineage,

@@ -13,6 +13,8 @@ import {
   type Work,
 } from './work.ts';
 
+type Fixes = Pick<UnitResult, 'unmet' | 'lateFixes'>;
+
 /** Every unsettled finding was in the round's prompt and fitness, so a green candidate has repaired them. */
 export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work> {
   const finalists = finalistsOf(outcome);
@@ -35,12 +37,22 @@ export function afterCodeRound(work: Work, outcome: RoundOutcome): Partial<Work>
 
 /** The candidate that passes all but the fewest findings, if that is a gain. One bad finding must not undo the repair of the rest. */
 function partialRepairIn({ ranking }: RoundOutcome, work: Work): UnitResult | undefined {
-  const toBeat = isSound(work) ? work.findings.filter(isUnsettled).length : Number.POSITIVE_INFINITY;
-  const owed = ({ unmet }: UnitResult): number => unmet?.length ?? Number.POSITIVE_INFINITY;
   // It is not green, so the round's median has not checked its total.
   const isWhole = ({ tally }: UnitResult): boolean =>
     (tally?.passed ?? 0) >= ((work.champion ?? work.best)?.tally?.passed ?? 0);
-  return ranking.filter((result) => owed(result) < toBeat && isWhole(result)).sort((a, b) => owed(a) - owed(b))[0];
+  const partial = ranking.filter((result) => result.unmet && isWhole(result));
+  return greatestGain(work, partial);
+}
+
+/** Of trees that pass the tests, the one that fixes most. A sound champion gives way only if it fixes more, and loses no fix. */
+export function greatestGain(work: Work, passing: UnitResult[]): UnitResult | undefined {
+  const standing = work.findings.filter(isUnsettled).map(({ id }) => id);
+  const byFixes = (a: Fixes, b: Fixes): number =>
+    (a.unmet?.length ?? 0) - (b.unmet?.length ?? 0) || (b.lateFixes ?? 0) - (a.lateFixes ?? 0);
+  const isGain = (result: UnitResult): boolean =>
+    (result.unmet ?? []).every((id) => standing.includes(id)) &&
+    byFixes(result, { unmet: standing, lateFixes: work.champion?.lateFixes }) < 0;
+  return passing.filter((result) => !isSound(work) || isGain(result)).sort(byFixes)[0];
 }
 
 const afterPartialRepair = (candidate: Candidate): Partial<Work> => ({

@@ -29,6 +29,8 @@ export const isUnsettled = ({ state }: Finding): boolean => state === 'open' || 
 /** Its reproducer went from red to green, which a reproducer that is simply wrong never does. */
 export const isProven = ({ reproduced, state }: Finding): boolean => reproduced && state === 'repaired';
 
+export const mayBeFixedLate = ({ reproduced, state }: Finding): boolean => reproduced && state === 'set-aside';
+
 export const isTried = ({ tries = 0 }: Finding): boolean => tries > 0;
 
 /** One round can be unlucky, so a finding gets two before it is set aside. */

@@ -1,5 +1,5 @@
-import { afterRepair, type Finding, isProven, isUnsettled, withFindings } from './findings.ts';
-import { type Candidate, crown, isSound, keepingChampion, type Work } from './work.ts';
+import { afterRepair, type Finding, isProven, withFindings } from './findings.ts';
+import { type Candidate, crown, keepingChampion, type Work } from './work.ts';
 
 /** The trees of one lineage, or with none of the commander, and what is known of that work. */
 export interface Stock {
@@ -42,12 +42,6 @@ const reopened = (finding: Finding): Finding =>
 
 export const findingsLeft = (owed: Finding[], unmet: string[] = []): Finding[] =>
   afterRepair(owed, (id) => unmet.includes(id), null);
-
-/** A sound champion gives way only to a tree that fixes more, and loses none of its fixes. */
-export function isGain(work: Work, unmet: string[] = []): boolean {
-  const standing = work.findings.filter(isUnsettled).map(({ id }) => id);
-  return !isSound(work) || (unmet.length < standing.length && unmet.every((id) => standing.includes(id)));
-}
 
 export const afterStandIn = (work: Work, { candidate, findings, isReviewed }: StandIn): Partial<Work> => ({
   ...keepingChampion(work),

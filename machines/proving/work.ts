@@ -8,7 +8,7 @@ import { type Finding, hasHadItsTries, isTried, isUnsettled } from './findings.t
 export const MOST_FINALISTS = 4;
 
 export interface Candidate
-  extends Pick<UnitResult, 'unit' | 'status' | 'tally' | 'gatePassed' | 'barredBy' | 'wasCut'> {
+  extends Pick<UnitResult, 'unit' | 'status' | 'tally' | 'gatePassed' | 'barredBy' | 'wasCut' | 'lateFixes'> {
   tree: string;
   /** The round that scored it. */
   round: string;
@@ -117,7 +117,7 @@ export const candidatesOf = ({ key, ranking }: RoundOutcome): Candidate[] =>
 
 export const candidateOf = (
   round: string,
-  { candidate, unit, status, tally, gatePassed, barredBy, wasCut }: UnitResult,
+  { candidate, unit, status, tally, gatePassed, barredBy, wasCut, lateFixes }: UnitResult,
 ): Candidate => ({
   tree: candidate as string,
   round,
@@ -127,4 +127,5 @@ export const candidateOf = (
   gatePassed,
   barredBy,
   wasCut,
+  lateFixes,
 });

@@ -39,6 +39,8 @@ export interface UnitResult {
   barredBy?: string;
   /** It fails a test, but meets a finding that its round was to repair. */
   isNearMiss?: true;
+  /** How many reproducers it passes, of findings that were set aside. */
+  lateFixes?: number;
   /** Where it passes all but some findings, those. */
   unmet?: string[];
   /** Changed paths that are no part of the candidate, if there are any. */
