@@ -17,7 +17,7 @@ import { diskFiles } from '../disk/disk-files.ts';
 import { parseJson } from '../text/json.ts';
 import type { Lease, Workspace } from '../workspaces/workspaces.ts';
 import { captureCandidate } from './capture.ts';
-import { hasCutFile, shortageOf } from './cut-files.ts';
+import { cutFilesIn, shortageOf } from './cut-files.ts';
 import type { Routes } from './routes.ts';
 import type { Workplace } from './workplace.ts';
 
@@ -25,7 +25,8 @@ import type { Workplace } from './workplace.ts';
 interface Handover {
   root?: string;
   frozen?: Frozen;
-  isSpoiled?: true;
+  /** In place of the work, where a full disk may have spoiled it. */
+  cutFiles?: string[];
 }
 
 /** Runs agents in blind workspaces, each held from the start of an attempt until its work is frozen. */
@@ -37,7 +38,13 @@ export function createAgentRunner(
 ): AgentWorker {
   const evidence = createEvidence(diskFiles, state);
   const leaseOf = ({ key }: PlacedOrder): string => dirname(key);
-  const handoverPath = ({ key }: PlacedOrder): string => join(state, key, 'handover.json');
+  const handoverPath = ({ key }: Pick<PlacedOrder, 'key'>): string => join(state, key, 'handover.json');
+  const handoverOf = (key: string) => parseJson(diskFiles.read(handoverPath({ key })) ?? '') as Handover | undefined;
+  const cutInEarlierCalls = (order: PlacedOrder): string[] =>
+    diskFiles
+      .list(join(state, leaseOf(order)))
+      .filter((name) => name.startsWith('call-'))
+      .flatMap((name) => handoverOf(join(leaseOf(order), name))?.cutFiles ?? []);
 
   async function seat(order: AgentOrder, signal: AbortSignal): Promise<Workspace> {
     const { key, layout, exhibits = [] } = order;
@@ -64,7 +71,7 @@ export function createAgentRunner(
   }
 
   async function handOver(order: PlacedOrder, call = { wasHeld: false, wasWatched: true }): Promise<Handover> {
-    const stored = parseJson(diskFiles.read(handoverPath(order)) ?? '') as Handover | undefined;
+    const stored = handoverOf(order.key);
     if (stored) return stored;
     const { layout, capture } = order;
     const root = workspaces.find(leaseOf(order))?.path;
@@ -72,8 +79,10 @@ export function createAgentRunner(
     const frozen =
       layout && capture && (await captureCandidate({ workspaces, vault }, leaseOf(order), layout.input, capture));
     const tree = draftOf(frozen ?? undefined);
-    const isSpoiled = layout && tree && (await hasCutFile(vault, layout.tree, tree, shortage));
-    const handover: Handover = isSpoiled ? { isSpoiled } : { root, frozen: frozen ?? undefined };
+    const suspects = layout && tree ? await cutFilesIn(vault, layout.tree, tree, shortage) : [];
+    // With no full disk in sight, a file that comes out the same size twice is meant to.
+    const cutFiles = suspects.filter((file) => shortage === 'certain' || !cutInEarlierCalls(order).includes(file));
+    const handover: Handover = cutFiles.length > 0 ? { cutFiles } : { root, frozen: frozen ?? undefined };
     await diskFiles.writeDurablyAside(handoverPath(order), Buffer.from(JSON.stringify(handover)));
     return handover;
   }
@@ -83,10 +92,10 @@ export function createAgentRunner(
       if (order.probe) return { routedAt: routes?.learn(order, join(state, order.key), result.finishedAt)?.foundAt };
       if (!order.layout) return {};
       const call = { wasHeld: result.wasHeld === true, wasWatched: !running.hasFinished };
-      const { root, frozen, isSpoiled } =
+      const { root, frozen, cutFiles } =
         result.status === 'answered' || order.capture ? await handOver(order, call) : {};
       workspaces.release(leaseOf(order));
-      if (isSpoiled && result.status === 'answered') return SPOILED;
+      if (cutFiles && result.status === 'answered') return SPOILED;
       return result.status === 'answered' ? { frozen, structured: fromRoot(root, result.structured) } : { frozen };
     });
 

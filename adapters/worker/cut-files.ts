@@ -21,17 +21,13 @@ export function shortageOf(
   return !wasWatched || isShortOfRoom(folder) ? 'possible' : 'none';
 }
 
-/** Whether a full disk may have cut a file that a unit wrote. New empty files and binaries often end at a block anyway. */
-export async function hasCutFile(vault: Vault, from: string, to: string, shortage: Shortage): Promise<boolean> {
-  if (shortage === 'none') return false;
-  const written = (await vault.diff(from, to)).filter(({ kind }) => kind !== 'deleted');
-  const added = new Set(written.filter(({ kind }) => kind === 'added').map(({ path }) => path));
-  const files = await vault.readFiles(
-    to,
-    written.map(({ path }) => path),
-  );
-  return files.some(({ path, bytes }) => {
-    const isUsual = bytes.length === 0 ? added.has(path) : bytes.includes(0);
-    return bytes.length % BLOCK_BYTES === 0 && (shortage === 'certain' || !isUsual);
-  });
+/** The files of a unit that a full disk may have cut, each with its size. */
+export async function cutFilesIn(vault: Vault, from: string, to: string, shortage: Shortage): Promise<string[]> {
+  if (shortage === 'none') return [];
+  const written = (await vault.diff(from, to)).flatMap(({ kind, path }) => (kind === 'deleted' ? [] : path));
+  // Empty files and binaries often end at a block anyway.
+  const isText = (bytes: Uint8Array): boolean => bytes.length > 0 && !bytes.includes(0);
+  return (await vault.readFiles(to, written))
+    .filter(({ bytes }) => bytes.length % BLOCK_BYTES === 0 && (shortage === 'certain' || isText(bytes)))
+    .map(({ path, bytes }) => `${path} ${bytes.length}`);
 }
