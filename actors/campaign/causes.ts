@@ -105,7 +105,7 @@ export function setAsideLines(
   const setAside = setAsideIn(records, findings);
   if (setAside.length === 0) return [];
   return [
-    `Check before you merge: reviewers reported ${defectsThat(setAside)} set aside, since no repair succeeded. The report has the details.`,
+    `Check before you merge: reviewers reported ${defectsThat(setAside)} set aside, since no repair succeeded. "campaign report" ${setAside.length > MOST_ITEMS ? 'lists them all in its HTML page' : 'has the details'}.`,
     ...quotedFindings(records, setAside),
     ...[...new Set(findings.flatMap((it) => (setAside.includes(it) && it.triedIn) || []))]
       .slice(-1)

@@ -25,11 +25,11 @@ export async function reconsiderTrees(
   input: ReconsiderInput,
   scope: EffectScope,
 ): Promise<{ standIn: StandIn | null }> {
-  const owed = ({ findings }: StandIn): number => findings.filter(isUnsettled).length;
+  const countUnsettled = ({ findings }: StandIn): number => findings.filter(isUnsettled).length;
   let standIn: StandIn | null = null;
   for await (const found of standIns(tools, input, scope)) {
-    if (!standIn || owed(found) < owed(standIn)) standIn = found;
-    if (owed(standIn) === 0) break;
+    if (!standIn || countUnsettled(found) < countUnsettled(standIn)) standIn = found;
+    if (countUnsettled(standIn) === 0) break;
   }
   if (standIn) await announceStandIn(tools, input, standIn);
   return { standIn };

@@ -5,7 +5,7 @@ import { afterStandIn, type StandIn } from '../proving/stand-ins.ts';
 import { codeTaskOf } from '../proving/task.ts';
 import { hasGreen } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
-import type { Wait } from './context.ts';
+import { type Wait, waitForBudget } from './context.ts';
 import { commanderSetup } from './setup.ts';
 import { recordBarrier, sharedStates, waitFor } from './transitions.ts';
 
@@ -71,6 +71,7 @@ export const provingStates = commanderSetup.createStateConfig({
       adopt,
       { guard: 'mayForgoRepair', target: 'deciding', actions: 'setFindingsAside' },
       { guard: 'isStalled', ...notAchieved('Two repair rounds in a row improved on nothing.') },
+      { guard: 'isUnderRepairCap', ...waitFor(() => waitForBudget('calls', 'proving')) },
       notAchieved('The repair rounds are spent.'),
     ),
     gating: gate(({ barrier }) => (barrier.phase.id === null ? 'final' : 'phase'), 'deciding'),

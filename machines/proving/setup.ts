@@ -5,7 +5,7 @@ import type { RoundOutcome, RoundSpec } from '../round/spec.ts';
 import { needsNoRepair } from './dismissals.ts';
 import { type Finding, type FindingOutcome, isUnsettled } from './findings.ts';
 import type { StandIn, Stock } from './stand-ins.ts';
-import { type GateResult, hasFinding, hasGreen, mayForgoRepair, type Work } from './work.ts';
+import { type GateResult, hasFinding, hasGreen, isSound, mayForgoRepair, type Work } from './work.ts';
 
 /** Names the evidence folder and the contract of one effect. */
 export interface StepInput {
@@ -69,8 +69,9 @@ export const provingEffects = {
 
 export const provingGuards = <Context>(workOf: (context: Context) => Work, capOf: (context: Context) => number) => ({
   isOverBudget: (_: unknown, outcome: RoundOutcome) => outcome.refusedBy !== null,
-  isForgone: ({ context }: { context: Context }, outcome: RoundOutcome) =>
-    outcome.refusedBy === 'calls' && mayForgoRepair(workOf(context)),
+  /** Red work may have a stand-in, and findings that were tried can be set aside. */
+  mayDoWithoutCalls: ({ context }: { context: Context }, outcome: RoundOutcome) =>
+    outcome.refusedBy === 'calls' && (!isSound(workOf(context)) || mayForgoRepair(workOf(context))),
   hasStandIn: (_: unknown, { standIn }: Reconsidered) => standIn !== null,
   hasGreenReview: (_: unknown, outcome: RoundOutcome) => hasGreen(outcome),
   hasOpenFinding: ({ context }: { context: Context }) => hasFinding(workOf(context), 'open'),

@@ -37,6 +37,12 @@ const WITHDRAWABLE = ['rulings', 'diagnosis', 'repair', 'reconsider'];
 
 export const outputOf = <Output>({ event }: { event: { output: Output } }): Output => event.output;
 
+/** The trees that were paid for may do what the round would have done. */
+export const OUT_OF_CALLS = {
+  guard: { type: 'mayDoWithoutCalls', params: outputOf<RoundOutcome> },
+  target: 'reconsidering',
+} as const;
+
 /** The states that take a champion to its proof. A machine that uses them has the proving effects and guards, and `record`. */
 export function provingStatesOf<
   Context,
@@ -159,10 +165,9 @@ export function provingStatesOf<
     target: 'deciding',
     actions: record<RoundOutcome>((outcome, work) => afterCodeRound(work, outcome)),
   });
-  const forgone = { guard: { type: 'isForgone', params: outputOf<RoundOutcome> }, target: 'reconsidering' } as const;
   const repairing = {
     always: [WITHDRAW_REPAIR, ...beforeRound],
-    invoke: { ...repair.invoke, onDone: [forgone, ...repair.invoke.onDone] },
+    invoke: { ...repair.invoke, onDone: [OUT_OF_CALLS, ...repair.invoke.onDone] },
   } as const;
 
   /** Review, reproduce, rule and repair. A sibling state, `deciding`, says which comes next. */

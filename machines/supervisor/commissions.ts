@@ -1,7 +1,7 @@
 import { afterCodeRound } from '../proving/code-rounds.ts';
 import type { Reconsidered } from '../proving/setup.ts';
 import { type StandIn, stocksIn } from '../proving/stand-ins.ts';
-import { outputOf, provingStatesOf, WITHDRAW_REPAIR } from '../proving/states.ts';
+import { OUT_OF_CALLS, outputOf, provingStatesOf, WITHDRAW_REPAIR } from '../proving/states.ts';
 import { codeTaskOf } from '../proving/task.ts';
 import type { RoundKind } from '../round/result.ts';
 import type { RoundOutcome } from '../round/spec.ts';
@@ -24,13 +24,15 @@ export const blockedBecause = (reason: string) =>
 
 export const unreviewed = (kind: RoundKind) => blockedBecause(`No unit gave a usable review in the ${kind} round.`);
 
+const cut = { type: 'cut', params: outputOf<RoundOutcome> } as const;
+
 export const { record, round, review, gate, refutation, reconsidering, withdrawing } = provingStatesOf({
   workOf: ({ progress }: SupervisorContext) => progress,
   inputOf: stepInputOf,
   rulesOf: ({ limits, progress }) => ({ clock: limits.clock, medianRule: progress.medianRule }),
   stocksOf: ({ progress, place }) => stocksIn(progress, place.lineage),
   beforeRound: [{ guard: 'isSlSpent', target: REPORT, actions: 'handOver' }],
-  overBudget: { target: REPORT, actions: { type: 'cut', params: outputOf<RoundOutcome> } },
+  overBudget: { target: REPORT, actions: cut },
 });
 
 /** Generation or repair. Once the fitness has been passed, only a pass of the whole gate may arm the clock. */
@@ -44,14 +46,17 @@ export const codeRound = (kind: 'generate' | 'repair', target: string) =>
   });
 
 const repair = codeRound('repair', 'deciding');
-export const repairing = { ...repair, always: [WITHDRAW_REPAIR, ...repair.always] } as const;
+export const repairing = {
+  always: [WITHDRAW_REPAIR, ...repair.always],
+  invoke: { ...repair.invoke, onDone: [{ ...OUT_OF_CALLS, actions: cut }, ...repair.invoke.onDone] },
+} as const;
 
 const hasPassedFitness = ({ champion, best }: Progress): boolean =>
   champion !== null || (Boolean(best?.tally) && best?.tally?.passed === best?.tally?.total);
 
 const adopt = record<Reconsidered>(({ standIn }, progress) => withStandIn(progress, standIn as StandIn));
 
-export const beforeBlocking = reconsidering([adopt, 'unblock'], { target: REPORT });
+export const beforeStopping = reconsidering([adopt, 'unblock'], { target: REPORT });
 export const beforeSettingAside = reconsidering(adopt, {
   target: 'deciding',
   actions: 'setFindingsAside',

@@ -4,8 +4,8 @@ import { codeTaskOf } from '../proving/task.ts';
 import { type Candidate, crown, hasGreen } from '../proving/work.ts';
 import type { RoundOutcome } from '../round/spec.ts';
 import {
-  beforeBlocking,
   beforeSettingAside,
+  beforeStopping,
   blockedBecause,
   codeRound,
   diagnosis,
@@ -122,7 +122,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
         },
         diagnosing: diagnosis,
         repairing,
-        reconsidering: beforeBlocking,
+        reconsidering: beforeStopping,
         withdrawing,
       },
     },
@@ -205,7 +205,7 @@ export const supervisorMachine = supervisorSetup.createMachine({
         running: gate(() => 'local', 'deciding'),
         diagnosing: diagnosis,
         repairing,
-        reconsidering: beforeBlocking,
+        reconsidering: beforeStopping,
         withdrawing,
       },
     },

@@ -206,7 +206,7 @@ export const parts = [
   {
     name: 'stand-ins',
     effects: {
-      round: rounds(({ kind }) => kind === 'repair'),
+      round: rounds(({ kind }) => kind === 'repair', 'calls'),
       runGate: gates(({ purpose }) => purpose === 'phase'),
       reconsiderTrees: ({ work, stocks }) => [
         { standIn: null },

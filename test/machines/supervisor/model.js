@@ -236,7 +236,7 @@ export const parts = [
     name: 'stand-ins for red work',
     repairs: 1,
     effects: {
-      round: rounds({ generate: EITHER, repair: [[RED]] }),
+      round: rounds({ generate: EITHER, repair: [[RED], { refusedBy: 'calls' }] }),
       diagnose: diagnoses({}, { givesUp: 'It cannot be done.' }),
       runGate: gates(true, false),
       reconsiderTrees: standIns,

@@ -66,6 +66,9 @@ export class Squad {
       });
       if (!round.refusedBy) return this.#hear(kind, round);
       if (round.refusedBy === 'calls' && order.isOptional) return;
+      const isRedWork = kind === 'repair' && this.step !== 'refute';
+      const answer = round.refusedBy === 'calls' && isRedWork && (yield* this.#reconsider());
+      if (answer) return answer;
       yield* this.#interrupt('cut', `The ${round.refusedBy} budget is spent.`, round.refusedBy);
     }
   }
@@ -97,6 +100,7 @@ export class Squad {
       counted: format === 'exit' ? undefined : format,
     });
     if (!round) return yield* this.setAside(upheld);
+    if (round.standIn) return round;
     if (!hasGreen(round)) Object.assign(this.history.at(-1), partialRepairOf(round, before));
     if (hasGreen(round) || this.history.at(-1).champion) this.#keepChampion(before);
     this.#progress = undefined;
