@@ -35,7 +35,7 @@ export const { record, round, review, gate, refutation, reconsidering, withdrawi
   overBudget: { target: REPORT, actions: cut },
 });
 
-/** Generation or repair. Once the fitness has been passed, only a pass of the whole gate may arm the clock. */
+/** Generation or repair. Once the fitness has been passed, only a pass of the whole gate can win. */
 export const codeRound = (kind: 'generate' | 'repair', target: string) =>
   round(kind, (progress) => codeTaskOf(progress, hasPassedFitness(progress)), {
     target,

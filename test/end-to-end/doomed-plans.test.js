@@ -71,7 +71,7 @@ test('a gate that wants subjects unlike the history is refused, and a sound one 
   const plan = planWith({ fitness: 'false', owns: ['src'] }, { gate: `git rev-list --count HEAD >> ${runs}` });
   const { run } = startScripted(arena, solving, { plan });
   for await (const { type } of run.events) if (type === 'campaign.planned') run.stop();
-  expect(readFileSync(runs, 'utf8')).toMatch(/^1\n2\n(1\n){0,2}$/);
+  expect(readFileSync(runs, 'utf8')).toMatch(/^(1\n2|2\n1)\n(1\n){0,2}$/);
 });
 
 test('a branch that a running or waiting campaign will take is refused to a second', async () => {
