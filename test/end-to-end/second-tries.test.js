@@ -31,21 +31,15 @@ test('the only right tree, red twice by chance, wins with five greens in a row b
   expect(runs()).toBeGreaterThanOrEqual(7);
 });
 
-test('a winner that is red twice by chance is tested again when no repair round can be paid for', async () => {
+test('a winner that is red by chance is tested again when no repair round can be paid for', async () => {
   const arena = createArena();
-  const refuted = join(arena.root, 'refuted');
-  const gate = `[ -e ${refuted} ] || exit 0; ${gateRedWhen(arena, 'RIGHT', '$n -le 2').gate}`;
-  function script({ round }) {
-    if (round === 'refute') writeFileSync(refuted, '');
-    return round === 'generate' ? marked('RIGHT') : undefined;
-  }
+  const { gate: finalGate } = gateRedWhen(arena, 'RIGHT', '$n -le 3');
+  const script = ({ round }) => (round === 'generate' ? marked('RIGHT') : undefined);
 
-  const run = await runScripted(arena, script, { plan: planOf(undefined, { gate, limits: { calls: 25 } }) });
+  const run = await runScripted(arena, script, { plan: planOf(undefined, { finalGate, limits: { calls: 25 } }) });
 
   expect([run.status, roundsOf(run)]).toEqual(['complete', ['generate', 'refute', 'advise']]);
-  expect(run.eventsOf('campaign.noted').map(({ message }) => message)).toContainEqual(
-    expect.stringContaining('tested again'),
-  );
+  expect(JSON.stringify(run.events)).toContain('was tested again');
 });
 
 test.each([
