@@ -31,6 +31,17 @@ test('the only right tree, red twice by chance, wins with five greens in a row b
   expect(runs()).toBeGreaterThanOrEqual(7);
 });
 
+test('a winner that is red by chance is tested again when no repair round can be paid for', async () => {
+  const arena = createArena();
+  const { gate: finalGate } = gateRedWhen(arena, 'RIGHT', '$n -le 3');
+  const script = ({ round }) => (round === 'generate' ? marked('RIGHT') : undefined);
+
+  const run = await runScripted(arena, script, { plan: planOf(undefined, { finalGate, limits: { calls: 25 } }) });
+
+  expect([run.status, roundsOf(run)]).toEqual(['complete', ['generate', 'refute', 'advise']]);
+  expect(JSON.stringify(run.events)).toContain('was tested again');
+});
+
 test.each([
   ['red twice by chance', '$n -le 2', 'repaired'],
   ['red every other run', '$n -le 2 -o $((n % 2)) = 0', 'set-aside'],
