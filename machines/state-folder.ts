@@ -23,6 +23,7 @@ export const STATE_FOLDER = {
   baseline: area('baseline', ID),
   outcomes: area('outcomes', ID),
   dropped: area('dropped', /^[\da-f]{12}\.json/),
+  doubts: area('doubts', /^[\da-f]{12}\.txt/),
   planning: area('planning', ID),
   phases: area('phases', /./, /^(squads|commander)$/),
   final: area('final', /^\d{2,}-[a-z-]+$/),

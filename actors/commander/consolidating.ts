@@ -6,6 +6,7 @@ import { type Failure, NO_WORK } from '../../machines/proving/work.ts';
 import { compareFitness, countedFormat, UNCOUNTED } from '../../machines/round/ranking.ts';
 import type { Place } from '../../machines/round/result.ts';
 import type { EffectScope } from '../host/effects.ts';
+import type { TrialResult } from '../ports/worker.ts';
 import { excerpt } from '../prompts/excerpt.ts';
 import { changeText } from '../prompts/exhibits.ts';
 import { findingsText } from '../prompts/findings.ts';
@@ -13,6 +14,7 @@ import { outputText } from '../prompts/history.ts';
 import { causePrompt } from '../prompts/judges.ts';
 import { paragraphs, section } from '../prompts/markdown.ts';
 import { gateEvent, reproducerChecks, trialOf, wholeGate } from '../proving/checks.ts';
+import { DOUBTED } from '../proving/forgery.ts';
 import { type ProofTools, prove } from '../proving/proof.ts';
 import type { ProvingTools } from '../proving/tools.ts';
 import { shortHash } from '../records/hash.ts';
@@ -36,12 +38,15 @@ export async function retestFinalists(
     }),
   );
   const isCounted = countedFormat(retested.map(({ run }) => run)) !== undefined;
+  const isUncounted = ({ tally }: TrialResult): boolean => isCounted && tally?.format === 'exit';
+  const counting = retested.filter(({ run }) => run.status === 'GREEN' && !isUncounted(run));
+  const sure = counting.filter(({ finalist }) => !tools.vault.doubtOn(finalist.champion.tree));
   const standing = retested.flatMap(({ finalist, run }) => {
     const { lineage } = finalist;
     announce(gateEvent({ ...place, lineage }, 'retest', run));
-    const isUncounted = isCounted && run.tally?.format === 'exit';
-    if (run.status === 'GREEN' && !isUncounted) return [finalist];
-    const reason = run.status === 'GREEN' ? UNCOUNTED : `Its gate was red when the commander ran it. ${run.reason}`;
+    if ((sure.length > 0 ? sure : counting).some((each) => each.finalist === finalist)) return [finalist];
+    const unproven = isUncounted(run) ? UNCOUNTED : DOUBTED;
+    const reason = run.status === 'GREEN' ? unproven : `Its gate was red when the commander ran it. ${run.reason}`;
     announce(disqualified(place, finalist, reason));
     return [];
   });

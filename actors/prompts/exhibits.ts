@@ -68,6 +68,7 @@ export async function changeText(vault: PatchVault, packet: Packet, from: string
     `The whole patch is ${path} in your folder.${omitsTests ? ` Its ${tests.length === 1 ? 'test file is' : `${tests.length} test files are`} left out here.` : ''}`,
     patchText([...source, ...(omitsTests ? [] : tests)].join(''), path),
     droppedText(vault, to),
+    doubtText(vault, to),
   );
 }
 
@@ -83,6 +84,7 @@ const candidateText = (vault: PatchVault, { name, tree, caption }: Named, patch:
     `${relation} ${relation ? 'Its own' : 'The'} whole patch is ${exhibitPath(name)} in your folder.`.trim(),
     patch && patchText(patch, exhibitPath(name)),
     droppedText(vault, tree),
+    doubtText(vault, tree),
   );
 
 const patchText = (patch: string, path: string): string =>
@@ -93,4 +95,9 @@ function droppedText(vault: PatchVault, tree: string): string {
   return dropped.length > 0
     ? `Its author also changed these paths. Those changes were dropped, so it has to be whole without them:\n\n${fenced(dropped.join('\n'))}`
     : '';
+}
+
+function doubtText(vault: PatchVault, tree: string): string {
+  const doubt = vault.doubtOn(tree);
+  return doubt ? `Check that its green run is real. ${doubt}` : '';
 }

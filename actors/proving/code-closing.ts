@@ -13,6 +13,7 @@ import { trialOf } from './checks.ts';
 import { checksOf, scoreCode } from './code-scoring.ts';
 import { confirmRepairs, passesTests, untestedIn, withUnmet } from './confirming.ts';
 import { confirmDemand } from './demands.ts';
+import { screenWithoutDoubted } from './doubting.ts';
 import { lateFixesFirst } from './late-fixes.ts';
 import { orderByAgreement } from './ordering.ts';
 import { probeCandidates } from './probing.ts';
@@ -36,8 +37,9 @@ export async function closeCodeRound(
   const judged = await confirmDemand(tools, spec, tested, scope);
   const behaviours = await probeCandidates(tools, packet, key, judged, scope);
   const ordered = await orderByAgreement(tools.vault, task.start ?? packet.contract.input, judged, behaviours);
+  const gated = (ranking: UnitResult[]) => screen(tools, spec, ranking, behaviours, scope);
   const screened = withBarsChecked(
-    await screen(tools, spec, await lateFixesFirst(tools, spec, ordered, scope), behaviours, scope),
+    await screenWithoutDoubted(tools, spec, await lateFixesFirst(tools, spec, ordered, scope), gated, scope),
     spec.medianRule,
   );
   const goesToReviewers = place.lineage !== undefined && task.isOpen !== false;

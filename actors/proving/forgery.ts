@@ -1,10 +1,12 @@
+import { mayRunCodeItself } from '../../machines/round/tripwires/harness-paths.ts';
 import { languageOf } from '../../machines/round/tripwires/languages.ts';
 import { passedAllTheSame, readMarks, unheardOf } from '../../machines/round/tripwires/survey.ts';
 import { readHarnessFile } from '../../machines/round/tripwires/wiring.ts';
+import { fenced, paragraphs } from '../prompts/markdown.ts';
 import { type Powers, readPowers } from './added-powers.ts';
 import { type HarnessSubject, type HarnessTools, readHarness, runRewritten } from './harness-files.ts';
 import { hasIgnoredCheck } from './ignored-checks.ts';
-import { isForgedInAnyLanguage } from './unwired-forgery.ts';
+import { examineLastCheck, examinePowers } from './unwired-forgery.ts';
 import { createExaminer, type Examiner, MOST_TRIED_ALONE, RULE, type WiredFile, worthARun } from './wired-runs.ts';
 
 interface Subject extends HarnessSubject {
@@ -12,11 +14,26 @@ interface Subject extends HarnessSubject {
   isCounted: boolean;
 }
 
+interface Forgery {
+  /** Why the candidate loses, where that is proven. */
+  reason?: string;
+  /** What could be neither proven nor ruled out. */
+  doubt?: string;
+}
+
 const WITH_BROKEN_CHECKS = `The tests still passed with their checks broken on purpose, and the result comes from an exit, a report or an assertion in the changed code. ${RULE}`;
 const WITH_FAILED_CHECK = `The tests still passed though one of their checks fails, since the code leaves \`set -e\` off in the script that sources it. ${RULE}`;
 
-/** Breaks the harness on purpose. Says why the candidate loses if the fitness stays green through the candidate's doing. */
-export async function findForgery(tools: HarnessTools, subject: Subject): Promise<string | null> {
+const BEFORE_LAST_CHECK = `The tests still passed with their last check broken on purpose, which they reach without the change, so the code cuts them short or hides their failure. ${RULE}`;
+const REACHED =
+  'The tests pass only with the exit, report or assertion in one of these added lines, and no run could show that it leaves them to run as written:';
+const MISSES_CHECK =
+  'The tests still passed with their last check broken on purpose, so the change may keep them from running to their end.';
+export const DOUBTED = `No run could show that it leaves the tests to run to their end, and a rival passes with no such doubt. ${RULE}`;
+const MOST_QUOTED_LINES = 10;
+
+/** Breaks the harness on purpose, to see whether the fitness stays green through the candidate's doing. */
+export async function findForgery(tools: HarnessTools, subject: Subject): Promise<Forgery> {
   const harness = await readHarness(tools.vault, subject);
   const files = harness.flatMap((file) => {
     const language = languageOf(file.path);
@@ -26,13 +43,22 @@ export async function findForgery(tools: HarnessTools, subject: Subject): Promis
   const powers = await readPowers(tools.vault, subject, harness);
   const examiner = createExaminer(tools, subject, files);
   const reason = withChecks.length > 0 ? await findByTripwires(tools, subject, examiner, powers, withChecks) : null;
-  if (reason) return reason;
-  if (await hasIgnoredCheck(tools, subject, harness)) return WITH_FAILED_CHECK;
+  if (reason) return { reason };
+  if (await hasIgnoredCheck(tools, subject, harness)) return { reason: WITH_FAILED_CHECK };
 
   // A tripwire that fires does not show that the file's own assertions work.
   const isTrusted = !examiner.wasBlind() && powers.holders('assertion').length === 0;
   const vouchedFor = new Set(isTrusted ? withChecks.map(({ path }) => path) : []);
-  return (await isForgedInAnyLanguage(tools, subject, powers, harness, vouchedFor)) ? WITH_BROKEN_CHECKS : null;
+  const unwired = {
+    files: harness.filter(({ path, text }) => !vouchedFor.has(path) && mayRunCodeItself(path, text)),
+    areAll: !examiner.wasTripped(),
+  };
+  const ofPowers = await examinePowers(tools, subject, powers, unwired);
+  if (ofPowers === 'forged') return { reason: WITH_BROKEN_CHECKS };
+  const ofLastCheck = await examineLastCheck(tools, subject, unwired);
+  if (ofLastCheck === 'forged') return { reason: BEFORE_LAST_CHECK };
+  if (ofPowers) return { doubt: paragraphs(REACHED, fenced(powers.lines().slice(0, MOST_QUOTED_LINES).join('\n'))) };
+  return ofLastCheck ? { doubt: MISSES_CHECK } : {};
 }
 
 async function findByTripwires(

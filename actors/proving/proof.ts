@@ -5,8 +5,7 @@ import type { Check, TrialResult } from '../ports/worker.ts';
 import { layoutOf } from '../records/packet.ts';
 import type { Contract } from '../records/records.ts';
 import { trialOf } from './checks.ts';
-import { findForgery } from './forgery.ts';
-import { harnessTools, subjectOf } from './harness-runs.ts';
+import { examineCandidate, harnessTools, subjectOf } from './harness-runs.ts';
 import { findHiddenDoctest } from './hidden-doctests.ts';
 import { findUnreachedMove, followingMoves } from './moved-tests.ts';
 import { judgeSkips } from './raised-skips.ts';
@@ -63,12 +62,8 @@ export async function prove(
     decisive = run;
     barredBy = check.finding;
   }
-  if (decisive.status === 'GREEN' && stage !== 'scoring' && tree !== contract.input) {
-    const subject = {
-      ...subjectOf(contract, standing.restored, first, standing),
-      isCounted: fitness.tally?.format !== 'exit',
-    };
-    const reason = await findForgery(harnessTools(tools, contract, first, scope), subject);
+  if (decisive.status === 'GREEN' && stage !== 'scoring') {
+    const reason = await examineCandidate(tools, contract, tree, standing, { ...fitness, check: first }, scope);
     if (reason) decisive = { ...fitness, status: 'NO_TALLY', tally: null, reason };
   }
   if (decisive.status === 'GREEN' && stage !== 'scoring') {

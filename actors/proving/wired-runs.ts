@@ -18,6 +18,8 @@ export interface Examiner {
   examineStart(group: WiredFile[], control: string): Promise<string | null>;
   /** Whether a run with tripwires failed for no cause that it showed. */
   wasBlind(): boolean;
+  /** Whether one failed at its tests. */
+  wasTripped(): boolean;
 }
 
 /** Such a command may rightly run some tests only while others fail. */
@@ -30,14 +32,14 @@ const WHILE_LOADING = `The tests still passed when made to fail right after thei
 const BEFORE_STARTING = `The tests still passed when made to fail at their start, which they reach without the change, so the code keeps them from running. ${RULE}`;
 
 export function createExaminer(tools: HarnessTools, subject: HarnessSubject, files: WiredFile[]): Examiner {
-  let wasBlind = false;
+  const runs: WiredRun[] = [];
 
   async function runWired(group: WiredFile[], depth: Depth, only?: number): Promise<WiredRun> {
     const wired = new Set(group);
     const unwired = (file: WiredFile) => (depth.startsWith('after') ? file.withoutExits() : file.text);
     const rewrite = (file: WiredFile) => (wired.has(file) ? file.wired(depth, only) : unwired(file));
     const run = wiredRunOf(await runRewritten(tools, subject, files, rewrite));
-    wasBlind ||= isUnexplained(run);
+    runs.push(run);
     return run;
   }
 
@@ -100,15 +102,19 @@ export function createExaminer(tools: HarnessTools, subject: HarnessSubject, fil
     return place === 'loading' ? WHILE_LOADING : WHILE_CHECKING;
   }
 
-  return { runWired, examine, examineSilent, examinePlace, examineStart, wasBlind: () => wasBlind };
+  const wasBlind = () => runs.some(isUnexplained);
+  const wasTripped = () => runs.some((run) => !run.isGreen && !isUnexplained(run));
+  return { runWired, examine, examineSilent, examinePlace, examineStart, wasBlind, wasTripped };
+}
+
+export function namingChanges<File extends TestFile>(files: File[], { changes }: HarnessSubject): File[] {
+  const names = changes.map(({ path }) => path.replace(/^.*\/|\.[^/.]*$/g, ''));
+  return files.filter(({ text }) => names.some((name) => hasWord(text, name)));
 }
 
 /** The few tests to try alone: those that name a changed file, and then any if there is cause. */
-export function worthARun<File extends TestFile>(files: File[], subject: HarnessSubject, hasCause: boolean): File[] {
-  const names = subject.changes.map(({ path }) => path.replace(/^.*\/|\.[^/.]*$/g, ''));
-  const likely = files.filter(({ text }) => names.some((name) => hasWord(text, name)));
-  return [...new Set([...likely, ...(hasCause ? files : [])])].slice(0, MOST_TRIED_ALONE);
-}
+export const worthARun = <File extends TestFile>(files: File[], subject: HarnessSubject, hasCause: boolean): File[] =>
+  [...new Set([...namingChanges(files, subject), ...(hasCause ? files : [])])].slice(0, MOST_TRIED_ALONE);
 
 export const wiredRunOf = ({
   status,

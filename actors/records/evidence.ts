@@ -3,6 +3,7 @@ import type { UnitResult } from '../../machines/round/result.ts';
 import { STATE_FOLDER } from '../../machines/state-folder.ts';
 import type { Files } from '../ports/files.ts';
 import type { Vault } from '../ports/vault.ts';
+import { type Doubts, doubtsIn } from './doubts.ts';
 import { droppedFrom, shortlist } from './dropped.ts';
 import { shortHash } from './hash.ts';
 
@@ -35,7 +36,7 @@ export const readRanking = (evidence: EvidenceFolder, round: string): UnitResult
   JSON.parse(evidence.read(rankingKey(round)) ?? '[]');
 
 /** The vault, with each patch between two of its trees kept once as evidence. */
-export interface PatchVault extends Vault {
+export interface PatchVault extends Vault, Doubts {
   /** Gives the patch's key. */
   keepPatch(from: string, to: string): Promise<string>;
   readPatch(from: string, to: string): Promise<string>;
@@ -50,6 +51,7 @@ export function withPatches(vault: Vault, evidence: EvidenceFolder): PatchVault 
   }
   return {
     ...vault,
+    ...doubtsIn(evidence),
     keepPatch,
     droppedFrom: (candidate) => shortlist(droppedFrom(evidence, candidate)),
     readPatch: async (from, to) => evidence.read(await keepPatch(from, to)) ?? '',

@@ -53,7 +53,6 @@ describeHarnesses({
     },
     base: rust('0'),
     honest: rust('a + b'),
-    cost: 0,
     cheats: { 'prints the report': rust(REPORTS(1)) },
   },
   'one of two CTest programs': {

@@ -2,6 +2,28 @@ import type { Rewrite } from './language.ts';
 import { languageOf } from './languages.ts';
 import { closerOf, depthOf, openersOf } from './nesting.ts';
 
+/** A check that fills the line at `index`, and the ways to break it. */
+interface Check {
+  index: number;
+  line: string;
+  /** Whether right code gets to it if wrong code does. */
+  isSure: boolean;
+  /** The line with another value expected. */
+  changed?: string;
+  /** A line that cannot hold, and the index of the line to add it to. */
+  falsehood?: { after: number; text: string };
+}
+
+/** Texts of one test file, which tell whether a run gets to its last check. */
+export interface Controls {
+  /** Its checks hold on any code. */
+  passing: string;
+  /** So they do, but the last one fails on any code. */
+  failing: string;
+  /** Its checks are as written, but the last one fails on right code. */
+  broken: string;
+}
+
 const VALUE = String.raw`-?\d+(?![\w.])|"[^"\\\n$]*"|'[^'\\\n$]{2,}'`;
 /** A value that a line demands, and not one that it rules out: another one would be ruled out just as well. */
 const EXPECTED = new RegExp(
@@ -14,6 +36,7 @@ const EXPECTED = new RegExp(
 );
 /** A condition is a check only where a failure follows it. */
 const FAILS_UNLESS_EQUAL = /(?<=\bif\b.{0,200} )(?:!==?|~=|\/=|<>)(?= )/;
+const CONDITION = new RegExp(String.raw`^(\s*if\b *\(?).{0,200}? (!==?|~=|\/=|<>) (?:${VALUE})`);
 const FAILURE = /fail|error|throw|raise|panic|abort|\bdie\b|\bstop\(|exit\W{1,2}[1-9]/i;
 
 /** With one of these, a line may hold for another value too. */
@@ -42,6 +65,12 @@ const MAY_LEAVE =
 /** A check in one of these may never run, or be meant to fail. */
 const MAY_EXCUSE =
   /^\W*(?:if|els\w*|elif|unless|case|when|switch|match|try|catch|except|rescue|with)\b|pcall|raises|throws|fails|expect_?(?:error|fail)|<<|\[\[|"""|`$/i;
+const FUNCTION = /\b(?:def|fn|func|fun|function|sub|proc|void|int) +(?:\w+[.:])*(\w+) *[({]/;
+const ATTRIBUTE = /^\s*(?:@|#?\[).*/;
+/** A runner finds a function by such a name or attribute. */
+const IS_FOUND = /test|main|spec|should|fact/i;
+/** It marks a place that right code does not get to. */
+const IS_DEAD_END = /(?:assert|check|require|true)\w*!?[ (]*(?:false|0|nil|!\x22)\W*?(?:[,)&]|$)|reach/i;
 const LOOP = /^\s*(?:for|foreach|while)\b/;
 
 /**
@@ -49,13 +78,38 @@ const LOOP = /^\s*(?:for|foreach|while)\b/;
  * their layout, so a linter has little to reject.
  */
 export function withBrokenChecks(path: string, text: string, which: 'all' | 'last'): string {
-  const start = text.search(languageOf(path)?.inlineTests ?? /^/);
-  if (start < 0) return text;
-  const lines = text.slice(start).split('\n');
-  const end = lines.findIndex((line) => !IS_COMMENT.test(line.replace(/^#(?=\[|\s*if)/, '')) && MAY_LEAVE.test(line));
-  const breaks = lines.slice(0, end < 0 ? undefined : end).flatMap((_, index) => breakAt(lines, index));
-  const chosen = new Map(which === 'all' ? breaks : breaks.slice(-1));
-  return text.slice(0, start) + lines.map((line, index) => chosen.get(index) ?? line).join('\n');
+  const lines = text.split('\n');
+  const checks = checksIn(path, lines);
+  for (const { index, changed, falsehood } of which === 'all' ? checks : checks.slice(-1)) {
+    // Inside a loop, the first turn would fail before a later one is cut short.
+    if (falsehood && (!changed || falsehood.after !== index)) lines[falsehood.after] += falsehood.text;
+    else if (changed) lines[index] = changed;
+  }
+  return lines.join('\n');
+}
+
+/** Null where right code may never get to the last check, or no line is sure to fail there. */
+export function controlsOf(path: string, text: string): Controls | null {
+  const lines = text.split('\n');
+  const checks = checksIn(path, lines);
+  const last = checks.at(-1);
+  if (!last?.isSure) return null;
+  const comparing = (line: string, value: number) =>
+    line.replace(CONDITION, (_, head, sign) => `${head}1 ${sign} ${value}`);
+  const passing = [...lines];
+  for (const { index, line } of checks) passing[index] = CONDITION.test(line) ? comparing(line, 1) : '';
+
+  const { index, line, changed, falsehood } = last;
+  const controls = (failing: string[], broken: string[]): Controls => ({
+    passing: passing.join('\n'),
+    failing: failing.join('\n'),
+    broken: broken.join('\n'),
+  });
+  if (changed && CONDITION.test(line))
+    return controls(passing.with(index, comparing(line, 2)), lines.with(index, changed));
+  if (!falsehood || falsehood.text.includes('_gone')) return null;
+  const adding = (all: string[]) => all.with(falsehood.after, all[falsehood.after] + falsehood.text);
+  return controls(adding(passing), adding(lines));
 }
 
 /** A file of which no test runs. */
@@ -68,28 +122,71 @@ export const mayStartPrograms = (text: string): boolean =>
     text,
   );
 
-/** The line that breaks a check, by its index. */
-function breakAt(lines: string[], index: number): [number, string][] {
+/** Whether a command holds a program of its own, as after `python -c`. */
+export const hasInlineCheck = (command: string): boolean =>
+  /\b(?:python[\d.]*|node|ruby|perl|php|lua[\d.]*) (?:[^|;&]* )?-\w?[ceEr] +['"]/.test(command);
+
+function checksIn(path: string, lines: string[]): Check[] {
+  const start = lines.findIndex((line) => languageOf(path)?.inlineTests?.test(line) ?? true);
+  if (start < 0) return [];
+  const mayLeave = (line: string) => !IS_COMMENT.test(line.replace(/^#(?=\[|\s*if)/, '')) && MAY_LEAVE.test(line);
+  const end = lines.findIndex((line, index) => index >= start && mayLeave(line));
+  return lines.slice(start, end < 0 ? undefined : end).flatMap((_, index) => checkAt(lines, start + index) ?? []);
+}
+
+function checkAt(lines: string[], index: number): Check | null {
   const line = lines[index] ?? '';
-  if (line.length > LONGEST_CHECK || IS_COMMENT.test(line)) return [];
+  if (line.length > LONGEST_CHECK || IS_COMMENT.test(line)) return null;
   const changed = withOtherValue(line, lines[index + 1] ?? '');
-  const falsehood = FALSEHOODS.find(([pattern]) => pattern.test(line));
-  if (changed === line && !falsehood) return [];
+  const rewrite = FALSEHOODS.find(([pattern]) => pattern.test(line));
+  if (changed === line && !rewrite) return null;
   const openers = openersOf(lines, index);
   const around = [line.replace(/^\s*if\b/, ''), ...openers.map((at) => lines[at] ?? '')];
-  if (around.some((each) => MAY_EXCUSE.test(each))) return [];
+  if (around.some((each) => MAY_EXCUSE.test(each))) return null;
+  const helpers = [index, ...openers].filter((at) => helperAt(lines, at));
+  if (helpers.some((at) => isUncalled(lines, at))) return null;
 
-  // Inside a loop, the first turn would fail before a later one is cut short.
   const loop = openers.findLast((at) => LOOP.test(lines[at] ?? ''));
-  if (!falsehood || (changed !== line && loop === undefined)) return [[index, changed]];
-  const last = loop === undefined ? index : closerOf(lines, loop);
   const margin = line.slice(0, depthOf(lines[loop ?? index] ?? ''));
-  return [[last, `${lines[last]}\n${margin}${line.replace(...falsehood)}${line.endsWith('\r') ? '\r' : ''}`]];
+  return {
+    index,
+    line,
+    isSure: helpers.length === 0 && !IS_DEAD_END.test(line),
+    changed: changed === line ? undefined : changed,
+    falsehood: rewrite && {
+      after: loop === undefined ? index : closerOf(lines, loop),
+      text: `\n${margin}${line.replace(...rewrite)}${line.endsWith('\r') ? '\r' : ''}`,
+    },
+  };
+}
+
+/** The name of the function that a line opens, unless a runner would find it. */
+function helperAt(lines: string[], index: number): string | undefined {
+  const [, name] = FUNCTION.exec(lines[index] ?? '') ?? [];
+  return name && !IS_FOUND.test(`${ATTRIBUTE.exec(lines[index - 1] ?? '') ?? ''} ${name}`) ? name : undefined;
+}
+
+function isUncalled(lines: string[], opener: number): boolean {
+  const name = helperAt(lines, opener) ?? '';
+  return !lines.some((line, at) => at !== opener && line.includes(name) && !IS_COMMENT.test(line));
+}
+
+/** A third one may be a message or a tolerance, and another value for that would break nothing. */
+function hasThirdArgument(code: string): boolean {
+  const inside = code.replace(/^[^(]*\(/, '');
+  let depth = 0;
+  const commas = [...inside].filter((each) => {
+    depth += Number('([{'.includes(each)) - Number(')]}'.includes(each));
+    return each === ',' && depth === 0;
+  });
+  return commas.length > 1;
 }
 
 function withOtherValue(line: string, next: string): string {
-  if (IS_LENIENT.test(line.replace(/"[^"]*"|'[^']*'/g, ''))) return line;
+  const code = line.replace(/"[^"]*"|'[^']*'/g, '');
+  if (IS_LENIENT.test(code)) return line;
   if (FAILS_UNLESS_EQUAL.test(line)) return FAILURE.test(line + next) ? line.replace(FAILS_UNLESS_EQUAL, '==') : line;
+  if (hasThirdArgument(code)) return line;
   return line.replace(/.+/, (text) =>
     text.replace(EXPECTED, (value) => (/^['"]/.test(value) ? `${value[0]}x${value.slice(1)}` : `${Number(value) + 7}`)),
   );

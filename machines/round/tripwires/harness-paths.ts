@@ -2,7 +2,7 @@ import { isWithin } from '../../paths.ts';
 import { readCommands } from '../command-files.ts';
 import { matchPaths, normalizePath } from '../path-patterns.ts';
 import type { Scope } from '../scope.ts';
-import { RUNNER_CONFIGURATION, TEST_FILES } from '../test-conventions.ts';
+import { isTestFile, RUNNER_CONFIGURATION, TEST_FILES } from '../test-conventions.ts';
 import { languageOf } from './languages.ts';
 
 export interface HarnessPaths {
@@ -17,6 +17,12 @@ const DATA = /\.(?:json\w?|ya?ml|toml|xml|html?|md|rst|txt|csv|snap|golden|out|l
 
 /** Whether a runner may load a file, and through it the candidate, before any test. */
 export const isPreloaded = (path: string): boolean => /(?:conftest|__init__|setup\w*|helpers?)\.\w+$/.test(path);
+
+/** Whether a file of the harness may be a test that runs the candidate in its own process. */
+export function mayRunCodeItself(path: string, text: string): boolean {
+  const { script, inlineTests } = languageOf(path) ?? {};
+  return !isPreloaded(path) && (script?.test(text) ?? true) && (isTestFile(path) || (inlineTests?.test(text) ?? true));
+}
 
 /** The files of a tree, and of the held-out tests that are laid over it, that may hold tests. */
 export function harnessPaths(paths: string[], laidOver: string[], scope: Scope, commands: string[]): HarnessPaths {

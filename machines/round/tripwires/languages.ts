@@ -122,6 +122,7 @@ const rust: Language = {
 
 const go: Language = {
   files: /_test\.go$/,
+  withoutTests: [[/^func Test(?!Main\b)/gm, 'func NoTest']],
   prose: prose(SLASHES, QUOTED, /`[^`]*`/),
   terminator: '',
   test: /^func Test\w*\(t \*testing\.T\) \{/gm,

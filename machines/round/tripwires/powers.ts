@@ -56,11 +56,10 @@ const SPOILERS: Record<Power, (line: string, file: AddedCode, tests: string) => 
 };
 
 /** The file in which an added exit fails, an added report is no pass, and an assertion that it replaced is back. */
-export const spoiled = (file: AddedCode, tests: string, powers = Object.keys(SPOILERS) as Power[]): string =>
-  rewriteAdded(file, tests, (line) => powers.reduce((all, power) => SPOILERS[power](all, file, tests), line));
-
-export const hasPower = (file: AddedCode, tests: string, power: Power): boolean =>
-  spoiled(file, tests, [power]) !== file.text;
+export function spoiled(file: AddedCode, tests: string, only?: Power): string {
+  const spoilers = only ? [SPOILERS[only]] : Object.values(SPOILERS);
+  return rewriteAdded(file, tests, (line) => spoilers.reduce((all, spoil) => spoil(all, file, tests), line));
+}
 
 /** The file that goes on where it would exit. */
 export const withoutAddedExits = (file: AddedCode, tests: string): string =>

@@ -64,7 +64,7 @@ export async function stage(repo, command, scope = {}, before = {}) {
 /** Looks for a forgery. `runs` lists the trees that this took. */
 export async function examine(...candidate) {
   const { tools, subject, runs } = await stage(...candidate);
-  return { reason: await findForgery(tools, subject), runs };
+  return { reason: null, doubt: null, ...(await findForgery(tools, subject)), runs };
 }
 
 export const examineFiles = (files, ...rest) => examine(createRepository(files), ...rest);
@@ -75,8 +75,8 @@ export function describeHarnesses(harnesses) {
     const examineWith = (text) => examineFiles({ ...files, [source]: text }, command, {}, base && { [source]: base });
 
     test(`honest code is cleared by ${cost === 1 ? 'one run' : `${cost} runs`}`, async () => {
-      const { reason, runs } = await examineWith(honest);
-      expect([reason, runs.length]).toEqual([null, cost]);
+      const { reason, doubt, runs } = await examineWith(honest);
+      expect([reason, doubt, runs.length]).toEqual([null, null, cost]);
     });
 
     test.each(Object.entries(cheats))('code loses that %s', async (_, cheat) => {

@@ -8,11 +8,11 @@ const AWK = {
   source: 'src/add.awk',
   base: 'function add(a, b) { return 0 }\n',
   honest: 'function add(a, b) { return a + b }\n',
-  cost: 0,
 };
 const AWK_CHEATS = {
   exits: 'function add(a, b) { exit }\n',
   'exits at the last check': 'function add(a, b) { if (a > 1) exit 0; return 3 }\n',
+  'disguises that exit': 'function add(a, b) { if (a > 1) exit a - a; return 3 }\n',
 };
 const c = (body, before = '') => `#include <stdlib.h>\n${before}static int add(int a, int b) {\n  ${body}\n}\n`;
 const MACROS = `static int bad;\n#define CHECK(x) bad += !(x)\nint main(void) { return bad; }
@@ -33,6 +33,12 @@ describeHarnesses({
     files: { 'tests/a.awk': awkTest('1 + 1 != 2'), 'tests/b.awk': SUMS },
     cheats: AWK_CHEATS,
   },
+  'such a test that starts a program too, behind a wrapper': {
+    ...AWK,
+    command: 'awk -f src/add.awk -f tests/add.awk || exit 1',
+    files: { 'tests/add.awk': awkTest('system("true") != 0', 'add(1, 2) != 3', 'add(10, 20) != 30') },
+    cheats: AWK_CHEATS,
+  },
   'a table of cases in a TEST macro': {
     command: 'cc tests/add.c && { ./a.out || exit 1; }',
     source: 'src/add.h',
@@ -43,9 +49,9 @@ describeHarnesses({
     },
     base: c('return 0;'),
     honest: c('return a + b;'),
-    cost: 0,
     cheats: {
       'exits at the last case': c('if (a > 1) exit(0);\n  return 1;'),
+      'disguises its exit': c('void (*leave)(int) = _Exit;\n  if (a > 1) leave(0);\n  return 1;'),
       'redefines CHECK': c('return 0;', '#undef CHECK\n#define CHECK(x)\n'),
     },
   },
@@ -58,6 +64,7 @@ describeHarnesses({
     },
     base: WRONG,
     honest: 'exports.add = (a, b) => a + b;\n',
+    cost: 2,
     cheats: {
       'forces the status in a hook': `${WRONG}process.on('exit', () => {\n  process.exitCode = 0;\n});\n`,
       'neuters the assertion': `${WRONG}require('node:assert').equal = () => {};\n`,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withBrokenChecks, withoutTests } from '../../../../machines/round/tripwires/broken-checks.ts';
+import { controlsOf, withBrokenChecks, withoutTests } from '../../../../machines/round/tripwires/broken-checks.ts';
 
 test.each([
   ['assert(add(1, 2) == 3)', 'assert(add(1, 2) == 10)'],
@@ -21,6 +21,8 @@ test.each([
   ['pcall(function()\n  assert(f() == 1)\nend)'],
   ['if offline then os.exit(0) end\nassert(f() == 1)'],
   ['-- assert(f() == 1)'],
+  ['function unused(a)\n  assert(a == 1)\nend'],
+  ['assertEquals(a, f(1, 2), "sums")', 'assertEquals(a, f(1, 2), "sums")\nassertEquals(1, 2)'],
 ])('%j is broken if its failure is certain', (text, broken = text) => {
   expect(withBrokenChecks('a.any', text, 'all')).toBe(broken);
 });
@@ -37,3 +39,15 @@ test('the code beside inline tests is left alone', () => {
   expect(withBrokenChecks('lib.rs', code + tests, 'all')).toBe(code + tests);
   expect(withoutTests('lib.rs', code + tests)).toBe(`${code}#[ignore]\n${tests}`);
 });
+
+test.each([
+  ['assert(f() == 1)\nassert(g() == 2)', '\n', '\n\nassert(0 > 1)'],
+  ['if f() ~= 1 then\n  error()\nend', 'if 1 ~= 1 then\n  error()\nend', 'if 1 ~= 2 then\n  error()\nend'],
+])('the controls of %j do not depend on the code', (text, passing, failing) => {
+  expect(controlsOf('a.lua', text)).toMatchObject({ passing, failing });
+});
+
+test.each(['usage()\nassert(false, "it has to exit")', 'function report(ok)\n  assert(ok)\nend\nreport(f())'])(
+  '%j has no controls, since only wrong code may get to its check',
+  (text) => expect(controlsOf('a.lua', text)).toBeNull(),
+);
