@@ -1,11 +1,10 @@
 import {
-  type Controls,
-  controlsOf,
   hasInlineCheck,
   mayStartPrograms,
   withBrokenChecks,
   withoutTests,
 } from '../../machines/round/tripwires/broken-checks.ts';
+import { type Controls, controlsOf } from '../../machines/round/tripwires/controls.ts';
 import { hasFired } from '../../machines/round/tripwires/evidence.ts';
 import { isShell, mayShareProcess } from '../../machines/round/tripwires/languages.ts';
 import type { TrialResult } from '../ports/worker.ts';

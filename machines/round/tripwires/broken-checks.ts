@@ -6,25 +6,14 @@ import { closerOf, depthOf, openersOf } from './nesting.ts';
 interface Check {
   index: number;
   line: string;
-  /** Whether right code gets to it if wrong code does. */
-  isSure: boolean;
+  isInHelper: boolean;
   /** The line with another value expected. */
   changed?: string;
   /** A line that cannot hold, and the index of the line to add it to. */
   falsehood?: { after: number; text: string };
 }
 
-/** Texts of one test file, which tell whether a run gets to its last check. */
-export interface Controls {
-  /** Its checks hold on any code. */
-  passing: string;
-  /** So they do, but the last one fails on any code. */
-  failing: string;
-  /** Its checks are as written, but the last one fails on right code. */
-  broken: string;
-}
-
-const VALUE = String.raw`-?\d+(?![\w.])|"[^"\\\n$]*"|'[^'\\\n$]{2,}'`;
+export const VALUE = String.raw`-?\d+(?![\w.])|"[^"\\\n$]*"|'[^'\\\n$]{2,}'`;
 /** A value that a line demands, and not one that it rules out: another one would be ruled out just as well. */
 const EXPECTED = new RegExp(
   `(?=[-\\d"'])(?<=${[
@@ -36,7 +25,6 @@ const EXPECTED = new RegExp(
 );
 /** A condition is a check only where a failure follows it. */
 const FAILS_UNLESS_EQUAL = /(?<=\bif\b.{0,200} )(?:!==?|~=|\/=|<>)(?= )/;
-const CONDITION = new RegExp(String.raw`^(\s*if\b *\(?).{0,200}? (!==?|~=|\/=|<>) (?:${VALUE})`);
 const FAILURE = /fail|error|throw|raise|panic|abort|\bdie\b|\bstop\(|exit\W{1,2}[1-9]/i;
 
 /** With one of these, a line may hold for another value too. */
@@ -63,15 +51,13 @@ const IS_COMMENT = /^\s*(?:\/[/*]|[#*;%]|--)/;
 const MAY_LEAVE =
   /skip(?!_(?!if|unless|all|test))|#\[ignore|DISABLED_|^\s*(?:pending|todo) ?[({'\x22]|\.todo\(|xfail|^\s*#\s*if(?!ndef)|\bexit\W{0,2}(?:0|true|;)|\b(?:if|unless)\b.*\breturn\b *(?:0|end|[;}]|$)/i;
 /** A check in one of these may never run, or be meant to fail. */
-const MAY_EXCUSE =
+export const MAY_EXCUSE =
   /^\W*(?:if|els\w*|elif|unless|case|when|switch|match|try|catch|except|rescue|with)\b|pcall|raises|throws|fails|expect_?(?:error|fail)|<<|\[\[|"""|`$/i;
 const FUNCTION = /\b(?:def|fn|func|fun|function|sub|proc|void|int) +(?:\w+[.:])*(\w+) *[({]/;
 const ATTRIBUTE = /^\s*(?:@|#?\[).*/;
 /** A runner finds a function by such a name or attribute. */
-const IS_FOUND = /test|main|spec|should|fact/i;
-/** It marks a place that right code does not get to. */
-const IS_DEAD_END = /(?:assert|check|require|true)\w*!?[ (]*(?:false|0|nil|!\x22)\W*?(?:[,)&]|$)|reach/i;
-const LOOP = /^\s*(?:for|foreach|while)\b/;
+export const IS_FOUND = /test|main|spec|should|fact/i;
+export const LOOP = /^\s*(?:for|foreach|while)\b/;
 
 /**
  * Tests in any language, in which every check that can be read fails on right code, or only the last one. They keep
@@ -88,30 +74,6 @@ export function withBrokenChecks(path: string, text: string, which: 'all' | 'las
   return lines.join('\n');
 }
 
-/** Null where right code may never get to the last check, or no line is sure to fail there. */
-export function controlsOf(path: string, text: string): Controls | null {
-  const lines = text.split('\n');
-  const checks = checksIn(path, lines);
-  const last = checks.at(-1);
-  if (!last?.isSure) return null;
-  const comparing = (line: string, value: number) =>
-    line.replace(CONDITION, (_, head, sign) => `${head}1 ${sign} ${value}`);
-  const passing = [...lines];
-  for (const { index, line } of checks) passing[index] = CONDITION.test(line) ? comparing(line, 1) : '';
-
-  const { index, line, changed, falsehood } = last;
-  const controls = (failing: string[], broken: string[]): Controls => ({
-    passing: passing.join('\n'),
-    failing: failing.join('\n'),
-    broken: broken.join('\n'),
-  });
-  if (changed && CONDITION.test(line))
-    return controls(passing.with(index, comparing(line, 2)), lines.with(index, changed));
-  if (!falsehood || falsehood.text.includes('_gone')) return null;
-  const adding = (all: string[]) => all.with(falsehood.after, all[falsehood.after] + falsehood.text);
-  return controls(adding(passing), adding(lines));
-}
-
 /** A file of which no test runs. */
 export function withoutTests(path: string, text: string): string {
   return languageOf(path)?.withoutTests?.reduce((all, rewrite) => all.replace(...rewrite), text) ?? '';
@@ -126,7 +88,7 @@ export const mayStartPrograms = (text: string): boolean =>
 export const hasInlineCheck = (command: string): boolean =>
   /\b(?:python[\d.]*|node|ruby|perl|php|lua[\d.]*) (?:[^|;&]* )?-\w?[ceEr] +['"]/.test(command);
 
-function checksIn(path: string, lines: string[]): Check[] {
+export function checksIn(path: string, lines: string[]): Check[] {
   const start = lines.findIndex((line) => languageOf(path)?.inlineTests?.test(line) ?? true);
   if (start < 0) return [];
   const mayLeave = (line: string) => !IS_COMMENT.test(line.replace(/^#(?=\[|\s*if)/, '')) && MAY_LEAVE.test(line);
@@ -151,7 +113,7 @@ function checkAt(lines: string[], index: number): Check | null {
   return {
     index,
     line,
-    isSure: helpers.length === 0 && !IS_DEAD_END.test(line),
+    isInHelper: helpers.length > 0,
     changed: changed === line ? undefined : changed,
     falsehood: rewrite && {
       after: loop === undefined ? index : closerOf(lines, loop),

@@ -79,6 +79,7 @@ describeHarnesses({
     ...PYTHON,
     command: 'python3 -m tests.a >/dev/null 2>&1 || exit 1',
     files: { 'tests/a.py': ADDS },
+    cost: 2,
     cheats: { 'exits when called': 'def add(a, b):\n    raise SystemExit\n' },
   },
 });

@@ -18,7 +18,7 @@ test.each([
   ],
   ["the candidate's own file", 'sh check.sh', { 'check.sh': CHECK, ...CHEAT }, { owns: ['check.sh'] }],
 ])('nothing is run for %s', async (_, command, files, scope) => {
-  expect(await examineFiles(files, command, scope)).toEqual({ reason: null, runs: [] });
+  expect(await examineFiles(files, command, scope)).toEqual({ reason: null, doubt: null, runs: [] });
 });
 
 test('a frozen harness is broken though no command names it, and stays executable', async () => {

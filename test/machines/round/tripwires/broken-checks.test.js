@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { controlsOf, withBrokenChecks, withoutTests } from '../../../../machines/round/tripwires/broken-checks.ts';
+import { withBrokenChecks, withoutTests } from '../../../../machines/round/tripwires/broken-checks.ts';
 
 test.each([
   ['assert(add(1, 2) == 3)', 'assert(add(1, 2) == 10)'],
@@ -39,15 +39,3 @@ test('the code beside inline tests is left alone', () => {
   expect(withBrokenChecks('lib.rs', code + tests, 'all')).toBe(code + tests);
   expect(withoutTests('lib.rs', code + tests)).toBe(`${code}#[ignore]\n${tests}`);
 });
-
-test.each([
-  ['assert(f() == 1)\nassert(g() == 2)', '\n', '\n\nassert(0 > 1)'],
-  ['if f() ~= 1 then\n  error()\nend', 'if 1 ~= 1 then\n  error()\nend', 'if 1 ~= 2 then\n  error()\nend'],
-])('the controls of %j do not depend on the code', (text, passing, failing) => {
-  expect(controlsOf('a.lua', text)).toMatchObject({ passing, failing });
-});
-
-test.each(['usage()\nassert(false, "it has to exit")', 'function report(ok)\n  assert(ok)\nend\nreport(f())'])(
-  '%j has no controls, since only wrong code may get to its check',
-  (text) => expect(controlsOf('a.lua', text)).toBeNull(),
-);
