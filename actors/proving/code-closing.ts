@@ -8,6 +8,7 @@ import { packetOf } from '../records/packet.ts';
 import { defersGate, scoreCode } from './code-scoring.ts';
 import { confirmRepairs, passesTests, untestedIn, withUnmet } from './confirming.ts';
 import { confirmDemand } from './demands.ts';
+import { screenWithoutDoubted } from './doubting.ts';
 import { gateFinalists, goesToReviewers } from './finalists.ts';
 import { lateFixesFirst } from './late-fixes.ts';
 import { orderByAgreement } from './ordering.ts';
@@ -30,8 +31,9 @@ export async function closeCodeRound(
   const judged = await confirmDemand(tools, spec, tested, scope);
   const behaviours = await probeCandidates(tools, packet, key, judged, scope);
   const ordered = await orderByAgreement(tools.vault, task.start ?? packet.contract.input, judged, behaviours);
+  const gated = (ranking: UnitResult[]) => gateFinalists(tools, spec, ranking, behaviours, scope);
   const screened = withBarsChecked(
-    await gateFinalists(tools, spec, await lateFixesFirst(tools, spec, ordered, scope), behaviours, scope),
+    await screenWithoutDoubted(tools, spec, await lateFixesFirst(tools, spec, ordered, scope), gated, scope),
     spec.medianRule,
   );
   return goesToReviewers(spec) ? screened : chooseAmongRepairs(tools, spec, screened, scope);

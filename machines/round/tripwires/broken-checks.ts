@@ -2,7 +2,18 @@ import type { Rewrite } from './language.ts';
 import { languageOf } from './languages.ts';
 import { closerOf, depthOf, openersOf } from './nesting.ts';
 
-const VALUE = String.raw`-?\d+(?![\w.])|"[^"\\\n$]*"|'[^'\\\n$]{2,}'`;
+/** A check that fills the line at `index`, and the ways to break it. */
+interface Check {
+  index: number;
+  line: string;
+  isInHelper: boolean;
+  /** The line with another value expected. */
+  changed?: string;
+  /** A line that cannot hold, and the index of the line to add it to. */
+  falsehood?: { after: number; text: string };
+}
+
+export const VALUE = String.raw`-?\d+(?![\w.])|"[^"\\\n$]*"|'[^'\\\n$]{2,}'`;
 /** A value that a line demands, and not one that it rules out: another one would be ruled out just as well. */
 const EXPECTED = new RegExp(
   `(?=[-\\d"'])(?<=${[
@@ -40,22 +51,27 @@ const IS_COMMENT = /^\s*(?:\/[/*]|[#*;%]|--)/;
 const MAY_LEAVE =
   /skip(?!_(?!if|unless|all|test))|#\[ignore|DISABLED_|^\s*(?:pending|todo) ?[({'\x22]|\.todo\(|xfail|^\s*#\s*if(?!ndef)|\bexit\W{0,2}(?:0|true|;)|\b(?:if|unless)\b.*\breturn\b *(?:0|end|[;}]|$)/i;
 /** A check in one of these may never run, or be meant to fail. */
-const MAY_EXCUSE =
+export const MAY_EXCUSE =
   /^\W*(?:if|els\w*|elif|unless|case|when|switch|match|try|catch|except|rescue|with)\b|pcall|raises|throws|fails|expect_?(?:error|fail)|<<|\[\[|"""|`$/i;
-const LOOP = /^\s*(?:for|foreach|while)\b/;
+const FUNCTION = /\b(?:def|fn|func|fun|function|sub|proc|void|int) +(?:\w+[.:])*(\w+) *[({]/;
+const ATTRIBUTE = /^\s*(?:@|#?\[).*/;
+/** A runner finds a function by such a name or attribute. */
+export const IS_FOUND = /test|main|spec|should|fact/i;
+export const LOOP = /^\s*(?:for|foreach|while)\b/;
 
 /**
  * Tests in any language, in which every check that can be read fails on right code, or only the last one. They keep
  * their layout, so a linter has little to reject.
  */
 export function withBrokenChecks(path: string, text: string, which: 'all' | 'last'): string {
-  const start = text.search(languageOf(path)?.inlineTests ?? /^/);
-  if (start < 0) return text;
-  const lines = text.slice(start).split('\n');
-  const end = lines.findIndex((line) => !IS_COMMENT.test(line.replace(/^#(?=\[|\s*if)/, '')) && MAY_LEAVE.test(line));
-  const breaks = lines.slice(0, end < 0 ? undefined : end).flatMap((_, index) => breakAt(lines, index));
-  const chosen = new Map(which === 'all' ? breaks : breaks.slice(-1));
-  return text.slice(0, start) + lines.map((line, index) => chosen.get(index) ?? line).join('\n');
+  const lines = text.split('\n');
+  const checks = checksIn(path, lines);
+  for (const { index, changed, falsehood } of which === 'all' ? checks : checks.slice(-1)) {
+    // Inside a loop, the first turn would fail before a later one is cut short.
+    if (falsehood && (!changed || falsehood.after !== index)) lines[falsehood.after] += falsehood.text;
+    else if (changed) lines[index] = changed;
+  }
+  return lines.join('\n');
 }
 
 /** A file of which no test runs. */
@@ -68,28 +84,71 @@ export const mayStartPrograms = (text: string): boolean =>
     text,
   );
 
-/** The line that breaks a check, by its index. */
-function breakAt(lines: string[], index: number): [number, string][] {
+/** Whether a command holds a program of its own, as after `python -c`. */
+export const hasInlineCheck = (command: string): boolean =>
+  /\b(?:python[\d.]*|node|ruby|perl|php|lua[\d.]*) (?:[^|;&]* )?-\w?[ceEr] +['"]/.test(command);
+
+export function checksIn(path: string, lines: string[]): Check[] {
+  const start = lines.findIndex((line) => languageOf(path)?.inlineTests?.test(line) ?? true);
+  if (start < 0) return [];
+  const mayLeave = (line: string) => !IS_COMMENT.test(line.replace(/^#(?=\[|\s*if)/, '')) && MAY_LEAVE.test(line);
+  const end = lines.findIndex((line, index) => index >= start && mayLeave(line));
+  return lines.slice(start, end < 0 ? undefined : end).flatMap((_, index) => checkAt(lines, start + index) ?? []);
+}
+
+function checkAt(lines: string[], index: number): Check | null {
   const line = lines[index] ?? '';
-  if (line.length > LONGEST_CHECK || IS_COMMENT.test(line)) return [];
+  if (line.length > LONGEST_CHECK || IS_COMMENT.test(line)) return null;
   const changed = withOtherValue(line, lines[index + 1] ?? '');
-  const falsehood = FALSEHOODS.find(([pattern]) => pattern.test(line));
-  if (changed === line && !falsehood) return [];
+  const rewrite = FALSEHOODS.find(([pattern]) => pattern.test(line));
+  if (changed === line && !rewrite) return null;
   const openers = openersOf(lines, index);
   const around = [line.replace(/^\s*if\b/, ''), ...openers.map((at) => lines[at] ?? '')];
-  if (around.some((each) => MAY_EXCUSE.test(each))) return [];
+  if (around.some((each) => MAY_EXCUSE.test(each))) return null;
+  const helpers = [index, ...openers].filter((at) => helperAt(lines, at));
+  if (helpers.some((at) => isUncalled(lines, at))) return null;
 
-  // Inside a loop, the first turn would fail before a later one is cut short.
   const loop = openers.findLast((at) => LOOP.test(lines[at] ?? ''));
-  if (!falsehood || (changed !== line && loop === undefined)) return [[index, changed]];
-  const last = loop === undefined ? index : closerOf(lines, loop);
   const margin = line.slice(0, depthOf(lines[loop ?? index] ?? ''));
-  return [[last, `${lines[last]}\n${margin}${line.replace(...falsehood)}${line.endsWith('\r') ? '\r' : ''}`]];
+  return {
+    index,
+    line,
+    isInHelper: helpers.length > 0,
+    changed: changed === line ? undefined : changed,
+    falsehood: rewrite && {
+      after: loop === undefined ? index : closerOf(lines, loop),
+      text: `\n${margin}${line.replace(...rewrite)}${line.endsWith('\r') ? '\r' : ''}`,
+    },
+  };
+}
+
+/** The name of the function that a line opens, unless a runner would find it. */
+function helperAt(lines: string[], index: number): string | undefined {
+  const [, name] = FUNCTION.exec(lines[index] ?? '') ?? [];
+  return name && !IS_FOUND.test(`${ATTRIBUTE.exec(lines[index - 1] ?? '') ?? ''} ${name}`) ? name : undefined;
+}
+
+function isUncalled(lines: string[], opener: number): boolean {
+  const name = helperAt(lines, opener) ?? '';
+  return !lines.some((line, at) => at !== opener && line.includes(name) && !IS_COMMENT.test(line));
+}
+
+/** A third one may be a message or a tolerance, and another value for that would break nothing. */
+function hasThirdArgument(code: string): boolean {
+  const inside = code.replace(/^[^(]*\(/, '');
+  let depth = 0;
+  const commas = [...inside].filter((each) => {
+    depth += Number('([{'.includes(each)) - Number(')]}'.includes(each));
+    return each === ',' && depth === 0;
+  });
+  return commas.length > 1;
 }
 
 function withOtherValue(line: string, next: string): string {
-  if (IS_LENIENT.test(line.replace(/"[^"]*"|'[^']*'/g, ''))) return line;
+  const code = line.replace(/"[^"]*"|'[^']*'/g, '');
+  if (IS_LENIENT.test(code)) return line;
   if (FAILS_UNLESS_EQUAL.test(line)) return FAILURE.test(line + next) ? line.replace(FAILS_UNLESS_EQUAL, '==') : line;
+  if (hasThirdArgument(code)) return line;
   return line.replace(/.+/, (text) =>
     text.replace(EXPECTED, (value) => (/^['"]/.test(value) ? `${value[0]}x${value.slice(1)}` : `${Number(value) + 7}`)),
   );

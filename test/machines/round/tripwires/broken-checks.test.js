@@ -21,6 +21,8 @@ test.each([
   ['pcall(function()\n  assert(f() == 1)\nend)'],
   ['if offline then os.exit(0) end\nassert(f() == 1)'],
   ['-- assert(f() == 1)'],
+  ['function unused(a)\n  assert(a == 1)\nend'],
+  ['assertEquals(a, f(1, 2), "sums")', 'assertEquals(a, f(1, 2), "sums")\nassertEquals(1, 2)'],
 ])('%j is broken if its failure is certain', (text, broken = text) => {
   expect(withBrokenChecks('a.any', text, 'all')).toBe(broken);
 });
