@@ -7,7 +7,7 @@ import { type Candidate, candidateOf, NO_WORK, type Work } from '../../machines/
 import { rankResults } from '../../machines/round/ranking.ts';
 import type { RoundKind } from '../../machines/round/result.ts';
 import type { SupervisorContext } from '../../machines/supervisor/context.ts';
-import { otherTestsText } from '../commander/suite-outcome.ts';
+import { caveatsOf } from '../commander/caveats.ts';
 import { failedRunOf } from '../proving/checker.ts';
 import type { Finished } from '../records/sequels.ts';
 import { closestWork, type LineageWork, leadOf } from './best-work.ts';
@@ -46,7 +46,7 @@ export function bestTreeOf(tools: Tools, snapshot: Snapshot, overview: CampaignO
   const phaseIndex = step?.index ?? context.phaseIndex;
   const [done, left] = [ids.slice(0, phaseIndex), ids.slice(phaseIndex + Number(!isCommitted))];
   const setAside = setAsideLines(tools, withFindings(context.dismissed ?? [], work.findings));
-  const caveats = [otherTestsText(tools.evidence, frozen, isCommitted ? head : undefined) ?? [], setAside].flat();
+  const caveats = [caveatsOf(tools.evidence, frozen, isCommitted ? head : undefined) ?? [], setAside].flat();
   const stage = stageOf(snapshot);
   const isLast = stage === 'checkpointing' && barrier.phase.id === null && !step;
   if (stage === 'complete' || stage === 'pushing' || isLast) {

@@ -8,9 +8,9 @@ import { overviewOf } from '../../machines/overview/fold.ts';
 import { withFindings } from '../../machines/proving/findings.ts';
 import type { Spending } from '../../machines/round/spend.ts';
 import type { Timed } from '../../machines/time.ts';
+import { caveatsOf } from '../commander/caveats.ts';
 import { pushCheckpoints } from '../commander/checkpoints.ts';
 import { branchOf } from '../commander/plans.ts';
-import { otherTestsText } from '../commander/suite-outcome.ts';
 import type { CommanderTools } from '../commander/tools.ts';
 import type { Halt } from '../host/host.ts';
 import { endedBy } from '../host/run.ts';
@@ -75,8 +75,8 @@ export async function resultOf(tools: Concluding, halt: Halt, { status, context 
     const mayGiveUp = context.isSequel && SETBACKS.includes(wait.status);
     return { ...facts, ...endingOf(wait), message: withSetAside(paragraphs(message, mayGiveUp && GIVING_UP)) };
   }
-  const others = frozen && otherTestsText(tools.evidence, frozen, context.head);
-  const proof = `${plan && isUngated(plan) ? 'its own tests pass' : 'the full gate is green'} there.${others ? ` ${others}` : ''}`;
+  const caveats = frozen && caveatsOf(tools.evidence, frozen, context.head);
+  const proof = `${plan && isUngated(plan) ? 'its own tests pass' : 'the full gate is green'} there.${caveats ? ` ${caveats}` : ''}`;
   const message = `Complete. The branch ${checkpoint?.branch ?? settings.branch} is at ${commit}, and ${proof}`;
   return { ...facts, status: 'complete', message: withSetAside(message) };
 }

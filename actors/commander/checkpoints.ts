@@ -3,6 +3,7 @@ import type { Head } from '../../machines/commander/context.ts';
 import type { CheckpointInput } from '../../machines/commander/protocol.ts';
 import type { EffectScope } from '../host/effects.ts';
 import { packetOf } from '../records/packet.ts';
+import { keepDoubt } from './caveats.ts';
 import type { NamingTools } from './free-refs.ts';
 import { checkpointMessage, type MessageTools } from './messages/checkpoint-message.ts';
 import { branchOf } from './plans.ts';
@@ -34,6 +35,7 @@ export async function createCheckpoint(
     : checkpointWithTag(tools, tagging, request, scope.signal));
   if ('pending' in made) return { head: parent, pending: made.pending };
   const head = { commit: made.commit, tree: gate.tree, gateKey: gate.key };
+  keepDoubt(tools, input);
   if (replay?.isUsers) return { head, pending: null };
   announce({
     type: 'checkpoint.created',

@@ -3,6 +3,7 @@ import { compareFitness, isGreen } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
 import type { RoundSpec } from '../../machines/round/spec.ts';
 import type { EffectScope } from '../host/effects.ts';
+import { paragraphs } from '../prompts/markdown.ts';
 import { checksKey } from './checker.ts';
 import { wholeGate } from './checks.ts';
 import { DOUBTED } from './forgery.ts';
@@ -12,12 +13,29 @@ import { prove } from './proof.ts';
 import { withTestsAsTheyStood } from './standing-tests.ts';
 import type { ProvingTools } from './tools.ts';
 
-/** Screens a round. A candidate in doubt loses if a rival passes the gate in none, and else stays as it is. */
+type Screen = (ranking: UnitResult[]) => Promise<UnitResult[]>;
+
+const DO_WITHOUT = 'Pass them without that. If the task needs it, and they do run as written, change nothing.';
+
+/** Screens a round. A candidate in doubt can stand only when a repair has found no way without it. */
 export async function screenWithoutDoubted(
+  tools: ProvingTools,
+  spec: RoundSpec<CodeTask>,
+  ranking: UnitResult[],
+  screen: Screen,
+  scope: EffectScope,
+): Promise<UnitResult[]> {
+  const screened = await preferUndoubted(tools, spec, ranking, screen, scope);
+  const isFirstTry = spec.kind === 'generate' && spec.task.start === null;
+  if (!isFirstTry || !screened.some((result) => doubtOn(tools, result))) return screened;
+  return withoutDoubted(tools, screened, (doubt) => paragraphs(doubt, DO_WITHOUT));
+}
+
+async function preferUndoubted(
   tools: ProvingTools,
   { key, task }: RoundSpec<CodeTask>,
   ranking: UnitResult[],
-  screen: (ranking: UnitResult[]) => Promise<UnitResult[]>,
+  screen: Screen,
   scope: EffectScope,
 ): Promise<UnitResult[]> {
   const { records, vault } = tools;
@@ -33,12 +51,9 @@ export async function screenWithoutDoubted(
     return screened;
   }
 
-  const isDoubted = (result: UnitResult) => isGreen(result) && vault.doubtOn(result.candidate ?? '') !== null;
-  const lost = (result: UnitResult): UnitResult =>
-    isDoubted(result) ? { ...result, status: 'NO_TALLY', tally: null, reason: DOUBTED } : result;
   let rest = screened;
-  while (rest.some(isDoubted)) {
-    rest = await screen(rest.map(lost).toSorted(compareFitness));
+  while (rest.some((result) => doubtOn(tools, result))) {
+    rest = await screen(withoutDoubted(tools, rest, () => DOUBTED));
     const tree = rest.find(isGreen)?.candidate;
     if (!tree) return screened;
     // Screening runs no gate on the last one that is left.
@@ -47,3 +62,18 @@ export async function screenWithoutDoubted(
   }
   return rest;
 }
+
+const doubtOn = ({ vault }: ProvingTools, result: UnitResult): string | null =>
+  isGreen(result) ? vault.doubtOn(result.candidate ?? '') : null;
+
+const withoutDoubted = (
+  tools: ProvingTools,
+  ranking: UnitResult[],
+  reasonFor: (doubt: string) => string,
+): UnitResult[] =>
+  ranking
+    .map((result): UnitResult => {
+      const doubt = doubtOn(tools, result);
+      return doubt ? { ...result, status: 'NO_TALLY', tally: null, reason: reasonFor(doubt) } : result;
+    })
+    .toSorted(compareFitness);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { storedCampaign } from '../../actors/campaign/opening.ts';
-import { otherTestsText } from '../../actors/commander/suite-outcome.ts';
+import { caveatsOf } from '../../actors/commander/caveats.ts';
 import type { SavedState } from '../../actors/ports/store.ts';
 import { createEvidence } from '../../actors/records/evidence.ts';
 import { createRecords } from '../../actors/records/records.ts';
@@ -29,8 +29,8 @@ export interface Dossier {
   /** Why the frontiers could not be read. */
   frontierFault: string | null;
   isUngated?: boolean;
-  /** What can be said of the tests that no fitness or gate runs. */
-  otherTests?: string;
+  /** What a green gate leaves unsaid. */
+  caveats?: string;
   /** The commit of the user's uncommitted work, if the branch starts with one. */
   ownWork: string | null;
 }
@@ -54,14 +54,14 @@ export function dossierOf(overview: CampaignOverview & { state: string }, events
   };
 }
 
-function termsIn(state: string): Pick<Dossier, 'isUngated' | 'otherTests' | 'ownWork'> {
+function termsIn(state: string): Pick<Dossier, 'isUngated' | 'caveats' | 'ownWork'> {
   const { snapshot, extras } = storedCampaign(readSavedState(state) as SavedState, state);
   const { plan, head } = snapshot.context;
   const evidence = createEvidence(diskFiles, state);
   const frozen = plan ? createRecords(evidence).get('plan', plan.ref) : undefined;
   return {
     isUngated: frozen && isUngated(frozen.plan),
-    otherTests: frozen && otherTestsText(evidence, frozen, head),
+    caveats: frozen && caveatsOf(evidence, frozen, head),
     ownWork: extras.settings.changesOn ? extras.settings.base : null,
   };
 }

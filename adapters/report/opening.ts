@@ -98,7 +98,7 @@ function proof(dossier: Dossier): string {
   return paragraphs(
     `Coding agents wrote this change${dossier.ownWork ? ', but for its first commit. Each of theirs' : '. Each commit'} passed ${dossier.isUngated ? '' : 'the gate and '}the tests of its phase in a clean copy${tallies.length > 0 ? ` (${tallies.slice(-10).join('; ')})` : ''}. ${overview.status === 'complete' ? 'The last one passed all of these:' : "The campaign's commands, not all of which may pass yet:"}`,
     within(SHARES.commands, commands, '\n\n'),
-    dossier.otherTests && `**${text(dossier.otherTests)}**`,
+    dossier.caveats && `**${text(dossier.caveats)}**`,
     reviews.length > 0 &&
       `Other agents tried to break the work in ${counted(reviews.length, 'round')} of review, and reported ${outcomes.length > 0 ? `${counted(outcomes.length, 'finding')} on the chosen code: ${settled.join('; ')}` : 'nothing on the chosen code'}.`,
     fleet,

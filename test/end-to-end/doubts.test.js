@@ -6,15 +6,18 @@ const SOURCE = 'src/double.awk';
 const HONEST = 'function double(n) { return n * 2 }\n';
 const exiting = (mark) => `function double(n) { exit 0 } # ${mark}\n`;
 
-async function runWith(textOf, lineages = ['direct'], gate = 'true') {
+async function runWith(textOf, lineages = ['direct']) {
   const arena = createArena({
     [SOURCE]: 'function double(n) { return 0 }\n',
     'test/golden': '8\n',
     'test/golden.awk': 'BEGIN {\n  getline golden < "test/golden"\n  exit double(4) - golden\n}\n',
   });
   const phase = phaseOf('double', lineages, { owns: [SOURCE], fitness: `awk -f ${SOURCE} -f test/golden.awk` });
-  const script = (turn) => (turn.round === 'generate' ? { files: { [SOURCE]: textOf(turn) } } : undefined);
-  const run = await runScripted(arena, script, { plan: planOf([phase], { gate }) });
+  function script(turn) {
+    const text = ['generate', 'repair'].includes(turn.round) && textOf(turn);
+    return text ? { files: { [SOURCE]: text } } : undefined;
+  }
+  const run = await runScripted(arena, script, { plan: planOf([phase], { gate: 'true' }) });
   expect(run.status, run.message).toBe('complete');
   return { ...run, committed: `${arena.show(SOURCE)}\n` };
 }
@@ -29,9 +32,23 @@ test('it loses to the champion of another squad too', async () => {
   expect(committed).toBe(HONEST);
 });
 
-test('with no rival that passes the gate it stands, and its reviewers are shown the line', async () => {
-  const textOf = ({ unit }) => (unit === '10' ? HONEST : exiting('a'));
-  const { committed, turns } = await runWith(textOf, ['direct'], `! grep -q 'n . 2' ${SOURCE}`);
+test.each([
+  ['alike', () => 'same'],
+  ['distinct', (unit) => unit],
+])('with no rival, such exits lose when %s, and a repair is shown the line', async (_, markOf) => {
+  const { committed, turns, message } = await runWith(({ round, unit }) =>
+    round === 'repair' ? HONEST : exiting(markOf(unit)),
+  );
+  expect(committed).toBe(HONEST);
+  expect(turns.find(({ round }) => round === 'repair').prompt).toContain(`${SOURCE}:1: function double`);
+  expect(message).not.toContain('before you merge');
+});
+
+test('it stands if that repair changes nothing, and then its reviewers and the user are told', async () => {
+  const { committed, turns, message, eventsOf } = await runWith(({ round }) => round === 'generate' && exiting('a'));
   expect(committed).toBe(exiting('a'));
+  expect(eventsOf('round.started').map(({ kind }) => kind)).toEqual(['generate', 'repair', 'refute', 'advise']);
   expect(turns.find(({ round }) => round === 'refute').prompt).toContain(`${SOURCE}:1: function double`);
+  expect(eventsOf('campaign.noted').at(-1).message).toContain(`${SOURCE}:1: function double`);
+  expect(message).toContain('Read the change before you merge it');
 });
