@@ -52,8 +52,8 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
   const routes = confinement && routesAgents && !network.includes(OPEN) ? createRoutes(state) : undefined;
   const processor = systemProcessor();
   const limit = confinement && sharesService(confinement) ? 1 : scoring;
-  const mostChecks = limit ?? processor.cores;
-  const slots = createScoringSlots(mostChecks, limit === undefined ? 1 : 0);
+  const [count, spare] = limit === undefined ? [processor.cores, 1] : [limit, 0];
+  const slots = createScoringSlots(count, spare);
   const fairRuns = createFairRuns<CheckRun>({
     slots,
     processor,
@@ -83,7 +83,7 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
     release: workspaces.release,
     diskUse() {
       const use = workspaces.diskUse();
-      return use && { ...use, mostChecks };
+      return use && { ...use, mostChecks: count + spare };
     },
     freeDisk: workspaces.shrink,
     async endAll(key) {
