@@ -5,7 +5,12 @@ import { isGreen } from '../../machines/round/ranking.ts';
 import { flakinessWarnings, lastOutput, sandboxWarnings } from '../commander/baselines.ts';
 import { baseOf, runnerAt } from '../commander/head-runs.ts';
 import { withHeldSuite } from '../commander/held-suite.ts';
-import { requireSoundFinalGate, requireSoundFitness, requireSoundPaths } from '../commander/phase-problems.ts';
+import {
+  requireSoundFinalGate,
+  requireSoundFitness,
+  requireSoundPaths,
+  requireSoundSuite,
+} from '../commander/phase-problems.ts';
 import { freezePlan } from '../commander/planning.ts';
 import { rehearseSetup } from '../commander/sandbox-proofs.ts';
 import { surveyOf } from '../commander/surveying.ts';
@@ -62,6 +67,7 @@ export async function checkEdit(
   await requireSoundFinalGate(atHead, survey).catch(orAsFresh(() => requireSoundFinalGate(atBase, whole)));
   await requireSoundFitness(atHead, survey, ahead).catch(orAsFresh(() => requireSoundFitness(atBase, whole, frozen)));
   const suite = await withHeldSuite(tools, frozen, scope);
+  if (plan.suite !== inForce.plan.suite) await requireSoundSuite(whole, suite.idleRun);
   const warnings = [
     ...suite.notes,
     ...ofGate,

@@ -16,7 +16,7 @@ import type { CampaignExtras, Settings } from '../records/settings.ts';
 export type PlanSource = { plan: Plan } | { mission: string; project: Project };
 
 /** One call of `startCampaign`, checked. What it leaves out stays as the campaign remembers it. */
-export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock' | 'isFix'> {
+export interface Launch extends Pick<Settings, 'hidden' | 'solPassClock' | 'isFix' | 'isSuiteProposed'> {
   state: string;
   /** The user's folder. A stored campaign names its own, unless that is gone or the user names this one. */
   repo: string;
@@ -126,6 +126,7 @@ function freshSettings(
     hidden,
     solPassClock,
     isFix: launch.isFix,
+    isSuiteProposed: launch.isSuiteProposed,
   };
 }
 

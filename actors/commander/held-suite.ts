@@ -24,11 +24,13 @@ export interface HeldSuite extends Partial<SuiteWords> {
   /** Tests that the base did not reach may have been red all along, so a candidate that passes this is only preferred. */
   preferred: Check[];
   written: string[];
+  /** Where nothing is held: the run that shows why. */
+  idleRun?: TrialResult;
 }
 
 export const NO_SUITE: HeldSuite = { gate: [], preferred: [], written: [] };
 
-/** What a plan's `suite` holds, from its runs at the base. Those are made once, and nothing that they show is a refusal. */
+/** What a plan's `suite` holds, from its runs at the base. Those are made once. */
 export async function heldSuite(
   tools: Tools,
   frozen: FrozenPlan,
@@ -55,10 +57,15 @@ export async function heldSuite(
     return runs;
   };
 
+  const nothing = (idleRun: TrialResult): HeldSuite => ({
+    ...NO_SUITE,
+    idleRun,
+    ...suiteWords.nothing(suite, idleRun),
+  });
   const asItIs = { tree: base.tree, command: check.command };
   const ofBase = await sample(asItIs, gateKey, (run) => run.status === 'GREEN' || countOf(run));
   const [run] = ofBase;
-  if (run.status === 'TIMEOUT' || run.exitCode === NOT_FOUND) return { ...NO_SUITE, ...suiteWords.nothing(suite, run) };
+  if (run.status === 'TIMEOUT' || run.exitCode === NOT_FOUND) return nothing(run);
   const written = run.written ?? [];
   const keptGreen = ({ tally }: TrialResult, control: string, words: SuiteWords): HeldSuite => ({
     ...NO_SUITE,
@@ -73,14 +80,14 @@ export async function heldSuite(
   const detours = fitness ? await detoursOf(tools, base, run, fitness) : [];
   const beyond = await runsBeyond(tools.vault, sample, detours, base, run);
   // Every right candidate would reach the step that does not end.
-  if (beyond?.runs[0].status === 'TIMEOUT') return { ...NO_SUITE, ...suiteWords.nothing(suite, beyond.runs[0]) };
+  if (beyond?.runs[0].status === 'TIMEOUT') return nothing(beyond.runs[0]);
   // Then nothing turns the suite red but the failing test's file, or a candidate.
   const cleared = beyond && beyond.lacks !== 'new code' && areGreen(beyond.runs) ? beyond : undefined;
   const isNamed = Boolean(run.names ?? beyond?.runs[0].names);
   if (cleared && fitness && !isNamed && !cleared.uncompiled.length && failuresIn(run) <= failuresIn(fitness))
     return keptGreen(cleared.runs[0], cleared.tree, suiteWords.cleared(suite));
   const found = heldIn(ofBase, beyond?.runs ?? [], fitness);
-  if (!found) return { ...NO_SUITE, written, preferred: [check], ...suiteWords.nothing(suite, run) };
+  if (!found) return { ...nothing(run), written, preferred: [check] };
 
   const barsUnnamed = areGreen(ofBase) || (isNamed && cleared !== undefined);
   // A test that the user has not committed never passed, so it is not owed.
@@ -136,6 +143,6 @@ async function runsBeyond(vault: Vault, sample: Sample, detours: Detour[], base:
 
 /** Measures the suite before any call. The plan then says what it holds, for the endings and the reports. */
 export async function withHeldSuite(tools: Tools, frozen: FrozenPlan, scope: EffectScope) {
-  const { note, proof } = await heldSuite(tools, frozen, scope);
-  return { frozen: { ...frozen, suiteProof: proof }, notes: note ? [note] : [] };
+  const { note, proof, idleRun } = await heldSuite(tools, frozen, scope);
+  return { frozen: { ...frozen, suiteProof: proof }, notes: note ? [note] : [], idleRun };
 }

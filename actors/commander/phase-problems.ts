@@ -52,6 +52,18 @@ export const requireSoundFitness = async (atBase: HeadRunner, survey: Survey, fr
 export const requireSoundFinalGate = async (atBase: HeadRunner, survey: Survey): Promise<void> =>
   refuse(await finalGateProblems(atBase, survey, survey.plan.phases));
 
+/** Whoever names a suite counts on it, so one that holds nothing because it cannot run or end is refused. */
+export async function requireSoundSuite(survey: Survey, idleRun?: TrialResult): Promise<void> {
+  const { suite, phases, limits } = survey.plan;
+  if (suite === undefined || !idleRun) return;
+  const cause =
+    idleRun.status === 'TIMEOUT'
+      ? `timed out after ${limits.fitnessTimeout} s at the base commit. If it is only slow, raise "fitnessTimeout" under "limits" in the plan. If it waits for input or watches files, make it run once.`
+      : ((await lastingCause(situationOf(survey, suite, phases), idleRun)) ??
+        (idleRun.exitCode === 127 && `cannot start. Mend the command.\n${lastOutput(idleRun)}`));
+  refuse(cause ? [`The suite (${suite}) ${cause}`.trimEnd()] : []);
+}
+
 function refuse(problems: string[]): void {
   if (problems.length > 0) throw new CampaignError('BAD_PLAN', problems.join('\n'));
 }

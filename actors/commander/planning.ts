@@ -20,7 +20,13 @@ import { asFixRefusal, requireFixable } from './fix-preflight.ts';
 import { requireFreeRefs } from './free-refs.ts';
 import { baseOf, runnerAt } from './head-runs.ts';
 import { withHeldSuite } from './held-suite.ts';
-import { proposalProblems, requireSoundFinalGate, requireSoundFitness, requireSoundPaths } from './phase-problems.ts';
+import {
+  proposalProblems,
+  requireSoundFinalGate,
+  requireSoundFitness,
+  requireSoundPaths,
+  requireSoundSuite,
+} from './phase-problems.ts';
 import { adoptPlan, mayTry } from './plans.ts';
 import { rehearseSetup } from './sandbox-proofs.ts';
 import { surveyOf } from './surveying.ts';
@@ -155,6 +161,7 @@ async function provePlan(tools: CommanderTools, { planRef, head }: PhaseInput, s
   if (settings.isFix) await requireFixable(tools, atBase, survey, frozen);
   else if (settings.source.kind === 'plan') await requireSoundFitness(atBase, survey, frozen);
   const held = await withHeldSuite(tools, frozen, scope);
+  if (!settings.isSuiteProposed) await requireSoundSuite(survey, held.idleRun);
   const warnings = [
     ...held.notes,
     ...(warning ? [warning] : []),

@@ -22,6 +22,8 @@ export interface Settings {
   changesOn?: string;
   /** Its plan was made by `fix`. */
   isFix?: true;
+  /** The user named no suite, so one that cannot run is no fault of theirs. */
+  isSuiteProposed?: boolean;
   /** The record of the user's plan, or of their mission. */
   source: { kind: 'plan' | 'mission'; ref: string };
   project: Project;

@@ -39,7 +39,7 @@ export function startFix(options: FixOptions): CampaignRun {
   const { command, name, gate, suite, finalGate, setup, include, owns, timeout, ...rest } = options;
   async function launch(): Promise<Launch> {
     const { plan, state, notes } = await planFix(options);
-    return { ...launchOf({ ...rest, plan, state }, false), isFix: true, notes };
+    return { ...launchOf({ ...rest, plan, state }, false), isFix: true, isSuiteProposed: suite === undefined, notes };
   }
   return launchCampaign(rest, { launch });
 }

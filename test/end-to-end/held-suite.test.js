@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { readDiff, startRebase } from '../../index.ts';
 import { solution } from '../support/arithmetic.js';
 import { createArena, runScripted } from '../support/campaigns.js';
@@ -94,22 +94,31 @@ test('a flaky test is not held, whether or not the first runs of the base show i
 });
 
 test.each([
-  ['cannot run', { suite: 'no-such-runner' }, /no other test is held.*no-such-runner/s],
-  ['does not end', { suite: 'sleep 600', timeout: 3 }, /did not end in time/],
-  [
-    'does not end once the failing test passes',
-    { command: 'sh test/unit/double.sh', suite: 'sh test/unit/double.sh && sleep 600', timeout: 3 },
-    /did not end in time/,
-  ],
-])('a suite that %s holds nothing, and the user is told', async (_, options, note) => {
+  ['cannot run', 'no-such-runner', /no other test is held.*no-such-runner/s],
+  ['does not end', 'sleep 600', /did not end in time/],
+  ['does not end once the failing test passes', 'sh test/unit/double.sh && sleep 600', /did not end in time/],
+])('a proposed suite that %s holds nothing, and the user is told', async (_, recipe, note) => {
   const run = await runScripted(
-    createArena(SUITE),
+    createArena({ ...SUITE, Makefile: `.PHONY: test\ntest:\n\t@${recipe}\n` }),
     writing(() => RIGHT),
-    { command, ...options },
+    { command: 'sh test/unit/double.sh', timeout: 3 },
   );
 
   expect([run.status, unitCalls(run), notesOf(run)]).toEqual(['complete', 22, expect.stringMatching(note)]);
   expect(run.message).toContain('any other test may be broken');
+});
+
+test.each([
+  ['nmp test', /^The suite \(nmp test\) names a program that is not found: nmp/],
+  ['make tets', /^The suite \(make tets\) .*tets/],
+  ['sh test/al.sh', /^The suite \(sh test\/al.sh\) .*test\/all.sh/s],
+  ['sleep 600', /timed out after 3 s .* raise --timeout/],
+])('the suite "%s" that the user named is refused before any call', async (named, cause) => {
+  const script = vi.fn();
+  const run = runScripted(createArena(SUITE), script, { command, suite: named, timeout: 3 });
+
+  await expect(run).rejects.toMatchObject({ code: 'BAD_PLAN', message: expect.stringMatching(cause) });
+  expect(script).not.toHaveBeenCalled();
 });
 
 test('where the suite gives only an exit code, a candidate that turns it green is preferred', async () => {
