@@ -37,7 +37,7 @@ export function checksOf(
   ];
 }
 
-export const owedIn = ({ findings }: CodeTask) =>
+export const owedIn = ({ findings }: Pick<CodeTask, 'findings'>) =>
   findings.filter((finding) => isUnsettled(finding) && finding.reproduced);
 
 /** Every reproducer that is still owed runs, so that a candidate gets credit for each that it meets. */

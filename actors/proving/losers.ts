@@ -8,6 +8,7 @@ import { readRanking } from '../records/evidence.ts';
 import { contractKey, stepsOf } from '../records/steps.ts';
 import { checksKey, readFailure } from './checker.ts';
 import { wholeGate } from './checks.ts';
+import { owedIn } from './code-scoring.ts';
 import { passesTests, untestedIn } from './confirming.ts';
 import type { ProvingTools } from './tools.ts';
 
@@ -28,13 +29,18 @@ export function roundsWithLosers(tools: Tools, input: ReconsiderInput, stock: St
   const seen = new Set([stock.champion?.tree]);
   // A red tree has not been tried on a finding that has no reproducer, or that was set aside.
   const mayHideFix = untestedIn(work).length > 0 || work.findings.some(mayBeFixedLate);
+  // A partial repair may have lost to one whose own fix was luck.
+  const meetsFinding = ({ unmet }: UnitResult): boolean =>
+    unmet !== undefined && owedIn(work).some(({ id }) => !unmet.includes(id));
   return roundsOf(tools, input, stock).flatMap(({ key, isReviewed }) => {
     const ranking = readRanking(tools.evidence, key);
     const losers = ranking.flatMap((result) => {
       const { candidate: tree, wasCut, status, isNearMiss } = result;
       if (!tree || wasCut || status === 'TIMEOUT' || seen.has(tree)) return [];
       const lostToRun = !passesTests(result) && readFailure(tools.evidence, checksKey(key, tree)) !== undefined;
-      const mayHelp = isSound(work) ? lostToRun && (isNearMiss || mayHideFix) : lostToRun || passesTests(result);
+      const mayHelp = isSound(work)
+        ? (lostToRun && (isNearMiss || mayHideFix)) || meetsFinding(result)
+        : lostToRun || passesTests(result);
       if (!mayHelp || !isWorthTesting(tools, input, tree)) return [];
       seen.add(tree);
       return tree;

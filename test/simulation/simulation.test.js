@@ -6,6 +6,7 @@ import { GATE, times, worldOf } from './world/world.js';
 const RARE = {
   'a repair of the gate also fixes a defect that was set aside': [2349],
   'a repair fixes a defect that was set aside, and no finding of its own round': [12506],
+  'a partial repair loses to one that passed an unsteady reproducer by luck': [20480],
   "the gate's own flakiness fails the only right tree": [1147, 2207, 10202],
   'a repair turns out flaky, and an earlier tree is right': [2262, 11456],
   'one lineage pauses while another has a champion': [10911],
