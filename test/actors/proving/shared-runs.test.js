@@ -87,6 +87,13 @@ test('a tree over the base has the same history as an input, and its run meets a
   expect(await step({ input: 'tree', check: { expect: { atLeast: 3, format: 'tap' } } })).toBe(0);
 });
 
+test('a checkpoint takes the run that it had on its real parent, unless the setting differs otherwise', async () => {
+  const { step } = rig();
+  await step({ input: 'checkpoint' });
+
+  expect([await step({ input: 'tree' }), await step({ input: 'tree', without: ['held'] })]).toEqual([0, 1]);
+});
+
 test('after a red run in any step, it takes five greens in a row before one is reused', async () => {
   const { step, open } = rig();
   await step();
