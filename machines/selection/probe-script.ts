@@ -29,6 +29,7 @@ export function probesInTurn(byUnit: string[][]): string[] {
  */
 export const probeScript = (probes: string[], secondsEach: number): string => `
 out=$(mktemp -d) && n=0 && top=$(pwd -P) && echo "top $top"
+head=$(git --git-dir=.git rev-parse HEAD)
 probe() {
   n=$((n + 1))
   bash -c ${shellCommand(runnerOf(secondsEach))} probe "$1" </dev/null >"$out/$n" 2>/dev/null
@@ -36,7 +37,7 @@ probe() {
   { head -c ${PROBE_LIMITS.outputBytes} "$out/$n"; echo; } | LC_ALL=C sed 's/^/|/'
   echo "exit $code"
   rm -f "$out/$n"
-  git --git-dir=.git --work-tree=. reset -q --hard && git --git-dir=.git --work-tree=. clean -qfd
+  git --git-dir=.git --work-tree=. reset -q --hard "$head" && git --git-dir=.git --work-tree=. clean -qfd
 }
 ${probes.map(callOf).join('')}rmdir "$out"
 exit 0`;

@@ -22,6 +22,18 @@ test('each probe gets the committed files, and one that fails or hangs has no ou
   ]);
 });
 
+test('a probe that commits, or checks out another commit, changes no later one', () => {
+  const cwd = createRepository({ word: 'kept\n' });
+  const commit = 'echo new > word; git -c user.name=probe -c user.email=probe@example.com commit -qam new';
+
+  expect(outputsOf(cwd, [commit, 'cat word', `git checkout -q --detach; ${commit}`, 'cat word'])).toEqual([
+    '',
+    'kept',
+    '',
+    'kept',
+  ]);
+});
+
 test('whatever a probe prints stays its own output', () => {
   const cwd = createRepository({ word: '' });
   const text = fc
