@@ -17,7 +17,7 @@ export interface Disagreement {
 export const NO_BEHAVIOURS: Behaviours = { probes: [], outputs: {}, partial: [] };
 
 const MOST_ROWS = 12;
-const CONTEXT_LENGTH = 60;
+const CONTEXT = { before: 60, after: 120 } as const;
 
 /** What a candidate printed on the probes that can be trusted to test the public interface. */
 export const sharedOutputs = ({ outputs, partial }: Behaviours, tree: string): Output[] =>
@@ -27,10 +27,10 @@ export const sharedOutputs = ({ outputs, partial }: Behaviours, tree: string): O
 export function disagreementsAmong({ probes, outputs }: Behaviours, trees: string[]): Disagreement[] {
   const seen: string[] = [];
   const rows = probes.flatMap((probe, nth) => {
-    const printed = fromFirstDifference(trees.map((tree) => outputs[tree]?.[nth] ?? null));
+    const printed = trees.map((tree) => outputs[tree]?.[nth] ?? null);
     const sides = [...new Set(printed)].map((output) => ({
       candidates: printed.flatMap((each, index) => (each === output ? index : [])),
-      output,
+      output: output && aroundDifferences(output, printed),
     }));
     if (sides.length < 2) return [];
     const division = JSON.stringify(sides.map(({ candidates }) => candidates));
@@ -44,13 +44,25 @@ export function disagreementsAmong({ probes, outputs }: Behaviours, trees: strin
     .map(({ probe, sides }) => ({ probe, sides }));
 }
 
-/** Whoever shows an output cuts it short, so a long start that all share is left out. */
-function fromFirstDifference(printed: Output[]): Output[] {
-  const [first = '', ...rest] = new Set(printed.filter((output) => output !== null));
-  let shared = 0;
-  while (rest.length > 0 && rest.every((other) => other[shared] === first[shared])) shared++;
-  const cut = shared - CONTEXT_LENGTH;
-  return printed.map((output) => (output !== null && cut > 0 ? `…${output.slice(cut)}` : output));
+/** Whoever shows an output cuts it short, so the long stretches before it parts from each of the others are left out. */
+function aroundDifferences(output: string, printed: Output[]): string {
+  const partings = printed.flatMap((other) => (other === null || other === output ? [] : sharedLength(output, other)));
+  let shown = '';
+  let [from, keptUntil] = [0, 0];
+  for (const parting of partings.sort((a, b) => a - b)) {
+    if (parting - CONTEXT.before > keptUntil) {
+      shown += `${output.slice(from, keptUntil)}…`;
+      from = parting - CONTEXT.before;
+    }
+    keptUntil = parting + CONTEXT.after;
+  }
+  return shown + output.slice(from);
+}
+
+function sharedLength(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
 }
 
 /** For each row, the side that more of these votes are for than any other, or null. A vote names a candidate, or none. */

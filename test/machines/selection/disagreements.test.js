@@ -12,6 +12,16 @@ test('a difference far into two outputs is where they are shown from', () => {
   expect(sides.map(({ output }) => output)).toEqual([`…${'x'.repeat(60)}1`, `…${'x'.repeat(60)}2`]);
 });
 
+test('outputs that part late still look different beside one that parts at once', () => {
+  const long = 'x'.repeat(900);
+  const outputs = { one: [`a${long}1`], two: [`a${long}2`], three: [`b${long}1`] };
+
+  const [{ sides }] = disagreementsAmong({ probes: ['long'], outputs }, ['one', 'two', 'three']);
+
+  const middle = `${'x'.repeat(119)}…${'x'.repeat(60)}`;
+  expect(sides.map(({ output }) => output)).toEqual([`a${middle}1`, `a${middle}2`, `b${long}1`]);
+});
+
 test('a row is ruled by the most votes, and level votes rule nothing', () => {
   const rows = disagreementsAmong({ probes: ['p'], outputs: { a: ['1'], b: ['2'], c: ['2'] } }, ['a', 'b', 'c']);
 
