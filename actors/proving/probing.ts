@@ -78,7 +78,7 @@ export async function probeCandidates(
       trees.map((tree, index) =>
         runOn(
           tree,
-          scripts.filter((probe) => first[index]?.get(probe)?.hung === false),
+          scripts.filter((probe) => !first[index]?.get(probe)?.hung),
           pass,
         ),
       ),

@@ -5,7 +5,7 @@ export type Column = (ProbeRun | undefined)[];
 
 const outputsOf = (column: Column): Output[] => column.map((run) => run?.output ?? null);
 
-/** Candidates that differ on it have to do so twice. Where all fail, an earlier probe may have broken their files. */
+/** Candidates that differ on it have to do so twice. Where all fail, earlier probes may have broken their files or used up the time. */
 export const needsSecondRun = (column: Column): boolean =>
   new Set(outputsOf(column)).size > 1 || column.every((run) => run?.output == null);
 
