@@ -14,14 +14,20 @@ export interface Differences {
   rows: Disagreement[];
   text: string;
   field: ReturnType<typeof askedField>;
-  /** In how many rows a candidate goes against what most of these answers rule. */
-  missesOf(label: string, answers: (object | undefined)[]): number;
+  /** These candidates, with those first that go against what most of these answers rule in fewer rows. */
+  byRulings(labels: string[], answers: (object | undefined)[]): string[];
   /** What most of these answers rule on each row, in words. */
   rulingsText(answers: object[]): string[];
   /** A choice is sound unless another candidate does better by the judge's own rulings. */
   contradiction(answer: { winner: string }): string | null;
   /** A row that the judge left unclear is settled by the reviewers. `units` are the candidates' authors. */
-  announce(announce: Announce, place: Place, units: string[], answer: object | undefined, reviews?: object[]): void;
+  announce(
+    announce: Announce,
+    place: Place,
+    units: string[],
+    answer: object | undefined,
+    reviews?: (object | undefined)[],
+  ): void;
 }
 
 export function differencesAmong(evidence: EvidenceFolder, round: string | undefined, trees: string[]): Differences {
@@ -32,12 +38,13 @@ export function differencesAmong(evidence: EvidenceFolder, round: string | undef
       rows,
       answers.map((answer) => ballotOf(rows, trees.length, answer)),
     );
-  const misses: Differences['missesOf'] = (label, answers) => missesOf(rows, rulingsOf(answers), labels.indexOf(label));
+  const misses = (label: string, answers: (object | undefined)[]): number =>
+    missesOf(rows, rulingsOf(answers), labels.indexOf(label));
   return {
     rows,
     text: disagreementsText(rows, trees.length),
     field: askedField(rows, trees.length),
-    missesOf: misses,
+    byRulings: (order, answers) => order.toSorted((a, b) => misses(a, answers) - misses(b, answers)),
     rulingsText: (answers) =>
       rulingsOf(answers).flatMap((side, row) => {
         const names = rows[row]?.sides[side ?? -1]?.candidates.map((index) => labels[index]);

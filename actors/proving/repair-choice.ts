@@ -39,7 +39,10 @@ export async function chooseAmongRepairs(
   );
   const vet = async (given: { winner: string }) => differences.contradiction(given);
   const question = { key: `${key}/selection`, place, prompt, schema, layout, exhibits: trees, vet };
-  const { answer, settle } = await judge({ name: 'selection', ...question, enclosures: packet.enclosures }, scope);
+  const { answer, complaint, settle } = await judge(
+    { name: 'selection', ...question, enclosures: packet.enclosures },
+    scope,
+  );
   const leaders = trees.map((tree) => greens.find(({ candidate }) => candidate === tree) as UnitResult);
   differences.announce(
     announce,
@@ -48,6 +51,7 @@ export async function chooseAmongRepairs(
     answer,
   );
   settle();
-  const chosen = leaders[labels.indexOf(answer?.winner ?? 'A')] as UnitResult;
+  const [winner = 'A'] = answer && !complaint ? [answer.winner] : differences.byRulings(labels, [answer]);
+  const chosen = leaders[labels.indexOf(winner)] as UnitResult;
   return [chosen, ...ranking.filter((result) => result !== chosen)];
 }

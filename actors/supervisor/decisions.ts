@@ -109,9 +109,7 @@ export async function selectChampion(
   const reviews = greenReviews<Comparison>(evidence, progress.rounds.at(-1)?.key ?? '');
   const differences = differencesAmong(evidence, progress.finalists[0]?.round, trees);
   // What a candidate prints is evidence, where a ranking is an impression.
-  const ranking = mergeRankings(byFitness, reviews).toSorted(
-    (a, b) => differences.missesOf(a, reviews) - differences.missesOf(b, reviews),
-  );
+  const ranking = differences.byRulings(mergeRankings(byFitness, reviews), reviews);
   const ranked = ranking.map((name) => ({
     name,
     tree: finalistOf(name).tree,
@@ -132,18 +130,21 @@ export async function selectChampion(
   });
   const prompt = selectionPrompt(packet, ...shown);
   const vet = async (given: z.infer<typeof schema>) => differences.contradiction(given);
-  const { answer, settle } = await judge(
+  const { settle, ...last } = await judge(
     { name: 'selection', key, place, schema, prompt, layout, exhibits: trees, enclosures: packet.enclosures, vet },
     scope,
   );
+  // An SL that keeps contradicting itself chooses nothing, and rules as one more reviewer.
+  const answer = last.complaint ? undefined : last.answer;
+  const ballots = [...reviews, last.answer];
   differences.announce(
     announce,
     place,
     labels.map((label) => finalistOf(label).unit),
     answer,
-    reviews,
+    ballots,
   );
-  const winner = answer?.winner ?? (ranking[0] as string);
+  const winner = answer?.winner ?? (differences.byRulings(ranking, ballots)[0] as string);
   const champion = finalistOf(winner);
   const override = winner !== ranking[0];
   const reason =
