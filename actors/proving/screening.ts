@@ -1,7 +1,8 @@
 import { MOST_FINALISTS } from '../../machines/proving/work.ts';
 import { compareFitness, isGreen } from '../../machines/round/ranking.ts';
 import type { UnitResult } from '../../machines/round/result.ts';
-import { type Behaviours, sharedOutputs } from '../../machines/selection/disagreements.ts';
+import type { Behaviours } from '../../machines/selection/disagreements.ts';
+import { nextFinalist } from '../../machines/selection/next-finalist.ts';
 import type { Score } from '../round/contest.ts';
 import { passesTests } from './confirming.ts';
 
@@ -23,20 +24,13 @@ export async function screenCandidates(
   gate: Gate,
 ): Promise<UnitResult[]> {
   const waiting = treesOf(ranking.filter(isGreen));
-  // A probe that works only on its author's candidate earns a place only when the others have earned none.
-  const views = [(tree: string) => sharedOutputs(behaviours, tree), (tree: string) => behaviours.outputs[tree]];
   let screened = ranking;
   let finalists: string[] = [];
   // Once one has failed the next may too, so several are tried at a time.
   for (let places = wanted; finalists.length < wanted && waiting.length > 0; places = MOST_FINALISTS) {
     const passed = finalists.length;
-    while (finalists.length < places && waiting.length > 0) {
-      const [novel = 0] = views.flatMap((view) => {
-        const shown = finalists.map((tree) => JSON.stringify(view(tree)));
-        return waiting.flatMap((tree, index) => (shown.includes(JSON.stringify(view(tree))) ? [] : index));
-      });
-      finalists.push(...waiting.splice(novel, 1));
-    }
+    while (finalists.length < places && waiting.length > 0)
+      finalists.push(...waiting.splice(nextFinalist(behaviours, waiting, finalists), 1));
     screened = await withFailures(screened, finalists.slice(passed), gate);
     const standing = treesOf(screened.filter(isGreen));
     finalists = finalists.filter((tree) => standing.includes(tree));

@@ -15,3 +15,10 @@ export function behavioursOf(candidates: Probed[]): number[][] {
   }
   return [...groups.values()];
 }
+
+/** Whether it prints something else on a probe where all those `shown` agree. Without it, nobody would rule on that probe. */
+export const dissents = ({ outputs = [] }: Probed, shown: Probed[]): boolean =>
+  outputs.some((output, probe) => {
+    const theirs = new Set(shown.map((other) => other.outputs?.[probe] ?? null));
+    return typeof output === 'string' && theirs.size === 1 && !theirs.has(output);
+  });

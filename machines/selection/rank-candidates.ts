@@ -1,5 +1,5 @@
 import { agreementOf } from './agreement.ts';
-import { behavioursOf, type Probed } from './behaviours.ts';
+import { behavioursOf, dissents, type Probed } from './behaviours.ts';
 import { featuresOf } from './features.ts';
 import { type Likeness, likenessOf } from './likeness.ts';
 
@@ -24,7 +24,10 @@ export function rankCandidates(candidates: RankableCandidate[]): number[] {
   );
   const leaders = new Set(behavioursOf(candidates).map((group) => byMerit.find((index) => group.includes(index))));
   return appendLeastAlike(
-    byMerit.filter((index) => leaders.has(index)),
+    dissentersFirst(
+      byMerit.filter((index) => leaders.has(index)),
+      candidates,
+    ),
     byMerit.filter((index) => !leaders.has(index)),
     [inCode, inRest],
   );
@@ -44,6 +47,18 @@ const centralities = (indices: number[], likeness: Likeness): number[] =>
       .sort((a, b) => a - b)
       .reduce((sum, term) => sum + term, 0),
   );
+
+/** Five wordings of one message must not push out the only candidate that answers another probe differently. */
+function dissentersFirst(leaders: number[], candidates: Probed[]): number[] {
+  const order: number[] = [];
+  const waiting = [...leaders];
+  while (waiting.length > 0) {
+    const shown = order.map((index) => candidates[index] ?? {});
+    const dissenter = waiting.findIndex((index) => dissents(candidates[index] ?? {}, shown));
+    order.push(...waiting.splice(Math.max(dissenter, 0), 1));
+  }
+  return order;
+}
 
 /** If those before it are wrong, a near copy of one of them is wrong too. */
 function appendLeastAlike(leaders: number[], others: number[], measures: Likeness[]): number[] {

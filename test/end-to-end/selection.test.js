@@ -9,6 +9,9 @@ const signed = { 'src/double.sh': 'by=2\nproduct=$(($1 * by))\necho "$product"\n
 const NEGATIVE = 'sh src/double.sh -4';
 const callsOf = ({ turns }) => turns.map(({ round, question }) => round ?? question);
 const printing = (prompt, output) => new RegExp(`On (\\w).* it prints:\\s+\`+\\n${output}\\n`).exec(prompt)[1];
+const contradictory = (prompt) => ({
+  answer: { winner: printing(prompt, '8'), asked: { probe1: printing(prompt, '-8') } },
+});
 
 test('a lone right candidate is a finalist, wins by what it prints, and both reports show the table', async () => {
   const arena = createArena();
@@ -42,6 +45,60 @@ test('an SL that chooses against its own ruling is asked again', async () => {
   await runScripted(arena, script, { plan: planOf() });
 
   expect(arena.show('src/double.sh')).toContain('product');
+});
+
+test('an SL that contradicts itself in every ask chooses nothing, and its ruling decides', async () => {
+  const arena = createArena();
+  const script = ({ round, question, unit, prompt }) => {
+    if (round === 'generate') return { files: unit === '08' ? signed : unsigned('x'), answer: { probes: [NEGATIVE] } };
+    return question === 'selection' ? contradictory(prompt) : undefined;
+  };
+
+  const run = await runScripted(arena, script, { plan: planOf() });
+
+  expect(arena.show('src/double.sh')).toContain('product');
+  expect(run.eventsOf('campaign.noted').map(({ message }) => message)).toContainEqual(
+    expect.stringContaining('No usable selection'),
+  );
+});
+
+const worded = (unit, files) => ({
+  'src/double.sh': `[ "$1" = x ] && echo 'wording ${unit % 5}' && exit\n${files['src/double.sh']}`,
+});
+
+test.each([
+  ['prints something else', NEGATIVE, signed, '-8'],
+  ['alone survives its own probe', 'sh src/double.sh', { 'src/double.sh': 'n=$1\necho $((n * 2)) # product\n' }, '0'],
+])('five wordings of a message do not keep out the one that %s', async (_, probe, right, output) => {
+  const arena = createArena();
+  const script = ({ round, unit, prompt }) => {
+    if (round === 'generate') {
+      const isRight = unit === '08';
+      const probes = [isRight ? probe : 'sh src/double.sh x'];
+      return { files: worded(unit, isRight ? right : unsigned(unit)), answer: { probes } };
+    }
+    return round === 'judge'
+      ? { answer: { asked: { probe1: 'unclear', probe2: printing(prompt, output) } } }
+      : undefined;
+  };
+
+  await runScripted(arena, script, { plan: planOf() });
+
+  expect(arena.show('src/double.sh')).toContain('product');
+});
+
+test('probes that hang on every candidate leave time for the others', async () => {
+  const script = ({ round, unit }) =>
+    round === 'generate'
+      ? {
+          files: unit === '08' ? signed : unsigned('x'),
+          answer: { probes: unit <= '06' ? [`sleep 99 # ${unit}`] : [NEGATIVE] },
+        }
+      : undefined;
+
+  const run = await runScripted(createArena(), script, { plan: planOf(undefined, { limits: { fitnessTimeout: 20 } }) });
+
+  expect(run.eventsOf('candidates.differed').map(({ table }) => table[0].probe)).toEqual([NEGATIVE]);
 });
 
 const reporting = ({ round, phase }) =>
@@ -79,13 +136,16 @@ test('with no probes, nine real repairs beat one that special-cases the reproduc
   expect(callsOf(run)).not.toContain('selection');
 });
 
-test('the SL reads repairs that behave differently, and can take the lone right one', async () => {
+test.each([
+  ['takes the lone right one', (prompt) => ({ answer: { winner: printing(prompt, '-8') } })],
+  ['is held to its own ruling', contradictory],
+])('the SL reads repairs that behave differently, and %s', async (_, choose) => {
   const arena = createArena();
   const script = (turn) => {
     const { round, question, unit, prompt } = turn;
     if (round === 'generate') return { files: unsigned('x') };
     if (round === 'repair') return { files: unit === '09' ? signed : special, answer: { probes: [NEGATIVE] } };
-    return question === 'selection' ? { answer: { winner: printing(prompt, '-8') } } : reporting(turn);
+    return question === 'selection' ? choose(prompt) : reporting(turn);
   };
 
   await runScripted(arena, script, { plan: planOf() });

@@ -58,6 +58,11 @@ describe('without probes', () => {
 });
 
 describe('with probes', () => {
+  test('a lone dissent on one probe comes before more wordings on another', () => {
+    const outputs = times(10, (unit) => [`wording ${unit % 5}`, unit === 6 ? '-6' : '6']);
+    expect(rankOutputs(...outputs).indexOf(6)).toBe(2);
+  });
+
   test('a lone behaviour comes before the second of the common one', () => {
     expect(rankOutputs(...times(10, (unit) => [unit === 3 ? '-3' : '3'])).slice(0, 2)).toEqual([0, 3]);
   });
