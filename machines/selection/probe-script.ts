@@ -29,7 +29,7 @@ export function probesInTurn(byUnit: string[][]): string[] {
  */
 export const probeScript = (probes: string[], secondsEach: number): string => `
 out=$(mktemp -d) && n=0 && top=$(pwd -P) && echo "top $top"
-head=$(git --git-dir=.git rev-parse HEAD)
+head=$(git --git-dir=.git rev-parse HEAD) && branch=$(cat .git/HEAD)
 probe() {
   n=$((n + 1))
   bash -c ${shellCommand(runnerOf(secondsEach))} probe "$1" </dev/null >"$out/$n" 2>/dev/null
@@ -37,6 +37,7 @@ probe() {
   { head -c ${PROBE_LIMITS.outputBytes} "$out/$n"; echo; } | LC_ALL=C sed 's/^/|/'
   echo "exit $code"
   rm -f "$out/$n"
+  echo "$branch" >.git/HEAD
   git --git-dir=.git --work-tree=. reset -q --hard "$head" && git --git-dir=.git --work-tree=. clean -qfd
 }
 ${probes.map(callOf).join('')}rmdir "$out"

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { probeScript, probesInTurn, runsIn } from '../../../machines/selection/probe-script.ts';
 import { shellCommand } from '../../../machines/shell-command.ts';
-import { createRepository } from '../../support/scratch.js';
+import { createRepository, git, writeFiles } from '../../support/scratch.js';
 
 const outputsOf = (cwd, probes, seconds = 60) =>
   runsIn(spawnSync('sh', ['-c', probeScript(probes, seconds)], { cwd, encoding: 'utf8' }).stdout).map(
@@ -31,6 +31,18 @@ test('a probe that commits, or checks out another commit, changes no later one',
     'kept',
     '',
     'kept',
+  ]);
+});
+
+test('a probe that checks out another branch leaves that branch where it was', () => {
+  const cwd = createRepository({ word: 'old\n' });
+  git(cwd, 'checkout', '-qb', 'candidate');
+  writeFiles(cwd, { word: 'new\n' });
+  git(cwd, 'commit', '-qam', 'Change the word');
+
+  expect(outputsOf(cwd, ['git checkout -q main; cat word', 'git show main:word; cat word'])).toEqual([
+    'old',
+    'old\nnew',
   ]);
 });
 
