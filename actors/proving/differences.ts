@@ -8,6 +8,8 @@ import { behavioursIn } from './probing.ts';
 import type { Announce } from './tools.ts';
 
 const REPORTED_OUTPUT = 400;
+/** The terminal has one line for an output, and three places where it parts from others should fit in it. */
+const REPORTED_CONTEXT = { before: 20, after: 20 };
 
 /** Where the candidates of one comparison differ, for those who rule on it. They are known by their letters. */
 export interface Differences {
@@ -31,20 +33,21 @@ export interface Differences {
 }
 
 export function differencesAmong(evidence: EvidenceFolder, round: string | undefined, trees: string[]): Differences {
-  const rows = disagreementsAmong(behavioursIn(evidence, round), trees);
+  const behaviours = behavioursIn(evidence, round);
+  const rows = disagreementsAmong(behaviours, trees);
   const labels = labelsFor(trees.length);
   const rulingsOf = (answers: (object | undefined)[]) =>
     rulingsOn(
       rows,
       answers.map((answer) => ballotOf(rows, trees.length, answer)),
     );
-  const misses = (label: string, answers: (object | undefined)[]): number =>
+  const misses = (label: string, answers: (object | undefined)[]): Disagreement[] =>
     missesOf(rows, rulingsOf(answers), labels.indexOf(label));
   return {
     rows,
     text: disagreementsText(rows, trees.length),
     field: askedField(rows, trees.length),
-    byRulings: (order, answers) => order.toSorted((a, b) => misses(a, answers) - misses(b, answers)),
+    byRulings: (order, answers) => order.toSorted((a, b) => misses(a, answers).length - misses(b, answers).length),
     rulingsText: (answers) =>
       rulingsOf(answers).flatMap((side, row) => {
         const names = rows[row]?.sides[side ?? -1]?.candidates.map((index) => labels[index]);
@@ -53,15 +56,19 @@ export function differencesAmong(evidence: EvidenceFolder, round: string | undef
           : [];
       }),
     contradiction(answer) {
-      const better = labels.find((label) => misses(label, [answer]) === 0 && misses(answer.winner, [answer]) > 0);
+      const missed = misses(answer.winner, [answer]);
+      const better = labels.find((label) => {
+        const own = misses(label, [answer]);
+        return own.length < missed.length && own.every((row) => missed.includes(row));
+      });
       return better
-        ? `By your own "asked", ${answer.winner} is wrong on a probe and ${better} on none. Change one or the other.`
+        ? `By your own "asked", ${better} is right wherever ${answer.winner} is, and on more probes. Change one or the other.`
         : null;
     },
     announce(announce, place, units, answer, reviews = []) {
       if (rows.length === 0) return;
       const [own, theirs] = [rulingsOf([answer]), rulingsOf(reviews)];
-      const table = rows.map(({ probe, sides }, row) => ({
+      const table = disagreementsAmong(behaviours, trees, REPORTED_CONTEXT).map(({ probe, sides }, row) => ({
         probe,
         sides: sides.map(({ candidates, output }, side) => ({
           units: candidates.map((index) => units[index] ?? '').sort(),

@@ -17,20 +17,29 @@ export interface Disagreement {
 export const NO_BEHAVIOURS: Behaviours = { probes: [], outputs: {}, partial: [] };
 
 const MOST_ROWS = 12;
-const CONTEXT = { before: 60, after: 120 } as const;
+
+/** How many characters are kept on each side of a place where outputs part. */
+interface Context {
+  before: number;
+  after: number;
+}
 
 /** What a candidate printed on the probes that can be trusted to test the public interface. */
 export const sharedOutputs = ({ outputs, partial }: Behaviours, tree: string): Output[] =>
   (outputs[tree] ?? []).filter((_, nth) => !partial.includes(nth));
 
 /** Where these trees differ. Each way of dividing them gets a row before any gets a second. */
-export function disagreementsAmong({ probes, outputs }: Behaviours, trees: string[]): Disagreement[] {
+export function disagreementsAmong(
+  { probes, outputs }: Behaviours,
+  trees: string[],
+  context: Context = { before: 60, after: 120 },
+): Disagreement[] {
   const seen: string[] = [];
   const rows = probes.flatMap((probe, nth) => {
     const printed = trees.map((tree) => outputs[tree]?.[nth] ?? null);
     const sides = [...new Set(printed)].map((output) => ({
       candidates: printed.flatMap((each, index) => (each === output ? index : [])),
-      output: output && aroundDifferences(output, printed),
+      output: output && aroundDifferences(output, printed, context),
     }));
     if (sides.length < 2) return [];
     const division = JSON.stringify(sides.map(({ candidates }) => candidates));
@@ -45,16 +54,16 @@ export function disagreementsAmong({ probes, outputs }: Behaviours, trees: strin
 }
 
 /** Whoever shows an output cuts it short, so the long stretches before it parts from each of the others are left out. */
-function aroundDifferences(output: string, printed: Output[]): string {
+function aroundDifferences(output: string, printed: Output[], context: Context): string {
   const partings = printed.flatMap((other) => (other === null || other === output ? [] : sharedLength(output, other)));
   let shown = '';
   let [from, keptUntil] = [0, 0];
   for (const parting of partings.sort((a, b) => a - b)) {
-    if (parting - CONTEXT.before > keptUntil) {
+    if (parting - context.before > keptUntil) {
       shown += `${output.slice(from, keptUntil)}…`;
-      from = parting - CONTEXT.before;
+      from = parting - context.before;
     }
-    keptUntil = parting + CONTEXT.after;
+    keptUntil = parting + context.after;
   }
   return shown + output.slice(from);
 }
@@ -76,6 +85,6 @@ export function rulingsOn(rows: Disagreement[], ballots: (number | null)[][]): (
   });
 }
 
-/** In how many rows a candidate prints something other than what was ruled right. */
-export const missesOf = (rows: Disagreement[], rulings: (number | null)[], candidate: number): number =>
-  rows.filter(({ sides }, row) => sides[rulings[row] ?? -1]?.candidates.includes(candidate) === false).length;
+/** The rows in which a candidate prints something other than what was ruled right. */
+export const missesOf = (rows: Disagreement[], rulings: (number | null)[], candidate: number): Disagreement[] =>
+  rows.filter(({ sides }, row) => sides[rulings[row] ?? -1]?.candidates.includes(candidate) === false);
