@@ -21,6 +21,7 @@ const REDS_ON_A_COMMIT = 3;
 export const baseOf = ({ base, id, baseId, edition }: Settings, tree: string): Head => ({
   commit: base,
   tree,
+  checkpoints: [],
   gateKey: STATE_FOLDER.baseline.key(edition?.id ?? id, ...(baseId ? [baseId] : [])),
 });
 
@@ -42,11 +43,11 @@ export interface HeadRunner {
 
 export function runnerAt(
   { checker, outcomes }: Pick<ProvingTools, 'checker' | 'outcomes'>,
-  { tree, gateKey }: Head,
+  { tree, gateKey, checkpoints }: Head,
   without: string[],
   scope: EffectScope,
 ): HeadRunner {
-  const layout = { input: tree, tree, without };
+  const layout = { input: tree, tree, without, checkpoints };
   async function runAt(key: string, check: Check, options?: Partial<Trial>): Promise<TrialResult> {
     const result = await checker.run({ ...layout, ...options, key, checks: [check] }, scope);
     outcomes.add(tree, check, key, result);

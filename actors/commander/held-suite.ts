@@ -42,10 +42,10 @@ export async function heldSuite(
   if (suite === undefined) return NO_SUITE;
   if (plan.phases[0]?.fitness === suite) return { ...NO_SUITE, ...suiteWords.same(suite) };
 
-  const { gateKey } = base;
+  const { gateKey, checkpoints } = base;
   const without = heldOutFolders(frozen);
   const runOn = (tree: string, key: string, check: Check): Promise<TrialResult> =>
-    tools.checker.run({ key, input: base.tree, tree, without, checks: [check], watched: [] }, scope);
+    tools.checker.run({ key, input: base.tree, tree, without, checkpoints, checks: [check], watched: [] }, scope);
   const { fitnessTimeout, gateTimeout } = plan.limits;
   const first = { ...gateCheck(plan, suite), timeoutMs: fitnessTimeout * 1000 };
   // A suite that only just ends in time at the base must not fail a candidate by the clock.

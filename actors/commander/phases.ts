@@ -79,6 +79,7 @@ export async function openPhase(
     input: head.tree,
     reviewInput: isAlreadyMet ? frozen.base.tree : head.tree,
     without,
+    checkpoints: head.checkpoints,
     scope: { ...rules.scope, written: await writtenBy(atBase, frozen, baseline && (await atHead.run(fitness)), suite) },
     fitness: {
       ...fitness,
@@ -143,6 +144,7 @@ export async function openFinalization(
     input: head.tree,
     reviewInput: base.tree,
     without,
+    checkpoints: head.checkpoints,
     scope: { ...rules.scope, written: await writtenBy(atBase, frozen, null, suite) },
     fitness,
     gate,

@@ -125,9 +125,9 @@ export async function revisePlan(
   });
 }
 
-const commanderQuestion = (frozen: FrozenPlan, { id }: Phase, { tree }: Head, name: 'split' | 'revision') => ({
+const commanderQuestion = (frozen: FrozenPlan, { id }: Phase, head: Head, name: 'split' | 'revision') => ({
   name,
   key: `${commanderFolder(id)}/00-${name}`,
   place: { phase: id, generation: 0 },
-  layout: { input: tree, tree, without: heldOutFolders(frozen) },
+  layout: { input: head.tree, tree: head.tree, without: heldOutFolders(frozen), checkpoints: head.checkpoints },
 });

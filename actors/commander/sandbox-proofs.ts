@@ -46,10 +46,10 @@ export function provingSandbox(worker: Worker, extras: CampaignExtras, head: Hea
   const wanted = sandboxOf(extras.settings);
   async function prove(signal: AbortSignal): Promise<void> {
     if (extras.provenSandbox === wanted) return;
-    const { tree, gateKey } = head;
+    const { tree, gateKey, checkpoints } = head;
     const [key, checks] = [`${gateKey}/again-${nanoid(8)}`, [gateCheck(frozen.plan)]];
     const run = await worker.runChecks(
-      { key, input: tree, tree, without: heldOutFolders(frozen), checks, explains: 'fully' },
+      { key, input: tree, tree, without: heldOutFolders(frozen), checkpoints, checks, explains: 'fully' },
       signal,
     );
     if (run.status !== 'GREEN') throw noLongerGreen(head, run);

@@ -52,6 +52,7 @@ export async function sequelContract(
     input: input.tree,
     reviewInput: head.tree,
     without,
+    checkpoints: head.checkpoints,
     scope: { ...rules.scope, written: await writtenBy(atBase, frozen, await at(input).run(fitness), suite) },
     fitness,
     gate,

@@ -10,12 +10,17 @@ import type { Holdout } from './vault.ts';
 
 /** What a job sees. Trees are hashes in the vault. */
 export interface TreeLayout {
-  /** The tree that the job's own repository has on top of the base's history. It must not be a candidate. */
+  /** The tree that the job starts from. It must not be a candidate. */
   input: string;
   /** The files to lay out: `input`, or a candidate that shows as uncommitted changes to it. */
   tree: string;
   /** Folders of held-out tests to leave out, of the files and of the objects. */
   without: string[];
+  /**
+   * The trees of the commits after the base, oldest first. By default there is at most one, the input's. Checks run on a
+   * commit right above them, and an agent's `input` is one too.
+   */
+  checkpoints?: string[];
 }
 
 /** Which of a unit's changes become its candidate. */

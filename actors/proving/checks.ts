@@ -3,7 +3,8 @@ import { commandFromTop } from '../../machines/commander/folder.ts';
 import type { Phase, Plan, Project } from '../../machines/commander/plan.ts';
 import { type Finding, isDismissed } from '../../machines/proving/findings.ts';
 import type { Place } from '../../machines/round/result.ts';
-import type { Check, Trial, TrialResult } from '../ports/worker.ts';
+import type { Check, TreeLayout, Trial, TrialResult } from '../ports/worker.ts';
+import { layoutOf } from '../records/packet.ts';
 import type { Contract, FrozenPlan, Records } from '../records/records.ts';
 
 /** Runs only what it takes to lay a tree out. */
@@ -74,12 +75,11 @@ export const lastingChecks = (records: Records, plan: Plan, proven: Finding[], h
     reproducerChecks(records, plan, [finding]).map((check) => ({ ...check, control: head, finding: finding.id })),
   );
 
-export const trialOf = (
-  { input, without }: Pick<Contract, 'input' | 'without'>,
-  key: string,
-  tree: string,
-  checks: Check[],
-): Trial => ({ key, tree, input, without, checks });
+export const trialOf = (start: Omit<TreeLayout, 'tree'>, key: string, tree: string, checks: Check[]): Trial => ({
+  ...layoutOf(start, tree),
+  key,
+  checks,
+});
 
 type GateEvent = Extract<CampaignEvent, { type: 'gate.ran' }>;
 

@@ -7,16 +7,9 @@ import type { EvidenceFolder } from '../records/evidence.ts';
 const STAGES = ['gate', 'checkpoint'] as const;
 export type GateStage = (typeof STAGES)[number];
 
-/** All that a run could see, beside its tree and its command. */
-export interface Setting {
-  /** The tree of the commit below its own. */
-  history: string;
-  /** A hash. */
-  rest: string;
-}
-
 export interface GreenRun {
-  setting: Setting;
+  /** A hash of all that the run could see, beside its tree and its command. */
+  setting: string;
   /** How it was expected to report, and so did. */
   format: Expectation['format'];
   result: Omit<TrialResult, 'check'>;
@@ -24,9 +17,9 @@ export interface GreenRun {
 
 /** The latest green run of one command on one tree, at each stage. */
 export interface GreenRuns {
-  /** That run, if it also meets what the check now expects. What `setting` leaves out may have been anything. */
-  find(stage: GateStage, setting?: Partial<Setting>): TrialResult | undefined;
-  keep(stage: GateStage, setting: Setting, run: TrialResult): void;
+  /** That run, if it also meets what the check now expects. With no `setting`, it may have had any. */
+  find(stage: GateStage, setting?: string): TrialResult | undefined;
+  keep(stage: GateStage, setting: string, run: TrialResult): void;
   forget(): void;
   /** One step at a time, so that the next finds the run of the one before. */
   inTurn<Result>(stage: GateStage, step: () => Promise<Result>): Promise<Result>;
@@ -37,11 +30,9 @@ export function createGreenRuns(evidence: EvidenceFolder): (name: string, check:
   return (name, check) => {
     const keyOf = (stage: GateStage): string => `${name}.${stage}.json`;
     return {
-      find(stage, setting = {}) {
+      find(stage, setting) {
         const kept: GreenRun | null = JSON.parse(evidence.read(keyOf(stage)) ?? 'null');
-        if (!kept) return undefined;
-        const { history = kept.setting.history, rest = kept.setting.rest } = setting;
-        if (history !== kept.setting.history || rest !== kept.setting.rest) return undefined;
+        if (!kept || (setting !== undefined && setting !== kept.setting)) return undefined;
         const { status } = judgeReading({ ...kept.result, formats: kept.format && [kept.format] }, check.expect);
         return status === 'GREEN' ? { ...kept.result, check } : undefined;
       },

@@ -1,6 +1,7 @@
 import { brokenIn, heldReading, renamedIn, withoutFiles } from '../../machines/round/held-tests.ts';
 import { judgeReading } from '../../machines/round/verdict.ts';
 import type { Check, Trial, TrialResult } from '../ports/worker.ts';
+import { checkpointsUpTo } from '../records/packet.ts';
 import { namedPaths } from '../text/named-paths.ts';
 
 const CONTROL_RUNS = { most: 8, withinMs: 120_000 } as const;
@@ -37,10 +38,11 @@ async function flakyAmong(
 ): Promise<string[]> {
   if (!control || broken.length === 0) return [];
   const { without, checks } = trial;
+  const atControl = { input: control, tree: control, without, checkpoints: checkpointsUpTo(trial, control), checks };
   let unexplained = broken;
   for (let nth = 0, ms = 0; unexplained.length > 0; nth++) {
     if (nth >= CONTROL_RUNS.most || ms >= CONTROL_RUNS.withinMs) return [];
-    const run = await runChecks({ key: `${held.controlKey}-${nth}`, input: control, tree: control, without, checks });
+    const run = await runChecks({ ...atControl, key: `${held.controlKey}-${nth}` });
     unexplained = unexplained.filter((name) => !run.names?.failed.includes(name));
     ms += run.ms;
   }

@@ -20,7 +20,7 @@ import { sharedDefectsIn } from '../prompts/votes.ts';
 import { enclosedIn, keepEnclosures } from '../records/enclosures.ts';
 import { sha256 } from '../records/hash.ts';
 import { latestRound } from '../records/latest-round.ts';
-import { type Packet, packetOf, textOf } from '../records/packet.ts';
+import { layoutOf, type Packet, packetOf, textOf } from '../records/packet.ts';
 import { type Contest, failed } from '../round/contest.ts';
 import { type Differences, differencesAmong } from './differences.ts';
 import { retestEarly } from './early-retest.ts';
@@ -35,8 +35,10 @@ export function createReviewContest(tools: ProofTools & Pick<ProvingTools, 'evid
   const { records, evidence, vault } = tools;
 
   function reviewedIn(task: ReviewTask): TreeLayout {
-    const { input, reviewInput, without } = records.get('contract', task.contractRef);
-    return task.type === 'refute' ? { input: reviewInput, tree: task.tree, without } : { input, tree: input, without };
+    const contract = records.get('contract', task.contractRef);
+    const { input, reviewInput, without } = contract;
+    if (task.type !== 'refute') return layoutOf(contract);
+    return layoutOf(reviewInput === input ? contract : { input: reviewInput, without }, task.tree);
   }
 
   /** What the judge round saw in every candidate, unless a later round has made new ones. */

@@ -2,7 +2,7 @@ import { isSteady } from '../../machines/round/outcomes.ts';
 import type { EffectScope } from '../host/effects.ts';
 import type { TrialResult } from '../ports/worker.ts';
 import { digest } from '../records/hash.ts';
-import type { GateStage, Setting } from './green-runs.ts';
+import type { GateStage } from './green-runs.ts';
 import { runProvenReproducer, runSteadily, type SingleTrial } from './steady-runs.ts';
 import type { ProvingTools } from './tools.ts';
 
@@ -40,11 +40,9 @@ export async function runOncePerStage(
   if (stage === 'scoring') return run();
 
   const setting = settingOf(trial, base);
-  // A workspace folds the checkpoints of its input into one commit, so the run before that tree's own commit is the truer one.
-  const wanted = trial.input === tree ? { ...setting, history: undefined } : setting;
   return kept.inTurn(stage, async () => {
     // What a run writes is known only of one that was watched.
-    const earlier = !watched && isSteady(outcomes.of(tree, check), greens) && kept.find(stage, wanted);
+    const earlier = !watched && isSteady(outcomes.of(tree, check), greens) && kept.find(stage, setting);
     if (earlier && earlier.ms >= repeatsUnderMs) return earlier;
     const result = await run();
     if (result.status === 'GREEN') kept.keep(stage, setting, result);
@@ -52,11 +50,9 @@ export async function runOncePerStage(
   });
 }
 
-/** The input shows as a commit between the base and the tree, unless it is one of them. Held-out tests come from it. */
-function settingOf({ input, tree, without, check }: SingleTrial, base: string): Setting {
+/** A command sees the commits below the tree's own. Held-out tests come from the input. */
+function settingOf({ input, tree, without, checkpoints = [input], check }: SingleTrial, base: string): string {
+  const below = checkpoints.at(-1) === tree ? checkpoints.slice(0, -1) : checkpoints;
   const heldOutFrom = check.holdouts.some(({ overlay }) => overlay === null) && input;
-  return {
-    history: input === tree ? base : input,
-    rest: digest([base, heldOutFrom, without, check.timeoutMs, check.ownBuild, check.isReproducer]),
-  };
+  return digest([base, below, heldOutFrom, without, check.timeoutMs, check.ownBuild, check.isReproducer]);
 }

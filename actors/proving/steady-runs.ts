@@ -10,6 +10,7 @@ import {
 import type { EffectScope } from '../host/effects.ts';
 import type { Check, Trial, TrialResult } from '../ports/worker.ts';
 import { shortHash } from '../records/hash.ts';
+import { checkpointsUpTo } from '../records/packet.ts';
 import type { ProvingTools } from './tools.ts';
 
 export type SingleTrial = Omit<Trial, 'checks' | 'explains'> & { check: Check };
@@ -77,10 +78,11 @@ async function failsByItself(tools: Tools, single: SingleTrial, own: Outcomes, s
 /** Runs a check on its control until the runs show something, within bounds. Every candidate shares those runs. */
 async function sampleControl(
   { checker, outcomes }: Tools,
-  { check, input, without }: SingleTrial,
+  single: SingleTrial,
   shows: (control: Outcomes) => boolean,
   scope: EffectScope,
 ): Promise<boolean> {
+  const { check, input, without } = single;
   const { control } = check;
   if (!control) return false;
   for (let nth = 0, ms = 0; ; nth++) {
@@ -94,6 +96,7 @@ async function sampleControl(
       input: check.isReproducer ? input : control,
       tree: control,
       without,
+      checkpoints: checkpointsUpTo(single, control),
       key,
       checks: [{ ...check, expect: {} }],
     };

@@ -27,8 +27,13 @@ export function packetOf(records: Records, contractRef: string, place: Place): P
 export const textOf = (records: Records, reference: string | null): string =>
   reference ? records.get('text', reference) : '';
 
-export const layoutOf = ({ input, without }: Pick<Contract, 'input' | 'without'>, tree = input): TreeLayout => ({
+export const layoutOf = ({ input, without, checkpoints }: Omit<TreeLayout, 'tree'>, tree = input): TreeLayout => ({
   input,
   tree,
   without,
+  checkpoints,
 });
+
+/** The checkpoints that an earlier tree of a layout's history has, its own included. */
+export const checkpointsUpTo = ({ checkpoints }: TreeLayout, tree: string): string[] | undefined =>
+  checkpoints?.slice(0, checkpoints.lastIndexOf(tree) + 1);

@@ -35,6 +35,8 @@ export interface Contract {
   /** The tree that reviewers see changes against. */
   reviewInput: string;
   without: string[];
+  /** The trees of the commits that the winner's will follow. */
+  checkpoints?: string[];
   scope: Scope;
   fitness: Check;
   /** The rest of the gate. */

@@ -74,9 +74,9 @@ export function createCheckRunner(workplace: Workplace, jobs: Jobs, fairRuns: Fa
   }
 
   async function runChecks(trial: Trial, folder: string, leaseKey: string, signal: AbortSignal): Promise<CheckRun> {
-    const { input, tree, without, emptyCommit, message } = trial;
+    const { input, tree, without, checkpoints, emptyCommit, message } = trial;
     const ownBuild = trial.checks.some((check) => check.ownBuild);
-    const layout = { input, tree, without, ownBuild, isCommitted: true, emptyCommit, message };
+    const layout = { input, tree, without, checkpoints, ownBuild, isCommitted: true, emptyCommit, message };
     const passed: CheckRun[] = [];
     try {
       for (const check of trial.checks) {

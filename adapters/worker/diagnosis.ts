@@ -21,7 +21,7 @@ const NO_CONNECTION =
 export async function diagnose(
   workplace: Workplace,
   jobs: Jobs,
-  { key, input, tree, without, explains }: Trial,
+  { key, input, tree, without, checkpoints, explains }: Trial,
   { check, job: red, reason }: TestRun & { check: Check },
   signal: AbortSignal,
 ): Promise<string | undefined> {
@@ -42,7 +42,7 @@ export async function diagnose(
   try {
     const lease = await workspaces.lease(
       ownKey,
-      { input, tree, without, overlays: check.holdouts, isCommitted: true },
+      { input, tree, without, checkpoints, overlays: check.holdouts, isCommitted: true },
       signal,
     );
     if ('setupFailed' in lease) return undefined;

@@ -16,6 +16,7 @@ import type { Layout } from './workspaces.ts';
 export interface Input extends Checkout {
   /** The folder that workspaces borrow its objects from. */
   objects: string;
+  checkpoints?: string[];
   /** What makes a workspace a clone. With none, the input is its one commit. */
   clone?: { origin: Origin; history: History; config: GitConfig };
 }
@@ -47,23 +48,37 @@ export function createLayoutTrees(
   const heads = createRecent<Input>();
   const histories = createRecent<History>();
 
-  async function inputOf(origin: Origin | undefined, tree: string, hidden: RawPath[]): Promise<Input> {
+  // Every phase asks for all that came before it, so none is forgotten.
+  const blindTrees = createRecent<string>(Number.POSITIVE_INFINITY);
+
+  async function inputOf(origin: Origin | undefined, layout: Layout, hidden: RawPath[]): Promise<Input> {
+    const { input: tree } = layout;
     const input = await checkoutOf({ origin, tree, hidden });
     if (!origin) return { ...input, objects: await publish(dirname(vault.folder), [input.tree], hidden) };
     const base = await checkoutOf({ origin, tree: origin.tree, hidden });
+    const blind = (each: string) =>
+      blindTrees([each, hidden], async () => (await checkoutOf({ origin, tree: each, hidden })).tree);
+    const checkpoints = layout.checkpoints && (await Promise.all(layout.checkpoints.map(blind)));
+    const trees = [base.tree, ...(checkpoints ?? []), input.tree, ...(input.filtered.length > 0 ? [input.files] : [])];
     const [objects, history, submodules] = await Promise.all([
-      publish(origin.folder, [base.tree, input.tree, ...(input.filtered.length > 0 ? [input.files] : [])], hidden),
+      publish(origin.folder, trees, hidden),
       histories([base.tree], () => origin.historyOver(base.tree)),
       submoduleConfig(vault, tree),
     ]);
-    return { ...input, objects, clone: { origin, history, config: [...origin.refs.config, ...submodules] } };
+    return {
+      ...input,
+      objects,
+      checkpoints,
+      clone: { origin, history, config: [...origin.refs.config, ...submodules] },
+    };
   }
 
-  return async ({ input, tree, without, overlays, isCommitted, emptyCommit, message }) => {
+  return async (layout) => {
+    const { input, tree, without, checkpoints, overlays, isCommitted, emptyCommit, message } = layout;
     const origin = await originOf();
     const hidden = folders([...without, ...overlays.map(({ path }) => path)]);
     const [head, laid] = await Promise.all([
-      heads([input, hidden], () => inputOf(origin, input, hidden)),
+      heads([input, checkpoints, hidden], () => inputOf(origin, layout, hidden)),
       checkoutOf({ origin, tree, hidden, laidOver: { overlays, input } }),
     ]);
     return {

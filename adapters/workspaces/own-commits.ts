@@ -5,31 +5,33 @@ import { type GitObject, makeObject } from '../git/objects.ts';
 
 const YEAR_2000_S = 946_684_800;
 
-/** The commits that a workspace has of its own, and the id of the last. The same trees always give the same ids. */
+/**
+ * The commits that a workspace has of its own, and the id of the last: each checkpoint, and then the tree that is
+ * `committed`, or else the input. The same trees always give the same ids.
+ */
 export function ownCommits(
   base: History['base'] | undefined,
-  input: string,
-  committed = input,
+  input: { tree: string; checkpoints?: string[] },
+  committed = input.tree,
   { emptyCommit = false, message }: { emptyCommit?: boolean; message?: string } = {},
 ): { commits: GitObject[]; head: string } {
   if (!base) {
-    const only = makeCommit(input, [], YEAR_2000_S, 'Input\n');
+    const only = makeCommit(input.tree, [], YEAR_2000_S, 'Input\n');
     return { commits: [only], head: only.id };
   }
-  const commits: GitObject[] = [];
-  let last = base;
+  const { checkpoints = input.tree === base.tree ? [] : [input.tree] } = input;
+  const isNew = emptyCommit || committed !== (checkpoints.at(-1) ?? base.tree);
   // A gate that reads messages has to find the style of a real checkpoint's.
   const standIn = base.standIn ?? standInMessage(styleOf([]));
-  for (const [tree, words, mayBeEmpty] of [
-    [input, standIn, false],
-    [committed, message ?? standIn, emptyCommit],
-  ] as const) {
-    if (tree === last.tree && !mayBeEmpty) continue;
-    const commit = makeCommit(tree, [last.commit], last.time + 1, words);
+  const commits: GitObject[] = [];
+  let head = base.commit;
+  for (const [nth, tree] of (isNew ? [...checkpoints, committed] : checkpoints).entries()) {
+    const words = nth < checkpoints.length ? standIn : (message ?? standIn);
+    const commit = makeCommit(tree, [head], base.time + nth + 1, words);
     commits.push(commit);
-    last = { commit: commit.id, tree, time: last.time + 1 };
+    head = commit.id;
   }
-  return { commits, head: last.commit };
+  return { commits, head };
 }
 
 function makeCommit(tree: string, parents: string[], time: number, message: string): GitObject {

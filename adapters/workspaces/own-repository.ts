@@ -50,7 +50,7 @@ export async function writeOwnRepository(
 ): Promise<void> {
   const { head, files, committed, shownAt = slot.work, view } = own;
   const folder = join(slot.work, '.git');
-  const { commits, head: commit } = ownCommits(head.clone?.history.base, head.tree, committed?.tree, own);
+  const { commits, head: commit } = ownCommits(head.clone?.history.base, head, committed?.tree, own);
   const branch = `refs/heads/${head.clone ? OWN_BRANCH : 'main'}`;
   const conversions = conversionsOf(join(shownAt, '.git'), own);
   await removePath(programs, slot.work, '.git');

@@ -93,7 +93,7 @@ export function describeContents({ trees, shownAt }: SlotPreparation) {
   const { head, files, committed, emptyCommit, message } = trees;
   const own: OwnRepository = { head, files, committed, emptyCommit, message, shownAt, isScoring: Boolean(committed) };
   const borrowed = borrowedBy(own);
-  const repository = nameFor([borrowed, head.tree, committed?.tree, emptyCommit, message, shownAt]);
+  const repository = nameFor([borrowed, head.checkpoints, head.tree, committed?.tree, emptyCommit, message, shownAt]);
   return { own, contents: { boot: bootTime(), head: { tree: head.files }, repository, borrowed, files, shownAt } };
 }
 

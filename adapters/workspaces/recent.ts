@@ -1,7 +1,5 @@
-const CAPACITY = 64;
-
 /** Shares the latest results by key. A failure is not kept. */
-export function createRecent<Value>(): (key: unknown[], compute: () => Promise<Value>) => Promise<Value> {
+export function createRecent<Value>(capacity = 64): (key: unknown[], compute: () => Promise<Value>) => Promise<Value> {
   const results = new Map<string, Promise<Value>>();
   return (parts, compute) => {
     const key = JSON.stringify(parts);
@@ -14,7 +12,7 @@ export function createRecent<Value>(): (key: unknown[], compute: () => Promise<V
     results.delete(key);
     results.set(key, result);
     const [oldest = ''] = results.keys();
-    if (results.size > CAPACITY) results.delete(oldest);
+    if (results.size > capacity) results.delete(oldest);
     return result;
   };
 }

@@ -41,6 +41,8 @@ export interface Head {
   tree: string;
   /** The evidence folder of its green gate. */
   gateKey: string;
+  /** The trees of the commits after the base, up to this one. */
+  checkpoints?: string[];
 }
 
 export interface PhaseFacts {

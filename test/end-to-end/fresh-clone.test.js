@@ -27,6 +27,42 @@ test('a gate that reads history holds in each phase, and in a fresh clone of the
   expect(execSync(inClone, { cwd: join(arena.root, 'clone'), encoding: 'utf8' })).toMatch(/^v1-2-g/);
 });
 
+const THREE_PHASES = [
+  phaseOf('double'),
+  phaseOf('triple', ['direct'], { needs: ['double'] }),
+  phaseOf('quadruple', ['direct'], { needs: ['triple'] }),
+];
+const solving = ({ round, phase }) => (round === 'generate' ? { files: solution(phase) } : undefined);
+
+test('a gate that reads each commit sees every checkpoint as one', async () => {
+  const gate = `for commit in $(git rev-list main..HEAD); do
+test "$(git diff --name-only $commit~ $commit | wc -l)" -le 1
+done`;
+
+  const { status, turns } = await runScripted(createArena(), solving, { plan: planOf(THREE_PHASES, { gate }) });
+
+  expect([status, turns.filter(({ round }) => round === 'repair')]).toEqual(['complete', []]);
+});
+
+test('a checkpoint that would be one commit too many for the gate is not made', async () => {
+  const arena = createArena();
+  const gate = 'test "$(git rev-list --count main..HEAD)" -le 2';
+
+  const { status } = await runScripted(arena, solving, { plan: planOf(THREE_PHASES, { gate }) });
+
+  expect([status, git(arena.repo, 'rev-list', '--count', 'main..campaign/sums')]).toEqual(['paused', '2']);
+});
+
+test('no checkpoint in the history of a workspace has the held-out tests', async () => {
+  const arena = createArena({ 'held/secret.sh': 'true # made-up secret\n' });
+  const gate = 'for commit in $(git rev-list --all); do test -z "$(git ls-tree $commit held)"; done';
+  const phases = THREE_PHASES.with(2, { ...THREE_PHASES[2], holdout: 'held' });
+
+  const { status } = await runScripted(arena, solving, { plan: planOf(phases, { gate }) });
+
+  expect(status).toBe('complete');
+});
+
 test('a candidate that a filter rejects fails alone, and the winner is committed through it', async () => {
   const arena = createArena({ '.gitattributes': 'src/*.key filter=seal\n', '.gitignore': '.env\n' });
   writeFiles(arena.repo, { '.env': 'MODE=test\n' });

@@ -29,7 +29,7 @@ function rig() {
       const reading = { exitCode: Number(passed < total), tally: { passed, total, metric: null, format: 'tap' } };
       return { ...judgeReading(reading, asked.expect), exitCode: reading.exitCode, check: asked, ms: 100 };
     }
-    const trial = { key: `step-${++steps}`, input: 'base', tree: 'tree', without: [], ...layout };
+    const trial = { key: `step-${++steps}`, input: 'base', tree: 'tree', without: [], checkpoints: [], ...layout };
     const tools = { checker: { run }, outcomes: outcomes ?? open(surroundings) };
     await runOncePerStage(
       tools,
@@ -66,7 +66,7 @@ test.each([
   ['a hidden folder', { without: ['held'] }],
   ['another timeout', { check: { timeoutMs: 500 } }],
   ["the input's build", { check: { ownBuild: false } }],
-  ['a commit between the base and the tree', { input: 'checkpoint' }],
+  ['a commit between the base and the tree', { input: 'checkpoint', checkpoints: ['checkpoint'] }],
   ['another base commit or sandbox', { surroundings: 'opened' }],
   ['a higher total to reach', { check: { expect: { atLeast: 4 } } }],
   ['a test to name', { check: { expect: { names: ['adds'] } } }],
@@ -84,14 +84,21 @@ test('a tree over the base has the same history as an input, and its run meets a
   const { step } = rig();
   await step();
 
-  expect(await step({ input: 'tree', check: { expect: { atLeast: 3, format: 'tap' } } })).toBe(0);
+  expect(await step({ input: 'tree', checkpoints: ['tree'], check: { expect: { atLeast: 3, format: 'tap' } } })).toBe(
+    0,
+  );
 });
 
 test('a checkpoint takes the run that it had on its real parent, unless the setting differs otherwise', async () => {
   const { step } = rig();
-  await step({ input: 'checkpoint' });
+  await step({ input: 'first', checkpoints: ['first'] });
+  const committed = { input: 'tree', checkpoints: ['first', 'tree'] };
 
-  expect([await step({ input: 'tree' }), await step({ input: 'tree', without: ['held'] })]).toEqual([0, 1]);
+  expect([
+    await step(committed),
+    await step({ ...committed, without: ['held'] }),
+    await step({ ...committed, checkpoints: ['other', 'first', 'tree'], without: ['held'] }),
+  ]).toEqual([0, 1, 1]);
 });
 
 test('after a red run in any step, it takes five greens in a row before one is reused', async () => {
