@@ -25,6 +25,7 @@ import { keepOverview } from './overview-keeper.ts';
 import { type CampaignResult, campaignEndedBy, pushLate, resultOf, withMovedBase } from './result.ts';
 import { beginSequel, stoppedEarly } from './sequel.ts';
 import { createSteeringHandle, type SteeringHandle } from './steering-handle.ts';
+import { recordsAt, withCheckpoints } from './unlisted-checkpoints.ts';
 import { pauseOnUnreadReviews } from './unread-reviews.ts';
 
 export interface CampaignRun extends Run<CampaignEvent, CampaignResult>, SteeringHandle {
@@ -109,13 +110,20 @@ export function runCampaign(definition: CampaignDefinition): CampaignRun {
     const pushesLate = snapshot?.status === 'done' && choices.allow.includes('push');
     const sequel = planned && beginSequel({ ...concluding, meter }, extras, planned);
     const unbegun = planned && preparation.signal.aborted && definition.sequel;
-    const { plan, head } = sequel ?? snapshot?.context ?? {};
+    const { plan } = sequel ?? snapshot?.context ?? {};
+    const from = sequel ?? carried ?? snapshot?.context;
+    const head = from?.plan ? await withCheckpoints(course, settings.base, from.head) : undefined;
     // With no plan in force, the base has yet to be proved. An edit has just proved the head.
     if (!plan) extras.provenSandbox = sandboxOf(settings);
     const scorer = plan && head ? provingSandbox(worker, extras, head, records.get('plan', plan.ref)) : worker;
     const accounts = keepAccounts(noticingAgents(scorer, course.notice), effects, settings.models, earlier);
     return {
-      machine: createCommanderActor(effects, accounts.worker, stores, { repository, settings, meter }),
+      machine: createCommanderActor(
+        effects,
+        accounts.worker,
+        { ...stores, records: recordsAt(records, head) },
+        { repository, settings, meter },
+      ),
       snapshot,
       input: { planRef: source.kind === 'plan' ? source.ref : null, choices, carried, sequel } satisfies CommanderInput,
       events: [steering.dismissal(), { type: 'AUTHORIZE', choices }, { type: 'RESUME' }],

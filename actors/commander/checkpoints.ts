@@ -34,7 +34,7 @@ export async function createCheckpoint(
     ? commitReplay(tools, replay, request, scope.signal)
     : checkpointWithTag(tools, tagging, request, scope.signal));
   if ('pending' in made) return { head: parent, pending: made.pending };
-  const checkpoints = tree ? [...(parent.checkpoints ?? []), tree] : parent.checkpoints;
+  const checkpoints = [...(contract.checkpoints ?? []), ...(tree ? [tree] : [])];
   const head = { commit: made.commit, tree: gate.tree, gateKey: gate.key, checkpoints };
   keepDoubt(tools, input);
   if (replay?.isUsers) return { head, pending: null };

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { readEvents, startCampaign } from '../../index.ts';
+import { git } from '../support/scratch.js';
 import { open } from './checks.js';
 import { fixturesOf } from './open.js';
 
@@ -23,3 +24,12 @@ test.each(fixturesOf('campaign').filter(({ name }) => EDITED.includes(name)))(
     expect(bought).toEqual([...new Set(bought)]);
   },
 );
+
+test('a gate counts the checkpoint that version 1 made as a commit of its own', async () => {
+  const { repo, state, env, facts } = open(fixturesOf('campaign').find(({ name }) => name === 'second-phase').path);
+  const plan = { ...facts.source.plan, finalGate: 'test "$(git rev-list --count main..HEAD)" = 2' };
+
+  const { status } = await startCampaign({ repo, state, env, plan, ...facts.resume }).result;
+
+  expect([status, git(repo, 'rev-list', '--count', 'main..campaign/sums')]).toEqual(['complete', '2']);
+});
