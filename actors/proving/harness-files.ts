@@ -3,8 +3,9 @@ import type { FileChange } from '../../machines/round/change.ts';
 import { programsBehindScripts, scriptsIn } from '../../machines/round/package-scripts.ts';
 import { normalizePath } from '../../machines/round/path-patterns.ts';
 import type { Scope } from '../../machines/round/scope.ts';
-import { harnessPaths } from '../../machines/round/tripwires/harness-paths.ts';
+import { type HarnessPaths, harnessPaths } from '../../machines/round/tripwires/harness-paths.ts';
 import { startingFolder } from '../../machines/shell-folders.ts';
+import { createRecent, type Recent } from '../host/recent.ts';
 import type { Holdout, Vault } from '../ports/vault.ts';
 import type { Check, TrialResult } from '../ports/worker.ts';
 import { amendTexts, readTexts, type TextFile } from './text-files.ts';
@@ -29,6 +30,10 @@ export interface TestFile extends TextFile {
   isHeldOut: boolean;
 }
 
+const RECENT_TREES = 16;
+// Each gate of a tree asks again, and every path is tried on fifty patterns.
+const knownPaths = new WeakMap<Vault, Recent<HarnessPaths>>();
+
 /** The files that may hold the command's tests, held-out ones included. */
 export async function readHarness(vault: Vault, subject: HarnessSubject): Promise<TestFile[]> {
   const { tree, input, scope, command, holdouts } = subject;
@@ -39,8 +44,12 @@ export async function readHarness(vault: Vault, subject: HarnessSubject): Promis
   const heldOut = new Map<string, TextFile>();
   for (const holdout of holdouts)
     for (const file of await readHoldout(vault, input, holdout)) heldOut.set(file.path, file);
-  const visible = (await vault.list(tree)).filter((path) => !heldOut.has(path));
-  const { all, named } = harnessPaths(visible, [...heldOut.keys()], scope, [command, ...programs]);
+  const recentPaths = knownPaths.get(vault) ?? createRecent(RECENT_TREES);
+  knownPaths.set(vault, recentPaths);
+  const { all, named } = await recentPaths([tree, input, scope, command, holdouts], async () => {
+    const visible = (await vault.list(tree)).filter((path) => !heldOut.has(path));
+    return harnessPaths(visible, [...heldOut.keys()], scope, [command, ...programs]);
+  });
   const stored = await readTexts(
     vault,
     tree,

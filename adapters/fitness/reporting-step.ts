@@ -42,16 +42,17 @@ const QUIET_NPM = 'export npm_config_update_notifier=false';
 // jest and vitest name no passing test when they take their reader for an agent.
 const ASK_NODE = `
 unset AI_AGENT CLAUDECODE
-for _folder in "$_root" . "$_root"/*/ "$_root"/*/*/; do
-  [ -e "$_folder/node_modules/.bin/jest" ] || [ -e "$_folder/node_modules/.bin/vitest" ] || continue
+_has_runner() { [ -e "$1/.bin/jest" ] || [ -e "$1/.bin/vitest" ]; }
+_any_has_runner() { while IFS= read -r _folder; do _has_runner "$_folder" && return; done; return 1; }
+if _has_runner "$_root/node_modules" ||
+  LC_ALL=C find "$_root/." -maxdepth 3 -name .git -prune -o -name node_modules -prune -print 2>/dev/null | _any_has_runner; then
   export CAMPAIGN_NODE_OPTION="$_option" NODE_OPTIONS="\${NODE_OPTIONS:+$NODE_OPTIONS }$_option"
-  break
-done`;
+fi`;
 
 // The job copies these itself, since its workspace may be gone when its result is read. A build inside a build's
 // output is some test's fixture.
 const KEEP_REPORTS = `
-cd "$_root" && find . \\( -name node_modules -o -name .git -o -name .venv -o -path '*/target/debug' \\
+cd "$_root" && LC_ALL=C find . -type d \\( -name node_modules -o -name .git -o -name .venv -o -path '*/target/debug' \\
   -o -path '*/target/*/target' -o -path '*/build/*/build' \\
   -o -path '*/target/test-classes' -o -path '*/build/resources' \\) -prune -o -type f \\( \\
   -name 'TEST-*.xml' \\( -path '*/surefire-reports/*' -o -path '*/failsafe-reports/*' -o -path '*/build/*test-results/*' \\) \\

@@ -12,12 +12,14 @@ export async function readFiles(
   paths: string[],
   largest = Number.POSITIVE_INFINITY,
 ): ReturnType<Vault['readFiles']> {
+  if (paths.length === 0) return [];
   const wanted = new Set(paths.map(toRaw));
   const named = paths.length <= MOST_ARGUMENTS ? paths : [];
-  const entries = (await parseEntries(await store.git(['ls-tree', '-r', '-z', '-l', tree, '--', ...named]))).filter(
+  const entries = (await parseEntries(await store.recall(['ls-tree', '-r', '-z', '-l', tree, '--', ...named]))).filter(
     ({ path, mode, bytes }) => wanted.has(path) && [MODES.file, MODES.executable].includes(mode) && bytes <= largest,
   );
-  const output = await store.git(['cat-file', '--batch'], { input: entries.map(({ id }) => `${id}\n`).join('') });
+  if (entries.length === 0) return [];
+  const output = await store.recall(['cat-file', '--batch'], entries.map(({ id }) => `${id}\n`).join(''));
   let end = -1;
   return entries.map(({ path, mode, bytes }) => {
     const start = output.indexOf('\n', end + 1) + 1;

@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { delimiter, resolve } from 'node:path';
+import { createRecent } from '../../actors/host/recent.ts';
 import type { ProgramOptions, ProgramResult, Programs } from '../processes/programs.ts';
 import { writeGitFolder } from './git-folder.ts';
 import { quote, toRaw } from './raw-path.ts';
@@ -17,6 +18,9 @@ compression = 1
 window = 0
 `;
 
+const RECALLED_BYTES = 32 * 2 ** 20;
+const LEAST_ANSWER_BYTES = 4096;
+
 export const ISOLATION = {
   GIT_CONFIG_GLOBAL: '/dev/null',
   GIT_CONFIG_NOSYSTEM: '1',
@@ -30,6 +34,8 @@ export interface PrivateStore {
   /** Makes it unless it exists, with the hash function of `sampleId`. */
   create(sampleId: string): void;
   git(args: string[], options?: ProgramOptions): Promise<Buffer>;
+  /** For commands that read only objects named by their ids, so that an answer holds for good. Callers share its bytes. */
+  recall(args: string[], input?: string): Promise<Buffer>;
   /** For commands that print one id. */
   line(args: string[], options?: ProgramOptions): Promise<string>;
   attempt(args: string[], options?: ProgramOptions): Promise<ProgramResult>;
@@ -49,6 +55,7 @@ export function openPrivateStore(folder: string, programs: Programs): PrivateSto
     },
   });
   const git: PrivateStore['git'] = (args, options) => programs.run(['git', ...args], isolated(options));
+  const answers = createRecent<Buffer>(RECALLED_BYTES, ({ length }) => Math.max(length, LEAST_ANSWER_BYTES));
   return {
     folder,
     create(sampleId) {
@@ -59,12 +66,13 @@ export function openPrivateStore(folder: string, programs: Programs): PrivateSto
       renameSync(draft, folder);
     },
     git,
+    recall: (args, input) => answers([args, input], () => git(args, { input })),
     line: async (args, options) => (await git(args, options)).toString().trim(),
     attempt: (args, options) => programs.attempt(['git', ...args], isolated(options)),
   };
 }
 
-/** Lets one command read another repository's objects, and nothing else of it. */
-export const borrowing = (objects: string): ProgramOptions => ({
-  env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: quote(toRaw(objects)) },
+/** Lets one command read the objects of other repositories, and nothing else of them. */
+export const borrowing = (...folders: string[]): ProgramOptions => ({
+  env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: folders.map((objects) => quote(toRaw(objects))).join(delimiter) },
 });

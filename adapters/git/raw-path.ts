@@ -1,9 +1,12 @@
 /** A path with one character for each byte, so that a name that is not UTF-8 survives. */
 export type RawPath = string;
 
-export const toRaw = (text: string): RawPath => Buffer.from(text).toString('latin1');
+// Most paths are the same in both forms, and a large tree has 100,000 of them.
+const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
+
+export const toRaw = (text: string): RawPath => (isAscii(text) ? text : Buffer.from(text).toString('latin1'));
 export const toBytes = (raw: RawPath): Buffer => Buffer.from(raw, 'latin1');
-export const toText = (raw: RawPath): string => toBytes(raw).toString();
+export const toText = (raw: RawPath): string => (isAscii(raw) ? raw : toBytes(raw).toString());
 
 /** The records of a program's NUL-terminated output. */
 export const splitRecords = (output: Buffer): RawPath[] => output.toString('latin1').split('\0').slice(0, -1);

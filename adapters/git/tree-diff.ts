@@ -10,7 +10,7 @@ const NEWLINE = 10;
 const KINDS: Record<string, FileChange['kind']> = { A: 'added', D: 'deleted' };
 
 export async function diffTrees(store: PrivateStore, from: string, to: string): Promise<FileChange[]> {
-  const output = await store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', '-p', '-U0', from, to]);
+  const output = await store.recall(['diff-tree', '-r', '-z', '--no-renames', '--raw', '-p', '-U0', from, to]);
   if (output.length === 0) return [];
   const patchStart = output.indexOf('\0\0') + 2;
   const records = splitRecords(output.subarray(0, patchStart - 1));

@@ -1,6 +1,7 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { nanoid } from 'nanoid';
+import { createRecent } from '../../actors/host/recent.ts';
 import type { Vault } from '../../actors/ports/vault.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { diskFiles } from '../disk/disk-files.ts';
@@ -18,6 +19,9 @@ import { badRepository, locateTree } from './source-tree.ts';
 import { APPLICABLE, diffTrees } from './tree-diff.ts';
 import { editTree, type TreeEdit } from './tree-edits.ts';
 import { findEntry, listTree, MODES } from './tree-entries.ts';
+
+const LISTED_PATHS = 300_000;
+const LEAST_LISTING = 1000;
 
 interface VaultOptions {
   /** Anywhere in the user's checkout, which is only read. */
@@ -49,25 +53,29 @@ export function createVault({ repo, state, converts = false }: VaultOptions): Va
     return source.tree;
   }
 
+  async function importCommit(commit: string): ReturnType<Vault['importCommit']> {
+    const tree = await treeOf(commit);
+    const files = await filesOf(tree, '-l');
+    if (!converts && files.some(({ path }) => path.endsWith('.gitattributes'))) await refuseLfs(vault, tree);
+    return { tree, files: files.length, bytes: files.reduce((sum, { bytes }) => sum + bytes, 0) };
+  }
+
+  const imports = createRecent<Awaited<ReturnType<typeof importCommit>>>();
+  const listings = createRecent<string[]>(LISTED_PATHS, ({ length }) => Math.max(length, LEAST_LISTING));
+  const list = async (tree: string) => mapPaced(await filesOf(tree), ({ path }) => toText(path));
   return {
-    async importCommit(commit) {
-      const tree = await treeOf(commit);
-      const files = await filesOf(tree, '-l');
-      if (!converts && files.some(({ path }) => path.endsWith('.gitattributes'))) await refuseLfs(vault, tree);
-      return { tree, files: files.length, bytes: files.reduce((sum, { bytes }) => sum + bytes, 0) };
-    },
+    importCommit: (commit) => imports([commit], () => importCommit(commit)),
     importHoldout: async (folder, base) => importHoldout({ vault, programs, root: checkoutRoot() }, folder, base),
     async amend(tree, files) {
       const edits = Object.entries(files).map(toEdit);
       return editTree(vault, tree, [...edits.filter(isRemoval), ...edits.filter((edit) => !isRemoval(edit))]);
     },
-    list: async (tree) => mapPaced(await filesOf(tree), ({ path }) => toText(path)),
+    list: async (tree) => [...(await listings([tree], () => list(tree)))],
     async read(tree, path) {
       if (!isStorable(path)) return undefined;
-      const { ok, stdout } = await vault.attempt(['cat-file', 'blob', `${tree}:${path}`]);
-      // A missing file is an answer, and a missing tree is an error.
-      if (!ok) await vault.git(['cat-file', '-t', tree]);
-      return ok ? stdout : undefined;
+      const entry = await findEntry(vault, tree, path);
+      if (!entry || entry.mode === MODES.folder || entry.mode === MODES.submodule) return undefined;
+      return vault.recall(['cat-file', 'blob', entry.id]);
     },
     readFiles: (tree, paths, largest) => readFiles(vault, tree, paths, largest),
     modeOf: async (tree, path) => (await findEntry(vault, tree, path))?.mode,

@@ -78,7 +78,7 @@ export function createAgentRunner(
     const { layout, capture } = order;
     const workspace = workspaces.find(leaseOf(order));
     const root = workspace && siteOf(workspace).cwd;
-    if (workspace?.layers && (await tellsOfRefusedRename(join(state, order.key)))) workspaces.avoidOverlays();
+    if (workspace?.layers && tellsOfRefusedRename(join(state, order.key))) workspaces.avoidOverlays();
     const shortage = capture ? shortageOf(join(state, order.key), call) : 'none';
     const frozen =
       layout && capture && (await captureCandidate({ workspaces, vault }, leaseOf(order), layout.input, capture));

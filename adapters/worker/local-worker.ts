@@ -81,10 +81,7 @@ export function createLocalWorker(options: LocalWorkerOptions): Worker {
     hasQueue: slots.hasQueue,
     withholdsCredentials: () => Boolean(withheld),
     release: workspaces.release,
-    diskUse() {
-      const use = workspaces.diskUse();
-      return use && { ...use, mostChecks: count + spare };
-    },
+    diskUse: () => workspaces.diskUse(count + spare),
     freeDisk: workspaces.shrink,
     async endAll(key) {
       await jobs.endAll(join(state, key));

@@ -1,3 +1,4 @@
+import { createRecent } from '../../actors/host/recent.ts';
 import type { Holdout } from '../../actors/ports/vault.ts';
 import type { FilteredFile } from '../git/conversions/working-form.ts';
 import { submoduleEdits } from '../git/imports.ts';
@@ -6,7 +7,6 @@ import type { PrivateStore } from '../git/private-store.ts';
 import { collidesWith, type RawPath, toRaw } from '../git/raw-path.ts';
 import { editTree, type TreeEdit } from '../git/tree-edits.ts';
 import { findEntry, listTree, MODES } from '../git/tree-entries.ts';
-import { createRecent } from './recent.ts';
 import { nameFor } from './records.ts';
 
 /** One state of the project, in the two forms that a workspace has it in. */

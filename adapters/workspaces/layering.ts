@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { createRecent } from '../../actors/host/recent.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { hasOverlays } from '../sandbox/overlays.ts';
 import { diskUseOf, sizeOfTree, type TreeSize } from './footprint.ts';
 import type { LayoutTrees } from './layout-trees.ts';
 import type { SetupOutput } from './output-copies.ts';
-import { createRecent } from './recent.ts';
 import { removeTrees } from './removal.ts';
 import type { Form, Tools } from './slot.ts';
 
@@ -41,6 +41,8 @@ export function createLayering(tools: Tools, pool: string, sandbox: PoolSandbox 
     works,
     diskUse: async (trees: LayoutTrees, output: SetupOutput | undefined) =>
       diskUseOf(await formFor(trees, output), await sizeOf(trees), output),
+    bytesOfCopy: async (trees: LayoutTrees, output: SetupOutput | undefined) =>
+      (await sizeOf(trees)).files + (output?.bytes ?? 0),
     stop: (): void => diskFiles.write(mark, ''),
   };
 }

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { createRecent } from '../../actors/host/recent.ts';
 import type { GitConfig } from '../git/config.ts';
 import type { History } from '../git/history/history.ts';
 import { submoduleEdits } from '../git/imports.ts';
@@ -8,7 +9,6 @@ import { type RawPath, toRaw } from '../git/raw-path.ts';
 import type { Programs } from '../processes/programs.ts';
 import { type Checkout, createCheckouts } from './checkouts.ts';
 import { createPublisher } from './input-stores.ts';
-import { createRecent } from './recent.ts';
 import { submoduleConfig } from './submodule-config.ts';
 import type { Layout } from './workspaces.ts';
 

@@ -12,7 +12,7 @@ import { join } from 'node:path';
 import { forEachPaced } from '../git/pace.ts';
 import { childOf, lineOf, onDisk, parentOf, type RawPath, splitRecords, toBytes, toText } from '../git/raw-path.ts';
 import type { Programs } from '../processes/programs.ts';
-import type { SetupReads } from './setup-reads.ts';
+import type { SetupReads } from './setup-watch.ts';
 import type { Slot } from './slot.ts';
 
 /** A champion is gated several times, with a round in between that takes every slot. Four squads run at once. */

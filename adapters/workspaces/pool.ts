@@ -2,7 +2,10 @@ import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { customAlphabet } from 'nanoid';
 import pLimit from 'p-limit';
+import { abortable } from '../../actors/host/deferred.ts';
+import { createRecent } from '../../actors/host/recent.ts';
 import type { Jobs } from '../../actors/ports/jobs.ts';
+import type { DiskUse } from '../../actors/ports/worker.ts';
 import { CampaignError } from '../../machines/errors.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { diskFiles } from '../disk/disk-files.ts';
@@ -17,15 +20,24 @@ import { createLayerStore } from './layer-store.ts';
 import { createLayering, type PoolSandbox } from './layering.ts';
 import { createLayoutTrees } from './layout-trees.ts';
 import { KEPT_OWN_BUILDS } from './output-copies.ts';
-import { bestSlot, claimsOf, contentsOf, free, heldBy, type PooledSlot, workspaceOf } from './pooled-slots.ts';
+import {
+  bestSlot,
+  claimsOf,
+  contentsOf,
+  free,
+  heldBy,
+  type PooledSlot,
+  workspaceOf,
+  writeContents,
+} from './pooled-slots.ts';
 import { prepare, type SlotPreparation } from './preparation.ts';
-import { createRecent } from './recent.ts';
 import { nameFor, readRecord, writeRecord } from './records.ts';
 import { discardTrees, removeTrees } from './removal.ts';
 import { createSetupOutputs } from './setup-outputs.ts';
 import { createRecipes, type Setup } from './setup-recipes.ts';
 import { type Form, type LeaseRecord, type Slot, slotAt } from './slot.ts';
 import { prepareStack } from './stacks.ts';
+import { createTestCopies } from './test-copies.ts';
 import type { Layout, Lease, Workspaces } from './workspaces.ts';
 
 /** Never used twice, so that a killed coordinator's children cannot write into a new slot; and rare enough to search for. */
@@ -39,9 +51,11 @@ interface PoolOptions {
   /** With none, a workspace has one commit, and its bytes are stored as they are. */
   origin?: OriginOptions;
   sandbox?: PoolSandbox;
+  /** How fast a workspace is copied. */
+  bytesPerMs?: number;
 }
 
-export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOptions): Workspaces {
+export function createWorkspaces({ state, jobs, setup, origin, sandbox, bytesPerMs }: PoolOptions): Workspaces {
   const folder = resolve(state, 'workspaces');
   // Shaped like any slot's path, so that what recognises those recognises this.
   const shownAt = sandbox && slotAt(join(folder, 'slots/current')).work;
@@ -57,11 +71,12 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
   const tools = { vault, programs, env, outputs, spoils, layers };
   const layering = createLayering(tools, folder, sandbox);
   const caches = createBuildCaches(tools, folder, layering.works);
+  const testCopies = createTestCopies(bytesPerMs);
   const afterFirst = createFirstRuns();
   const inFlight = new Map<string, AbortController>();
   const abandoned: Slot[] = [];
   let ownBuilds: string[] = [];
-  let diskUse: ReturnType<Workspaces['diskUse']>;
+  let diskUse: Omit<DiskUse, 'mostChecks'> | undefined;
   let loaded: PooledSlot[] | undefined;
 
   function pool(): PooledSlot[] {
@@ -89,7 +104,7 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
     } finally {
       if (inFlight.get(key) === controller) {
         inFlight.delete(key);
-        if (!result || 'setupFailed' in result) pool().filter(heldBy(key)).forEach(free);
+        if (!result || 'setupFailed' in result) pool().filter(heldBy(key)).forEach(giveBack);
       }
     }
   }
@@ -102,12 +117,18 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
     const recipe = wanted && (await recipeFor({ ...wanted, shownAt }, built, use));
     if (recipe && layout.ownBuild) ownBuilds = [...new Set([recipe.key, ...ownBuilds])].slice(0, KEPT_OWN_BUILDS);
     const outputOf = () => recipe && outputs.shared(recipe.key);
-    const run = async (): Promise<Lease> => {
-      const cheapest = layout.isCommitted ? 'copy' : await layering.formFor(trees, outputOf());
+    const take = (cheapest: Form): Promise<Lease> => {
       // Nothing is awaited from here until a slot has the recipe, so the output cannot be evicted. `setup` runs in a copy.
       const output = cheapest === 'copy' ? undefined : outputOf();
       const form = recipe && !output ? 'copy' : cheapest;
       return occupy({ key, layout, form }, { trees, recipe, lent: output, shownAt, signal });
+    };
+    const run = async (): Promise<Lease> => {
+      if (!layout.isCommitted) return take(await layering.formFor(trees, outputOf()));
+      const isBusy = () => pool().some(({ test }) => test) && !bestSlot(pool(), { key, form: 'copy', trees, recipe });
+      // How long a copy takes is known once there is one.
+      if (!diskUse && isBusy()) await abortable(Promise.all(pool().map(({ inTurn }) => inTurn(() => {}))), signal);
+      return testCopies.whenDue(isBusy, () => take('copy'), signal);
     };
     // Or ten leases would each make a copy while they wait for the output.
     const leased = await (recipe && shownAt
@@ -124,8 +145,9 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
     const { trees, recipe, signal } = wanted;
     signal.throwIfAborted();
     const pooled = bestSlot(pool(), { key, form, trees, recipe }) ?? grow();
-    pool().filter(heldBy(key)).forEach(free);
-    Object.assign(pooled, { holder: key, recipe });
+    pool().filter(heldBy(key)).forEach(giveBack);
+    const test: PooledSlot['test'] = layout.isCommitted ? {} : undefined;
+    Object.assign(pooled, { holder: key, recipe, test });
     return pooled.inTurn(async (): Promise<Lease> => {
       // A killed coordinator's children may still be writing there. What is left goes at the next start.
       await removeTrees(programs, folder, await takeGarbage()).catch(() => {});
@@ -138,9 +160,10 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
         ? prepareStack(tools, preparation, (layer) => pooled.claims.push(layer))
         : prepare(tools, preparation));
       if ('setupFailed' in contents) return contents;
-      writeRecord(slot.contentsRecord, contents);
+      writeContents(slot, contents);
       Object.assign(pooled, { contents, claims: claimsOf(contents) });
       diskUse = await layering.diskUse(trees, contents.output);
+      testCopies.noteSize(await layering.bytesOfCopy(trees, contents.output));
       const scope = nameFor(layout.without.toSorted());
       const isOwn = [layout.input, layout.tree].every((tree) => tree === trees.head.clone?.origin.tree);
       const isTrusted = Boolean(layout.mayWarm) && isOwn && layout.overlays.length === 0;
@@ -148,9 +171,16 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
       signal.throwIfAborted();
       pooled.lease = { key, tree: layout.tree, fixed: trees.fixed, warms: buildCache?.keptIn && scope };
       writeRecord(slot.leaseRecord, pooled.lease);
+      if (test) test.since = performance.now();
       const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries, buildCache };
       return { ...workspaceOf(slot, contents), ...((recipe?.setup.confinement || buildCache) && { supplies }) };
     });
+  }
+
+  function giveBack(pooled: PooledSlot): void {
+    const since = pooled.test?.since;
+    free(pooled);
+    testCopies.noteFreed(since && performance.now() - since);
   }
 
   function grow(): PooledSlot {
@@ -197,14 +227,14 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox }: PoolOp
         if (isWithin(key, prefix))
           controller.abort(leaseFailure(`The workspace ${key} was released before it was ready.`));
       }
-      for (const pooled of pool()) if (pooled.holder !== undefined && isWithin(pooled.holder, prefix)) free(pooled);
+      for (const pooled of pool()) if (pooled.holder !== undefined && isWithin(pooled.holder, prefix)) giveBack(pooled);
     },
     async keepCache(key) {
       const pooled = pool().find(heldBy(key));
       const scope = pooled?.lease?.warms;
       if (scope) await pooled.inTurn(() => caches.keep(pooled.slot, scope));
     },
-    diskUse: () => diskUse,
+    diskUse: (atOnce) => diskUse && { ...diskUse, mostChecks: Math.max(1, Math.ceil(atOnce * testCopies.share())) },
     avoidOverlays: layering.stop,
     async shrink() {
       const idle = pool().filter(({ holder, inTurn }) => holder === undefined && inTurn.activeCount === 0);

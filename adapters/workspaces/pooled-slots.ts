@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { LimitFunction } from 'p-limit';
 import type { LayoutTrees } from './layout-trees.ts';
 import { type Contents, formOf } from './preparation.ts';
-import { readRecord } from './records.ts';
+import { readRecord, writeRecord } from './records.ts';
 import type { Recipe } from './setup-recipes.ts';
 import type { Form, LeaseRecord, Slot } from './slot.ts';
 import type { Workspace } from './workspaces.ts';
@@ -15,6 +15,8 @@ export interface PooledSlot {
   /** Set from the moment that the slot is chosen, whereas `lease` is set once it is ready. */
   holder?: string;
   lease?: LeaseRecord;
+  /** Set while its holder is a test run, with the time since which it has been ready. */
+  test?: { since?: number };
   contents?: Contents;
   recipe?: Recipe;
   /** The layers that it stands on, or is about to. */
@@ -22,6 +24,10 @@ export interface PooledSlot {
 }
 
 export const heldBy = (key: string) => (pooled: PooledSlot) => pooled.holder === key;
+
+/** What `setup` read is long, and is asked only of the output's own record. */
+export const writeContents = (slot: Slot, { output, ...contents }: Contents): void =>
+  writeRecord(slot.contentsRecord, { ...contents, output: output && { ...output, reads: undefined } });
 
 /** The state folder may have moved since, with work in it that is not yet frozen. Each layer lies three deep in the pool. */
 export function contentsOf(slot: Slot, pool: string): Contents | undefined {
@@ -43,6 +49,7 @@ export function free(pooled: PooledSlot): void {
   rmSync(pooled.slot.leaseRecord, { force: true });
   pooled.holder = undefined;
   pooled.lease = undefined;
+  pooled.test = undefined;
 }
 
 /** The key's own slot, or else the free one that needs the least work. One of another form would have to be laid out anew. */

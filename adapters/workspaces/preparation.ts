@@ -78,8 +78,9 @@ export async function prepare(tools: PreparationTools, preparation: SlotPreparat
   } else if (!lent && output && scrubbed?.touched) {
     await restoreOutput(tools.programs, slot, { output, thinned: scrubbed.thinned }, signal);
   }
+  const intact = sameOutput && scrubbed.thinned.size === 0 ? kept.files : undefined;
   // After the output, so that a build tool finds each file that differs from what was built newer than it.
-  if (lent || sameOutput || output?.builtFrom !== files) await layOut(tools.vault, slot, files, signal);
+  if (lent || sameOutput || output?.builtFrom !== files) await layOut(tools.vault, slot, files, signal, intact);
   writeExcludes(slot, head, output?.roots ?? []);
   await writeOwnRepository(tools, slot, own, signal);
   if (!sameOutput || !sameHead || scrubbed.lostFolder) await writeFolderList(tools.programs, slot, signal);

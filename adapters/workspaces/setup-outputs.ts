@@ -18,9 +18,8 @@ import type { OwnRepository } from './own-repository.ts';
 import { borrowedBy, writeOwnRepository } from './own-repository.ts';
 import { bootTime, isThisBoot, readRecord, writeRecord } from './records.ts';
 import { removePath, removeTrees } from './removal.ts';
-import { type SetupReads, watchReads } from './setup-reads.ts';
 import type { Recipe } from './setup-recipes.ts';
-import { watchRewrites } from './setup-rewrites.ts';
+import { type SetupTraces, watchSetup } from './setup-watch.ts';
 import { inSlot, layOut, type Slot, type Tools } from './slot.ts';
 
 const SHARED = 'shared';
@@ -49,8 +48,12 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
   const afterFirst = createFirstRuns();
   const inTurn = pLimit(Math.max(2, availableParallelism()));
   const jobsOf = (slot: Slot): string => join(pool, 'jobs', slot.name);
+  // Every lease asks, and a record lists each file that `setup` read.
+  const records = new Map<string, SetupOutput>();
   const stored = (key: string, owner: string): SetupOutput | undefined => {
-    const output = readRecord<SetupOutput>(join(outputs, key, `${owner}.json`));
+    const path = join(outputs, key, `${owner}.json`);
+    const output = existsSync(path) ? (records.get(path) ?? readRecord<SetupOutput>(path)) : undefined;
+    if (output) records.set(path, output);
     return output && isThisBoot(output) ? output : undefined;
   };
   const storedUnder = (key: string): SetupOutput[] =>
@@ -109,8 +112,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     await layOut(vault, slot, recipe.tree, signal);
     await writeOwnRepository(tools, slot, repositoryOf(installation), signal);
     // What is built from a candidate serves no other tree.
-    const rewrittenSince = recipe.candidate ? undefined : await watchRewrites(tools, slot, recipe.tree);
-    const readSince = recipe.candidate ? undefined : await watchReads(tools, slot, recipe.tree, signal);
+    const tracesSince = recipe.candidate ? undefined : await watchSetup(tools, slot, recipe.tree, signal);
     let running: Promise<SetupFailure | undefined> | undefined;
     const turn = inTurn(() => {
       running = runCommand(installation);
@@ -121,7 +123,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       await running;
       throw error;
     });
-    return failure ?? keepOutput(installation, await readSince?.(), await rewrittenSince?.());
+    return failure ?? keepOutput(installation, await tracesSince?.());
   }
 
   async function runCommand(build: Build): Promise<SetupFailure | undefined> {
@@ -162,7 +164,8 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
     return { setupFailed: { logPath: stdoutPath } };
   }
 
-  async function keepOutput(build: Build, reads?: SetupReads, undone?: string[]): Promise<SetupOutput> {
+  async function keepOutput(build: Build, traces?: SetupTraces): Promise<SetupOutput> {
+    const { reads, rewritten: undone } = { ...traces };
     const { slot, recipe, signal, isOwn, downloads, given } = build;
     // Changes to tracked files are undone: the tree that is scored has to be the tree that is committed.
     await layOut(vault, slot, recipe.tree, signal);
@@ -204,6 +207,7 @@ export function createSetupOutputs(tools: Tools, jobs: Jobs, pool: string) {
       ...supplies,
     };
     writeRecord(join(outputs, recipe.key, `${namedIn ? SHARED : slot.name}.json`), output);
+    records.clear();
     return output;
   }
 

@@ -1,15 +1,15 @@
+import { createRecent } from '../../actors/host/recent.ts';
 import type { Confinement } from '../../actors/ports/jobs.ts';
 import { isWithin } from '../../machines/paths.ts';
 import { forEachPaced } from '../git/pace.ts';
 import type { PrivateStore } from '../git/private-store.ts';
-import { collidesWith, type RawPath, splitRecords, toRaw, toText } from '../git/raw-path.ts';
+import { collidesWith, type RawPath, toRaw, toText } from '../git/raw-path.ts';
 import { changedEntries, listTree, MODES, type TreeEntry } from '../git/tree-entries.ts';
 import type { Checkout } from './checkouts.ts';
 import type { Input, LayoutTrees } from './layout-trees.ts';
 import { decidesSetup } from './manifests.ts';
 import type { SetupOutput } from './output-copies.ts';
 import { registriesInTree } from './own-registries.ts';
-import { createRecent } from './recent.ts';
 import { nameFor } from './records.ts';
 import { type Difference, isStale } from './stale-outputs.ts';
 import type { Layout } from './workspaces.ts';
@@ -59,14 +59,6 @@ export function createRecipes(
   const ownInputs = createRecent<OwnInput | undefined>();
   const registries = createRecent<string[]>();
   const inputKeys = createRecent<string>();
-  const differences = createRecent<RawPath[]>();
-  const differing = async (from: string, to: string): Promise<RawPath[]> =>
-    from === to
-      ? []
-      : differences([from, to], async () =>
-          splitRecords(await vault.git(['diff-tree', '-r', '-z', '--no-renames', '--name-only', from, to])),
-        );
-
   const details = createRecent<Difference>();
   const differenceOf = (from: string, to: string): Promise<Difference> =>
     details([from, to], async () => {
@@ -79,6 +71,11 @@ export function createRecipes(
         newFolders: paths(true, ({ oldId }) => isNone(oldId)),
       };
     });
+
+  async function differing(from: string, to: string): Promise<RawPath[]> {
+    const { edited, addedOrRemoved } = await differenceOf(from, to);
+    return [...edited, ...addedOrRemoved];
+  }
 
   const keyOf = ({ command, shownAt }: Setup, { files, clone }: Input, hidden: RawPath[]): Promise<string> =>
     inputKeys([command, files, hidden], async () => {

@@ -53,10 +53,17 @@ export const inSlot = (slot: Slot, signal?: AbortSignal): ProgramOptions => ({
   signal,
 });
 
-/** Makes the slot's tracked files those of `tree`. */
-export async function layOut(vault: PrivateStore, slot: Slot, tree: string, signal: AbortSignal): Promise<void> {
+/** Makes the slot's tracked files those of `tree`. Where they are known to be those of `intact`, only what differs is looked at. */
+export async function layOut(
+  vault: PrivateStore,
+  slot: Slot,
+  tree: string,
+  signal: AbortSignal,
+  intact?: string,
+): Promise<void> {
+  if (tree === intact) return;
   rmSync(`${slot.index}.lock`, { force: true });
-  await vault.git(['read-tree', '--reset', '-u', tree], inSlot(slot, signal));
+  await vault.git(['read-tree', '--reset', '-u', ...(intact ? [intact] : []), tree], inSlot(slot, signal));
 }
 
 /** Git rereads every file that is as young as the index. There is no need when each one left is known to be untouched. */

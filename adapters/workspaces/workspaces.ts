@@ -59,8 +59,8 @@ export interface Workspaces {
   release(key: string): void;
   /** Shares the build cache of an occupant that has ended, if it was trusted. */
   keepCache(key: string): Promise<void>;
-  /** Known once there has been a lease. */
-  diskUse(): Omit<DiskUse, 'mostChecks'> | undefined;
+  /** With so many tests at once. Known once there has been a lease. */
+  diskUse(atOnce: number): DiskUse | undefined;
   /** Every later lease is a plain copy, also after a restart. */
   avoidOverlays(): void;
   /** Deletes all that no lease needs. A later one lays it out again. */

@@ -68,13 +68,12 @@ export const longestCleanPhaseMs = (phase: Phase, limits: SquadLimits): number =
   batchesOf(phase) * longestSquadMs(limits, MANDATORY_ROUNDS) +
   2 * limits.gateTimeoutMs;
 
-/** With every generation and repair that the total of calls allows, and every round run to its deadline. */
 /** In bytes: what all workspaces share, and what each one adds. */
 export interface DiskUse {
   shared: number;
   unit: number;
   check: number;
-  /** How many can run at once. */
+  /** How many have a workspace at once. */
   mostChecks: number;
 }
 
@@ -86,6 +85,7 @@ export const copiesOf = (bytes: number): DiskUse => ({
   mostChecks: SCORING_WORKSPACES,
 });
 
+/** With every generation and repair that the total of calls allows, and every round run to its deadline. */
 export function worstCaseOf(plan: Plan, limits: SquadLimits, disk: DiskUse): WorstCase {
   const { repairs, generations, calls: total = Number.POSITIVE_INFINITY } = plan.limits;
   const sum = (measure: (phase: Phase) => number): number =>

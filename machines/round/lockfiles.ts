@@ -28,7 +28,13 @@ const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 export const isLockfile = (path: string): boolean => LOCKFILES.some(([lockfile]) => lockfile.test(nameOf(path)));
 
-export const isDependencyList = (path: string): boolean => LOCKFILES.flat().some((name) => name.test(nameOf(path)));
+const DEPENDENCY_LIST = new RegExp(
+  LOCKFILES.flat()
+    .map(({ source }) => source)
+    .join('|'),
+);
+
+export const isDependencyList = (path: string): boolean => DEPENDENCY_LIST.test(nameOf(path));
 
 /** A workspace has one lockfile at its top, for the manifests below it. */
 export const lockedBy = (lockfile: string, manifest: string): boolean =>

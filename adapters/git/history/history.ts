@@ -57,7 +57,7 @@ export async function importHistory(programs: Programs, folder: string, source: 
     ...(tips.length > 0 ? [openPart('ahead', [...tips, `^${base}`])] : []),
   ];
   let parts = openParts();
-  const isWhole = !hidesFiles && (await copyWhole(parts, objects));
+  const isWhole = !hidesFiles && (await copyWhole(parts, [objects, join(source.vault.folder, 'objects')]));
   if (!isWhole) {
     parts = openParts();
     await keepRecentCommits(source.vault, objects, base);
@@ -104,13 +104,16 @@ function branchTrees(source: HistorySource) {
   return (commit: string, store: PrivateStore) => (ends.has(commit) ? copySifted(commit, store) : undefined);
 }
 
-/** False for a partial clone that lacks old files. A private store knows no remote, so nothing is fetched. */
-async function copyWhole(parts: HistoryPart[], objects: string): Promise<boolean> {
+/**
+ * False for a partial clone that lacks old files. A private store knows no remote, so nothing is fetched. What the user
+ * has loose comes from the vault's pack, which saves compressing it again.
+ */
+async function copyWhole(parts: HistoryPart[], sources: string[]): Promise<boolean> {
   for (const { store, revisions } of parts) {
     const { ok, stderr } = await store.attempt(
       ['pack-objects', '-q', '--revs', '--delta-base-offset', 'objects/pack/pack'],
       {
-        ...borrowing(objects),
+        ...borrowing(...sources),
         input: `${revisions.join('\n')}\n`,
       },
     );

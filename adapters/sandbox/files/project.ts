@@ -4,27 +4,29 @@ import { changesOfFolder } from '../../../machines/shell-folders.ts';
 import type { ProcessSpec } from '../../processes/process-spec.ts';
 import { entriesIn, smallText, trace } from '../parts/paths.ts';
 import type { Subject } from '../parts/provision.ts';
+import { type TellingName, tellingFilesIn } from './telling-files.ts';
 
 const LARGEST_PROMPT_BYTES = 2 ** 22;
 const MOST_PACKAGES = 20;
 
 /** The regular files with any of these names, in one of a project's folders or one folder down. */
-export type ProjectFiles = (...names: string[]) => string[];
+export type ProjectFiles = (...names: TellingName[]) => string[];
 
 export function projectFilesOf(subject: Subject): ProjectFiles {
   const below = (folder: string): string[] =>
     entriesIn(folder).flatMap((entry) =>
-      entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name) ? join(folder, entry.name) : [],
+      entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name) ? `${folder}/${entry.name}` : [],
     );
   const [roots, tops] = [rootsOf(subject), projectFoldersOf(subject)];
   // A folder on the way to a package may hold thousands of others.
   const ends = tops.filter((top) => roots.includes(top) || !tops.some((other) => dirname(other) === top));
-  const folders = [...new Set([...tops, ...ends.flatMap(below)])].map((folder) => ({
-    folder,
-    files: new Set(entriesIn(folder).flatMap((entry) => (entry.isFile() ? entry.name : []))),
-  }));
+  const folders = [...new Set([...tops, ...ends.flatMap(below)])]
+    .map((folder) => ({ folder, files: tellingFilesIn(folder) }))
+    .filter(({ files }) => files.length > 0);
   return (...names) =>
-    folders.flatMap(({ folder, files }) => names.filter((name) => files.has(name)).map((name) => join(folder, name)));
+    folders.flatMap(({ folder, files }) =>
+      names.filter((name) => files.includes(name)).map((name) => join(folder, name)),
+    );
 }
 
 const found = new WeakMap<ProcessSpec, string[]>();

@@ -1,3 +1,5 @@
+import type { TellingName } from './telling-files.ts';
+
 // Where toolchains keep things, as templates for `Places`.
 
 /** Written to, so the job has its own even where a variable puts them in a system folder. */
@@ -28,7 +30,7 @@ export const PROGRAM_SHELVES = ['$HOME/.local/bin', '$CARGO_HOME/bin', '$GOPATH/
 
 interface Ecosystem {
   /** A project with one of these among its `ProjectFiles` uses it. */
-  manifests: string[];
+  manifests: TellingName[];
   /** The user's caches, which a job borrows. */
   caches: string[];
   /** Keeps a job with no network from asking for an index that it has. */
