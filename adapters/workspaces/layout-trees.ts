@@ -9,6 +9,7 @@ import { type RawPath, toRaw } from '../git/raw-path.ts';
 import type { Programs } from '../processes/programs.ts';
 import { type Checkout, createCheckouts } from './checkouts.ts';
 import { createPublisher } from './input-stores.ts';
+import { checkpointCommits } from './own-commits.ts';
 import { submoduleConfig } from './submodule-config.ts';
 import type { Layout } from './workspaces.ts';
 
@@ -60,11 +61,12 @@ export function createLayoutTrees(
       blindTrees([each, hidden], async () => (await checkoutOf({ origin, tree: each, hidden })).tree);
     const checkpoints = layout.checkpoints && (await Promise.all(layout.checkpoints.map(blind)));
     const trees = [base.tree, ...(checkpoints ?? []), input.tree, ...(input.filtered.length > 0 ? [input.files] : [])];
-    const [objects, history, submodules] = await Promise.all([
-      publish(origin.folder, trees, hidden),
+    const [history, submodules] = await Promise.all([
       histories([base.tree], () => origin.historyOver(base.tree)),
       submoduleConfig(vault, tree),
     ]);
+    const commits = checkpointCommits(history.base, { tree: input.tree, checkpoints });
+    const objects = await publish(origin.folder, trees, hidden, commits);
     return {
       ...input,
       objects,

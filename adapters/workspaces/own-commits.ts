@@ -5,34 +5,41 @@ import { type GitObject, makeObject } from '../git/objects.ts';
 
 const YEAR_2000_S = 946_684_800;
 
-/**
- * The commits that a workspace has of its own, and the id of the last: each checkpoint, and then the tree that is
- * `committed`, or else the input. The same trees always give the same ids.
- */
-export function ownCommits(
+interface InputTrees {
+  tree: string;
+  checkpoints?: string[];
+}
+
+/** A commit for each checkpoint, on top of the base. The same trees always give the same ids. */
+export function checkpointCommits(base: History['base'], input: InputTrees): GitObject[] {
+  let head = base.commit;
+  return checkpointsOf(base, input).map((tree, nth) => {
+    const commit = makeCommit(tree, [head], base.time + nth + 1, standInOf(base));
+    head = commit.id;
+    return commit;
+  });
+}
+
+/** Where a workspace's branch stands, and the commit that it alone has: that of the tree that is `committed`, or else the input. */
+export function ownCommit(
   base: History['base'] | undefined,
-  input: { tree: string; checkpoints?: string[] },
+  input: InputTrees,
   committed = input.tree,
   { emptyCommit = false, message }: { emptyCommit?: boolean; message?: string } = {},
-): { commits: GitObject[]; head: string } {
-  if (!base) {
-    const only = makeCommit(input.tree, [], YEAR_2000_S, 'Input\n');
-    return { commits: [only], head: only.id };
-  }
-  const { checkpoints = input.tree === base.tree ? [] : [input.tree] } = input;
-  const isNew = emptyCommit || committed !== (checkpoints.at(-1) ?? base.tree);
-  // A gate that reads messages has to find the style of a real checkpoint's.
-  const standIn = base.standIn ?? standInMessage(styleOf([]));
-  const commits: GitObject[] = [];
-  let head = base.commit;
-  for (const [nth, tree] of (isNew ? [...checkpoints, committed] : checkpoints).entries()) {
-    const words = nth < checkpoints.length ? standIn : (message ?? standIn);
-    const commit = makeCommit(tree, [head], base.time + nth + 1, words);
-    commits.push(commit);
-    head = commit.id;
-  }
-  return { commits, head };
+): { commit?: GitObject; head: string } {
+  const alone = (commit: GitObject) => ({ commit, head: commit.id });
+  if (!base) return alone(makeCommit(input.tree, [], YEAR_2000_S, 'Input\n'));
+  const checkpoints = checkpointsOf(base, input);
+  const head = checkpointCommits(base, input).at(-1)?.id ?? base.commit;
+  if (!emptyCommit && committed === (checkpoints.at(-1) ?? base.tree)) return { head };
+  return alone(makeCommit(committed, [head], base.time + checkpoints.length + 1, message ?? standInOf(base)));
 }
+
+const checkpointsOf = (base: History['base'], { tree, checkpoints }: InputTrees): string[] =>
+  checkpoints ?? (tree === base.tree ? [] : [tree]);
+
+/** A gate that reads messages has to find the style of a real checkpoint's. */
+const standInOf = (base: History['base']): string => base.standIn ?? standInMessage(styleOf([]));
 
 function makeCommit(tree: string, parents: string[], time: number, message: string): GitObject {
   const signature = `${NEUTRAL_IDENTITY.name} <${NEUTRAL_IDENTITY.email}> ${time} +0000`;

@@ -10,7 +10,7 @@ import type { PrivateStore } from '../git/private-store.ts';
 import { type RawPath, toBytes, toRaw, toText } from '../git/raw-path.ts';
 import type { Checkout } from './checkouts.ts';
 import type { Input } from './layout-trees.ts';
-import { ownCommits } from './own-commits.ts';
+import { ownCommit } from './own-commits.ts';
 import { removePath } from './removal.ts';
 import { replayFilter } from './replay-filter.ts';
 import { inSlot, type Slot, type Tools, trustIndex } from './slot.ts';
@@ -50,7 +50,7 @@ export async function writeOwnRepository(
 ): Promise<void> {
   const { head, files, committed, shownAt = slot.work, view } = own;
   const folder = join(slot.work, '.git');
-  const { commits, head: commit } = ownCommits(head.clone?.history.base, head, committed?.tree, own);
+  const { commit: ownObject, head: commit } = ownCommit(head.clone?.history.base, head, committed?.tree, own);
   const branch = `refs/heads/${head.clone ? OWN_BRANCH : 'main'}`;
   const conversions = conversionsOf(join(shownAt, '.git'), own);
   await removePath(programs, slot.work, '.git');
@@ -59,7 +59,7 @@ export async function writeOwnRepository(
     config: CONFIG + formatConfig([...(head.clone?.config ?? []), ...conversions.config]),
     files: {
       ...Object.fromEntries([
-        ...commits.map(looseFile),
+        ...(ownObject ? [looseFile(ownObject)] : []),
         ...cloneFiles(own).map(([name, text]) => [name, toBytes(text)]),
       ]),
       ...conversions.files,

@@ -167,13 +167,18 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox, bytesPer
       const scope = nameFor(layout.without.toSorted());
       const isOwn = [layout.input, layout.tree].every((tree) => tree === trees.head.clone?.origin.tree);
       const isTrusted = Boolean(layout.mayWarm) && isOwn && layout.overlays.length === 0;
-      const buildCache = sandbox && (await caches.lendTo(slot, scope, isTrusted));
+      const { warms, ...built } = {
+        ...(sandbox && (await caches.lendTo({ slot, files: trees.files, scope, isTrusted }))),
+      };
       signal.throwIfAborted();
-      pooled.lease = { key, tree: layout.tree, fixed: trees.fixed, warms: buildCache?.keptIn && scope };
+      pooled.lease = { key, tree: layout.tree, fixed: trees.fixed, warms };
       writeRecord(slot.leaseRecord, pooled.lease);
       if (test) test.since = performance.now();
-      const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries, buildCache };
-      return { ...workspaceOf(slot, contents), ...((recipe?.setup.confinement || buildCache) && { supplies }) };
+      const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries, ...built };
+      return {
+        ...workspaceOf(slot, contents),
+        ...((recipe?.setup.confinement || built.buildCache || built.crates) && { supplies }),
+      };
     });
   }
 
@@ -230,9 +235,7 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox, bytesPer
       for (const pooled of pool()) if (pooled.holder !== undefined && isWithin(pooled.holder, prefix)) giveBack(pooled);
     },
     async keepCache(key) {
-      const pooled = pool().find(heldBy(key));
-      const scope = pooled?.lease?.warms;
-      if (scope) await pooled.inTurn(() => caches.keep(pooled.slot, scope));
+      if (pool().find(heldBy(key))?.lease?.warms) await whileOccupied(key, caches.keep);
     },
     diskUse: (atOnce) => diskUse && { ...diskUse, mostChecks: Math.max(1, Math.ceil(atOnce * testCopies.share())) },
     avoidOverlays: layering.stop,

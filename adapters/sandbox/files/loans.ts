@@ -54,14 +54,14 @@ interface Lender {
 }
 
 export function loansOf({
-  subject: { command, confinement },
+  subject: { command, confinement, shownAt = command.cwd },
   view,
   places,
   projectFiles,
   installations,
 }: Lender): Loans {
   const loans: Loans = { env: {}, seeds: [], links: [], folders: [], prelude: [], borrowed: [] };
-  const { purpose = 'test', downloads = [] } = confinement;
+  const { purpose = 'test', downloads = [], crates = [] } = confinement;
   const isSetup = purpose === 'setup' || purpose === 'own-setup';
   const runsCode = purpose !== 'judge' && purpose !== 'probe';
   const layers = (runsCode ? downloads : []).flatMap((folder) => trace(downloadsAt(folder).root)?.path ?? []);
@@ -160,12 +160,20 @@ export function loansOf({
     const used = toolchains.ECOSYSTEMS.filter(({ manifests }) => projectFiles(...manifests).length > 0);
     for (const cache of ownPlaces(...used.flatMap(({ caches }) => caches)).filter(existsSync)) borrowCache(cache);
     for (const cache of ownPlaces('$GOMODCACHE/cache/download')) borrowGoModules(cache);
+    for (const { folder, targets } of crates) {
+      const lent = lend(folder);
+      for (const target of targets) borrow(join(lent, target), join(shownAt, target), REWRITTEN_BY_CARGO);
+    }
   }
   if (loans.prelude.length > 0) loans.prelude.unshift(BORROW);
   return loans;
 }
 
 const REWRITTEN = toolchains.REWRITTEN_IN_CACHES.flatMap((pattern) => ['-o', '-path', pattern]).slice(1);
+
+// What is compiled again gets a new file. All else may be written in place, as by a build script that runs again.
+const REWRITTEN_BY_CARGO =
+  '-name *.d -o ! -name lib*.rlib ! -name lib*.rmeta ! -path */deps/lib*.so ! -name build[-_]script[-_]*'.split(' ');
 
 /** A candidate's `setup` may have left a link anywhere on the way, to have its target mounted. */
 const namesInPlace = (folder: string): string[] => (trace(folder)?.path === folder ? namesIn(folder) : []);

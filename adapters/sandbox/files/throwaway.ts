@@ -1,16 +1,26 @@
 import { execFile } from 'node:child_process';
-import { chmodSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  rmdirSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { downloadsAt } from '../parts/downloads.ts';
 import { removeOnDeath } from '../parts/last-will.ts';
-import { namesIn } from '../parts/paths.ts';
+import { entriesIn, namesIn } from '../parts/paths.ts';
 import type { Subject } from '../parts/provision.ts';
 import { TEMPORARY_FOLDERS } from './system.ts';
 
 const PREFIX = 'throwaway-';
 const PATIENCE_MS = 1000;
+const MOST_REMOVED_HERE = 100;
 
 export type Throwaway = ReturnType<typeof createThrowaway>;
 
@@ -55,10 +65,29 @@ export function createThrowaway({ folder, confinement: { keepsDownloadsIn, purpo
 
 /** Called once nothing of the job in this folder is alive, and maybe again later. */
 export async function discardThrowaways(folder: string): Promise<void> {
-  const paths = namesIn(folder).flatMap((name) => (name.startsWith(PREFIX) ? join(folder, name) : []));
+  const paths = namesIn(folder)
+    .flatMap((name) => (name.startsWith(PREFIX) ? join(folder, name) : []))
+    .filter((path) => !removeIfSmall(path));
   if (paths.length === 0) return;
   // A large tree goes on being removed, and holds up no verdict.
   await Promise.race([Promise.all(paths.map(remove)), setTimeout(PATIENCE_MS, undefined, { ref: false })]);
+}
+
+/** Most jobs leave only what the sandbox made, which takes less time to delete than `rm` does to start. */
+function removeIfSmall(root: string): boolean {
+  let budget = MOST_REMOVED_HERE;
+  function clear(folder: string): boolean {
+    const entries = entriesIn(folder);
+    budget -= entries.length;
+    if (budget < 0) return false;
+    for (const entry of entries) {
+      if (!entry.isDirectory()) unlinkSync(join(folder, entry.name));
+      else if (!clear(join(folder, entry.name))) return false;
+    }
+    rmdirSync(folder);
+    return true;
+  }
+  return orUndefined(() => lstatSync(root).isDirectory() && clear(root)) ?? false;
 }
 
 /** Go's module cache is read-only, and a job can nest folders deeper than a path can name. A failure fails no job. */
