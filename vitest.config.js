@@ -14,7 +14,8 @@ export default defineConfig({
         test: {
           ...shared,
           name: 'main',
-          env: { TMPDIR: fastTemporaryFolder() },
+          // Node reads those certificates at each start, which doubles its time.
+          env: { TMPDIR: fastTemporaryFolder(), NODE_EXTRA_CA_CERTS: '' },
           include: ['test/**/*.test.js'],
           exclude: ['test/real-clis/**', 'test/packaging/**', 'test/toolchains/**', '**/node_modules/**'],
         },

@@ -1,4 +1,4 @@
-import { lstatSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { editsFromDisk, fileFinder } from '../git/disk-edits.ts';
 import type { Origin } from '../git/origin/origin.ts';
@@ -92,6 +92,14 @@ function pathspecsFor(tops: RawPath[] = []): string[] {
   return names.length > MOST_PATHSPECS || names.some((name) => name.includes(REPLACEMENT_CHARACTER)) ? [] : names;
 }
 
+/** Git looks at every file of an index on disk, whatever paths it is asked about. */
+async function indexOfPart({ vault }: Tools, { slot, contents }: Occupied, pathspecs: string[]): Promise<string> {
+  const input = await vault.recall(['ls-tree', '-r', '-z', contents.files, '--', ...pathspecs]);
+  for (const path of [slot.index, `${slot.index}.lock`]) rmSync(path, { force: true });
+  if (input.length > 0) await vault.git(['update-index', '-z', '--index-info'], { ...inSlot(slot), input });
+  return slot.index;
+}
+
 async function listChanges(tools: Tools, occupied: Occupied): Promise<RawPath[]> {
   const { slot, contents, origin } = occupied;
   if (!lstatSync(slot.work, { throwIfNoEntry: false })?.isDirectory()) return [];
@@ -101,10 +109,11 @@ async function listChanges(tools: Tools, occupied: Occupied): Promise<RawPath[]>
   if (contents.stack) await writeWhiteouts(tools.programs, slot.work, cleared);
   const { tops, holds } = await ownPartOf(tools, occupied);
   if (tops?.length === 0) return [];
-  const whole = wholeOf(tools, occupied);
+  const [whole, pathspecs] = [wholeOf(tools, occupied), pathspecsFor(tops)];
+  const index = pathspecs.length > 0 ? await indexOfPart(tools, occupied, pathspecs) : whole.slot.index;
   const list = async (...args: string[]) =>
     splitRecords(
-      await whole.tools.vault.git(['ls-files', '-z', ...args, '--', ...pathspecsFor(tops)], inSlot(whole.slot)),
+      await whole.tools.vault.git(['ls-files', '-z', ...args, '--', ...pathspecs], inSlot({ ...whole.slot, index })),
     );
   const records = await list(
     '-t',

@@ -1,20 +1,12 @@
 import { execFile } from 'node:child_process';
-import {
-  chmodSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  rmdirSync,
-  symlinkSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rmdir, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { downloadsAt } from '../parts/downloads.ts';
 import { removeOnDeath } from '../parts/last-will.ts';
-import { entriesIn, namesIn } from '../parts/paths.ts';
+import { entriesIn } from '../parts/paths.ts';
 import type { Subject } from '../parts/provision.ts';
 import { TEMPORARY_FOLDERS } from './system.ts';
 
@@ -65,29 +57,26 @@ export function createThrowaway({ folder, confinement: { keepsDownloadsIn, purpo
 
 /** Called once nothing of the job in this folder is alive, and maybe again later. */
 export async function discardThrowaways(folder: string): Promise<void> {
-  const paths = namesIn(folder)
-    .flatMap((name) => (name.startsWith(PREFIX) ? join(folder, name) : []))
-    .filter((path) => !removeIfSmall(path));
+  const paths = entriesIn(folder).flatMap((entry) =>
+    entry.name.startsWith(PREFIX) && entry.isDirectory() ? join(folder, entry.name) : [],
+  );
   if (paths.length === 0) return;
+  const removals = paths.map((path) => removeIfSmall(path).catch(() => remove(path)));
   // A large tree goes on being removed, and holds up no verdict.
-  await Promise.race([Promise.all(paths.map(remove)), setTimeout(PATIENCE_MS, undefined, { ref: false })]);
+  await Promise.race([Promise.all(removals), setTimeout(PATIENCE_MS, undefined, { ref: false })]);
 }
 
-/** Most jobs leave only what the sandbox made, which takes less time to delete than `rm` does to start. */
-function removeIfSmall(root: string): boolean {
+/** Most jobs leave only what the sandbox made, which takes less work to delete than `rm` does to start. */
+async function removeIfSmall(root: string): Promise<void> {
   let budget = MOST_REMOVED_HERE;
-  function clear(folder: string): boolean {
+  async function clear(folder: string): Promise<void> {
     const entries = entriesIn(folder);
     budget -= entries.length;
-    if (budget < 0) return false;
-    for (const entry of entries) {
-      if (!entry.isDirectory()) unlinkSync(join(folder, entry.name));
-      else if (!clear(join(folder, entry.name))) return false;
-    }
-    rmdirSync(folder);
-    return true;
+    if (budget < 0) throw new RangeError(`${root} is large.`);
+    await Promise.allSettled(entries.map((entry) => (entry.isDirectory() ? clear : unlink)(join(folder, entry.name))));
+    await rmdir(folder);
   }
-  return orUndefined(() => lstatSync(root).isDirectory() && clear(root)) ?? false;
+  await clear(root);
 }
 
 /** Go's module cache is read-only, and a job can nest folders deeper than a path can name. A failure fails no job. */
