@@ -16,8 +16,14 @@ const PROJECTS = {
   },
   cargo: {
     command: 'cargo test --lib',
-    lay: String.raw`printf '[package]\nname = "app"\nversion = "1.0.0"\nedition = "2021"\n' >Cargo.toml
-      mkdir src; echo '#[test] fn it() {}' >src/lib.rs; echo target >>.gitignore; cargo generate-lockfile`,
+    lay: String.raw`mkdir -p .cargo src vendor/many/src
+      crate() { printf '[package]\nname = "%s"\nversion = "1.0.0"\nedition = "2021"\n' $1; }
+      crate many >vendor/many/Cargo.toml; echo '{"files":{},"package":null}' >vendor/many/.cargo-checksum.json
+      seq 3000 | sed 's/.*/#[derive(Clone, Debug, PartialEq)] pub struct S&(pub String);/' >vendor/many/src/lib.rs
+      printf '[source.crates-io]\nreplace-with = "own"\n[source.own]\ndirectory = "vendor"\n' >.cargo/config.toml
+      { crate app; printf '[dependencies]\nmany = "1"\n'; } >Cargo.toml
+      echo '#[test] fn it() { many::S1(String::new()); }' >src/lib.rs; echo target >>.gitignore; cargo generate-lockfile`,
+    edit: 'echo >>src/lib.rs',
   },
 };
 
@@ -43,7 +49,7 @@ async function largePhase(name, tracked, setup) {
   report('  disk shown with the plan', megabytes(shown), `${(shown / peak).toFixed(2)} x the peak`);
 }
 
-async function laterTests(program, { command, lay }) {
+async function laterTests(program, { command, lay, edit }) {
   const env = { RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup') };
   if (!shell('/', `command -v ${program} || true`)) return report(command, `not run: ${program} is not on PATH`);
   const [repo, logs] = [createCheckout(1), newFolder()];
@@ -54,9 +60,15 @@ async function laterTests(program, { command, lay }) {
   await succeed(startPlan(planOf(1, 1, { gate }), repo, { ...env, ...WRITE_TEN_WAYS }, { flags }));
   const [first, ...later] = readFileSync(join(logs, 'times'), 'utf8').trim().split('\n').map(Number);
   report(`${command} in the sandbox`, `first ${ms(first)}`, `later ${ratio(median(later), warm, 'warm outside')}`);
+  if (!edit) return;
+  const [edited] = await race([() => shell(repo, command, env)], 5, () => shell(repo, edit));
+  report('  against a warm run outside after an edit', ratio(median(later), edited, 'outside'));
 }
 
 export default async function benchOverlays() {
+  const began = Date.now();
+  const { at } = await succeed(startPlan(planOf(1, 1), createCheckout(10), WRITE_TEN_WAYS));
+  report('A phase on 10 files', ms(at - began));
   await largePhase(
     '20,000 files and 10,000 installed ones',
     20_000,

@@ -1,5 +1,5 @@
 // Runs every benchmark, or those named: npm run bench -- round live
-const ALL = ['round', 'live', 'sandbox', 'workspaces', 'overlays', 'ledger', 'ranking', 'saturation', 'gates', 'scale'];
+const ALL = 'round live sandbox workspaces overlays commands ledger ranking saturation gates scale'.split(' ');
 const named = process.argv.slice(2);
 
 for (const name of named.length > 0 ? named : ALL) {

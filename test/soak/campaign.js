@@ -15,7 +15,7 @@ const MOST_STARTS = 2000;
  */
 export async function driveCampaign(programs, root, scenario, nextFate) {
   const [state, log] = [join(root, 'state'), join(root, 'log')];
-  const repo = createRepository(ARITHMETIC, join(root, 'repo'));
+  const repo = createRepository({ ...ARITHMETIC, ...scenario.files }, join(root, 'repo'));
   mkdirSync(log);
   const plan = { ...scenario.plan, sandbox: { writable: [log], readable: [programs.standIn], env: ['STAND_IN_*'] } };
   const options = { repo, state, plan, allow: ['commit', 'tag'], sandbox: scenario.sandbox };

@@ -1,4 +1,4 @@
-// Usage: npm run soak -- [--kills 1000] [--seed 1] [--skip-saves]
+// Usage: npm run soak -- [--kills 1000] [--seed 1] [--skip-saves] [--only WORD]
 import assert from 'node:assert/strict';
 import { copyFileSync, cpSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -18,8 +18,11 @@ const { values } = parseArgs({
     kills: { type: 'string', default: '1000' },
     seed: { type: 'string', default: '1' },
     'skip-saves': { type: 'boolean' },
+    only: { type: 'string', default: '' },
   },
 });
+const scenarios = SCENARIOS.filter(({ name }) => name.includes(values.only));
+assert(scenarios.length > 0, `--only takes a word of one of: ${SCENARIOS.map(({ name }) => name).join('; ')}.`);
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'campaign-soak-')));
 const say = (line) => process.stdout.write(`${Math.round(performance.now() / 1000)} s: ${line}\n`);
 const programs = await copyPrograms();
@@ -27,12 +30,12 @@ const undisturbed = new Map();
 let campaigns = 0;
 
 try {
-  if (!values['skip-saves']) await compare(SCENARIOS[0], 'after every save', () => ({ afterSave: true }));
+  if (!values['skip-saves']) await compare(scenarios[0], 'after every save', () => ({ afterSave: true }));
   const fates = randomFates(Number(values.kills), Number(values.seed));
   let sent = 0;
   for (let turn = 0; sent < fates.length; turn++) {
     let next = sent;
-    sent += await compare(SCENARIOS[turn % SCENARIOS.length], 'at random', () => fates[next++]);
+    sent += await compare(scenarios[turn % scenarios.length], 'at random', () => fates[next++]);
   }
   say(`Passed, with ${sent} random kills from seed ${values.seed}.`);
   rmSync(folder, { recursive: true });

@@ -15,6 +15,9 @@ esac`;
 // Some units take a moment, so that kills also find jobs that are still running.
 const DAWDLE = 'case $CAMPAIGN_UNIT in 02 | 07) sleep 0.3 ;; esac';
 
+// Enough for agents' workspaces to be overlays.
+const BALLAST = { ballast: Buffer.alloc(33 * 2 ** 20) };
+
 const twoPhases = (lineages) =>
   planOf([phaseOf('double', lineages), phaseOf('triple', ['direct'], { needs: 'double' })]);
 
@@ -23,4 +26,5 @@ export const SCENARIOS = [
   { name: 'a repair and a finding', plan: twoPhases(['direct']), work: `${DAWDLE}\n${TROUBLE}`, sandbox: false },
   { name: 'two lineages', plan: twoPhases(['direct', 'other']), work: `${DAWDLE}\n${SOLVE}`, sandbox: false },
   { name: 'in the sandbox', plan: twoPhases(['direct']), work: `${DAWDLE}\n${TROUBLE}`, sandbox: true },
+  { name: 'on overlays', plan: twoPhases(['direct']), work: `${DAWDLE}\n${TROUBLE}`, sandbox: true, files: BALLAST },
 ];
