@@ -2,21 +2,14 @@ import { execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeEach, onTestFinished, vi } from 'vitest';
 import { createRepository as openRepository } from '../../../adapters/git/user-repository.ts';
 import { createVault } from '../../../adapters/git/vault.ts';
 import { createProcessJobs } from '../../../adapters/jobs/process-jobs.ts';
 import { createWorkspaces } from '../../../adapters/workspaces/pool.ts';
+import '../../support/no-user-git.js';
 import { createRepository, git, scratchFolder } from '../../support/scratch.js';
 
 const AWKWARD = `it's a "dir": é [1]`;
-
-beforeEach(() => {
-  vi.stubEnv('GIT_CONFIG_GLOBAL', '/dev/null');
-  vi.stubEnv('GIT_CONFIG_NOSYSTEM', '1');
-  vi.stubEnv('XDG_CONFIG_HOME', '/dev/null');
-  onTestFinished(() => vi.unstubAllEnvs());
-});
 
 /** A repository and a state folder, both with awkward paths. */
 export function scratchRepository(files = { 'a.txt': 'a\n' }) {
