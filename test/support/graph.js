@@ -98,6 +98,7 @@ function graphOf(machine, options) {
         serializeEvent: ({ index }) => `edge ${index}`,
       },
     ).map(({ state, steps }) => ({ end: state, path: steps.slice(1).map(({ event }) => event) }));
+  const isTree = nodes.flatMap(({ edges }) => edges).length === nodes.length - 1;
   return {
     nodes,
     // Simple paths skip loops, so each edge is also taken after the shortest path to its source, and again after the
@@ -110,7 +111,8 @@ function graphOf(machine, options) {
           ...(loops.includes(edge) ? [] : [[...path, ...loops, edge]]),
         ]);
       }),
-    simplePaths: () => search(getSimplePaths).map(({ path }) => path),
+    // In a tree they are the shortest paths, and the search for simple ones walks all of it for each state.
+    simplePaths: () => search(isTree ? getShortestPaths : getSimplePaths).map(({ path }) => path),
   };
 }
 
