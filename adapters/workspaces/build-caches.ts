@@ -5,22 +5,18 @@ import type { Confinement } from '../../actors/ports/jobs.ts';
 import { diskFiles } from '../disk/disk-files.ts';
 import { cratesFor, takeCrates } from './built-crates.ts';
 import type { Occupied } from './capture.ts';
-import { bootTime, isThisBoot } from './records.ts';
+import type { LayoutTrees } from './layout-trees.ts';
+import { bootTime, isThisBoot, nameFor } from './records.ts';
 import { removePath } from './removal.ts';
 import type { LeaseRecord, Slot, Tools } from './slot.ts';
+import type { Layout } from './workspaces.ts';
 
 // The gate and the first few tests at the base have built nearly all that there is to build.
 const MOST_LAYERS = 4;
 
 type Kind = 'go' | 'crates';
 
-interface Borrower {
-  slot: Slot;
-  /** The tree that is laid out there. */
-  files: string;
-  scope: string;
-  isTrusted: boolean;
-}
+type Loan = Pick<Confinement, 'buildCache' | 'crates'> & Pick<LeaseRecord, 'warms'>;
 
 /**
  * What commands on the user's own commit left in a build cache, as layers that no other job can change. They are kept
@@ -41,7 +37,7 @@ export function createBuildCaches(tools: Tools, pool: string, hasOverlays: () =>
     renameSync(slot.cache, join(folderOf(scope), kind, `${bootTime()}-${Date.now()}-${slot.name}`));
   }
 
-  async function goCacheFor({ slot, scope, isTrusted }: Borrower): Promise<Confinement['buildCache']> {
+  async function goCacheFor(slot: Slot, scope: string, isTrusted: boolean): Promise<Confinement['buildCache']> {
     const layers = layersOf(scope, 'go');
     if (layers.length > 0 && !(await hasOverlays())) return undefined;
     await removePath(programs, slot.folder, 'cache');
@@ -51,12 +47,14 @@ export function createBuildCaches(tools: Tools, pool: string, hasOverlays: () =>
   }
 
   return {
-    async lendTo(borrower: Borrower): Promise<Pick<Confinement, 'buildCache' | 'crates'> & Pick<LeaseRecord, 'warms'>> {
-      const { scope, files, isTrusted } = borrower;
+    async lendTo(slot: Slot, layout: Layout, { head, files }: LayoutTrees): Promise<Loan> {
+      const scope = nameFor(layout.without.toSorted());
+      const isOwn = [layout.input, layout.tree].every((tree) => tree === head.clone?.origin.tree);
+      const isTrusted = Boolean(layout.mayWarm) && isOwn && layout.overlays.length === 0;
       const layers = layersOf(scope, 'crates');
       const crates = (await Promise.all(layers.map((layer) => cratesFor(tools, layer, files)))).flat();
       return {
-        buildCache: await goCacheFor(borrower),
+        buildCache: await goCacheFor(slot, scope, isTrusted),
         crates: crates.length > 0 ? crates : undefined,
         warms: isTrusted ? { scope, crateLayers: layers.length } : undefined,
       };

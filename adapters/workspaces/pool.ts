@@ -31,7 +31,7 @@ import {
   writeContents,
 } from './pooled-slots.ts';
 import { prepare, type SlotPreparation } from './preparation.ts';
-import { nameFor, readRecord, writeRecord } from './records.ts';
+import { readRecord, writeRecord } from './records.ts';
 import { discardTrees, removeTrees } from './removal.ts';
 import { createSetupOutputs } from './setup-outputs.ts';
 import { createRecipes, type Setup } from './setup-recipes.ts';
@@ -164,12 +164,7 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox, bytesPer
       Object.assign(pooled, { contents, claims: claimsOf(contents) });
       diskUse = await layering.diskUse(trees, contents.output);
       testCopies.noteSize(await layering.bytesOfCopy(trees, contents.output));
-      const scope = nameFor(layout.without.toSorted());
-      const isOwn = [layout.input, layout.tree].every((tree) => tree === trees.head.clone?.origin.tree);
-      const isTrusted = Boolean(layout.mayWarm) && isOwn && layout.overlays.length === 0;
-      const { warms, ...built } = {
-        ...(sandbox && (await caches.lendTo({ slot, files: trees.files, scope, isTrusted }))),
-      };
+      const { warms, ...built } = { ...(sandbox && (await caches.lendTo(slot, layout, trees))) };
       signal.throwIfAborted();
       pooled.lease = { key, tree: layout.tree, fixed: trees.fixed, warms };
       writeRecord(slot.leaseRecord, pooled.lease);
