@@ -42,8 +42,6 @@ export interface Confinement {
   workspace?: { folder: string; layers: string[] };
   /** Folders that it finds laid under its build cache, and cannot change. What it adds goes to `keptIn`, or is lost. */
   buildCache?: { layers: string[]; keptIn?: string };
-  /** Folders with dependencies that Cargo has built. The job finds those under `targets` at the same paths in its workspace. */
-  crates?: { folder: string; targets: string[] }[];
   /** Where a probe found the agent's backend, as `host:port`. */
   backend?: string[];
   /** The registries that the user's own tree names, as `host:port`, for the purposes that reach registries. */

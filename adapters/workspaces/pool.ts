@@ -164,16 +164,13 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox, bytesPer
       Object.assign(pooled, { contents, claims: claimsOf(contents) });
       diskUse = await layering.diskUse(trees, contents.output);
       testCopies.noteSize(await layering.bytesOfCopy(trees, contents.output));
-      const { warms, ...built } = { ...(sandbox && (await caches.lendTo(slot, layout, trees))) };
+      const { warms, buildCache } = { ...(sandbox && (await caches.lendTo(slot, layout, trees))) };
       signal.throwIfAborted();
       pooled.lease = { key, tree: layout.tree, fixed: trees.fixed, warms };
       writeRecord(slot.leaseRecord, pooled.lease);
       if (test) test.since = performance.now();
-      const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries, ...built };
-      return {
-        ...workspaceOf(slot, contents),
-        ...((recipe?.setup.confinement || built.buildCache || built.crates) && { supplies }),
-      };
+      const supplies = { downloads: contents.output?.downloads, registries: recipe?.own?.registries, buildCache };
+      return { ...workspaceOf(slot, contents), ...((recipe?.setup.confinement || buildCache) && { supplies }) };
     });
   }
 
@@ -230,7 +227,9 @@ export function createWorkspaces({ state, jobs, setup, origin, sandbox, bytesPer
       for (const pooled of pool()) if (pooled.holder !== undefined && isWithin(pooled.holder, prefix)) giveBack(pooled);
     },
     async keepCache(key) {
-      if (pool().find(heldBy(key))?.lease?.warms) await whileOccupied(key, caches.keep);
+      const pooled = pool().find(heldBy(key));
+      const scope = pooled?.lease?.warms;
+      if (scope) await pooled.inTurn(() => caches.keep(pooled.slot, scope));
     },
     diskUse: (atOnce) => diskUse && { ...diskUse, mostChecks: Math.max(1, Math.ceil(atOnce * testCopies.share())) },
     avoidOverlays: layering.stop,

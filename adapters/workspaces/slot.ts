@@ -17,8 +17,8 @@ export interface LeaseRecord {
   key: string;
   tree: string;
   fixed: RawPath[];
-  /** The build caches that its occupant may add to, and how many layers of crates they had. */
-  warms?: { scope: string; crateLayers: number };
+  /** The scope of the build caches that its occupant may add to. */
+  warms?: string;
 }
 
 /** A `copy` has all its files. With `lent`, the output of `setup` is a layer under them. A `stack` has only what changed. */

@@ -23,7 +23,7 @@ export interface Layout extends TreeLayout {
 }
 
 /** Where a confined occupant finds packages, and what has been built already. */
-export type Supplies = Pick<Confinement, 'downloads' | 'registries' | 'buildCache' | 'crates'>;
+export type Supplies = Pick<Confinement, 'downloads' | 'registries' | 'buildCache'>;
 
 export interface Workspace {
   /** The folder that takes what the occupant writes. Without `layers` it has all the files. */

@@ -33,6 +33,15 @@ find "./$_name" ! -type d \\( -type l -o "$@" \\) -exec cp -Pn --preserve=timest
 cp -Rsn "$_from/$_name" "$_to"
 ) 2>/dev/null`;
 
+/** Arguments: Cargo's Git databases, and the job's own. Its checkouts leave out an object that is a link, and keep this list. */
+const BORROW_OBJECTS = `borrow_objects() (
+PATH=/usr/bin:/bin:$PATH; cd "$1" || exit
+for _objects in */objects; do
+[ -d "$2/$_objects/info" ] || { [ -d "$_objects" ] && mkdir -p "$2/$_objects/info"; } || continue
+echo "$1/$_objects" >>"$2/$_objects/info/alternates"
+done
+) 2>/dev/null`;
+
 /** What a job may use and cannot change: the user's caches, and what `setup` downloaded. */
 export interface Loans {
   env: Record<string, string>;
@@ -54,14 +63,14 @@ interface Lender {
 }
 
 export function loansOf({
-  subject: { command, confinement, shownAt = command.cwd },
+  subject: { command, confinement },
   view,
   places,
   projectFiles,
   installations,
 }: Lender): Loans {
   const loans: Loans = { env: {}, seeds: [], links: [], folders: [], prelude: [], borrowed: [] };
-  const { purpose = 'test', downloads = [], crates = [] } = confinement;
+  const { purpose = 'test', downloads = [] } = confinement;
   const isSetup = purpose === 'setup' || purpose === 'own-setup';
   const runsCode = purpose !== 'judge' && purpose !== 'probe';
   const layers = (runsCode ? downloads : []).flatMap((folder) => trace(downloadsAt(folder).root)?.path ?? []);
@@ -77,6 +86,9 @@ export function loansOf({
   function borrow(from: string, to: string, copied: string[]): void {
     loans.prelude.push(shellCommand('borrow', dirname(from), dirname(to), basename(to), ...copied));
   }
+
+  const gitDatabases = ownPlaces(toolchains.CARGO_GIT_DATABASES);
+  const borrowObjects = (from: string, to: string) => loans.prelude.push(shellCommand('borrow_objects', from, to));
 
   function fillShelf(shelf: string): void {
     const taken = new Set<string>();
@@ -122,10 +134,12 @@ export function loansOf({
       (path) => !isTemporary(path) && view.kindOf(path) === 'private' && holdsFiles(join(layer, path)),
     );
     const lent = parts.length > 0 && lend(layer);
+    if (!lent) return;
     // Nothing is known of most of these files, and those that tools rewrite are small.
-    if (lent)
-      for (const path of parts.slice(0, MOST_PARTS))
-        borrow(join(lent, path), path, ['-size', '-257k', '-o', ...REWRITTEN]);
+    for (const path of parts.slice(0, MOST_PARTS))
+      borrow(join(lent, path), path, ['-size', '-257k', '-o', ...REWRITTEN]);
+    for (const path of gitDatabases)
+      if (namesInPlace(join(layer, path)).length > 0) borrowObjects(join(lent, path), path);
   }
 
   function borrowCache(cache: string): void {
@@ -135,6 +149,7 @@ export function loansOf({
     const variables = asSecondCache(cache, from, { places, projectFiles, env: command.env });
     if (variables) Object.assign(loans.env, variables);
     else borrow(from, cache, REWRITTEN);
+    if (gitDatabases.includes(cache)) borrowObjects(from, cache);
   }
 
   /** A module cache holds every version that was ever used, so only those in `go.sum` are linked. */
@@ -160,20 +175,12 @@ export function loansOf({
     const used = toolchains.ECOSYSTEMS.filter(({ manifests }) => projectFiles(...manifests).length > 0);
     for (const cache of ownPlaces(...used.flatMap(({ caches }) => caches)).filter(existsSync)) borrowCache(cache);
     for (const cache of ownPlaces('$GOMODCACHE/cache/download')) borrowGoModules(cache);
-    for (const { folder, targets } of crates) {
-      const lent = lend(folder);
-      for (const target of targets) borrow(join(lent, target), join(shownAt, target), REWRITTEN_BY_CARGO);
-    }
   }
-  if (loans.prelude.length > 0) loans.prelude.unshift(BORROW);
+  if (loans.prelude.length > 0) loans.prelude.unshift(BORROW, BORROW_OBJECTS);
   return loans;
 }
 
 const REWRITTEN = toolchains.REWRITTEN_IN_CACHES.flatMap((pattern) => ['-o', '-path', pattern]).slice(1);
-
-// What is compiled again gets a new file. All else may be written in place, as by a build script that runs again.
-const REWRITTEN_BY_CARGO =
-  '-name *.d -o ! -name lib*.rlib ! -name lib*.rmeta ! -path */deps/lib*.so ! -name build[-_]script[-_]*'.split(' ');
 
 /** A candidate's `setup` may have left a link anywhere on the way, to have its target mounted. */
 const namesInPlace = (folder: string): string[] => (trace(folder)?.path === folder ? namesIn(folder) : []);

@@ -37,10 +37,12 @@ interface Ecosystem {
   offline?: Record<string, string>;
 }
 
+export const CARGO_GIT_DATABASES = '$CARGO_HOME/git/db';
+
 export const ECOSYSTEMS: Ecosystem[] = [
   {
     manifests: ['Cargo.toml'],
-    caches: ['$CARGO_HOME/registry/cache', '$CARGO_HOME/registry/index', '$CARGO_HOME/git/db'],
+    caches: ['$CARGO_HOME/registry/cache', '$CARGO_HOME/registry/index', CARGO_GIT_DATABASES],
     offline: { CARGO_NET_OFFLINE: 'true' },
   },
   { manifests: ['uv.lock'], caches: [], offline: { UV_OFFLINE: '1' } },
