@@ -6,6 +6,8 @@ import { overlayMount } from './files/workspace-mount.ts';
 import { isolation } from './isolation.ts';
 import { brokenSandbox } from './start-mark.ts';
 
+export const TRIAL_PREFIX = 'trial-';
+
 const WHOLE_MACHINE = ['--dev-bind', '/', '/', '--proc', '/proc'];
 
 // Each of these fails on some file system or kernel that mounts an overlay without complaint.
@@ -31,7 +33,7 @@ export async function hasOverlays(
   remove: (name: string) => Promise<void>,
 ): Promise<boolean> {
   mkdirSync(folder, { recursive: true });
-  const cwd = mkdtempSync(join(folder, 'trial-'));
+  const cwd = mkdtempSync(join(folder, TRIAL_PREFIX));
   const [layers, view] = [[join(cwd, 'up'), join(cwd, 'low')], join(cwd, 'view')];
   const asJob = inMount(env, 'relayed', overlayMount(layers, view, join(cwd, 'scratch')), view);
   try {

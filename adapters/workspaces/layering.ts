@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRecent } from '../../actors/host/recent.ts';
 import { diskFiles } from '../disk/disk-files.ts';
-import { hasOverlays } from '../sandbox/overlays.ts';
+import { hasOverlays, TRIAL_PREFIX } from '../sandbox/overlays.ts';
 import { diskUseOf, sizeOfTree, type TreeSize } from './footprint.ts';
 import type { LayoutTrees } from './layout-trees.ts';
 import type { SetupOutput } from './output-copies.ts';
@@ -25,7 +25,14 @@ export function createLayering(tools: Tools, pool: string, sandbox: PoolSandbox 
   const mark = join(pool, 'copies-only');
   const sizes = createRecent<TreeSize>();
   const trials = createRecent<boolean>();
-  const works = () => trials([], () => hasOverlays(programs, env, pool, (name) => removeTrees(programs, pool, [name])));
+  // With its own trial go those that a kill cut short. What their children still write goes the next time.
+  const removeTrials = () =>
+    removeTrees(
+      programs,
+      pool,
+      diskFiles.list(pool).filter((name) => name.startsWith(TRIAL_PREFIX)),
+    ).catch(() => {});
+  const works = () => trials([], () => hasOverlays(programs, env, pool, removeTrials));
   // Later inputs are taken to be as large as the first.
   const sizeOf = ({ head, hidden }: LayoutTrees) => sizes([hidden], () => sizeOfTree(tools, head.files));
 

@@ -232,17 +232,21 @@ describe.skipIf(!hasOverlays)('overlays', () => {
   });
 });
 
-test.skipIf(!hasSandbox)('where bubblewrap has no overlays, a workspace is a copy at the same path', async () => {
-  const tools = scratchFolder();
-  writeFiles(tools, { real: shell('/', 'command -v bwrap') });
-  const script = 'case "$*" in *--overlay-src*) exit 1 ;; esac; exec "$(cat "${0%/*}/real")" "$@"';
-  writeFileSync(join(tools, 'bwrap'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  const sandbox = { env: { PATH: `${tools}:${process.env.PATH}` }, layeredFromBytes: 0 };
-  const { lease, state } = await openCampaign(scratchRepository(FILES), { pool: { sandbox } });
-  const { path, layers, shownAt } = await lease('k');
-  expect([layers, existsSync(join(path, 'a.txt'))]).toEqual([undefined, true]);
-  expect([shownAt, readdirSync(join(state, 'workspaces'))]).toEqual([
-    `${state}/workspaces/slots/current/work`,
-    ['slots'],
-  ]);
-});
+test.skipIf(!hasSandbox)(
+  'where bubblewrap has no overlays, a workspace is a copy at the same path, and no trial is left',
+  async () => {
+    const tools = scratchFolder();
+    writeFiles(tools, { real: shell('/', 'command -v bwrap') });
+    const script = 'case "$*" in *--overlay-src*) exit 1 ;; esac; exec "$(cat "${0%/*}/real")" "$@"';
+    writeFileSync(join(tools, 'bwrap'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    const sandbox = { env: { PATH: `${tools}:${process.env.PATH}` }, layeredFromBytes: 0 };
+    const { lease, state } = await openCampaign(scratchRepository(FILES), { pool: { sandbox } });
+    writeFiles(state, { 'workspaces/trial-killed/low/file': '' });
+    const { path, layers, shownAt } = await lease('k');
+    expect([layers, existsSync(join(path, 'a.txt'))]).toEqual([undefined, true]);
+    expect([shownAt, readdirSync(join(state, 'workspaces'))]).toEqual([
+      `${state}/workspaces/slots/current/work`,
+      ['slots'],
+    ]);
+  },
+);
