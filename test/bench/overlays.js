@@ -19,7 +19,7 @@ const PROJECTS = {
     lay: String.raw`mkdir -p .cargo src vendor/many/src
       crate() { printf '[package]\nname = "%s"\nversion = "1.0.0"\nedition = "2021"\n' $1; }
       crate many >vendor/many/Cargo.toml; echo '{"files":{},"package":null}' >vendor/many/.cargo-checksum.json
-      seq 1000 | sed 's/.*/#[derive(Clone, Debug, PartialEq)] pub struct S&(pub String);/' >vendor/many/src/lib.rs
+      seq 3000 | sed 's/.*/#[derive(Clone, Debug, PartialEq)] pub struct S&(pub String);/' >vendor/many/src/lib.rs
       printf '[source.crates-io]\nreplace-with = "own"\n[source.own]\ndirectory = "vendor"\n' >.cargo/config.toml
       { crate app; printf '[dependencies]\nmany = "1"\n'; } >Cargo.toml
       echo '#[test] fn it() { many::S1(String::new()); }' >src/lib.rs; echo target >>.gitignore; cargo generate-lockfile`,
