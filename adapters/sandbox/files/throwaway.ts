@@ -1,18 +1,16 @@
 import { execFile } from 'node:child_process';
 import { chmodSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
-import { rmdir, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { orUndefined } from '../../errors/or-undefined.ts';
 import { downloadsAt } from '../parts/downloads.ts';
 import { removeOnDeath } from '../parts/last-will.ts';
-import { entriesIn } from '../parts/paths.ts';
+import { namesIn } from '../parts/paths.ts';
 import type { Subject } from '../parts/provision.ts';
 import { TEMPORARY_FOLDERS } from './system.ts';
 
 const PREFIX = 'throwaway-';
 const PATIENCE_MS = 1000;
-const MOST_REMOVED_HERE = 100;
 
 export type Throwaway = ReturnType<typeof createThrowaway>;
 
@@ -57,26 +55,10 @@ export function createThrowaway({ folder, confinement: { keepsDownloadsIn, purpo
 
 /** Called once nothing of the job in this folder is alive, and maybe again later. */
 export async function discardThrowaways(folder: string): Promise<void> {
-  const paths = entriesIn(folder).flatMap((entry) =>
-    entry.name.startsWith(PREFIX) && entry.isDirectory() ? join(folder, entry.name) : [],
-  );
+  const paths = namesIn(folder).flatMap((name) => (name.startsWith(PREFIX) ? join(folder, name) : []));
   if (paths.length === 0) return;
-  const removals = paths.map((path) => removeIfSmall(path).catch(() => remove(path)));
   // A large tree goes on being removed, and holds up no verdict.
-  await Promise.race([Promise.all(removals), setTimeout(PATIENCE_MS, undefined, { ref: false })]);
-}
-
-/** Most jobs leave only what the sandbox made, which takes less work to delete than `rm` does to start. */
-async function removeIfSmall(root: string): Promise<void> {
-  let budget = MOST_REMOVED_HERE;
-  async function clear(folder: string): Promise<void> {
-    const entries = entriesIn(folder);
-    budget -= entries.length;
-    if (budget < 0) throw new RangeError(`${root} is large.`);
-    await Promise.allSettled(entries.map((entry) => (entry.isDirectory() ? clear : unlink)(join(folder, entry.name))));
-    await rmdir(folder);
-  }
-  await clear(root);
+  await Promise.race([Promise.all(paths.map(remove)), setTimeout(PATIENCE_MS, undefined, { ref: false })]);
 }
 
 /** Go's module cache is read-only, and a job can nest folders deeper than a path can name. A failure fails no job. */
